@@ -1,0 +1,94 @@
+//! The functions of a part and the calls between them, whatever the event.
+
+use super::{Costs, Topology};
+use crate::model::{Caveat, FunctionId, IndexSet, Marks, Metric, Part};
+
+/// All calls from one function to another.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The calling node.
+    pub caller: usize,
+    /// The called node.
+    pub callee: usize,
+    /// The number of calls.
+    pub count: u64,
+    /// The marks of all of them.
+    pub marks: Marks,
+}
+
+/// The call graph of a part. Nodes and edges are known by their index.
+#[derive(Debug)]
+pub struct CallGraph<'a> {
+    pub(super) part: &'a Part,
+    /// Those with a body come first, in the part's order.
+    functions: IndexSet<FunctionId>,
+    edges: Vec<Edge>,
+    /// The edge of each call, in the order in which the part lists them.
+    pub(super) edge_of_call: Vec<usize>,
+    pub(crate) topology: Topology,
+}
+
+impl<'a> CallGraph<'a> {
+    /// Finds the edges and the cycles.
+    pub fn new(part: &'a Part) -> Self {
+        let mut functions: IndexSet<_> = part.bodies().map(|(function, _)| function).collect();
+        let (mut edges, mut edge_of_call) = (Vec::<Edge>::new(), Vec::new());
+        let mut latest_edge_to: Vec<Option<usize>> = Vec::new();
+        for (caller, (_, body)) in part.bodies().enumerate() {
+            for (call, _) in body.calls() {
+                let (callee, _) = functions.insert_full(call.callee);
+                latest_edge_to.resize(functions.len(), None);
+                let index = latest_edge_to[callee]
+                    .filter(|&index| edges[index].caller == caller)
+                    .unwrap_or_else(|| {
+                        edges.push(Edge { caller, callee, count: 0, marks: Marks::NONE });
+                        edges.len() - 1
+                    });
+                latest_edge_to[callee] = Some(index);
+                edges[index].count = edges[index].count.saturating_add(call.count);
+                edges[index].marks |= call.marks;
+                edge_of_call.push(index);
+            }
+        }
+        let topology =
+            Topology::new(functions.len(), edges.iter().map(|edge| (edge.caller, edge.callee)));
+        Self { part, functions, edges, edge_of_call, topology }
+    }
+
+    /// The indexes of all nodes.
+    pub fn nodes(&self) -> std::ops::Range<usize> {
+        0..self.functions.len()
+    }
+
+    /// The function at a node.
+    pub fn function(&self, node: usize) -> FunctionId {
+        self.functions[node]
+    }
+
+    /// The node of a function, if the part has it.
+    pub fn node(&self, function: FunctionId) -> Option<usize> {
+        self.functions.get_index_of(&function)
+    }
+
+    /// All edges.
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    /// How often a node was called, recursive calls included.
+    pub fn calls(&self, node: usize) -> u64 {
+        self.topology.incoming(node).fold(0, |sum, edge| sum.saturating_add(self.edges[edge].count))
+    }
+
+    /// Whether the counts of edges are numbers of calls. Sampling profilers do not count calls.
+    pub fn counts_calls(&self) -> bool {
+        !self.part.header().has(Caveat::CallsAreSamples)
+            && self.edges.iter().any(|edge| edge.count > 0)
+    }
+
+    /// The self and inclusive costs of one event.
+    pub fn costs(&self, metric: &Metric) -> Costs {
+        Costs::new(self, metric)
+    }
+}

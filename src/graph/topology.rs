@@ -1,0 +1,95 @@
+//! Who is connected to whom, and the cycles among them. Nothing here recurses.
+
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+/// A directed graph whose nodes and edges are known by their index.
+///
+/// A *component* is a cycle as a whole, or a node that is in none.
+/// Components are numbered so that callees come before their callers.
+#[derive(Debug)]
+pub(crate) struct Topology {
+    graph: DiGraph<(), ()>,
+    component_of: Vec<usize>,
+    /// The nodes, ordered by component.
+    members: Vec<usize>,
+    /// Where each component starts in `members`, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl Topology {
+    pub(crate) fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Self {
+        let mut graph = DiGraph::with_capacity(nodes, 0);
+        for _ in 0..nodes {
+            graph.add_node(());
+        }
+        for (from, to) in edges {
+            graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
+        }
+        let (mut component_of, mut members, mut bounds) =
+            (vec![0; nodes], Vec::with_capacity(nodes), vec![0]);
+        for (component, mut nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+            nodes.sort_unstable();
+            nodes.iter().for_each(|node| component_of[node.index()] = component);
+            members.extend(nodes.iter().map(|node| node.index()));
+            bounds.push(members.len());
+        }
+        Self { graph, component_of, members, bounds }
+    }
+
+    /// The edges that start at a node.
+    pub(crate) fn outgoing(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.edges(node, Direction::Outgoing)
+    }
+
+    /// The edges that end at a node.
+    pub(crate) fn incoming(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.edges(node, Direction::Incoming)
+    }
+
+    /// The caller and the callee of an edge.
+    pub(crate) fn ends(&self, edge: usize) -> (usize, usize) {
+        let edge = &self.graph.raw_edges()[edge];
+        (edge.source().index(), edge.target().index())
+    }
+
+    /// All components, callees first.
+    pub(crate) fn components(&self) -> std::ops::Range<usize> {
+        0..self.bounds.len() - 1
+    }
+
+    pub(crate) fn component_of(&self, node: usize) -> usize {
+        self.component_of[node]
+    }
+
+    pub(crate) fn members(&self, component: usize) -> &[usize] {
+        &self.members[self.bounds[component]..self.bounds[component + 1]]
+    }
+
+    /// Whether an edge stays within a component, as a self-call does.
+    pub(crate) fn is_internal(&self, edge: usize) -> bool {
+        let (from, to) = self.ends(edge);
+        self.component_of[from] == self.component_of[to]
+    }
+
+    /// The edges into a component from outside it.
+    pub(crate) fn entering(&self, component: usize) -> impl Iterator<Item = usize> {
+        self.members(component)
+            .iter()
+            .flat_map(|&node| self.incoming(node))
+            .filter(|&edge| !self.is_internal(edge))
+    }
+
+    /// The edges out of a component.
+    pub(crate) fn leaving(&self, component: usize) -> impl Iterator<Item = usize> {
+        self.members(component)
+            .iter()
+            .flat_map(|&node| self.outgoing(node))
+            .filter(|&edge| !self.is_internal(edge))
+    }
+
+    fn edges(&self, node: usize, direction: Direction) -> impl Iterator<Item = usize> {
+        self.graph.edges_directed(NodeIndex::new(node), direction).map(|edge| edge.id().index())
+    }
+}

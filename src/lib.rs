@@ -1,0 +1,5 @@
+//! Profiles in the callgrind format.
+
+pub mod graph;
+pub mod model;
+pub mod names;

@@ -1,0 +1,281 @@
+//! The one way to fill a profile.
+
+use std::rc::Rc;
+
+use bstr::BString;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Body, Call, Caveat, FileId, Frame, FunctionId, Header, Jump, Overflow, Part, Position,
+    Positions, Profile, Stacks, Symbols, Tally, add_costs,
+};
+
+/// How finely costs are kept. Memory follows the number of distinct positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// One cost per function, one call per pair of functions, and no jumps.
+    Function,
+    /// Source lines, without addresses.
+    Line,
+    /// All that the input has.
+    #[default]
+    Instruction,
+}
+
+/// Which parts are added up as they are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Grouping {
+    /// None: every dump, thread and input stays a part.
+    #[default]
+    Parts,
+    /// Those of one program.
+    Programs,
+    /// All, into one part.
+    Sum,
+}
+
+/// A part that records can be added to. See [`Builder::open_part`].
+#[derive(Clone, Debug, Default)]
+pub struct OpenPart {
+    draft: usize,
+    positions: Option<Positions>,
+    /// The column of each event in the part that this one is added to, unless it is the same.
+    columns: Option<Rc<[usize]>>,
+}
+
+impl OpenPart {
+    fn column(&self, event: usize) -> usize {
+        self.columns.as_ref().map_or(event, |columns| columns[event])
+    }
+
+    #[inline]
+    fn arrange<'a>(&self, costs: &'a [u64], buffer: &'a mut Vec<u64>) -> &'a [u64] {
+        let Some(columns) = &self.columns else { return costs };
+        buffer.clear();
+        for (&column, &cost) in columns.iter().zip(costs) {
+            buffer.resize(buffer.len().max(column + 1), 0);
+            buffer[column] = cost;
+        }
+        buffer
+    }
+}
+
+#[derive(Default)]
+struct Draft {
+    part: Part,
+    stacks: Option<Stacks>,
+    /// What all contributions so far have. One without records does not count.
+    positions: Option<Positions>,
+    has_mixed_positions: bool,
+}
+
+impl Draft {
+    fn limit_positions(&mut self, positions: Positions) {
+        let before = self.positions.unwrap_or(positions);
+        self.has_mixed_positions |= before != positions;
+        self.positions = Some(before.common(positions));
+    }
+
+    fn finish(mut self) -> Result<Part, Overflow> {
+        let part = &mut self.part;
+        if let Some(stacks) = self.stacks {
+            let is_whole = part.bodies.is_empty();
+            stacks.book_to(&mut part.bodies)?;
+            if part.bodies.values().any(|body| !body.calls.is_empty()) {
+                part.header.add(Caveat::CallsAreSamples);
+            }
+            part.stacks = is_whole.then_some(stacks);
+        }
+        let positions = self.positions.unwrap_or(part.header.positions);
+        for body in part.bodies.values_mut() {
+            if self.has_mixed_positions {
+                body.costs.rewrite(|position| positions.trim(position))?;
+                body.calls.rewrite(|call| positions.trim_call(call))?;
+                body.jumps.rewrite(|jump| positions.trim_jump(jump))?;
+            }
+            body.settle()?;
+        }
+        // The format wants one coordinate at least, and line 0 means unknown.
+        part.header.positions = if positions.address { positions } else { Positions::LINE };
+        Ok(self.part)
+    }
+}
+
+/// Collects records into a [`Profile`], adding up those that belong together.
+///
+/// Open a part, enter a function, then add that function's records. Costs follow the events of
+/// the header that was opened, and may leave out trailing zeros.
+///
+/// ```
+/// use callgrind_tools::model::{Builder, Event, Function, Header, Position};
+///
+/// let mut builder = Builder::default();
+/// let part = builder.open_part(Header::new([Event::new("Samples")]));
+/// let name = builder.symbols.add_name(b"main");
+/// let main = builder.symbols.add_function(Function { name, ..Function::default() });
+/// builder.enter(&part, main)?;
+/// builder.add_cost(Position::default(), &[30])?;
+/// builder.add_cost(Position::default(), &[12])?;
+/// assert_eq!(builder.finish()?.parts[0].totals(), [42]);
+/// # Ok::<(), callgrind_tools::model::Overflow>(())
+/// ```
+///
+/// # Panics
+///
+/// Adding a record panics if no part is open, or if it has more costs than the part has events.
+#[derive(Default)]
+pub struct Builder {
+    /// The names that records refer to.
+    pub symbols: Symbols,
+    detail: Detail,
+    grouping: Grouping,
+    drafts: Vec<Draft>,
+    draft_of_program: FxHashMap<Option<BString>, usize>,
+    has_mixed_events: bool,
+    part: OpenPart,
+    function: FunctionId,
+    file: FileId,
+    /// The records since `enter`. Gathering them here lets a body be allocated once, at its size.
+    pending: Body,
+    arranged: Vec<u64>,
+}
+
+impl Builder {
+    /// A builder that keeps this much detail and adds up these parts.
+    pub fn new(detail: Detail, grouping: Grouping) -> Self {
+        Self { detail, grouping, ..Self::default() }
+    }
+
+    /// Starts a part, or continues the one that the grouping adds it to.
+    /// Events are matched by name, and the sum has the positions that all its parts have.
+    pub fn open_part(&mut self, mut header: Header) -> OpenPart {
+        header.positions.address &= self.detail == Detail::Instruction;
+        let positions = Some(header.positions);
+        let draft = match self.grouping {
+            Grouping::Parts => self.drafts.len(),
+            Grouping::Sum => 0,
+            Grouping::Programs => *self
+                .draft_of_program
+                .entry(header.program().map(BString::from))
+                .or_insert(self.drafts.len()),
+        };
+        let Some(Draft { part: sum, .. }) = self.drafts.get_mut(draft) else {
+            let part = Part { totals: vec![0; header.events.len()], header, ..Part::default() };
+            self.drafts.push(Draft { part, ..Draft::default() });
+            return OpenPart { draft, positions, columns: None };
+        };
+        let events_before = sum.header.events.len();
+        sum.header.absorb(&header);
+        let events = sum.header.events.len();
+        sum.totals.resize(events, 0);
+        self.has_mixed_events |= events != events_before || events != header.events.len();
+
+        let columns: Rc<[usize]> =
+            header.events.iter().filter_map(|event| sum.header.column(&event.name)).collect();
+        let is_same = columns.iter().copied().eq(0..columns.len());
+        OpenPart { draft, positions, columns: (!is_same).then_some(columns) }
+    }
+
+    /// Makes `function` in `part` the one that the next records belong to.
+    pub fn enter(&mut self, part: &OpenPart, function: FunctionId) -> Result<(), Overflow> {
+        self.flush()?;
+        self.part.clone_from(part);
+        self.function = function;
+        self.file = self.symbols.function(function).file;
+        Ok(())
+    }
+
+    /// Adds self cost.
+    #[inline]
+    pub fn add_cost(&mut self, mut position: Position, costs: &[u64]) -> Result<(), Overflow> {
+        self.kept_positions().trim(&mut position);
+        position.file = self.kept_file(position.file);
+        let costs = self.part.arrange(costs, &mut self.arranged);
+        add_costs(&mut self.drafts[self.part.draft].part.totals, costs)?;
+        self.pending.costs.add(position, costs)
+    }
+
+    /// Adds a call with its inclusive cost.
+    #[inline]
+    pub fn add_call(&mut self, mut call: Call, costs: &[u64]) -> Result<(), Overflow> {
+        self.kept_positions().trim_call(&mut call);
+        call.site.file = self.kept_file(call.site.file);
+        self.pending.calls.add(call, self.part.arrange(costs, &mut self.arranged))
+    }
+
+    /// Adds a jump.
+    pub fn add_jump(&mut self, mut jump: Jump) -> Result<(), Overflow> {
+        if self.detail == Detail::Function {
+            return Ok(());
+        }
+        self.kept_positions().trim_jump(&mut jump);
+        self.pending.jumps.add(jump, &[])
+    }
+
+    /// Adds samples of one event that were taken with this stack, outermost frame first.
+    pub(crate) fn add_stack(
+        &mut self,
+        part: &OpenPart,
+        frames: &mut [Frame],
+        event: usize,
+        tally: Tally,
+    ) -> Result<(), Overflow> {
+        if self.detail == Detail::Function {
+            for frame in &mut *frames {
+                (frame.file, frame.line) = (self.symbols.function(frame.function).file, 0);
+            }
+        }
+        let (draft, column) = (&mut self.drafts[part.draft], part.column(event));
+        draft.limit_positions(Positions::LINE);
+        add_costs(&mut draft.part.totals[column..], &[tally.weight])?;
+        draft.stacks.get_or_insert_default().add(frames, column, tally)
+    }
+
+    /// Sends all calls so far to the callee that `redirect` gives.
+    pub(crate) fn redirect_calls(
+        &mut self,
+        redirect: impl Fn(FunctionId) -> FunctionId,
+    ) -> Result<(), Overflow> {
+        self.flush()?;
+        let mut bodies = self.drafts.iter_mut().flat_map(|draft| draft.part.bodies.values_mut());
+        bodies.try_for_each(|body| body.calls.rewrite(|call| call.callee = redirect(call.callee)))
+    }
+
+    /// The self cost so far of one of the events of `part`, in the part that it is added to.
+    pub(crate) fn total(&self, part: &OpenPart, event: usize) -> u64 {
+        self.drafts[part.draft].part.totals[part.column(event)]
+    }
+
+    /// Whether parts were added up that do not count the same events.
+    pub(crate) fn has_mixed_events(&self) -> bool {
+        self.has_mixed_events
+    }
+
+    /// The profile.
+    pub fn finish(mut self) -> Result<Profile, Overflow> {
+        self.flush()?;
+        let parts = self.drafts.into_iter().map(Draft::finish).collect::<Result<_, _>>()?;
+        Ok(Profile { symbols: self.symbols, parts })
+    }
+
+    #[inline]
+    fn kept_positions(&self) -> Positions {
+        let positions = self.part.positions.filter(|_| self.detail != Detail::Function);
+        positions.unwrap_or(Positions { address: false, line: false })
+    }
+
+    #[inline]
+    fn kept_file(&self, file: FileId) -> FileId {
+        if self.detail == Detail::Function { self.file } else { file }
+    }
+
+    fn flush(&mut self) -> Result<(), Overflow> {
+        let Some(positions) = self.part.positions.filter(|_| !self.pending.is_empty()) else {
+            return Ok(());
+        };
+        let draft = &mut self.drafts[self.part.draft];
+        draft.limit_positions(positions);
+        draft.part.bodies.entry(self.function).or_default().take_from(&mut self.pending)
+    }
+}

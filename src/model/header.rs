@@ -1,0 +1,297 @@
+//! What a part says about itself, and how the headers of several parts combine.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use super::{Call, Jump, Position};
+
+/// `cmd:` cannot tell a program with a space in its name from one with an argument.
+const PROGRAM_PREFIX: &str = "Program: ";
+
+/// A column of costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The name, without blanks. Events of different inputs are matched by it.
+    pub name: BString,
+    /// A description for viewers.
+    pub long_name: Option<BString>,
+}
+
+impl Event {
+    /// An event of this name, with each blank replaced by `_`.
+    pub fn new(name: impl AsRef<[u8]>) -> Self {
+        let without_blanks = |&byte: &u8| if byte.is_ascii_whitespace() { b'_' } else { byte };
+        Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
+    }
+}
+
+/// An event without a column of its own: a weighted sum of others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DerivedEvent {
+    /// Its names.
+    pub event: Event,
+    /// Each factor with the name of the event it applies to.
+    pub terms: Vec<(i64, BString)>,
+}
+
+/// Which coordinates the positions of a part have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Positions {
+    /// Instruction addresses.
+    pub address: bool,
+    /// Source lines.
+    pub line: bool,
+}
+
+impl Positions {
+    /// Lines only, which is the format's default.
+    pub const LINE: Self = Self { address: false, line: true };
+    /// Addresses and lines.
+    pub const BOTH: Self = Self { address: true, line: true };
+
+    pub(super) fn common(self, other: Self) -> Self {
+        Self { address: self.address && other.address, line: self.line && other.line }
+    }
+
+    #[inline]
+    pub(super) fn trim(self, position: &mut Position) {
+        position.address *= u64::from(self.address);
+        position.line *= u32::from(self.line);
+    }
+
+    #[inline]
+    pub(super) fn trim_call(self, call: &mut Call) {
+        self.trim(&mut call.site);
+        call.target_address *= u64::from(self.address);
+        call.target_line *= u32::from(self.line);
+    }
+
+    pub(super) fn trim_jump(self, jump: &mut Jump) {
+        self.trim(&mut jump.source);
+        self.trim(&mut jump.target);
+    }
+}
+
+impl Default for Positions {
+    fn default() -> Self {
+        Self::LINE
+    }
+}
+
+/// A description that changes how figures are to be read. If one part has it, so has any sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Caveat {
+    /// The count of a call is a number of samples.
+    CallsAreSamples,
+    /// No call's cost was measured: all were worked out from self costs and call counts.
+    CallCostsFromCounts,
+    /// Some self costs hold estimated shares of removed code.
+    SelfCostsEstimated,
+    /// Code was removed, and its cost charged to its callers.
+    ChargedToCallers,
+    /// Code was removed, and its cost gathered in one function per library.
+    ChargedToLibraries,
+    /// Code was removed together with its cost.
+    CostDiscarded,
+}
+
+impl Caveat {
+    const ALL: [Self; 6] = [
+        Self::CallsAreSamples,
+        Self::CallCostsFromCounts,
+        Self::SelfCostsEstimated,
+        Self::ChargedToCallers,
+        Self::ChargedToLibraries,
+        Self::CostDiscarded,
+    ];
+
+    /// The text of its `desc:` line. Stored profiles hold these, so they never change.
+    fn description(self) -> &'static str {
+        match self {
+            Self::CallsAreSamples => "Calls: counts are samples, not calls",
+            Self::CallCostsFromCounts => "Call costs: shared out by call count, not measured",
+            Self::SelfCostsEstimated => "Self costs: include estimated shares of removed code",
+            Self::ChargedToCallers => "Stripped: removed code is charged to its caller",
+            Self::ChargedToLibraries => "Stripped: removed code is charged to its library",
+            Self::CostDiscarded => "Stripped: the cost of removed code is discarded",
+        }
+    }
+
+    fn described_by(description: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|caveat| caveat.description().as_bytes() == description)
+    }
+}
+
+/// The header of a part.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The profiled program, with its arguments if they are known.
+    pub command: Option<BString>,
+    /// The process id.
+    pub process: Option<u64>,
+    /// The thread number.
+    pub thread: Option<u64>,
+    /// The number of the dump within its run.
+    pub dump: Option<u64>,
+    /// Free text, usually `Topic: text`.
+    pub descriptions: Vec<BString>,
+    /// The coordinates that positions have.
+    pub positions: Positions,
+    /// The columns of every cost.
+    pub events: Vec<Event>,
+    /// Events worked out from those.
+    pub derived: Vec<DerivedEvent>,
+}
+
+impl Header {
+    /// A header with these events and nothing else.
+    pub fn new(events: impl IntoIterator<Item = Event>) -> Self {
+        Self { events: events.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Names the profiled program, whose path may hold spaces.
+    pub fn set_program(&mut self, program: &[u8]) {
+        self.command = Some(program.into());
+        if program.iter().any(u8::is_ascii_whitespace) {
+            self.descriptions.push([PROGRAM_PREFIX.as_bytes(), program].concat().into());
+        }
+    }
+
+    /// The profiled program, without its arguments.
+    pub fn program(&self) -> Option<&BStr> {
+        let described =
+            self.descriptions.iter().find_map(|text| text.strip_prefix(PROGRAM_PREFIX.as_bytes()));
+        described.or_else(|| words(self.command.as_ref()?).next()).map(BStr::new)
+    }
+
+    /// Whether a caveat applies.
+    pub fn has(&self, caveat: Caveat) -> bool {
+        self.descriptions.iter().any(|text| text == caveat.description())
+    }
+
+    /// Makes a caveat apply.
+    pub fn add(&mut self, caveat: Caveat) {
+        if !self.has(caveat) {
+            self.descriptions.push(caveat.description().into());
+        }
+    }
+
+    /// The names of all events, the derived ones last.
+    pub fn event_names(&self) -> impl Iterator<Item = &BStr> {
+        let derived = self.derived.iter().map(|derived| &derived.event);
+        self.events.iter().chain(derived).map(|event| event.name.as_bstr())
+    }
+
+    /// How to get an event's value from a row of costs, if this header has the event.
+    pub fn metric(&self, name: &[u8]) -> Option<Metric> {
+        let of_column =
+            |name: &[u8]| self.column(name).map(|column| Metric::of_column(self, column));
+        // A formula may use derived events that precede it, which rules out circles.
+        let mut derived: Vec<Metric> = Vec::new();
+        let find = |derived: &[Metric], name: &[u8]| {
+            of_column(name).or_else(|| derived.iter().find(|metric| metric.name == name).cloned())
+        };
+        for definition in &self.derived {
+            let mut factors = vec![0_i64; self.events.len()];
+            let resolved = definition.terms.iter().try_for_each(|(factor, name)| {
+                for (column, inner) in find(&derived, name)?.factors {
+                    factors[column] = factors[column].checked_add(factor.checked_mul(inner)?)?;
+                }
+                Some(())
+            });
+            if resolved.is_some() {
+                let factors = factors.into_iter().enumerate().filter(|&(_, factor)| factor != 0);
+                derived.push(Metric {
+                    name: definition.event.name.clone(),
+                    factors: factors.collect(),
+                });
+            }
+        }
+        find(&derived, name)
+    }
+
+    pub(super) fn column(&self, name: &[u8]) -> Option<usize> {
+        self.events.iter().position(|event| event.name == name)
+    }
+
+    /// Becomes the header of the sum: events and caveats are united, the rest stays where both agree.
+    /// Positions are left to the builder, which knows whether a part has any.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        if self.command != other.command {
+            self.command = self.common_command(other);
+        }
+        self.process = self.process.filter(|_| self.process == other.process);
+        self.thread = self.thread.filter(|_| self.thread == other.thread);
+        self.dump = self.dump.filter(|_| self.dump == other.dump);
+
+        let caveats =
+            Caveat::ALL.map(|caveat| (self.has(caveat) || other.has(caveat)).then_some(caveat));
+        self.descriptions.retain(|text| {
+            Caveat::described_by(text).is_none() && other.descriptions.contains(text)
+        });
+        caveats.into_iter().flatten().for_each(|caveat| self.add(caveat));
+
+        for event in &other.events {
+            match self.column(&event.name) {
+                Some(column) if self.events[column].long_name.is_none() => {
+                    self.events[column] = event.clone()
+                }
+                Some(_) => {}
+                None => self.events.push(event.clone()),
+            }
+        }
+        for derived in &other.derived {
+            if self.event_names().all(|name| name != derived.event.name) {
+                self.derived.push(derived.clone());
+            }
+        }
+    }
+
+    /// The words that both commands start with, if they run the same program.
+    fn common_command(&self, other: &Self) -> Option<BString> {
+        let pairs = words(self.command.as_ref()?).zip(words(other.command.as_ref()?));
+        let common = pairs.map_while(|(ours, theirs)| (ours == theirs).then_some(ours));
+        (self.program() == other.program()).then(|| bstr::join(" ", common).into())
+    }
+}
+
+fn words(command: &BString) -> impl Iterator<Item = &[u8]> {
+    command.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// One event, measured or derived, as a function of a row of costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Metric {
+    name: BString,
+    factors: Vec<(usize, i64)>,
+}
+
+impl Metric {
+    pub(crate) fn of_column(header: &Header, column: usize) -> Self {
+        Self { name: header.events[column].name.clone(), factors: vec![(column, 1)] }
+    }
+
+    /// The name of the event.
+    pub fn name(&self) -> &BStr {
+        self.name.as_bstr()
+    }
+
+    /// The event's value in a row of costs. A derived value is clamped to the range of `u64`.
+    pub fn of(&self, costs: &[u64]) -> u64 {
+        self.unclamped(costs).clamp(0, u64::MAX.into()) as u64
+    }
+
+    /// Whether the value in this row is too large for [`of`](Self::of) to give.
+    pub(crate) fn overflows(&self, costs: &[u64]) -> bool {
+        self.unclamped(costs) > u64::MAX.into()
+    }
+
+    fn unclamped(&self, costs: &[u64]) -> i128 {
+        let term = |&(column, factor): &(usize, i64)| {
+            i128::from(costs.get(column).copied().unwrap_or(0)) * i128::from(factor)
+        };
+        self.factors.iter().map(term).fold(0, i128::saturating_add)
+    }
+}

@@ -1,0 +1,42 @@
+//! Byte strings stored once and known by number.
+
+use std::hash::BuildHasher;
+
+use bstr::{BStr, ByteSlice};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+/// All strings lie end to end in one allocation: a large profile has a million of them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Interner {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    /// Each index with its hash, so that growing the table does not hash the strings again.
+    table: HashTable<(u64, u32)>,
+}
+
+impl Interner {
+    pub(super) fn intern(&mut self, text: &[u8]) -> u32 {
+        let hash = FxBuildHasher.hash_one(text);
+        let found =
+            self.table.find(hash, |&(other, index)| other == hash && self.get(index) == text);
+        if let Some(&(_, index)) = found {
+            return index;
+        }
+        let index = u32::try_from(self.ends.len()).expect("memory runs out before 2^32 names");
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len());
+        self.table.insert_unique(hash, (hash, index), |&(hash, _)| hash);
+        index
+    }
+
+    pub(super) fn get(&self, index: u32) -> &BStr {
+        let index = index as usize;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.bytes[start..self.ends[index]].as_bstr()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+}

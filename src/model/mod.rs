@@ -1,0 +1,73 @@
+//! The profile in memory, and the builder that every reader fills it through.
+
+mod body;
+mod builder;
+mod header;
+mod interner;
+mod rows;
+mod stacks;
+mod symbols;
+
+pub use body::{Body, Call, Jump, Marks, Position};
+pub use builder::{Builder, Detail, Grouping, OpenPart};
+pub use header::{Caveat, DerivedEvent, Event, Header, Metric, Positions};
+pub use rows::Overflow;
+pub(crate) use rows::add_costs;
+pub(crate) use stacks::{Frame, Stacks, Tally};
+pub(crate) use symbols::Namesakes;
+pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};
+
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+
+/// A list of parts and the names they share.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The names behind every id in the parts.
+    pub symbols: Symbols,
+    /// The dumps, threads or programs, in the order they were read.
+    pub parts: Vec<Part>,
+}
+
+/// One dump, thread or program, or the sum of several.
+///
+/// The self costs of its functions add up to [`totals`](Self::totals), so no sum of them overflows.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    header: Header,
+    totals: Vec<u64>,
+    bodies: IndexMap<FunctionId, Body>,
+    stacks: Option<Stacks>,
+}
+
+impl Part {
+    /// What was profiled, and which events were counted.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The sum of all self costs, for each event of the header.
+    pub fn totals(&self) -> &[u64] {
+        &self.totals
+    }
+
+    /// The functions that have a cost, or make a call or a jump.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = (FunctionId, &Body)> {
+        self.bodies.iter().map(|(&function, body)| (function, body))
+    }
+
+    /// What one function holds in this part.
+    pub fn body(&self, function: FunctionId) -> Option<&Body> {
+        self.bodies.get(&function)
+    }
+
+    /// The whole stacks, if all of this part was made from them.
+    pub(crate) fn stacks(&self) -> Option<&Stacks> {
+        self.stacks.as_ref()
+    }
+
+    pub(crate) fn set_dump(&mut self, number: u64) {
+        self.header.dump = Some(number);
+    }
+}

@@ -1,0 +1,58 @@
+//! The names that views show: as short as can be without two looking alike.
+
+use rustc_hash::FxHashMap;
+
+use super::{Keep, Signature, base_name, printable};
+use crate::model::{FunctionId, Symbols};
+
+/// A distinct, printable label for each of `functions`.
+///
+/// Those that would look alike gain the first thing that tells some of them apart, until all differ.
+pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bool) -> Vec<String> {
+    let name = |index: usize| symbols.name_of(functions[index]);
+    let shortened = |index, keep| Signature::parse(name(index)).render(keep);
+    let first =
+        |index| if full_names { name(index).to_vec() } else { shortened(index, Keep::NAME) };
+    let mut labels: Vec<Vec<u8>> = (0..functions.len()).map(first).collect();
+    let mut alike = look_alikes(&labels, 0..labels.len());
+
+    let mut refine = |longer: &dyn Fn(usize, &[u8]) -> Vec<u8>| {
+        for group in &alike {
+            let candidates: Vec<_> =
+                group.iter().map(|&index| longer(index, &labels[index])).collect();
+            if candidates.iter().any(|candidate| *candidate != candidates[0]) {
+                group.iter().zip(candidates).for_each(|(&index, label)| labels[index] = label);
+            }
+        }
+        alike = look_alikes(&labels, alike.iter().flatten().copied());
+    };
+    if !full_names {
+        for keep in [Keep::PARAMETERS, Keep::TEMPLATE_ARGUMENTS, Keep::BOTH] {
+            refine(&|index, _| shortened(index, keep));
+        }
+        refine(&|index, _| name(index).to_vec());
+    }
+    for place in [Symbols::file_of, Symbols::object_of] {
+        for components in [1, 2, usize::MAX] {
+            refine(&|index, label| {
+                [label, b" (", path_tail(place(symbols, functions[index]), components), b")"]
+                    .concat()
+            });
+        }
+    }
+    labels.iter().map(|label| printable(label).into_owned()).collect()
+}
+
+fn look_alikes(labels: &[Vec<u8>], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut groups: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
+    among.for_each(|index| groups.entry(&labels[index]).or_default().push(index));
+    groups.into_values().filter(|group| group.len() > 1).collect()
+}
+
+fn path_tail(path: &[u8], components: usize) -> &[u8] {
+    if components == 1 {
+        return base_name(path);
+    }
+    let slash = memchr::memrchr_iter(b'/', path).nth(components - 1);
+    slash.map_or(path, |slash| &path[slash + 1..])
+}

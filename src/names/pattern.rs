@@ -1,0 +1,146 @@
+//! Patterns that select functions, files and objects.
+
+use std::fmt;
+
+use bstr::{BString, ByteSlice};
+use wildcard::WildcardBuilder;
+
+use super::syntax::{Token, tokens};
+use super::{Context, Keep, Signature, printable};
+
+/// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.
+///
+/// ```
+/// use callgrind_tools::names::Pattern;
+///
+/// assert!(Pattern::new("push_back").matches_function(b"std::vector<int>::push_back(int const&)"));
+/// assert!(Pattern::new("libc.so*").matches_path(b"/usr/lib/libc.so.6"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern(BString);
+
+impl Pattern {
+    /// The pattern with this text.
+    pub fn new(text: impl AsRef<[u8]>) -> Self {
+        Self(text.as_ref().into())
+    }
+
+    /// Whether it matches the full name, the short name, or a tail of either after `::` or `/`.
+    pub fn matches_function(&self, name: &[u8]) -> bool {
+        self.matches(&Subject::function(name))
+    }
+
+    /// Whether it matches the path, or a tail of it after `/`.
+    pub fn matches_path(&self, path: &[u8]) -> bool {
+        let tails = path.find_iter("/").map(|slash| &path[slash + 1..]);
+        tails.chain([path]).any(|tail| self.matches_whole(tail))
+    }
+
+    pub(crate) fn matches(&self, subject: &Subject) -> bool {
+        // `std::*` is not meant to take the user's `std::string join<T>(T)` by its return type.
+        let may_match_return_type = self.0.contains(&b' ') || self.0.starts_with(b"*");
+        may_match_return_type && self.matches_whole(subject.full)
+            || self.0 == subject.full
+            || subject.forms.iter().any(|form| tails(form).any(|tail| self.matches_whole(tail)))
+    }
+
+    fn matches_whole(&self, text: &[u8]) -> bool {
+        if self.0.find_byteset(b"*?").is_none() {
+            return self.0 == text;
+        }
+        if self.0.contains(&b'?') && !text.is_ascii() {
+            let (pattern, text): (Vec<char>, Vec<char>) =
+                (self.0.chars().collect(), text.chars().collect());
+            return WildcardBuilder::new(&pattern)
+                .without_escape()
+                .build()
+                .is_ok_and(|glob| glob.is_match(&text));
+        }
+        WildcardBuilder::new(&self.0[..])
+            .without_escape()
+            .build()
+            .is_ok_and(|glob| glob.is_match(text))
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&printable(&self.0))
+    }
+}
+
+/// The forms of a function's name that patterns are tried on, worked out once for all of them.
+pub(crate) struct Subject<'a> {
+    full: &'a [u8],
+    forms: Vec<Vec<u8>>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn function(full: &'a [u8]) -> Self {
+        // A level or a context is still its function, and its callers' names are not its own.
+        let function = Context::parse(full).function;
+        let signature = Signature::parse(function);
+        let mut forms = vec![
+            signature.render(Keep::NAME),
+            signature.render(Keep::PARAMETERS),
+            signature.render(Keep::TEMPLATE_ARGUMENTS),
+            signature.qualified.to_vec(),
+        ];
+        forms.dedup();
+        Self { full, forms }
+    }
+}
+
+/// The name and its tails. Scopes inside brackets are those of arguments, and do not count.
+fn tails(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let separators =
+        tokens(name).filter(|(token, range)| *token == Token::Scope || name[range.start] == b'/');
+    std::iter::once(name).chain(separators.map(|(_, range)| &name[range.end..]))
+}
+
+/// Up to three of `names` that the user may have meant by `pattern`.
+pub(crate) fn closest(pattern: &Pattern, names: impl Iterator<Item = Vec<u8>>) -> Vec<String> {
+    const LONGEST_COMPARED: usize = 200;
+    let wanted = pattern.to_string().replace(['*', '?'], "").to_lowercase();
+    let mut scored: Vec<(f64, String)> = names
+        .filter(|name| name.len() <= LONGEST_COMPARED)
+        .map(|name| {
+            let name = printable(&name).into_owned();
+            let last = name.rsplit([':', '/']).next().unwrap_or(&name);
+            let likeness = |text: &str| strsim::jaro_winkler(&wanted, &text.to_lowercase());
+            (likeness(&name).max(likeness(last)), name)
+        })
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    scored.dedup();
+    scored.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_names_and_their_tails() {
+        for (pattern, name, matches) in [
+            ("operator[]", "Grid::operator[](int)", true),
+            ("{main}", "{main}", true),
+            (r"App\Cart->*", r"App\Cart->total", true),
+            ("std::*", "void std::sort<int*>(int*, int*)", true),
+            ("std::*", "tidy(std::vector<int>&)", false),
+            ("std::*", "std::string join<int>(int)", false),
+            ("std::*", "compare'std::sort", false),
+            ("fib", "fib(int)'2", true),
+            ("fib'2", "fib'2", true),
+            ("area(int)", "geo::area(int)", true),
+            ("caf?", "café", true),
+            ("ib", "fib", false),
+        ] {
+            assert_eq!(
+                Pattern::new(pattern).matches_function(name.as_bytes()),
+                matches,
+                "{pattern} on {name}"
+            );
+        }
+    }
+}

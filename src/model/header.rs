@@ -2,7 +2,7 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::{Call, Jump, Position};
+use super::{Call, IndexSet, Jump, Position};
 
 /// `cmd:` cannot tell a program with a space in its name from one with an argument.
 const PROGRAM_PREFIX: &str = "Program: ";
@@ -18,12 +18,37 @@ pub struct Event {
 }
 
 impl Event {
+    /// Events are looked up by searching, which is quick only while they are few.
+    pub(crate) const MOST: usize = 1024;
+
     /// An event of this name, with each blank replaced by `_`.
     pub fn new(name: impl AsRef<[u8]>) -> Self {
         let without_blanks = |&byte: &u8| if byte.is_ascii_whitespace() { b'_' } else { byte };
         Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
     }
+
+    /// One event for each name, with a number after those that came before: `Samples`, `Samples_2`.
+    pub(crate) fn distinct(
+        names: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Result<Vec<Self>, TooManyEvents> {
+        let mut events = IndexSet::<BString>::default();
+        for name in names {
+            if events.len() == Self::MOST {
+                return Err(TooManyEvents);
+            }
+            let name = Self::new(name).name;
+            let numbered = (2..).map(|number| [&name, format!("_{number}").as_bytes()].concat().into());
+            let free = std::iter::once(name.clone()).chain(numbered).find(|name| !events.contains(name));
+            events.extend(free);
+        }
+        Ok(events.iter().map(Self::new).collect())
+    }
 }
+
+/// An input names more events than any profiler counts.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("there are more events than the limit of {}", Event::MOST)]
+pub(crate) struct TooManyEvents;
 
 /// An event without a column of its own: a weighted sum of others.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,227 @@
+//! The `key: value` lines that describe a part.
+
+use bstr::{BString, ByteSlice};
+
+use super::CREATOR;
+use crate::formats::Cause;
+use crate::formats::fields::{decimal, words};
+use crate::formats::problem::quoted;
+use crate::model::{DerivedEvent, Event, Header, Positions};
+
+/// Who wrote a part, as far as that changes how it is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Callgrind,
+    Cachegrind,
+    /// This crate.
+    Canonical,
+    Xdebug,
+    GoPprof,
+    #[default]
+    Other,
+}
+
+impl Dialect {
+    /// Whether every part ends with its `totals:`, and every callee is named in full.
+    pub(super) fn is_exact(self) -> bool {
+        matches!(self, Self::Callgrind | Self::Canonical)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Key {
+    Version,
+    Creator,
+    Process,
+    Command,
+    Dump,
+    Thread,
+    Description,
+    Positions,
+    Event,
+    Events,
+}
+
+impl Key {
+    pub(super) fn parse(key: &[u8]) -> Option<Self> {
+        Some(match key {
+            b"version" => Self::Version,
+            b"creator" => Self::Creator,
+            b"pid" => Self::Process,
+            b"cmd" => Self::Command,
+            b"part" => Self::Dump,
+            b"thread" => Self::Thread,
+            b"desc" => Self::Description,
+            b"positions" => Self::Positions,
+            b"event" => Self::Event,
+            b"events" => Self::Events,
+            _ => return None,
+        })
+    }
+}
+
+/// Where the coordinates stand among the leading columns of a cost line.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Columns {
+    pub count: usize,
+    pub address: Option<usize>,
+    pub line: Option<usize>,
+}
+
+impl Columns {
+    /// `instr`, `bb` and `line`.
+    pub(super) const MOST: usize = 3;
+
+    fn parse(text: &[u8]) -> Option<Self> {
+        let column = |name: &[u8]| words(text).position(|word| word == name);
+        let known = [column(b"instr"), column(b"bb"), column(b"line")];
+        let count = words(text).count();
+        let is_valid = count > 0 && count == known.iter().flatten().count();
+        is_valid.then_some(Self { count, address: known[0], line: known[2] })
+    }
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        Self { count: 1, address: None, line: Some(0) }
+    }
+}
+
+/// A header as far as it has been read.
+#[derive(Default)]
+pub(super) struct HeaderLines {
+    header: Header,
+    long_names: Vec<Event>,
+    /// The keys that a header has once, and this one has had.
+    seen: Vec<Key>,
+    pub columns: Columns,
+    pub dialect: Dialect,
+}
+
+impl HeaderLines {
+    /// The header of the next part, which starts with `key` and keeps what it need not repeat.
+    pub(super) fn successor(&self, key: Key) -> Self {
+        if matches!(key, Key::Version | Key::Creator) {
+            return Self::default();
+        }
+        let mut header = Header::new(self.header.events.iter().cloned());
+        if self.dialect != Dialect::Canonical {
+            header.command.clone_from(&self.header.command);
+            header.process = self.header.process;
+        }
+        Self { header, columns: self.columns, dialect: self.dialect, ..Self::default() }
+    }
+
+    pub(super) fn has(&self, key: Key) -> bool {
+        self.seen.contains(&key)
+    }
+
+    pub(super) fn has_events(&self) -> bool {
+        !self.header.events.is_empty()
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.seen.is_empty()
+    }
+
+    pub(super) fn add(&mut self, key: Key, value: &[u8]) -> Result<(), Cause> {
+        if !matches!(key, Key::Description | Key::Event) && !self.has(key) {
+            self.seen.push(key);
+        }
+        match key {
+            Key::Version => {}
+            Key::Creator => self.dialect = dialect_of_creator(value),
+            Key::Process => self.header.process = decimal(value),
+            Key::Dump => self.header.dump = decimal(value),
+            Key::Thread => self.header.thread = decimal(value),
+            Key::Command => self.header.command = (!value.is_empty()).then(|| value.into()),
+            Key::Description if value.is_empty() => {}
+            Key::Description => self.header.descriptions.push(value.into()),
+            Key::Positions => {
+                self.columns = Columns::parse(value).ok_or_else(|| {
+                    let value = quoted(value);
+                    Cause::invalid(format!("positions are `instr`, `bb` and `line`, not {value}"))
+                })?;
+            }
+            Key::Event => self.add_event(value)?,
+            Key::Events if value.is_empty() => return Err(Cause::invalid("`events:` names none")),
+            Key::Events => self.header.events = Event::distinct(words(value))?,
+        }
+        Ok(())
+    }
+
+    /// The header, once its last line has been added.
+    pub(super) fn complete(&mut self) -> Header {
+        let mut header = self.header.clone();
+        let Columns { address, line, .. } = self.columns;
+        header.positions = Positions { address: address.is_some(), line: line.is_some() };
+        for event in &mut header.events {
+            if let Some(named) = self.long_names.iter().find(|named| named.name == event.name) {
+                event.clone_from(named);
+            }
+        }
+        if self.dialect == Dialect::Other && !self.has(Key::Creator) {
+            // These two do not sign their files.
+            let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
+            self.dialect = match &header.events[..] {
+                [only] if address.is_some() && only.name.ends_with(b")") => Dialect::GoPprof,
+                _ if is_bare && header.descriptions.iter().any(|text| text.starts_with(b"I1 cache")) => {
+                    Dialect::Cachegrind
+                }
+                _ => Dialect::Other,
+            };
+        }
+        header
+    }
+
+    /// `Name : Long name` or `Name = formula : Long name`.
+    fn add_event(&mut self, text: &[u8]) -> Result<(), Cause> {
+        let (definition, long_name) = match text.split_once_str(" :").or(text.split_once_str(":")) {
+            Some((definition, long_name)) => (definition, long_name.trim_ascii()),
+            None => (text, &[][..]),
+        };
+        let (name, formula) = definition.split_once_str("=").unwrap_or((definition, b""));
+        let mut event = Event::new(name.trim_ascii());
+        event.long_name = (!long_name.is_empty()).then(|| long_name.into());
+        if self.long_names.len().max(self.header.derived.len()) >= Event::MOST {
+            return Err(crate::model::TooManyEvents.into());
+        }
+        if formula.trim_ascii().is_empty() {
+            self.long_names.push(event);
+            return Ok(());
+        }
+        let terms = parse_formula(formula).ok_or_else(|| {
+            Cause::invalid(format!("{} is no sum of events", quoted(formula)))
+        })?;
+        self.header.derived.push(DerivedEvent { event, terms });
+        Ok(())
+    }
+}
+
+fn dialect_of_creator(creator: &[u8]) -> Dialect {
+    match creator {
+        _ if creator.starts_with(CREATOR.as_bytes()) => Dialect::Canonical,
+        _ if creator.strip_prefix(b"callgrind-").is_some_and(starts_with_digit) => Dialect::Callgrind,
+        _ if creator.starts_with(b"xdebug") => Dialect::Xdebug,
+        _ => Dialect::Other,
+    }
+}
+
+fn starts_with_digit(text: &[u8]) -> bool {
+    text.first().is_some_and(u8::is_ascii_digit)
+}
+
+/// `A + 2 B - 10 * C`.
+fn parse_formula(formula: &[u8]) -> Option<Vec<(i64, BString)>> {
+    let formula = formula.replace("-", "+-");
+    let terms = formula.split_str("+").map(<[u8]>::trim_ascii).filter(|term| !term.is_empty());
+    let parse_term = |term: &[u8]| {
+        let (sign, term) = term.strip_prefix(b"-").map_or((1, term), |term| (-1, term.trim_ascii()));
+        let (digits, name) = term.split_at(term.iter().position(|byte| !byte.is_ascii_digit())?);
+        let factor = if digits.is_empty() { 1 } else { i64::try_from(decimal(digits)?).ok()? };
+        let name = name.trim_ascii();
+        let name = name.strip_prefix(b"*").unwrap_or(name).trim_ascii();
+        (words(name).count() == 1).then(|| (sign * factor, name.into()))
+    };
+    terms.map(parse_term).collect::<Option<Vec<_>>>().filter(|terms| !terms.is_empty())
+}

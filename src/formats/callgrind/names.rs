@@ -1,0 +1,122 @@
+//! The names in a callgrind file: compressed to ids, and bound into functions.
+
+use rustc_hash::FxHashMap;
+
+use crate::formats::fields::decimal;
+use crate::model::{Function, FunctionId, NameId, Symbols};
+
+/// What the ids of one kind of name stand for. Ids may be any number, so this is no vector.
+pub(super) struct IdTable<T>(FxHashMap<u64, T>);
+
+impl<T> Default for IdTable<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+/// An id that was used before it was defined.
+pub(super) struct Undefined(pub u64);
+
+impl<T: Copy> IdTable<T> {
+    /// Resolves `name`, `(id) name` or `(id)`.
+    #[inline]
+    pub(super) fn resolve(
+        &mut self,
+        text: &[u8],
+        intern: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Undefined> {
+        let text = text.trim_ascii_start();
+        match split_id(text) {
+            None => Ok(intern(text)),
+            Some((id, [])) => self.0.get(&id).copied().ok_or(Undefined(id)),
+            Some((id, name)) => {
+                let value = intern(name);
+                self.0.insert(id, value);
+                Ok(value)
+            }
+        }
+    }
+}
+
+#[inline]
+fn split_id(text: &[u8]) -> Option<(u64, &[u8])> {
+    let text = text.strip_prefix(b"(")?;
+    let (digits, rest) = text.split_at(text.iter().position(|byte| !byte.is_ascii_digit())?);
+    Some((decimal(digits)?, rest.strip_prefix(b")")?.trim_ascii_start()))
+}
+
+/// Drops the ` [2/3]` that Go's pprof puts after a callee's name but not after the function's.
+pub(super) fn without_go_numbering(name: &[u8]) -> &[u8] {
+    let numbered = || {
+        let inside = name.strip_suffix(b"]")?;
+        let start = inside.iter().rposition(|&byte| !(byte.is_ascii_digit() || byte == b'/'))?;
+        inside[start..].contains(&b'/').then(|| inside[..=start].strip_suffix(b" ["))?
+    };
+    numbered().unwrap_or(name)
+}
+
+/// Turns (object, file, name) into ids, and remembers what the input said about each function.
+#[derive(Default)]
+pub(super) struct Functions {
+    /// By name. Nearly every name belongs to one function, which saves hashing the triple.
+    latest: Vec<FunctionId>,
+    /// By function.
+    mentions: Vec<Mentions>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mentions {
+    /// It has an `fn=` block.
+    pub is_defined: bool,
+    /// A call to it left its object to be assumed.
+    pub assumes_object: bool,
+    /// A call to it left its file to be assumed.
+    pub assumes_file: bool,
+}
+
+impl Functions {
+    #[inline]
+    pub(super) fn id(&mut self, symbols: &mut Symbols, function: Function) -> FunctionId {
+        let latest = slot(&mut self.latest, function.name.index());
+        if symbols.function(*latest) != function {
+            *latest = symbols.add_function(function);
+        }
+        *latest
+    }
+
+    #[inline]
+    pub(super) fn mentions(&mut self, function: FunctionId) -> &mut Mentions {
+        slot(&mut self.mentions, function.index())
+    }
+
+    /// Some writers never say where a callee lies, so the format's default puts it in the wrong
+    /// place. Where it has no block there, it is the only function of its name that fits.
+    pub(super) fn misplaced_callees(&self, symbols: &Symbols) -> FxHashMap<FunctionId, FunctionId> {
+        /// Beyond this many functions of one name, there is no telling which is meant.
+        const MOST_NAMESAKES: usize = 64;
+        let all = || symbols.functions().zip(&self.mentions);
+        let mut defined: FxHashMap<NameId, Vec<FunctionId>> = FxHashMap::default();
+        for (id, _) in all().filter(|(_, mentions)| mentions.is_defined) {
+            defined.entry(symbols.function(id).name).or_default().push(id);
+        }
+        let true_place = |(id, mentions): (FunctionId, &Mentions)| {
+            let callee = symbols.function(id);
+            let namesakes = defined.get(&callee.name).filter(|all| all.len() <= MOST_NAMESAKES)?;
+            let mut fitting = namesakes.iter().filter(|&&other| {
+                let other = symbols.function(other);
+                (mentions.assumes_object || other.object == callee.object)
+                    && (mentions.assumes_file || other.file == callee.file)
+            });
+            fitting.next().filter(|_| fitting.next().is_none()).map(|&place| (id, place))
+        };
+        all().filter(|(_, mentions)| !mentions.is_defined).filter_map(true_place).collect()
+    }
+}
+
+#[inline]
+fn slot<T: Clone + Default>(table: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= table.len() {
+        table.resize(index + 1, T::default());
+    }
+    &mut table[index]
+}

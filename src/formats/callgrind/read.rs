@@ -1,0 +1,191 @@
+//! The parts of a callgrind file: where each starts and ends, and whether it is whole.
+
+use bstr::ByteSlice;
+use memchr::memchr;
+
+use super::header::{Dialect, HeaderLines, Key};
+use super::numbers::Numbers;
+use super::records::Records;
+use super::{MARK_COMMENT, MARK_WORDS, MARKER, NEW_RUN, is_signature};
+use crate::formats::fields::words;
+use crate::formats::lines::{Block, Line, Lines};
+use crate::formats::problem::quoted;
+use crate::formats::{Cause, Reader};
+
+pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    let mut parser = Parser {
+        reader,
+        header: HeaderLines::default(),
+        records: Records::default(),
+        progress: Progress::default(),
+        has_started: false,
+        has_parts: false,
+    };
+    while let Some(block) = lines.next_block()? {
+        parser.read_block(block)?;
+    }
+    parser.close_part(lines.number())?;
+    if !parser.has_parts {
+        return Err(Cause::invalid("the input ends before its `events:` line"));
+    }
+    Ok(parser.records.place_callees(parser.reader)?)
+}
+
+/// How far the current part has come.
+#[derive(Default)]
+struct Progress {
+    is_open: bool,
+    has_summary: bool,
+    totals: Option<Vec<u64>>,
+}
+
+struct Parser<'a> {
+    reader: &'a mut Reader,
+    header: HeaderLines,
+    records: Records,
+    progress: Progress,
+    /// Whether any line was of this format. A prompt or a title may come before.
+    has_started: bool,
+    has_parts: bool,
+}
+
+impl Parser<'_> {
+    fn read_block(&mut self, block: Block) -> Result<(), Cause> {
+        let mut rest = block.text;
+        while let Some(first) = rest.first() {
+            *block.number += 1;
+            let number = *block.number;
+            if self.progress.is_open
+                && starts_numbers(*first)
+                && let Ok(length) = self.records.add_numbers(rest, number, self.reader)?
+            {
+                rest = &rest[length + 1..];
+                continue;
+            }
+            let end = memchr(b'\n', rest).expect("a block holds whole lines");
+            let is_unterminated = block.is_unterminated && end + 1 == rest.len();
+            let line = Line { text: rest[..end].trim_ascii(), number, is_unterminated };
+            match self.read_line(&line) {
+                Err(Cause::Invalid(_)) if is_unterminated => self.reader.warnings.unreadable(&line),
+                result => result?,
+            }
+            rest = &rest[end + 1..];
+        }
+        Ok(())
+    }
+
+    /// Reads any line, where the loop above takes only the well-formed lines of numbers.
+    fn read_line(&mut self, line: &Line) -> Result<(), Cause> {
+        let text = line.text;
+        let key_length = text.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let (key, rest) = text.split_at(key_length);
+        let is_known = match (key, rest) {
+            ([], []) => true,
+            ([_, ..], [b'=', value @ ..]) if self.has_started || is_signature(text) => {
+                self.open_part()?;
+                self.records.add_line(key, value, line.number, self.reader)?
+            }
+            (_, [b':', value @ ..]) => self.read_header_line(key, value.trim_ascii(), line)?,
+            ([], [b'#', ..] | [b'=', ..]) => self.read_comment(line)?,
+            ([], &[first, ..]) if starts_numbers(first) && self.has_started => {
+                self.open_part()?;
+                let result = self.records.add_numbers(text, line.number, self.reader)?;
+                result.map_err(|problem| Cause::invalid(format!("{problem}: {}", quoted(text))))?;
+                true
+            }
+            _ => false,
+        };
+        if !is_known && self.has_started {
+            self.reader.warnings.unreadable(line);
+        }
+        Ok(())
+    }
+
+    fn read_comment(&mut self, line: &Line) -> Result<bool, Cause> {
+        if let Some(marks) = line.text.strip_prefix(MARK_COMMENT.as_bytes()) {
+            for (mark, word) in MARK_WORDS {
+                self.records.mark_next_call(mark.when(words(marks).any(|it| it == word.as_bytes())));
+            }
+        } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {
+            if self.header.has_events() {
+                self.close_part(line.number)?;
+                self.header = HeaderLines::default();
+            }
+            self.has_started = true;
+            return Ok(true);
+        }
+        Ok(line.text.starts_with(b"#"))
+    }
+
+    fn read_header_line(&mut self, key: &[u8], value: &[u8], line: &Line) -> Result<bool, Cause> {
+        if let Some(key) = Key::parse(key) {
+            let is_past_header = self.progress.is_open || self.progress.totals.is_some();
+            if self.header.has_events() && (is_past_header || self.header.has(key)) {
+                self.close_part(line.number)?;
+                self.header = self.header.successor(key);
+            }
+            self.has_started = true;
+            self.header.add(key, value)?;
+        } else if key == b"summary" {
+            // A summary is a claim that need not match the costs, so it only shows how far a file got.
+            self.progress.has_summary = true;
+        } else if key == b"totals" {
+            let mut totals = vec![0; words(value).count()];
+            self.progress.totals = Numbers::new(value).costs(&mut totals).ok().map(<[u64]>::to_vec);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn open_part(&mut self) -> Result<(), Cause> {
+        if self.progress.is_open {
+            return Ok(());
+        }
+        if !self.header.has_events() {
+            return Err(Cause::invalid("the `events:` line must come before the first function"));
+        }
+        let header = self.header.complete();
+        self.records.open_part(header, &self.header, self.reader);
+        (self.progress.is_open, self.has_parts) = (true, true);
+        Ok(())
+    }
+
+    fn close_part(&mut self, line: u64) -> Result<(), Cause> {
+        if !self.progress.is_open && !self.header.has(Key::Events) {
+            if !self.header.is_blank() {
+                self.reader.warnings.cut_short(line, "it ends in a header");
+            }
+            return Ok(());
+        }
+        self.open_part()?;
+        let Progress { has_summary, totals, .. } = std::mem::take(&mut self.progress);
+        let dialect = self.header.dialect;
+        let missing = match dialect {
+            _ if self.records.is_within_record() => Some("a call or jump lacks its second line"),
+            _ if dialect.is_exact() && totals.is_none() => Some("a part has no `totals:` line"),
+            Dialect::Cachegrind if !has_summary => Some("it has no `summary:` line"),
+            Dialect::Xdebug if !has_summary && !self.records.has_php_main() => {
+                Some("it has neither `{main}` nor `summary:`, as when PHP dies")
+            }
+            _ => None,
+        };
+        if let Some(sign) = missing {
+            self.reader.warnings.cut_short(line, sign);
+        } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
+            let claimed = claimed.into_iter().chain(std::iter::repeat(0));
+            let mut pairs = self.records.totals(self.reader).zip(claimed);
+            if let Some((sum, claim)) = pairs.find(|(sum, claim)| sum != claim) {
+                let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
+                self.reader.warnings.warn(line, text);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn starts_numbers(first: u8) -> bool {
+    matches!(first, b'0'..=b'9' | b'+' | b'-' | b'*')
+}

@@ -1,0 +1,272 @@
+//! The canonical form: sorted by name, with compressed names and absolute positions.
+//!
+//! It keeps to what KCachegrind, `callgrind_annotate` and gprof2dot all read alike.
+
+use std::io::{self, Write};
+
+use bstr::BStr;
+
+use super::text::Text;
+use super::{CREATOR, MARK_COMMENT, MARK_WORDS, MARKER};
+use crate::model::{
+    Body, Call, Event, FileId, FunctionId, Header, Jump, Marks, ObjectId, Part, Position,
+    Positions, Symbols,
+};
+
+/// Writes the parts of one profile, to one file or to many.
+pub(crate) struct Writer<'a> {
+    symbols: &'a Symbols,
+    /// The place of each file, and of each function, in the order of their names.
+    file_ranks: Vec<u32>,
+    function_ranks: Vec<u32>,
+    object_ids: Ids,
+    file_ids: Ids,
+    function_ids: Ids,
+    positions: Positions,
+    /// The latest `ob=`, and the latest `fl=` unless an `fi=` followed it.
+    object: Option<ObjectId>,
+    file: Option<FileId>,
+    text: Text,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(symbols: &'a Symbols) -> Self {
+        let object_ranks = ranks(symbols.objects().map(|id| symbols.object(id)));
+        let file_ranks = ranks(symbols.files().map(|id| symbols.file(id)));
+        let function_ranks = ranks(symbols.functions().map(|id| {
+            let function = symbols.function(id);
+            let place = (object_ranks[function.object.index()], file_ranks[function.file.index()]);
+            (place, symbols.name(function.name))
+        }));
+        Self {
+            symbols,
+            object_ids: Ids::new(object_ranks.len()),
+            file_ids: Ids::new(file_ranks.len()),
+            function_ids: Ids::new(function_ranks.len()),
+            file_ranks,
+            function_ranks,
+            positions: Positions::LINE,
+            object: None,
+            file: None,
+            text: Text::default(),
+        }
+    }
+
+    /// Writes one file.
+    pub(crate) fn write<'p>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'p Part>,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
+        self.text.clear();
+        self.text.add(MARKER).add("\nversion: 1\ncreator: ").add(CREATOR).add("\n");
+        for part in parts {
+            self.start_part(part);
+            let mut bodies: Vec<_> = part.bodies().collect();
+            bodies.sort_unstable_by_key(|(function, _)| self.function_ranks[function.index()]);
+            for (function, body) in bodies {
+                self.start_function(function);
+                self.write_body(function, body);
+                self.text.pass_on_if_long(output)?;
+            }
+            self.text.add("\ntotals:").costs(part.totals());
+        }
+        self.text.pass_on(output)
+    }
+
+    /// KCachegrind forgets all ids at each part, so each part defines its own.
+    fn start_part(&mut self, part: &Part) {
+        self.object_ids.clear();
+        self.file_ids.clear();
+        self.function_ids.clear();
+        (self.object, self.file) = (None, None);
+        self.positions = part.header().positions;
+        write_header(&mut self.text, part.header());
+        self.text.add("summary:").costs(part.totals());
+    }
+
+    fn start_function(&mut self, id: FunctionId) {
+        let function = self.symbols.function(id);
+        self.text.add("\n");
+        if self.object.replace(function.object) != Some(function.object) {
+            self.name_object("ob=", function.object);
+        }
+        if self.file.replace(function.file) != Some(function.file) {
+            self.name_file("fl=", function.file);
+        }
+        self.name_function("fn=", id);
+    }
+
+    /// The function's own file comes first, then those of its inlined code.
+    fn write_body(&mut self, function: FunctionId, body: &Body) {
+        let own_file = self.symbols.function(function).file;
+        let place = |file: FileId| (file != own_file, self.file_ranks[file.index()], file);
+        let order = |at: Position| (place(at.file), at.address, at.line);
+
+        let mut costs: Vec<_> = body.costs().collect();
+        costs.sort_by_key(|(position, _)| place(position.file));
+        let mut calls: Vec<_> = body.calls().collect();
+        calls.sort_by_key(|(call, _)| (order(call.site), self.function_ranks[call.callee.index()]));
+        let mut jumps: Vec<_> = body.jumps().collect();
+        jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
+
+        let mut files: Vec<_> = costs.iter().map(|(position, _)| position.file).collect();
+        files.extend(calls.iter().map(|(call, _)| call.site.file));
+        files.extend(jumps.iter().map(|jump| jump.source.file));
+        files.dedup();
+        files.sort_unstable_by_key(|&file| place(file));
+        files.dedup();
+
+        let mut costs = costs.into_iter().peekable();
+        let mut calls = calls.into_iter().peekable();
+        let mut jumps = jumps.into_iter().peekable();
+        for file in files {
+            if file != own_file {
+                self.name_file("fi=", file);
+                self.file = None;
+            }
+            while let Some((at, costs)) = costs.next_if(|(at, _)| at.file == file) {
+                self.text.position(self.positions, at.address, at.line).costs(costs);
+            }
+            while let Some((call, costs)) = calls.next_if(|(call, _)| call.site.file == file) {
+                self.write_call(call, costs);
+            }
+            while let Some(jump) = jumps.next_if(|jump| jump.source.file == file) {
+                self.write_jump(jump);
+            }
+        }
+    }
+
+    fn write_call(&mut self, call: &Call, costs: &[u64]) {
+        if call.marks != Marks::NONE {
+            self.text.add(MARK_COMMENT);
+            for (_, word) in MARK_WORDS.iter().filter(|(mark, _)| call.marks.contains(*mark)) {
+                self.text.add(" ").add(word);
+            }
+            self.text.add("\n");
+        }
+        let callee = self.symbols.function(call.callee);
+        self.name_object("cob=", callee.object);
+        self.name_file("cfi=", callee.file);
+        self.name_function("cfn=", call.callee);
+        self.text.add("calls=").number(call.count).add(" ");
+        self.text.position(self.positions, call.target_address, call.target_line).add("\n");
+        self.text.position(self.positions, call.site.address, call.site.line).costs(costs);
+    }
+
+    fn write_jump(&mut self, jump: &Jump) {
+        if jump.target.file != jump.source.file {
+            self.name_file("jfi=", jump.target.file);
+        }
+        match jump.executed {
+            Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),
+            None => self.text.add("jump=").number(jump.taken),
+        };
+        self.text.add(" ").position(self.positions, jump.target.address, jump.target.line).add("\n");
+        self.text.position(self.positions, jump.source.address, jump.source.line).add("\n");
+    }
+
+    fn name_object(&mut self, key: &str, id: ObjectId) {
+        self.object_ids.write(self.text.add(key), id.index(), || self.symbols.object(id));
+    }
+
+    fn name_file(&mut self, key: &str, id: FileId) {
+        self.file_ids.write(self.text.add(key), id.index(), || self.symbols.file(id));
+    }
+
+    fn name_function(&mut self, key: &str, id: FunctionId) {
+        self.function_ids.write(self.text.add(key), id.index(), || self.symbols.name_of(id));
+    }
+}
+
+/// KCachegrind rejects a part in which any of these lines follows `events:`.
+fn write_header(text: &mut Text, header: &Header) {
+    text.add("\n");
+    if let Some(process) = header.process {
+        text.add("pid: ").number(process).add("\n");
+    }
+    if let Some(command) = &header.command {
+        text.add("cmd: ").name(command).add("\n");
+    }
+    if let Some(dump) = header.dump {
+        text.add("part: ").number(dump).add("\n");
+    }
+    if let Some(thread) = header.thread {
+        text.add("thread: ").number(thread).add("\n");
+    }
+    for description in &header.descriptions {
+        text.add("desc: ").name(description).add("\n");
+    }
+    text.add(match header.positions {
+        Positions { address: true, line: true } => "positions: instr line\n",
+        Positions { address: true, line: false } => "positions: instr\n",
+        Positions { address: false, .. } => "positions: line\n",
+    });
+    for event in header.events.iter().filter(|event| event.long_name.is_some()) {
+        write_long_name(text.add("event: ").name(&event.name), event);
+    }
+    for derived in &header.derived {
+        text.add("event: ").name(&derived.event.name).add(" =");
+        for (index, (factor, name)) in derived.terms.iter().enumerate() {
+            text.add(if *factor < 0 { " - " } else if index > 0 { " + " } else { " " });
+            if factor.unsigned_abs() != 1 {
+                text.number(factor.unsigned_abs()).add(" ");
+            }
+            text.name(name);
+        }
+        write_long_name(text, &derived.event);
+    }
+    text.add("events:");
+    for event in &header.events {
+        text.add(" ").name(&event.name);
+    }
+    text.add("\n");
+}
+
+fn write_long_name(text: &mut Text, event: &Event) {
+    if let Some(long_name) = &event.long_name {
+        text.add(" : ").name(long_name);
+    }
+    text.add("\n");
+}
+
+/// The place that each key has once they are sorted.
+fn ranks<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+    let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
+    order.sort_unstable();
+    let mut ranks = vec![0; order.len()];
+    for ((_, index), rank) in order.into_iter().zip(0..) {
+        ranks[index as usize] = rank;
+    }
+    ranks
+}
+
+/// Numbers names from 1, in the order of their first use.
+struct Ids {
+    /// 0 for those that have none yet.
+    ids: Vec<usize>,
+    used: Vec<usize>,
+}
+
+impl Ids {
+    fn new(names: usize) -> Self {
+        Self { ids: vec![0; names], used: Vec::new() }
+    }
+
+    fn clear(&mut self) {
+        self.used.drain(..).for_each(|index| self.ids[index] = 0);
+    }
+
+    fn write<'a>(&mut self, text: &mut Text, index: usize, name: impl FnOnce() -> &'a BStr) {
+        let is_new = self.ids[index] == 0;
+        if is_new {
+            self.used.push(index);
+            self.ids[index] = self.used.len();
+        }
+        text.add("(").number(self.ids[index] as u64).add(")");
+        if is_new {
+            text.add(" ").name(name());
+        }
+        text.add("\n");
+    }
+}

@@ -1,0 +1,99 @@
+//! The list of text formats, and telling them apart.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+use super::lines::Lines;
+use super::{Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose};
+
+/// What a format's module says about it.
+pub(super) struct Definition {
+    pub name: &'static str,
+    /// What a file of it is, as in "this is …".
+    pub description: &'static str,
+    /// The command that turns it into the callgrind format.
+    pub converter: &'static str,
+    pub signature: Signature,
+    pub read: fn(&mut Lines, &mut Reader) -> Result<(), Cause>,
+}
+
+/// How a format is known. Lines come without white space at either end.
+pub(super) enum Signature {
+    /// By one line that no other format has. The earliest such line decides.
+    Line(fn(&[u8]) -> bool),
+    /// By all the first lines together, if no other format claims one of them.
+    Overall(fn(&[&[u8]]) -> bool),
+}
+
+/// A text format that can be read.
+#[derive(Clone, Copy)]
+pub struct Format(pub(super) &'static Definition);
+
+impl Format {
+    /// The format of Callgrind, Cachegrind, Xdebug and many others.
+    pub const CALLGRIND: Self = Self(&callgrind::FORMAT);
+    /// The output of OProfile's `opreport`.
+    pub const OPROFILE: Self = Self(&oprofile::FORMAT);
+    /// The report that `gprof` prints.
+    pub const GPROF: Self = Self(&gprof::FORMAT);
+    /// The reports of FunctionCheck.
+    pub const FNCCHECK: Self = Self(&fnccheck::FORMAT);
+    /// `Profile Results.txt` of the Palm OS Emulator.
+    pub const POSE: Self = Self(&pose::FORMAT);
+    /// The output of `perf script`.
+    pub const PERF: Self = Self(&perf::FORMAT);
+    /// Folded stacks: `a;b;c 12`.
+    pub const FOLDED: Self = Self(&folded::FORMAT);
+
+    /// All formats.
+    pub const ALL: &[Self] = &[
+        Self::CALLGRIND,
+        Self::OPROFILE,
+        Self::GPROF,
+        Self::FNCCHECK,
+        Self::POSE,
+        Self::PERF,
+        Self::FOLDED,
+    ];
+
+    /// Its name, as `--from` takes it.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        self.0.description
+    }
+
+    pub(crate) fn converter(self) -> &'static str {
+        self.0.converter
+    }
+
+    /// The format that the first lines of a text are in.
+    pub(super) fn detect(head: &[u8]) -> Option<Self> {
+        let lines = || head.lines().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+        let formats = || Self::ALL.iter().copied();
+        let by_line = lines().find_map(|line| {
+            formats().find(|format| matches!(format.0.signature, Signature::Line(is) if is(line)))
+        });
+        by_line.or_else(|| {
+            let lines: Vec<_> = lines().collect();
+            formats().find(|format| matches!(format.0.signature, Signature::Overall(is) if is(&lines)))
+        })
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

@@ -1,0 +1,221 @@
+//! The stream of lines that every text reader borrows from.
+
+use std::io::{self, Read};
+
+use memchr::{memchr, memrchr};
+
+use super::Cause;
+
+const LONGEST_LINE: usize = 16 << 20;
+
+/// Small enough to stay in the processor's cache, and large enough to tell a format by.
+const BUFFER_SIZE: usize = 256 << 10;
+
+/// A line, without its end and without trailing white space.
+pub(super) struct Line<'a> {
+    pub text: &'a [u8],
+    pub number: u64,
+    /// Whether the input ends here without a line end, as a cut one usually does.
+    pub is_unterminated: bool,
+}
+
+/// Many whole lines, each ending in LF, for a reader that finds the ends as it parses.
+pub(super) struct Block<'a> {
+    pub text: &'a [u8],
+    /// The number of the latest line, which the reader raises as it goes.
+    pub number: &'a mut u64,
+    /// Whether the last of them is [unterminated](Line::is_unterminated).
+    pub is_unterminated: bool,
+}
+
+/// Splits a stream at LF, CRLF and CR, in constant memory.
+pub(super) struct Lines<'a> {
+    source: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// `buffer[start..whole]` holds unread whole lines, and `buffer[whole..end]` a line's start.
+    start: usize,
+    whole: usize,
+    end: usize,
+    number: u64,
+    follows_carriage_return: bool,
+    ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Clean,
+    Unterminated,
+    /// The compressed stream stops before its end.
+    Broken,
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn new(source: Box<dyn Read + 'a>) -> Self {
+        Self {
+            source,
+            buffer: vec![0; BUFFER_SIZE],
+            start: 0,
+            whole: 0,
+            end: 0,
+            number: 0,
+            follows_carriage_return: false,
+            ending: None,
+        }
+    }
+
+    /// The first lines, which stay unread.
+    pub(super) fn head(&mut self) -> Result<&[u8], Cause> {
+        while self.ending.is_none() && (self.whole == 0 || self.end < BUFFER_SIZE / 2) {
+            self.read_more()?;
+        }
+        Ok(&self.buffer[..self.whole])
+    }
+
+    /// The next line that is not blank.
+    #[inline]
+    pub(super) fn next(&mut self) -> Result<Option<Line<'_>>, Cause> {
+        while let Some(length) = self.skip_line()? {
+            if length.text > 0 {
+                return Ok(Some(self.latest(length)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next line, even if it is blank.
+    #[inline]
+    pub(super) fn next_or_blank(&mut self) -> Result<Option<Line<'_>>, Cause> {
+        Ok(self.skip_line()?.map(|length| self.latest(length)))
+    }
+
+    /// All lines that are at hand.
+    pub(super) fn next_block(&mut self) -> Result<Option<Block<'_>>, Cause> {
+        if !self.fill()? {
+            return Ok(None);
+        }
+        let text = &self.buffer[std::mem::replace(&mut self.start, self.whole)..self.whole];
+        let is_unterminated = self.ending == Some(Ending::Unterminated);
+        Ok(Some(Block { text, number: &mut self.number, is_unterminated }))
+    }
+
+    /// The number of the latest line.
+    pub(super) fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Whether the input was compressed and has lost its end.
+    pub(super) fn is_broken(&self) -> bool {
+        self.ending == Some(Ending::Broken)
+    }
+
+    #[inline]
+    fn skip_line(&mut self) -> Result<Option<Length>, Cause> {
+        if self.start == self.whole && !self.fill()? {
+            return Ok(None);
+        }
+        let rest = &self.buffer[self.start..self.whole];
+        let end = memchr(b'\n', rest).expect("whole lines end in LF");
+        self.start += end + 1;
+        self.number += 1;
+        Ok(Some(Length { text: rest[..end].trim_ascii_end().len(), with_end: end + 1 }))
+    }
+
+    #[inline]
+    fn latest(&self, length: Length) -> Line<'_> {
+        Line {
+            text: &self.buffer[self.start - length.with_end..][..length.text],
+            number: self.number,
+            is_unterminated: self.start == self.whole && self.ending == Some(Ending::Unterminated),
+        }
+    }
+
+    /// Whether there is another line.
+    fn fill(&mut self) -> Result<bool, Cause> {
+        if self.start == self.whole {
+            self.buffer.copy_within(self.whole..self.end, 0);
+            (self.start, self.whole, self.end) = (0, 0, self.end - self.whole);
+        }
+        while self.start == self.whole && self.ending.is_none() {
+            self.read_more()?;
+        }
+        Ok(self.start < self.whole)
+    }
+
+    fn read_more(&mut self) -> Result<(), Cause> {
+        if self.end == self.buffer.len() {
+            if self.end > LONGEST_LINE {
+                self.number += 1;
+                return Err(Cause::invalid("the line is longer than the limit of 16 MiB"));
+            }
+            self.buffer.resize((2 * self.end).min(LONGEST_LINE + 1), 0);
+        }
+        match self.source.read(&mut self.buffer[self.end..]) {
+            Ok(0) if self.end == self.whole => self.ending = Some(Ending::Clean),
+            Ok(0) => {
+                self.ending = Some(Ending::Unterminated);
+                self.buffer[self.end] = b'\n';
+                self.end += 1;
+                self.whole = self.end;
+            }
+            Ok(length) => self.accept(length),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                self.ending = Some(Ending::Broken);
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    /// Takes in the bytes that were just read, with every line end turned into LF.
+    fn accept(&mut self, mut length: usize) {
+        let fresh = &mut self.buffer[self.end..][..length];
+        if self.follows_carriage_return || memchr(b'\r', fresh).is_some() {
+            length = 0;
+            for index in 0..fresh.len() {
+                let byte = fresh[index];
+                fresh[length] = if byte == b'\r' { b'\n' } else { byte };
+                length += usize::from(!(self.follows_carriage_return && byte == b'\n'));
+                self.follows_carriage_return = byte == b'\r';
+            }
+        }
+        if let Some(last) = memrchr(b'\n', &fresh[..length]) {
+            self.whole = self.end + last + 1;
+        }
+        self.end += length;
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Length {
+    text: usize,
+    with_end: usize,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_end_split_between_two_reads_counts_once() {
+        let source = b"a \r".chain(&b"\nb\r\rc\n"[..]).chain(&b"d"[..]);
+        let mut lines = Lines::new(Box::new(source));
+        let mut seen = Vec::new();
+        while let Some(line) = lines.next().unwrap() {
+            seen.push((line.text[0], line.text.len(), line.number, line.is_unterminated));
+        }
+        let expected =
+            [(b'a', 1, 1, false), (b'b', 1, 2, false), (b'c', 1, 4, false), (b'd', 1, 5, true)];
+        assert_eq!(seen, expected);
+    }
+
+    #[test]
+    fn a_line_may_be_as_long_as_the_limit_and_no_longer() {
+        let read = |length: usize| {
+            let source = io::repeat(b'x').take(length as u64).chain(&b"\n"[..]);
+            Lines::new(Box::new(source)).next().map(|line| line.unwrap().text.len())
+        };
+        assert_eq!(read(LONGEST_LINE).unwrap(), LONGEST_LINE);
+        assert!(read(LONGEST_LINE + 1).is_err());
+    }
+}

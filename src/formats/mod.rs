@@ -1,0 +1,42 @@
+//! Reading every supported format, and writing the callgrind format.
+
+mod callgrind;
+mod counted;
+mod fields;
+mod fnccheck;
+mod folded;
+mod format;
+mod gmon;
+mod gprof;
+mod input;
+mod lines;
+mod oprofile;
+mod perf;
+mod pose;
+mod problem;
+mod reader;
+
+use std::io;
+
+pub(crate) use callgrind::Writer;
+pub use format::Format;
+pub use gmon::Executable;
+pub use input::{Content, Input};
+pub use problem::{Cause, Error, Warning};
+pub use reader::{ReadOptions, Reader};
+
+use crate::model::Profile;
+
+/// Reads one input of any format, and keeps all of it. A [`Reader`] has options, and reads several.
+pub fn read(source: impl io::Read) -> Result<(Profile, Vec<Warning>), Error> {
+    let mut reader = Reader::new(ReadOptions::default());
+    let warnings = reader.read(Input::open(source)?)?;
+    Ok((reader.finish()?, warnings))
+}
+
+/// Writes a profile in the canonical callgrind form. `output` needs no buffering.
+///
+/// Reading the result gives the same profile, and equal profiles give equal bytes.
+pub fn write(profile: &Profile, mut output: impl io::Write) -> io::Result<()> {
+    Writer::new(&profile.symbols).write(&profile.parts, &mut output)
+}

@@ -1,0 +1,149 @@
+//! What can be wrong with an input: errors that stop the reading, and warnings that do not.
+
+use std::panic::Location;
+use std::{fmt, io};
+
+use crate::model::{Overflow, TooManyEvents};
+use crate::names::printable;
+
+/// Why an input could not be read, and where.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct Error {
+    /// The line that was being read, counted from 1.
+    pub line: Option<u64>,
+    /// What went wrong.
+    pub cause: Cause,
+}
+
+impl<C: Into<Cause>> From<C> for Error {
+    fn from(cause: C) -> Self {
+        Self { line: None, cause: cause.into() }
+    }
+}
+
+/// What an [`Error`] is about.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The bytes could not be had.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// A sum is too large.
+    #[error(transparent)]
+    Overflow(#[from] Overflow),
+    /// There is nothing but white space.
+    #[error("the input is empty")]
+    Empty,
+    /// The content is in none of the [formats](super::Format::ALL).
+    #[error("this is no profile in a known format")]
+    Unrecognised,
+    /// The content breaks the rules of its format, or is a form of it that cannot be read.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Cause {
+    pub(super) fn invalid(text: impl fmt::Display) -> Self {
+        Self::Invalid(text.to_string())
+    }
+}
+
+impl From<TooManyEvents> for Cause {
+    fn from(problem: TooManyEvents) -> Self {
+        Self::invalid(problem)
+    }
+}
+
+/// Something about an input that its user should know. Repeats are counted, not listed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Where it first occurred.
+    pub line: Option<u64>,
+    /// How often it occurred.
+    pub count: u64,
+    /// Whether it only tells of a limit of the format, so that the input itself is sound.
+    pub is_note: bool,
+    text: String,
+    /// The place in the code that raised it, which is what makes two warnings the same kind.
+    origin: &'static Location<'static>,
+}
+
+impl Warning {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.origin == other.origin
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.count {
+            count if count == 1 || self.is_note => formatter.write_str(&self.text),
+            count => write!(formatter, "{} (and {} more like it)", self.text, count - 1),
+        }
+    }
+}
+
+/// The warnings about one input.
+#[derive(Default)]
+pub(super) struct Warnings(Vec<Warning>);
+
+impl Warnings {
+    #[track_caller]
+    pub(super) fn warn(&mut self, line: impl Into<Option<u64>>, text: impl fmt::Display) {
+        self.add(Location::caller(), line.into(), false, &text);
+    }
+
+    #[track_caller]
+    pub(super) fn note(&mut self, text: impl fmt::Display) {
+        self.add(Location::caller(), None, true, &text);
+    }
+
+    /// The input ends too early. Several signs of that make one warning.
+    pub(super) fn cut_short(&mut self, line: u64, sign: &str) {
+        let origin = Location::caller();
+        if self.0.iter().all(|warning| warning.origin != origin) {
+            let text = format_args!("the input is cut short: {sign}");
+            self.add(origin, Some(line), false, &text);
+        }
+    }
+
+    /// A line among the rows of a report is none of them.
+    pub(super) fn unreadable(&mut self, line: &super::lines::Line) {
+        if line.is_unterminated {
+            self.cut_short(line.number, "its last line is incomplete");
+        } else {
+            let text = quoted(line.text);
+            self.warn(line.number, format_args!("skipped a line that could not be read: {text}"));
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.0)
+    }
+
+    fn add(
+        &mut self,
+        origin: &'static Location<'static>,
+        line: Option<u64>,
+        is_note: bool,
+        text: &dyn fmt::Display,
+    ) {
+        match self.0.iter_mut().find(|warning| warning.origin == origin) {
+            Some(warning) => warning.count += 1,
+            None => {
+                self.0.push(Warning { line, count: 1, is_note, text: text.to_string(), origin })
+            }
+        }
+    }
+}
+
+/// The start of a piece of input, fit for a message.
+pub(super) fn quoted(text: &[u8]) -> String {
+    const LONGEST: usize = 60;
+    let text = text.trim_ascii();
+    let start = printable(&text[..text.len().min(LONGEST)]);
+    format!("`{start}{}`", if text.len() > LONGEST { "…" } else { "" })
+}

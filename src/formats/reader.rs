@@ -1,0 +1,137 @@
+//! Reading any number of inputs into one profile.
+
+use std::borrow::Cow;
+
+use bstr::BString;
+
+use super::input::Stream;
+use super::problem::Warnings;
+use super::{Cause, Content, Error, Executable, Input, Warning, gmon};
+use crate::model::{Builder, Detail, Function, Grouping, NameId, Overflow, Profile};
+use crate::names::{Fold, demangle};
+
+/// What to keep while reading. The default is everything, with readable names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// How finely costs are kept.
+    pub detail: Detail,
+    /// Which parts are added up.
+    pub grouping: Grouping,
+    /// Which functions are joined.
+    pub fold: Fold,
+    /// Leave C++ and Rust symbols mangled. Names in callgrind files always stay as they are.
+    pub keep_mangled: bool,
+    /// The program of an OProfile report that does not name it.
+    pub program: Option<BString>,
+    /// How many callers to append to the names in perf's stacks, as Callgrind does: `f'g'main`.
+    pub separate_callers: usize,
+}
+
+/// Reads inputs of any format, one after another, as the parts of one [`Profile`].
+///
+/// With [`Grouping::Sum`] this merges them. The order and grouping of such merges change no cost,
+/// and memory follows the number of distinct positions, not the length of the inputs.
+///
+/// ```
+/// use callgrind_tools::formats::{Input, ReadOptions, Reader};
+/// use callgrind_tools::model::Grouping;
+///
+/// let mut options = ReadOptions::default();
+/// options.grouping = Grouping::Sum;
+/// let mut reader = Reader::new(options);
+/// for run in ["main;parse 30\n", "main;parse 10\nmain 2\n"] {
+///     let warnings = reader.read(Input::open(run.as_bytes())?)?;
+///     assert!(warnings.is_empty());
+/// }
+/// assert_eq!(reader.finish()?.parts[0].totals(), [42]);
+/// # Ok::<(), callgrind_tools::formats::Error>(())
+/// ```
+pub struct Reader {
+    pub(super) builder: Builder,
+    pub(super) options: ReadOptions,
+    pub(super) warnings: Warnings,
+}
+
+impl Reader {
+    /// A reader that has read nothing yet.
+    pub fn new(options: ReadOptions) -> Self {
+        let builder = Builder::new(options.detail, options.grouping);
+        Self { builder, options, warnings: Warnings::default() }
+    }
+
+    /// Adds one input. After an error, the profile may hold some of it.
+    pub fn read(&mut self, input: Input) -> Result<Vec<Warning>, Error> {
+        let (Content::Text(format), Stream::Text(mut lines)) = (input.content, input.stream) else {
+            return Err(refusal(input.content).into());
+        };
+        self.gathering_warnings(|reader| {
+            let result = (format.0.read)(&mut lines, reader);
+            if lines.is_broken() {
+                reader.warnings.cut_short(lines.number(), "its gzip stream has no end");
+            }
+            result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
+        })
+    }
+
+    /// Adds the `gmon.out` that a run of `executable` left.
+    pub fn read_gmon(
+        &mut self,
+        executable: &Executable,
+        data: &[u8],
+    ) -> Result<Vec<Warning>, Error> {
+        self.gathering_warnings(|reader| Ok(gmon::read(executable, data, reader)?))
+    }
+
+    /// The profile.
+    pub fn finish(self) -> Result<Profile, Overflow> {
+        self.builder.finish()
+    }
+
+    fn gathering_warnings(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<Vec<Warning>, Error> {
+        let had_mixed_events = self.builder.has_mixed_events();
+        let result = read(self);
+        if self.builder.has_mixed_events() && !had_mixed_events {
+            let text = "the parts count different events; the sum has all, with 0 where one is missing";
+            self.warnings.warn(None, text);
+        }
+        let warnings = self.warnings.take();
+        result.map(|()| warnings)
+    }
+
+    /// The id of a name that a profiler took from a symbol table.
+    pub(super) fn symbol_name(&mut self, symbol: &[u8]) -> NameId {
+        let name = if self.options.keep_mangled { Cow::from(symbol) } else { demangle(symbol) };
+        self.plain_name(&name)
+    }
+
+    pub(super) fn plain_name(&mut self, name: &[u8]) -> NameId {
+        self.builder.symbols.add_name(&self.options.fold.apply(name))
+    }
+
+    /// A function of a symbol table, with the empty path for what is unknown.
+    pub(super) fn function(&mut self, object: &[u8], file: &[u8], symbol: &[u8]) -> Function {
+        Function {
+            object: self.builder.symbols.add_object(object),
+            file: self.builder.symbols.add_file(file),
+            name: self.symbol_name(symbol),
+        }
+    }
+}
+
+fn refusal(content: Content) -> Cause {
+    match content {
+        Content::Empty => Cause::Empty,
+        Content::Executable => Cause::invalid("this is an executable, not a profile"),
+        Content::Gmon => Cause::invalid(
+            "gprof's data has addresses only; name its executable first: gprof2callgrind ./app gmon.out",
+        ),
+        Content::PerfData => Cause::invalid(
+            "this is perf's binary data; run: perf script -i perf.data | perf2callgrind",
+        ),
+        Content::Text(_) | Content::UnknownText | Content::UnknownBinary => Cause::Unrecognised,
+    }
+}

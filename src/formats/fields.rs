@@ -22,8 +22,8 @@ fn in_radix(text: &[u8], radix: u32) -> Option<u64> {
     text.iter().try_fold(0, add_digit).filter(|_| !text.is_empty())
 }
 
-/// A decimal fraction in millionths, rounded, and never through floating point.
-pub(super) fn millionths(text: &[u8]) -> Option<u64> {
+/// A decimal fraction times 10 to the power of `places`, rounded, and never through floating point.
+pub(super) fn fixed_point(text: &[u8], places: usize) -> Option<u64> {
     let (whole, fraction) = match text.find_byteset(b".,") {
         Some(point) => (&text[..point], &text[point + 1..]),
         None => (text, &[][..]),
@@ -31,10 +31,18 @@ pub(super) fn millionths(text: &[u8]) -> Option<u64> {
     if !fraction.iter().all(u8::is_ascii_digit) {
         return None;
     }
-    let digits = fraction.iter().chain(&[b'0'; 7]).take(7);
-    let tenths = digits.fold(0, |number, digit| 10 * number + u64::from(digit - b'0'));
-    decimal(whole)?.checked_mul(1_000_000)?.checked_add((tenths + 5) / 10)
+    let digit = |place| u64::from(fraction.get(place).map_or(0, |digit| digit - b'0'));
+    let shift = |number: u64, place| number.checked_mul(10)?.checked_add(digit(place));
+    (0..places).try_fold(decimal(whole)?, shift)?.checked_add((digit(places) >= 5).into())
 }
+
+/// A number of seconds, as whole [`MICROSECONDS`].
+pub(super) fn microseconds(seconds: &[u8]) -> Option<u64> {
+    fixed_point(seconds, 6)
+}
+
+/// The event of all formats that measure time.
+pub(super) const MICROSECONDS: &str = "Microseconds";
 
 /// The first word of a text, and the rest from the second word on.
 #[inline]
@@ -75,10 +83,10 @@ mod tests {
 
     #[test]
     fn fractions_are_exact() {
-        assert_eq!(millionths(b"0.29"), Some(290_000));
-        assert_eq!(millionths(b"12,5"), Some(12_500_000));
-        assert_eq!(millionths(b"0.0000015"), Some(2));
-        assert_eq!(millionths(b"1.2x"), None);
-        assert_eq!(millionths(b"18446744073710"), None);
+        assert_eq!(microseconds(b"0.29"), Some(290_000));
+        assert_eq!(microseconds(b"12,5"), Some(12_500_000));
+        assert_eq!(microseconds(b"0.0000015"), Some(2));
+        assert_eq!(microseconds(b"1.2x"), None);
+        assert_eq!(microseconds(b"18446744073710"), None);
     }
 }

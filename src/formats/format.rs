@@ -79,7 +79,8 @@ impl Format {
         });
         by_line.or_else(|| {
             let lines: Vec<_> = lines().collect();
-            formats().find(|format| matches!(format.0.signature, Signature::Overall(is) if is(&lines)))
+            formats()
+                .find(|format| matches!(format.0.signature, Signature::Overall(is) if is(&lines)))
         })
     }
 }

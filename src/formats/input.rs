@@ -51,7 +51,8 @@ impl<'a> Input<'a> {
         if let Some(content) = binary_content(&start) {
             return Ok(Self { content, stream: Stream::Binary(source) });
         }
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let text =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut lines = Lines::new(Box::new(text));
         let content = match lines.head() {
             Ok(head) if head.trim_ascii().is_empty() => Content::Empty,

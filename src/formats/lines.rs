@@ -74,18 +74,23 @@ impl<'a> Lines<'a> {
     /// The next line that is not blank.
     #[inline]
     pub(super) fn next(&mut self) -> Result<Option<Line<'_>>, Cause> {
-        while let Some(length) = self.skip_line()? {
-            if length.text > 0 {
-                return Ok(Some(self.latest(length)));
+        while self.start < self.whole || self.fill()? {
+            let start = self.start;
+            let rest = &self.buffer[start..self.whole];
+            let end = memchr(b'\n', rest).expect("whole lines end in LF");
+            let length = rest[..end].trim_ascii_end().len();
+            self.start += end + 1;
+            self.number += 1;
+            if length > 0 {
+                let is_last = self.start == self.whole;
+                return Ok(Some(Line {
+                    text: &self.buffer[start..][..length],
+                    number: self.number,
+                    is_unterminated: is_last && self.ending == Some(Ending::Unterminated),
+                }));
             }
         }
         Ok(None)
-    }
-
-    /// The next line, even if it is blank.
-    #[inline]
-    pub(super) fn next_or_blank(&mut self) -> Result<Option<Line<'_>>, Cause> {
-        Ok(self.skip_line()?.map(|length| self.latest(length)))
     }
 
     /// All lines that are at hand.
@@ -106,27 +111,6 @@ impl<'a> Lines<'a> {
     /// Whether the input was compressed and has lost its end.
     pub(super) fn is_broken(&self) -> bool {
         self.ending == Some(Ending::Broken)
-    }
-
-    #[inline]
-    fn skip_line(&mut self) -> Result<Option<Length>, Cause> {
-        if self.start == self.whole && !self.fill()? {
-            return Ok(None);
-        }
-        let rest = &self.buffer[self.start..self.whole];
-        let end = memchr(b'\n', rest).expect("whole lines end in LF");
-        self.start += end + 1;
-        self.number += 1;
-        Ok(Some(Length { text: rest[..end].trim_ascii_end().len(), with_end: end + 1 }))
-    }
-
-    #[inline]
-    fn latest(&self, length: Length) -> Line<'_> {
-        Line {
-            text: &self.buffer[self.start - length.with_end..][..length.text],
-            number: self.number,
-            is_unterminated: self.start == self.whole && self.ending == Some(Ending::Unterminated),
-        }
     }
 
     /// Whether there is another line.
@@ -184,12 +168,6 @@ impl<'a> Lines<'a> {
         }
         self.end += length;
     }
-}
-
-#[derive(Clone, Copy)]
-struct Length {
-    text: usize,
-    with_end: usize,
 }
 
 #[cfg(test)]

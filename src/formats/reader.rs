@@ -95,7 +95,8 @@ impl Reader {
         let had_mixed_events = self.builder.has_mixed_events();
         let result = read(self);
         if self.builder.has_mixed_events() && !had_mixed_events {
-            let text = "the parts count different events; the sum has all, with 0 where one is missing";
+            let text =
+                "the parts count different events; the sum has all, with 0 where one is missing";
             self.warnings.warn(None, text);
         }
         let warnings = self.warnings.take();

@@ -42,39 +42,43 @@ pub(crate) struct CountedCall {
 }
 
 /// The cost of a [`CountedCall`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Share {
     pub cost: u64,
-    /// Whether the callee, or its cycle, is also called from elsewhere.
+    /// Whether the call lies within a cycle, or its callee is also entered from elsewhere.
     pub is_estimate: bool,
 }
 
 /// Gives each call its share of the callee's inclusive cost, by call count.
 ///
-/// A cycle counts as one callee, and the calls within it get no cost. `inclusive_of` receives the
-/// members of each callee with their self cost plus calls, and may replace that by a measured value.
+/// A cycle counts as one callee, and the calls within it get no cost. The inclusive cost is self
+/// cost plus calls, unless `measured` knows that of the one function that all calls enter.
 pub(crate) fn share_by_count(
     self_costs: &[u64],
     calls: &[CountedCall],
-    inclusive_of: impl Fn(&[usize], u64) -> u64,
+    measured: impl Fn(usize) -> Option<u64>,
 ) -> Result<Vec<Share>, Overflow> {
     let topology =
         Topology::new(self_costs.len(), calls.iter().map(|call| (call.caller, call.callee)));
-    let mut shares = vec![Share::default(); calls.len()];
+    let within_cycle =
+        |call: &CountedCall| Share { cost: 0, is_estimate: call.caller != call.callee };
+    let mut shares: Vec<Share> = calls.iter().map(within_cycle).collect();
     for component in topology.components() {
-        let members = topology.members(component);
-        let own = members.iter().map(|&node| self_costs[node]);
-        let below = topology.leaving(component).map(|edge| shares[edge].cost);
-        let inclusive =
-            inclusive_of(members, own.chain(below).try_fold(0, u64::checked_add).ok_or(Overflow)?);
-
         let mut entering: Vec<usize> = topology.entering(component).collect();
         entering.sort_unstable();
+        let Some(first) = entering.first().map(|&edge| calls[edge]) else { continue };
+        let has_one_entry = entering.iter().all(|&edge| calls[edge].callee == first.callee);
+        let has_one_caller = entering.iter().all(|&edge| calls[edge].caller == first.caller);
+
+        let own = topology.members(component).iter().map(|&node| self_costs[node]);
+        let below = topology.leaving(component).map(|edge| shares[edge].cost);
+        let inclusive = match measured(first.callee).filter(|_| has_one_entry) {
+            Some(inclusive) => inclusive,
+            None => own.chain(below).try_fold(0, u64::checked_add).ok_or(Overflow)?,
+        };
         let counts: Vec<u64> = entering.iter().map(|&edge| calls[edge].count).collect();
-        let ends = |edge: usize| (calls[edge].caller, calls[edge].callee);
-        let is_estimate = entering.iter().any(|&edge| ends(edge) != ends(entering[0]));
         for (&edge, cost) in entering.iter().zip(apportion(inclusive, &counts)) {
-            shares[edge] = Share { cost, is_estimate };
+            shares[edge] = Share { cost, is_estimate: !(has_one_entry && has_one_caller) };
         }
     }
     Ok(shares)

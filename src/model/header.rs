@@ -37,8 +37,10 @@ impl Event {
                 return Err(TooManyEvents);
             }
             let name = Self::new(name).name;
-            let numbered = (2..).map(|number| [&name, format!("_{number}").as_bytes()].concat().into());
-            let free = std::iter::once(name.clone()).chain(numbered).find(|name| !events.contains(name));
+            let numbered =
+                (2..).map(|number| [&name, format!("_{number}").as_bytes()].concat().into());
+            let free =
+                std::iter::once(name.clone()).chain(numbered).find(|name| !events.contains(name));
             events.extend(free);
         }
         Ok(events.iter().map(Self::new).collect())

@@ -10,8 +10,8 @@ mod symbols;
 
 pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
-pub use header::{Caveat, DerivedEvent, Event, Header, Metric, Positions};
 pub(crate) use header::TooManyEvents;
+pub use header::{Caveat, DerivedEvent, Event, Header, Metric, Positions};
 pub use rows::Overflow;
 pub(crate) use rows::add_costs;
 pub(crate) use stacks::{Frame, Stacks, Tally};

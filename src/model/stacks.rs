@@ -60,7 +60,7 @@ impl Stacks {
         self.iter().map(|(frames, tallies)| (frames, weights(tallies)))
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         frames: &[Frame],
         column: usize,

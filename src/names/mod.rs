@@ -3,6 +3,7 @@
 mod demangle;
 mod fold;
 mod labels;
+mod paths;
 mod pattern;
 mod printable;
 mod syntax;
@@ -11,15 +12,11 @@ pub(crate) use demangle::demangle;
 pub use fold::Fold;
 pub(crate) use fold::{Context, without_build_suffixes};
 pub(crate) use labels::labels;
+pub(crate) use paths::{base_name, is_kernel, is_shared_library};
 pub use pattern::Pattern;
 pub(crate) use pattern::{Subject, closest};
 pub(crate) use printable::printable;
 pub(crate) use syntax::{Keep, Signature};
-
-/// The last component of a path, in Unix or Windows style.
-pub(crate) fn base_name(path: &[u8]) -> &[u8] {
-    path.rsplit(|byte| matches!(byte, b'/' | b'\\')).find(|name| !name.is_empty()).unwrap_or(path)
-}
 
 /// A function's name without parameters, template arguments, return type, ABI tags or hash.
 pub(crate) fn short_name(name: &[u8]) -> Vec<u8> {

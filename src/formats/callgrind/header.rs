@@ -165,7 +165,9 @@ impl HeaderLines {
             let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
             self.dialect = match &header.events[..] {
                 [only] if address.is_some() && only.name.ends_with(b")") => Dialect::GoPprof,
-                _ if is_bare && header.descriptions.iter().any(|text| text.starts_with(b"I1 cache")) => {
+                _ if is_bare
+                    && header.descriptions.iter().any(|text| text.starts_with(b"I1 cache")) =>
+                {
                     Dialect::Cachegrind
                 }
                 _ => Dialect::Other,
@@ -190,9 +192,8 @@ impl HeaderLines {
             self.long_names.push(event);
             return Ok(());
         }
-        let terms = parse_formula(formula).ok_or_else(|| {
-            Cause::invalid(format!("{} is no sum of events", quoted(formula)))
-        })?;
+        let terms = parse_formula(formula)
+            .ok_or_else(|| Cause::invalid(format!("{} is no sum of events", quoted(formula))))?;
         self.header.derived.push(DerivedEvent { event, terms });
         Ok(())
     }
@@ -201,7 +202,9 @@ impl HeaderLines {
 fn dialect_of_creator(creator: &[u8]) -> Dialect {
     match creator {
         _ if creator.starts_with(CREATOR.as_bytes()) => Dialect::Canonical,
-        _ if creator.strip_prefix(b"callgrind-").is_some_and(starts_with_digit) => Dialect::Callgrind,
+        _ if creator.strip_prefix(b"callgrind-").is_some_and(starts_with_digit) => {
+            Dialect::Callgrind
+        }
         _ if creator.starts_with(b"xdebug") => Dialect::Xdebug,
         _ => Dialect::Other,
     }
@@ -216,7 +219,8 @@ fn parse_formula(formula: &[u8]) -> Option<Vec<(i64, BString)>> {
     let formula = formula.replace("-", "+-");
     let terms = formula.split_str("+").map(<[u8]>::trim_ascii).filter(|term| !term.is_empty());
     let parse_term = |term: &[u8]| {
-        let (sign, term) = term.strip_prefix(b"-").map_or((1, term), |term| (-1, term.trim_ascii()));
+        let (sign, term) =
+            term.strip_prefix(b"-").map_or((1, term), |term| (-1, term.trim_ascii()));
         let (digits, name) = term.split_at(term.iter().position(|byte| !byte.is_ascii_digit())?);
         let factor = if digits.is_empty() { 1 } else { i64::try_from(decimal(digits)?).ok()? };
         let name = name.trim_ascii();

@@ -104,7 +104,8 @@ impl Parser<'_> {
     fn read_comment(&mut self, line: &Line) -> Result<bool, Cause> {
         if let Some(marks) = line.text.strip_prefix(MARK_COMMENT.as_bytes()) {
             for (mark, word) in MARK_WORDS {
-                self.records.mark_next_call(mark.when(words(marks).any(|it| it == word.as_bytes())));
+                self.records
+                    .mark_next_call(mark.when(words(marks).any(|it| it == word.as_bytes())));
             }
         } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {
             if self.header.has_events() {

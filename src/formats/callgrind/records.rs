@@ -61,7 +61,8 @@ impl Records {
     pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, reader: &mut Reader) {
         let events = header.events.len();
         self.part = reader.builder.open_part(header);
-        self.totals_before = (0..events).map(|event| reader.builder.total(&self.part, event)).collect();
+        self.totals_before =
+            (0..events).map(|event| reader.builder.total(&self.part, event)).collect();
         self.costs = vec![0; events];
         (self.columns, self.dialect) = (lines.columns, lines.dialect);
         (self.is_entered, self.started) = (false, None);
@@ -112,7 +113,9 @@ impl Records {
         let started = self.started.take();
         match started {
             None => reader.builder.add_cost(position, costs)?,
-            Some(Started::Call(call)) => reader.builder.add_call(Call { site: position, ..call }, costs)?,
+            Some(Started::Call(call)) => {
+                reader.builder.add_call(Call { site: position, ..call }, costs)?
+            }
             Some(Started::Jump(jump)) => {
                 reader.builder.add_jump(Jump { source: position, ..jump })?;
                 if !costs.is_empty() {
@@ -228,7 +231,8 @@ impl Records {
             Dialect::GoPprof => &current.position_before,
             _ => &current.position,
         };
-        let target = position(self.columns, current.file, &numbers.target(self.columns.count, base));
+        let target =
+            position(self.columns, current.file, &numbers.target(self.columns.count, base));
         Ok(Call {
             target_address: target.address,
             target_line: target.line,
@@ -247,7 +251,9 @@ impl Records {
         let function = Function {
             object: object.unwrap_or(current.object),
             file: file.unwrap_or(current.file),
-            name: current.callee_name.ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?,
+            name: current
+                .callee_name
+                .ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?,
         };
         let callee = self.functions.id(&mut reader.builder.symbols, function);
         if !self.dialect.is_exact() && (object.is_none() || file.is_none()) {
@@ -300,7 +306,12 @@ impl Records {
 }
 
 #[cold]
-fn undefined<T: Default>(kind: &str, Undefined(id): Undefined, line: u64, reader: &mut Reader) -> T {
+fn undefined<T: Default>(
+    kind: &str,
+    Undefined(id): Undefined,
+    line: u64,
+    reader: &mut Reader,
+) -> T {
     reader.warnings.warn(line, format_args!("{kind} ({id}) is never named, and counts as unknown"));
     T::default()
 }

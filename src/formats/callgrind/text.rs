@@ -41,7 +41,9 @@ impl Text {
         }
         self.add("0x");
         let digits = (0..=address.max(1).ilog2() / 4).rev();
-        self.0.extend(digits.map(|digit| b"0123456789abcdef"[(address >> (4 * digit) & 15) as usize]));
+        self.0.extend(
+            digits.map(|digit| b"0123456789abcdef"[(address >> (4 * digit) & 15) as usize]),
+        );
         if columns.line { self.add(" ").number(line.into()) } else { self }
     }
 

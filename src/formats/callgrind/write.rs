@@ -162,7 +162,10 @@ impl<'a> Writer<'a> {
             Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),
             None => self.text.add("jump=").number(jump.taken),
         };
-        self.text.add(" ").position(self.positions, jump.target.address, jump.target.line).add("\n");
+        self.text
+            .add(" ")
+            .position(self.positions, jump.target.address, jump.target.line)
+            .add("\n");
         self.text.position(self.positions, jump.source.address, jump.source.line).add("\n");
     }
 
@@ -208,7 +211,13 @@ fn write_header(text: &mut Text, header: &Header) {
     for derived in &header.derived {
         text.add("event: ").name(&derived.event.name).add(" =");
         for (index, (factor, name)) in derived.terms.iter().enumerate() {
-            text.add(if *factor < 0 { " - " } else if index > 0 { " + " } else { " " });
+            text.add(if *factor < 0 {
+                " - "
+            } else if index > 0 {
+                " + "
+            } else {
+                " "
+            });
             if factor.unsigned_abs() != 1 {
                 text.number(factor.unsigned_abs()).add(" ");
             }

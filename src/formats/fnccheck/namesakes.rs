@@ -1,0 +1,67 @@
+//! Version 3 lists calls by name, and overloads and static functions share names.
+
+use bstr::BString;
+use rustc_hash::FxHashMap;
+
+use super::report::Report;
+
+/// A caller or callee, as listed under the row `head`.
+pub(super) struct Item {
+    pub head: usize,
+    pub is_caller: bool,
+    pub count: u64,
+    pub name: BString,
+}
+
+impl Item {
+    /// The callee and the caller, if the item means `row`.
+    fn ends(&self, row: usize) -> (usize, usize) {
+        if self.is_caller { (self.head, row) } else { (row, self.head) }
+    }
+}
+
+/// Turns items into arcs. Of several rows, an item means the one whose calls are not all
+/// accounted for, and whose time best fills what the caller has left unexplained.
+pub(super) fn resolve(items: &[Item], report: &mut Report) {
+    let Report { rows, arcs, .. } = report;
+    let mut rows_named: FxHashMap<&BString, Vec<usize>> = FxHashMap::default();
+    for (index, row) in rows.iter().enumerate() {
+        rows_named.entry(&row.name).or_default().push(index);
+    }
+    let candidates = |item: &Item| rows_named.get(&item.name).map_or(&[][..], Vec::as_slice);
+    let mut calls_left: Vec<u64> = rows.iter().map(|row| row.calls).collect();
+    let mut time_left: Vec<u64> =
+        rows.iter().map(|row| row.inclusive.saturating_sub(row.own)).collect();
+    let time_of = |callee: usize, count: u64| {
+        (rows[callee].inclusive / rows[callee].calls.max(1)).saturating_mul(count)
+    };
+
+    // What is certain comes first, and then the callers that have the least room for a mistake.
+    let mut items: Vec<&Item> = items.iter().collect();
+    items.sort_by_key(|item| (candidates(item).len() > 1, time_left[item.head]));
+    for item in items {
+        let mut fitting: Vec<_> = candidates(item).iter().map(|&row| item.ends(row)).collect();
+        for fits in [u64::ge, u64::eq] {
+            let fits = |&(callee, _): &(usize, usize)| fits(&calls_left[callee], &item.count);
+            if fitting.iter().any(fits) {
+                fitting.retain(fits);
+            }
+        }
+        let misfit = |&&(callee, caller): &&(usize, usize)| {
+            (callee == caller, time_left[caller].abs_diff(time_of(callee, item.count)))
+        };
+        let (callee, caller) = match fitting.iter().min_by_key(misfit) {
+            Some(&(callee, caller)) => (callee, Some(caller)),
+            None if item.is_caller => (item.head, None),
+            // The callee is hidden from the table.
+            None => continue,
+        };
+        calls_left[callee] = calls_left[callee].saturating_sub(item.count);
+        if let Some(caller) = caller.filter(|&caller| caller != callee) {
+            time_left[caller] = time_left[caller].saturating_sub(time_of(callee, item.count));
+        }
+        let arc = arcs.entry((callee, caller)).or_default();
+        arc.count = Some(arc.count.unwrap_or(0).saturating_add(item.count));
+        arc.is_guess |= fitting.len() > 1;
+    }
+}

@@ -1,0 +1,94 @@
+//! Folded stacks, as flame graph tools exchange them: `main;parse;read 12`.
+
+use bstr::ByteSlice;
+
+use super::fields::{decimal, fixed_point, last_word};
+use super::format::{Definition, Signature};
+use super::lines::Lines;
+use super::{Cause, Reader};
+use crate::model::{Event, FileId, Frame, Function, Header, Tally};
+
+pub(super) static FORMAT: Definition = Definition {
+    name: "folded",
+    description: "a list of folded stacks",
+    converter: "callgrind-merge",
+    signature: Signature::Overall(are_stacks),
+    read,
+};
+
+/// Any line that ends in a number is a stack, so nearly all lines must be, after a title at most.
+fn are_stacks(lines: &[&[u8]]) -> bool {
+    const LONGEST_TITLE: usize = 8;
+    let is_stack = |line: &&[u8]| parse(line).is_some_and(|(stack, _)| !stack.is_empty());
+    let lines: Vec<&[u8]> = lines.iter().copied().filter(|line| !is_comment(line)).collect();
+    let title = lines.iter().take_while(|line| !is_stack(line)).count();
+    let stacks = lines.iter().copied().filter(is_stack).count();
+    let has_calls = lines.iter().any(|line| is_stack(line) && line.contains(&b';'));
+    let others = lines.len() - title - stacks;
+    match has_calls {
+        true => title <= LONGEST_TITLE && others <= 1 + stacks / 10,
+        false => stacks > title && others == 0,
+    }
+}
+
+/// A comment, or a shell's prompt with a command that may well end in a number.
+fn is_comment(line: &[u8]) -> bool {
+    let (first, _) = line.split_once_str(" ").unwrap_or((line, b""));
+    matches!(first, b"#" | b"$" | b"%" | b">")
+        || first.contains(&b'@') && matches!(first, [.., b'$' | b'#'])
+}
+
+fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
+    let (stack, count) = last_word(line);
+    Some((stack, fixed_point(count, 0).filter(|_| !count.contains(&b','))?))
+}
+
+fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    let part = reader.builder.open_part(Header::new([Event::new("Samples")]));
+    let mut frames = Vec::new();
+    let mut has_stacks = false;
+    // A first line such as `Profile of run 3` may be a title or a stack.
+    let mut doubtful = None;
+    while let Some(line) = lines.next()? {
+        let text = line.text.trim_ascii_start();
+        let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
+            if has_stacks && !is_comment(text) {
+                reader.warnings.unreadable(&line);
+            }
+            continue;
+        };
+        let count = last_word(text).1;
+        if decimal(count).is_none() && fixed_point(count, 6) != samples.checked_mul(1_000_000) {
+            reader.warnings.warn(line.number, "a count with a fraction is rounded");
+        }
+        frames.clear();
+        for name in stack.split_str(";") {
+            let function =
+                Function { name: reader.plain_name(name.trim_ascii()), ..Function::default() };
+            frames.push(Frame::new(
+                reader.builder.symbols.add_function(function),
+                FileId::UNKNOWN,
+                0,
+            ));
+        }
+        if !has_stacks
+            && frames.len() == 1
+            && stack.contains(&b' ')
+            && stack.find_byteset(b"(<[").is_none()
+        {
+            doubtful = Some((line.number, frames[0]));
+        } else {
+            doubtful = doubtful.filter(|(_, first)| !frames.contains(first));
+        }
+        has_stacks = true;
+        reader.builder.add_stack(&part, &mut frames, 0, Tally { samples, weight: samples })?;
+    }
+    if let Some((line, _)) = doubtful {
+        reader.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
+    }
+    if has_stacks {
+        Ok(())
+    } else {
+        Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
+    }
+}

@@ -1,0 +1,192 @@
+//! The records of a `gmon.out`, in the GNU and the BSD layout.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+const GNU_MAGIC: &[u8] = b"gmon";
+const BSD_VERSION: u32 = 0x51879;
+
+/// How the profiled machine stores numbers. The data does not say, but its executable does.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub pointer_size: usize,
+    pub is_little_endian: bool,
+}
+
+impl Target {
+    fn number(self, bytes: &[u8]) -> u64 {
+        let shift_in = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
+        if self.is_little_endian {
+            bytes.iter().rfold(0, shift_in)
+        } else {
+            bytes.iter().fold(0, shift_in)
+        }
+    }
+}
+
+/// Whether a file that starts so is a `gmon.out`.
+pub(in crate::formats) fn is_data(start: &[u8]) -> bool {
+    let has_version = |offset: usize| {
+        let field = start.get(offset..offset + 4).unwrap_or_default();
+        field == BSD_VERSION.to_le_bytes() || field == BSD_VERSION.to_be_bytes()
+    };
+    start.starts_with(GNU_MAGIC) && start.contains(&0) || has_version(12) || has_version(20)
+}
+
+pub(super) struct Histogram<'a> {
+    pub range: Range<u64>,
+    /// Samples per unit, or 0 if that is not recorded.
+    pub rate: u32,
+    pub unit: &'a [u8],
+    bin_count: u64,
+    bins: &'a [u8],
+    target: Target,
+}
+
+impl Histogram<'_> {
+    /// The addresses and samples of each bin that has any. As in gprof, bins start at even addresses.
+    pub(super) fn bins(&self) -> impl Iterator<Item = (Range<u64>, u64)> {
+        let units = u128::from(self.range.end.saturating_sub(self.range.start) / 2);
+        let start = move |bin: u128| {
+            self.range.start + 2 * (units * bin / u128::from(self.bin_count)) as u64
+        };
+        let counts = self.bins.chunks_exact(2).map(|bin| self.target.number(bin));
+        (0..)
+            .zip(counts)
+            .filter(|&(_, count)| count > 0)
+            .map(move |(bin, count)| (start(bin)..start(bin + 1), count))
+    }
+}
+
+pub(super) struct Arc {
+    /// The return address in the caller, rounded down.
+    pub from: u64,
+    /// An address just inside the callee.
+    pub to: u64,
+    pub count: u64,
+}
+
+/// It borrows the bins, so that no count in the file decides how much is allocated.
+#[derive(Default)]
+pub(super) struct Data<'a> {
+    pub histograms: Vec<Histogram<'a>>,
+    pub arcs: Vec<Arc>,
+    pub is_cut_short: bool,
+}
+
+enum Stop {
+    CutShort,
+    Invalid(&'static str),
+}
+
+const FOREIGN: Stop = Stop::Invalid("it is damaged, or has another word size or byte order");
+
+impl<'a> Data<'a> {
+    pub(super) fn parse(bytes: &'a [u8], target: Target) -> Result<Self, &'static str> {
+        let (mut data, mut fields) = (Self::default(), Fields { bytes, target });
+        let result = if bytes.starts_with(GNU_MAGIC) {
+            data.read_gnu(&mut fields)
+        } else {
+            data.read_bsd(&mut fields)
+        };
+        match result {
+            Ok(()) => Ok(data),
+            Err(Stop::CutShort) => Ok(Self { is_cut_short: true, ..data }),
+            Err(Stop::Invalid(problem)) => Err(problem),
+        }
+    }
+
+    fn read_gnu(&mut self, fields: &mut Fields<'a>) -> Result<(), Stop> {
+        fields.take(GNU_MAGIC.len() as u64)?;
+        if fields.number(4)? != 1 {
+            return Err(FOREIGN);
+        }
+        fields.take(12)?;
+        while !fields.bytes.is_empty() {
+            match fields.number(1)? {
+                0 => {
+                    let range = fields.pointer()?..fields.pointer()?;
+                    let (bin_count, rate) = (fields.number(4)?, fields.number(4)? as u32);
+                    let unit = fields.take(16)?[..15].split_str("\0").next().unwrap_or_default();
+                    self.read_bins(fields, range, bin_count, rate, unit)?;
+                }
+                1 => self.read_arc(fields, 4)?,
+                // Counts of basic blocks, which no current compiler writes.
+                2 => {
+                    let pairs = fields.number(4)?;
+                    fields.take(pairs * 2 * fields.target.pointer_size as u64)?;
+                }
+                _ => return Err(FOREIGN),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_bsd(&mut self, fields: &mut Fields<'a>) -> Result<(), Stop> {
+        let length = fields.bytes.len();
+        let range = fields.pointer()?..fields.pointer()?;
+        let size_with_header = fields.number(4)?;
+        let mut rate = 0;
+        if fields.clone().number(4)? == BSD_VERSION.into() {
+            fields.take(4)?;
+            rate = fields.number(4)? as u32;
+            fields.take(12)?;
+        }
+        let header_size = (length - fields.bytes.len()) as u64;
+        let bin_count = size_with_header.checked_sub(header_size).ok_or(FOREIGN)? / 2;
+        self.read_bins(fields, range, bin_count, rate, b"seconds")?;
+        while !fields.bytes.is_empty() {
+            self.read_arc(fields, fields.target.pointer_size)?;
+        }
+        Ok(())
+    }
+
+    fn read_bins(
+        &mut self,
+        fields: &mut Fields<'a>,
+        range: Range<u64>,
+        bin_count: u64,
+        rate: u32,
+        unit: &'a [u8],
+    ) -> Result<(), Stop> {
+        if bin_count > range.end.saturating_sub(range.start) {
+            return Err(Stop::Invalid("its histogram claims more bins than it covers addresses"));
+        }
+        let available = fields.bytes;
+        let bins = fields.take(2 * bin_count);
+        let (target, kept) = (fields.target, *bins.as_ref().unwrap_or(&available));
+        self.histograms.push(Histogram { range, rate, unit, bin_count, bins: kept, target });
+        bins.map(drop)
+    }
+
+    fn read_arc(&mut self, fields: &mut Fields, count_size: usize) -> Result<(), Stop> {
+        self.arcs.push(Arc {
+            from: fields.pointer()?,
+            to: fields.pointer()?,
+            count: fields.number(count_size)?,
+        });
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+struct Fields<'a> {
+    bytes: &'a [u8],
+    target: Target,
+}
+
+impl<'a> Fields<'a> {
+    fn take(&mut self, size: u64) -> Result<&'a [u8], Stop> {
+        let size = usize::try_from(size).map_err(|_| Stop::CutShort)?;
+        self.bytes.split_off(..size).ok_or(Stop::CutShort)
+    }
+
+    fn number(&mut self, size: usize) -> Result<u64, Stop> {
+        Ok(self.target.number(self.take(size as u64)?))
+    }
+
+    fn pointer(&mut self) -> Result<u64, Stop> {
+        self.number(self.target.pointer_size)
+    }
+}

@@ -1,0 +1,172 @@
+//! gprof's `gmon.out`, read against the executable that wrote it.
+
+mod data;
+mod executable;
+mod source;
+
+pub(super) use data::is_data;
+pub use executable::Executable;
+
+use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::counted::CountedProfile;
+use super::gprof::event_of_unit;
+use super::{Cause, Reader};
+use crate::model::{
+    Call, Caveat, Event, FunctionId, Header, Namesakes, Overflow, Position, Positions,
+};
+use crate::names::printable;
+use data::{Data, Histogram};
+use source::SourceMap;
+
+pub(super) fn read(
+    executable: &Executable,
+    bytes: &[u8],
+    reader: &mut Reader,
+) -> Result<(), Cause> {
+    let data =
+        Data::parse(bytes, executable.target).map_err(|problem| mismatch(executable, problem))?;
+    check_fit(executable, &data, reader)?;
+    if data.is_cut_short {
+        reader.warnings.warn(None, "the input is cut short: it ends within a record");
+    }
+
+    let bins = data.histograms.iter().flat_map(Histogram::bins);
+    let samples: Vec<(u64, u64)> =
+        bins.map(|(range, count)| (executable.first_code_in(range), count)).collect();
+    let calls: Vec<(u64, u64, u64)> = data
+        .arcs
+        .iter()
+        .map(|arc| (executable.call_site(arc.from, arc.to), arc.to, arc.count))
+        .collect();
+    let addresses =
+        samples.iter().map(|sample| sample.0).chain(calls.iter().flat_map(|call| [call.0, call.1]));
+
+    let sections = source::sections(executable)?;
+    let places =
+        Places::new(executable, SourceMap::new(&sections, executable.target)?, addresses, reader);
+    let (event, scale) = scale(&data);
+    let mut profile = CountedProfile::default();
+    // Rounding the running total keeps the sum right where a sample is no whole number of units.
+    let (mut samples_so_far, mut cost_so_far) = (0, 0);
+    for (address, count) in samples {
+        samples_so_far += u128::from(count);
+        let total = u64::try_from(samples_so_far * scale.0 / scale.1).map_err(|_| Overflow)?;
+        profile.add_cost(
+            places.function(address, reader),
+            places.position(address, reader),
+            total - cost_so_far,
+        );
+        cost_so_far = total;
+    }
+    for (site, to, count) in calls {
+        let start =
+            executable.symbol_at(to).map_or(to, |symbol| executable.symbols[symbol].range.start);
+        let call = Call {
+            target_address: start,
+            target_line: places.source.outermost(start).1,
+            ..Call::new(places.position(site, reader), places.function(to, reader), count)
+        };
+        profile.add_call(Some(places.function(site, reader)), call);
+    }
+
+    let mut header = Header::new([event]);
+    header.set_program(&executable.path);
+    header.positions = Positions::BOTH;
+    header.add(Caveat::CallCostsFromCounts);
+    Ok(profile.book(header, reader)?)
+}
+
+/// The event, and the fraction of it that a sample is.
+fn scale(data: &Data) -> (Event, (u128, u128)) {
+    match data.histograms.first().map(|histogram| (histogram.unit, histogram.rate)) {
+        None => (event_of_unit(b"seconds"), (1, 1)),
+        Some((b"seconds", rate @ 1..)) => (event_of_unit(b"seconds"), (1_000_000, rate.into())),
+        Some((unit @ [_, ..], 1)) => (event_of_unit(unit), (1, 1)),
+        Some(_) => (Event::new("Samples"), (1, 1)),
+    }
+}
+
+/// Nothing ties the data to its executable, and gprof prints a wrong table for the wrong one.
+fn check_fit(executable: &Executable, data: &Data, reader: &mut Reader) -> Result<(), Cause> {
+    for histogram in &data.histograms {
+        if !executable.could_have_sampled(&histogram.range) {
+            return Err(mismatch(executable, "it covers other addresses than the code has"));
+        }
+        let first = &data.histograms[0];
+        if (histogram.rate, histogram.unit) != (first.rate, first.unit) {
+            return Err(Cause::invalid("its histograms were sampled at different rates"));
+        }
+    }
+    // A callee beyond the histogram lies in a shared library that was built with `-pg`.
+    let is_covered = |address| data.histograms.iter().all(|it| it.range.contains(address));
+    for callee in data.arcs.iter().map(|arc| &arc.to).filter(|callee| is_covered(callee)) {
+        if executable.symbol_at(*callee).is_none() {
+            return Err(mismatch(executable, "it has calls to addresses where no function is"));
+        }
+        if !executable.could_return_to(*callee) {
+            let path = printable(&executable.path);
+            reader.warnings.warn(
+                None,
+                format_args!(
+                    "a call does not fit the code of {path}; was it rebuilt since the run?"
+                ),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn mismatch(executable: &Executable, sign: &str) -> Cause {
+    let path = printable(&executable.path);
+    Cause::invalid(format!(
+        "the data does not fit {path}: {sign}; run the program again to renew it"
+    ))
+}
+
+/// The function and source line of an address.
+struct Places<'a> {
+    executable: &'a Executable,
+    source: SourceMap<'a>,
+    /// By symbol.
+    functions: FxHashMap<usize, FunctionId>,
+}
+
+impl<'a> Places<'a> {
+    fn new(
+        executable: &'a Executable,
+        source: SourceMap<'a>,
+        addresses: impl Iterator<Item = u64>,
+        reader: &mut Reader,
+    ) -> Self {
+        let symbols = &executable.symbols;
+        let used = addresses.filter_map(|address| executable.symbol_at(address));
+        let names: FxHashSet<_> = used.map(|symbol| symbols[symbol].name.as_bytes()).collect();
+        // Unused namesakes are numbered too, so that all runs agree on the numbers.
+        let mut namesakes = Namesakes::default();
+        let mut functions = FxHashMap::default();
+        for (index, symbol) in
+            symbols.iter().enumerate().filter(|(_, it)| names.contains(it.name.as_bytes()))
+        {
+            let (file, _) = source.outermost(symbol.range.start);
+            let function = reader.function(&executable.path, file.as_bytes(), &symbol.name);
+            functions.insert(index, namesakes.add(&mut reader.builder.symbols, function));
+        }
+        Self { executable, source, functions }
+    }
+
+    fn function(&self, address: u64, reader: &mut Reader) -> FunctionId {
+        self.executable.symbol_at(address).map(|symbol| self.functions[&symbol]).unwrap_or_else(
+            || {
+                let nameless = reader.function(&self.executable.path, b"", b"");
+                reader.builder.symbols.add_function(nameless)
+            },
+        )
+    }
+
+    fn position(&self, address: u64, reader: &mut Reader) -> Position {
+        let (file, line) = self.source.innermost(address);
+        Position { file: reader.builder.symbols.add_file(file.as_bytes()), address, line }
+    }
+}

@@ -1,0 +1,80 @@
+//! The report that `gprof` prints, in GNU or BSD style and in any language.
+//!
+//! Headings are translated and sections optional, so rows are known by their shape alone.
+
+mod report;
+mod rows;
+mod unit;
+
+use bstr::ByteSlice;
+
+use super::fields::is_rule;
+use super::format::{Definition, Signature};
+use super::lines::Lines;
+use super::{Cause, Reader};
+use report::{Entry, Report};
+use rows::Row;
+use unit::Unit;
+
+pub(super) use unit::event_of_unit;
+
+pub(super) static FORMAT: Definition = Definition {
+    name: "gprof",
+    description: "a gprof report",
+    converter: "gprof2callgrind",
+    signature: Signature::Line(is_signature),
+    read,
+};
+
+fn is_signature(line: &[u8]) -> bool {
+    ["Flat profile:", "Each sample counts as", "granularity: ", "ngranularity: ", "index % time"]
+        .iter()
+        .any(|start| line.starts_with_str(start))
+        || matches!(Row::parse(line, 2), Some(Row::Flat(_) | Row::Primary { .. }))
+}
+
+fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    let (mut report, mut entry, mut unit) = (Report::default(), Entry::default(), Unit::default());
+    let (mut is_in_table, mut has_table) = (false, false);
+    while let Some(line) = lines.next()? {
+        let text = line.text.trim_ascii_start();
+        match Row::parse(text, unit.places()) {
+            Some(Row::Flat(row)) => {
+                if report.is_restarted_by(&row) {
+                    std::mem::take(&mut report).book(&unit, line.number, reader)?;
+                }
+                report.add_flat(&row);
+            }
+            Some(Row::Primary { function, own }) => {
+                if report.has_entry(function.index) {
+                    std::mem::take(&mut report).book(&unit, line.number, reader)?;
+                }
+                if entry.has_primary() {
+                    report.add_entry(std::mem::take(&mut entry));
+                }
+                entry.set_primary(&function, own);
+            }
+            Some(Row::Arc { function, count }) => entry.add_arc(&function, count),
+            Some(Row::NoCaller) => {}
+            None if is_rule(text) => report.add_entry(std::mem::take(&mut entry)),
+            None => {
+                let looks_like_row = matches!(text[0], b'0'..=b'9' | b'[');
+                if looks_like_row && is_in_table {
+                    reader.warnings.unreadable(&line);
+                }
+                is_in_table = looks_like_row && is_in_table || unit.read_heading(text);
+                has_table |= is_in_table;
+                continue;
+            }
+        }
+        (is_in_table, has_table) = (true, true);
+    }
+    if !has_table {
+        return Err(Cause::invalid("the input ends before the first table of gprof's report"));
+    }
+    if !entry.is_empty() {
+        reader.warnings.cut_short(lines.number(), "its last entry has no closing rule");
+        report.add_entry(entry);
+    }
+    Ok(report.book(&unit, lines.number(), reader)?)
+}

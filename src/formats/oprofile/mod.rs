@@ -1,0 +1,121 @@
+//! The text output of OProfile's `opreport`, from 0.8 to 1.4.
+
+mod book;
+mod calls;
+mod layout;
+mod names;
+mod preamble;
+mod programs;
+mod summary;
+mod symbols;
+mod table;
+
+use super::fields::is_rule;
+use super::format::{Definition, Signature};
+use super::lines::{Line, Lines};
+use super::{Cause, Reader};
+use layout::Layout;
+use preamble::Preamble;
+use summary::Summary;
+use table::Table;
+
+pub(super) static FORMAT: Definition = Definition {
+    name: "oprofile",
+    description: "the output of `opreport`",
+    converter: "op2callgrind",
+    signature: Signature::Line(is_signature),
+    read,
+};
+
+fn is_signature(line: &[u8]) -> bool {
+    preamble::is_signature(line)
+        || is_xml(line)
+        || Layout::is_title(line)
+        || summary::is_title(line)
+        || Layout::of_untitled_row(line).is_some()
+}
+
+fn is_xml(line: &[u8]) -> bool {
+    line.starts_with(b"<profile schemaversion")
+}
+
+enum Rows {
+    Symbols(Box<Table>),
+    Images(Summary),
+}
+
+impl Rows {
+    /// The rows that start with this line, if it is a title or the first row of a report without.
+    fn starting_at(line: &Line, reader: &mut Reader) -> Result<Option<Self>, Cause> {
+        let text = line.text.trim_ascii_start();
+        if is_xml(text) {
+            return Err(Cause::invalid("XML is not read; run `opreport -gdf`, without --xml"));
+        }
+        if Layout::is_title(text) {
+            let margin = line.text.len() - text.len();
+            return Ok(Some(Self::Symbols(Table::new(Layout::of_title(text)?, margin).into())));
+        }
+        if summary::is_title(text) {
+            return Ok(Some(Self::Images(Summary::of_title(text)?)));
+        }
+        let Some(layout) = Layout::of_untitled_row(line.text) else { return Ok(None) };
+        let mut rows = match summary::is_row(line.text) {
+            true => Self::Images(Summary::new(layout.groups)),
+            false => Self::Symbols(Table::new(layout, 0).into()),
+        };
+        rows.add(line, reader);
+        Ok(Some(rows))
+    }
+
+    /// Whether the line was one of them.
+    fn add(&mut self, line: &Line, reader: &mut Reader) -> bool {
+        match self {
+            Self::Symbols(table) => table.add(line, reader),
+            Self::Images(summary) => summary.add(line),
+        }
+    }
+
+    fn book(self, preamble: &Preamble, line: u64, reader: &mut Reader) -> Result<(), Cause> {
+        match self {
+            Self::Symbols(table) => symbols::book(&table, preamble, line, reader),
+            Self::Images(summary) => summary.book(preamble, reader),
+        }
+    }
+}
+
+fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    let mut preamble = Preamble::default();
+    let mut rows: Option<Rows> = None;
+    let mut has_report = false;
+    while let Some(line) = lines.next()? {
+        let text = line.text.trim_ascii_start();
+        if let Some(current) = &mut rows {
+            if current.add(&line, reader) {
+                continue;
+            }
+            if !preamble::is_signature(text) && !Layout::is_title(text) {
+                if !preamble::is_message(text) {
+                    reader.warnings.unreadable(&line);
+                }
+                continue;
+            }
+            // Another report follows.
+            rows.take().map(|rows| rows.book(&preamble, line.number, reader)).transpose()?;
+            if !Layout::is_title(text) {
+                preamble = Preamble::default();
+            }
+        }
+        if !preamble.add(text) && !is_rule(text) {
+            rows = Rows::starting_at(&line, reader)?;
+            has_report |= rows.is_some();
+        }
+    }
+    match rows {
+        Some(rows) => rows.book(&preamble, lines.number(), reader),
+        None if has_report => {
+            reader.warnings.cut_short(lines.number(), "its last report has no table");
+            Ok(())
+        }
+        None => Err(Cause::invalid("the input ends before the table that `opreport` prints")),
+    }
+}

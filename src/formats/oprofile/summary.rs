@@ -1,0 +1,126 @@
+//! The image summary: a row for each program, and below it one for each of its images.
+
+use bstr::{BString, ByteSlice};
+
+use super::book::Parts;
+use super::layout::refuse_comparison;
+use super::preamble::Preamble;
+use crate::formats::fields::{decimal, first_word, is_rule};
+use crate::formats::lines::Line;
+use crate::formats::{Cause, Reader};
+use crate::model::{Position, Positions};
+
+pub(super) fn is_title(line: &[u8]) -> bool {
+    line.starts_with(b"samples|")
+}
+
+/// Only a summary aligns its first count, and the percentage after it, to the right.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    let ends_figure = |end: usize| {
+        line.get(end - 1..=end).is_some_and(|it| it[0].is_ascii_digit() && it[1] == b' ')
+    };
+    ends_figure(9) && ends_figure(17)
+}
+
+struct Program {
+    name: BString,
+    line: u64,
+    /// The samples that no image row has accounted for.
+    unplaced: Vec<u64>,
+    images: Vec<(BString, Vec<u64>)>,
+    /// Where the first count of its row ends.
+    margin: usize,
+    /// Whether titles followed its row, and so do image rows.
+    has_nested_titles: bool,
+    has_indented_images: bool,
+}
+
+pub(super) struct Summary {
+    groups: usize,
+    programs: Vec<Program>,
+}
+
+impl Summary {
+    pub(super) fn new(groups: usize) -> Self {
+        Self { groups, programs: Vec::new() }
+    }
+
+    pub(super) fn of_title(title: &[u8]) -> Result<Self, Cause> {
+        refuse_comparison(title)?;
+        Ok(Self::new(title.find_iter("samples|").count()))
+    }
+
+    /// Whether the line was one of the summary.
+    pub(super) fn add(&mut self, line: &Line) -> bool {
+        if line.text.ends_with(b"|") || is_rule(line.text) {
+            if let Some(program) = self.programs.last_mut() {
+                program.has_nested_titles = true;
+            }
+            return true;
+        }
+        let Some((counts, name)) = self.row(line.text) else { return false };
+        let indent = &line.text[..line.text.len() - line.text.trim_ascii_start().len()];
+        let margin = indent.len() + first_word(line.text).0.len();
+        if let Some(program) = self.programs.last_mut() {
+            let is_indented =
+                indent.contains(&b'\t') || !indent.is_empty() && margin > program.margin;
+            // Where the indentation is lost, image rows last until they add up to their program.
+            let is_expected = program.has_nested_titles && !program.has_indented_images;
+            let fits = program.unplaced.iter().zip(&counts).all(|(left, count)| left >= count);
+            if fits && (is_indented || is_expected) {
+                program.has_indented_images |= is_indented;
+                program.unplaced.iter_mut().zip(&counts).for_each(|(left, count)| *left -= count);
+                program.images.push((name.into(), counts));
+                return true;
+            }
+            if is_indented && program.has_nested_titles {
+                return false;
+            }
+        }
+        self.programs.push(Program {
+            name: name.into(),
+            line: line.number,
+            unplaced: counts,
+            images: Vec::new(),
+            margin,
+            has_nested_titles: false,
+            has_indented_images: false,
+        });
+        true
+    }
+
+    fn row<'a>(&self, mut text: &'a [u8]) -> Option<(Vec<u64>, &'a [u8])> {
+        let mut counts = Vec::new();
+        for _ in 0..self.groups {
+            let (count, rest) = first_word(text);
+            counts.push(decimal(count)?);
+            rest.first().filter(|first| first.is_ascii_digit())?;
+            text = first_word(rest).1;
+        }
+        (!text.is_empty()).then_some((counts, text))
+    }
+
+    /// Each image becomes one function named after it, as `opreport` does for one without symbols.
+    pub(super) fn book(self, preamble: &Preamble, reader: &mut Reader) -> Result<(), Cause> {
+        let mut parts = Parts::new(preamble.groups(self.groups, reader)?, Positions::LINE, false);
+        for mut program in self.programs {
+            let is_whole = program.images.is_empty() && !program.has_nested_titles;
+            if !is_whole && program.unplaced.iter().any(|&left| left > 0) {
+                let text =
+                    "the image rows fall short of their program's count; the rest is kept as `???`";
+                reader.warnings.warn(program.line, text);
+            }
+            let rest = if is_whole { program.name.clone() } else { BString::default() };
+            program.images.push((rest, program.unplaced));
+            for (image, counts) in &program.images {
+                for slice in parts.slices().filter(|slice| slice.has_samples(counts)) {
+                    let function = reader.function(image, b"", image);
+                    let function = reader.builder.symbols.add_function(function);
+                    parts.enter(slice, &program.name, function, &mut reader.builder)?;
+                    reader.builder.add_cost(Position::default(), slice.of(counts))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! Turning the rows of a table into functions and their self costs.
+
+use rustc_hash::FxHashMap;
+
+use super::book::{Parts, Slice};
+use super::calls::book_calls;
+use super::names::{Names, Splitter};
+use super::preamble::Preamble;
+use super::programs::{Candidates, name_programs};
+use super::table::{Role, Table};
+use crate::formats::{Cause, Reader};
+use crate::model::{Function, FunctionId, Namesakes, Overflow, Position, Positions};
+
+/// A table whose rows have been told apart.
+pub(super) struct Symbols<'a> {
+    pub table: &'a Table,
+    /// For each row, unless it has too few columns.
+    names: Vec<Option<Names<'a>>>,
+    pub functions: Vec<FunctionId>,
+    /// For each row, whether the report has other functions that look exactly like its own.
+    pub is_ambiguous: Vec<bool>,
+    /// For each class of samples, the program of the rows that name none.
+    unnamed_programs: Vec<Vec<u8>>,
+}
+
+pub(super) fn book(
+    table: &Table,
+    preamble: &Preamble,
+    end: u64,
+    reader: &mut Reader,
+) -> Result<(), Cause> {
+    if table.has_rules && table.is_within_block {
+        reader.warnings.cut_short(end, "its last block has no closing rule");
+    }
+    let layout = table.layout;
+    let positions = if layout.has_address { Positions::BOTH } else { Positions::LINE };
+    let has_calls = table.rows.iter().any(|row| row.role != Role::Symbol);
+    let mut parts = Parts::new(preamble.groups(layout.groups, reader)?, positions, has_calls);
+    let symbols = Symbols::new(table, &parts, reader);
+    for slice in parts.slices() {
+        for (index, row) in table.rows.iter().enumerate() {
+            if row.role == Role::Symbol && slice.has_samples(table.counts(index)) {
+                symbols.enter(index, slice, &mut parts, reader)?;
+                book_samples(table, index, slice, reader)?;
+            }
+        }
+    }
+    Ok(book_calls(&symbols, &mut parts, reader)?)
+}
+
+/// Detail rows repeat their symbol's samples, so the symbol's own row gives only what they leave.
+fn book_samples(
+    table: &Table,
+    index: usize,
+    slice: Slice,
+    reader: &mut Reader,
+) -> Result<(), Overflow> {
+    let row = &table.rows[index];
+    let mut unplaced = slice.of(table.counts(index)).to_vec();
+    for (position, counts) in table.details(row).filter(|(_, counts)| slice.has_samples(counts)) {
+        unplaced.iter_mut().zip(slice.of(counts)).for_each(|(left, count)| *left -= count);
+        reader.builder.add_cost(position, slice.of(counts))?;
+    }
+    if unplaced.iter().any(|&left| left > 0) {
+        if table.has_details() {
+            let text = "the detail rows fall short of their symbol's count, as in a report that is cut short; the symbol's count is kept";
+            reader.warnings.warn(row.line, text);
+        }
+        reader.builder.add_cost(row.position, &unplaced)?;
+    }
+    Ok(())
+}
+
+impl<'a> Symbols<'a> {
+    fn new(table: &'a Table, parts: &Parts, reader: &mut Reader) -> Self {
+        let texts = table.rows.iter().map(|row| table.names(row));
+        let splitter = Splitter::new(table.layout.names, table.layout.is_padded, texts.clone());
+        let mut symbols = Self {
+            table,
+            names: texts.map(|text| splitter.split(text).map(with_stand_in_image)).collect(),
+            functions: Vec::new(),
+            is_ambiguous: Vec::new(),
+            unnamed_programs: Vec::new(),
+        };
+        for (row, _) in table.rows.iter().zip(&symbols.names).filter(|(_, names)| names.is_none()) {
+            let text = "a row lacks its names, as in a report that is cut short; its samples are kept as `???`";
+            reader.warnings.warn(row.line, text);
+        }
+        symbols.name_programs(parts, reader);
+        symbols.identify(reader);
+        symbols
+    }
+
+    /// Makes the function of a row the builder's current one.
+    pub(super) fn enter(
+        &self,
+        row: usize,
+        slice: Slice,
+        parts: &mut Parts,
+        reader: &mut Reader,
+    ) -> Result<(), Overflow> {
+        let named = self.names[row].and_then(|names| names.program);
+        let program = named.unwrap_or_else(|| &self.unnamed_programs[slice.class]);
+        parts.enter(slice, program, self.functions[row], &mut reader.builder)
+    }
+
+    /// All that a row says about its function, which is the same wherever that is listed.
+    pub(super) fn appearance(&self, row: usize) -> (Option<Names<'a>>, Position) {
+        (self.names[row], self.table.rows[row].position)
+    }
+
+    fn name_programs(&mut self, parts: &Parts, reader: &mut Reader) {
+        if self.names.iter().all(|names| names.is_some_and(|names| names.program.is_some())) {
+            return;
+        }
+        let candidates_of = |slice: Slice| {
+            let mut candidates = Candidates::default();
+            for (row, names) in self.names.iter().enumerate() {
+                let image =
+                    names.filter(|names| names.program.is_none()).and_then(|names| names.image);
+                if let Some(image) = image.filter(|_| slice.has_samples(self.table.counts(row))) {
+                    candidates.add(image);
+                }
+            }
+            candidates
+        };
+        let candidates: Vec<_> = parts.slices().map(candidates_of).collect();
+        self.unnamed_programs = name_programs(&candidates, reader);
+    }
+
+    /// Static functions may share a name. They are numbered by address, so that runs agree,
+    /// and where nothing tells them apart, in the order of their rows.
+    fn identify(&mut self, reader: &mut Reader) {
+        let rows = &self.table.rows;
+        let mut repeats: FxHashMap<_, u32> = FxHashMap::default();
+        let mut identities: Vec<(Function, u64, u32, u32, usize)> = Vec::with_capacity(rows.len());
+        for (index, (row, names)) in rows.iter().zip(&self.names).enumerate() {
+            let (image, symbol) =
+                names.map_or_else(Default::default, |it| (it.image.unwrap_or_default(), it.symbol));
+            let function =
+                Function { file: row.position.file, ..reader.function(image, b"", symbol) };
+            let mut repeat = 0;
+            if row.role == Role::Symbol && !self.table.layout.has_address {
+                repeat = *repeats
+                    .entry(self.appearance(index))
+                    .and_modify(|seen| *seen += 1)
+                    .or_default();
+            }
+            // What the user folds together is not to be numbered apart again.
+            let Position { address, line, .. } = row.position;
+            let place =
+                if reader.options.fold.templates { (0, 0, 0) } else { (address, line, repeat) };
+            identities.push((function, place.0, place.1, place.2, index));
+        }
+        identities.sort_unstable_by_key(|&(function, address, line, repeat, _)| {
+            (function.name, function.object, function.file, address, line, repeat)
+        });
+
+        self.functions = vec![FunctionId::UNKNOWN; rows.len()];
+        let mut namesakes = Namesakes::default();
+        for same in identities.chunk_by(|a, b| (a.0, a.1, a.2, a.3) == (b.0, b.1, b.2, b.3)) {
+            let function = namesakes.add(&mut reader.builder.symbols, same[0].0);
+            same.iter().for_each(|&(.., row)| self.functions[row] = function);
+        }
+        let is_repeated =
+            |row| repeats.get(&self.appearance(row)).is_some_and(|&repeat| repeat > 0);
+        self.is_ambiguous = (0..rows.len()).map(is_repeated).collect();
+    }
+}
+
+/// An image without symbols has its path for a symbol, which names it where no column does.
+fn with_stand_in_image(names: Names) -> Names {
+    Names { image: names.image.or(names.symbol.starts_with(b"/").then_some(names.symbol)), ..names }
+}

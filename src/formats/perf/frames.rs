@@ -1,0 +1,103 @@
+//! Turning the frames of each sample into functions.
+
+use rustc_hash::FxHashMap;
+
+use super::syntax::{SourceLine, Symbol, split_address};
+use crate::formats::Reader;
+use crate::model::{FileId, Frame, Function, FunctionId, Symbols};
+
+/// What the text of a frame means.
+#[derive(Clone, Copy)]
+struct Meaning {
+    /// Its file is left unknown until all samples have been seen.
+    function: FunctionId,
+    offset: u64,
+    is_inlined: bool,
+}
+
+struct Printed {
+    address: u64,
+    meaning: Meaning,
+    file: FileId,
+    line: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Frames {
+    /// The same few frames come again and again, and each is parsed once.
+    meanings: FxHashMap<Box<[u8]>, Meaning>,
+    /// The frames of the current sample, innermost first.
+    printed: Vec<Printed>,
+    /// Whether they are only the frame on the sample's own line, which a call chain repeats.
+    is_from_sample_line: bool,
+    stack: Vec<Frame>,
+    /// The file of each function's earliest known instruction, with its offset.
+    first_files: FxHashMap<FunctionId, (u64, FileId)>,
+}
+
+impl Frames {
+    /// `rest` is what follows the event on a sample's line.
+    pub(super) fn start_stack(&mut self, rest: &[u8], reader: &mut Reader) {
+        if let Some((address, frame)) = split_address(rest) {
+            self.add(address, frame, reader);
+            self.is_from_sample_line = true;
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, address: u64, text: &[u8], reader: &mut Reader) {
+        if std::mem::take(&mut self.is_from_sample_line) {
+            self.printed.clear();
+        }
+        let meaning = self.meanings.get(text).copied().unwrap_or_else(|| {
+            let Symbol { name, offset, object } = Symbol::parse(text);
+            let function = reader.function(object.unwrap_or_default(), b"", name);
+            let function = reader.builder.symbols.add_function(function);
+            let meaning = Meaning { function, offset, is_inlined: object.is_none() };
+            self.meanings.insert(text.into(), meaning);
+            meaning
+        });
+        self.printed.push(Printed { address, meaning, file: FileId::UNKNOWN, line: 0 });
+    }
+
+    pub(super) fn locate_latest(&mut self, source: &SourceLine, reader: &mut Reader) {
+        if let Some(frame) = self.printed.last_mut() {
+            (frame.file, frame.line) = (reader.builder.symbols.add_file(source.file), source.line);
+        }
+    }
+
+    /// The stack of the sample that has just ended, outermost frame first.
+    pub(super) fn take_stack(&mut self, reader: &mut Reader) -> &[Frame] {
+        let symbols = &mut reader.builder.symbols;
+        self.is_from_sample_line = false;
+        self.stack.clear();
+        // An inlined frame lies in the object of the frame outside it that has its address.
+        let mut host: Option<(u64, FunctionId)> = None;
+        for Printed { address, meaning, file, line } in self.printed.drain(..).rev() {
+            let mut function = meaning.function;
+            match host.filter(|&(at, _)| at == address && meaning.is_inlined) {
+                Some((_, host)) => {
+                    let object = symbols.function(host).object;
+                    function =
+                        symbols.add_function(Function { object, ..symbols.function(function) });
+                }
+                None => host = Some((address, function)),
+            }
+            if file != FileId::UNKNOWN {
+                let first = self.first_files.entry(function).or_insert((meaning.offset, file));
+                *first = (*first).min((meaning.offset, file));
+            }
+            self.stack.push(Frame::new(function, file, line));
+        }
+        if self.stack.is_empty() {
+            self.stack.push(Frame::new(FunctionId::UNKNOWN, FileId::UNKNOWN, 0));
+        }
+        &self.stack
+    }
+
+    /// A function of a stack, with its file.
+    pub(super) fn completed(&self, function: FunctionId, symbols: &Symbols) -> Function {
+        let file = self.first_files.get(&function).map_or(FileId::UNKNOWN, |&(_, file)| file);
+        Function { file, ..symbols.function(function) }
+    }
+}

@@ -1,0 +1,109 @@
+//! Adding up samples by program and thread. They wait here until all events are known.
+
+use bstr::{BString, ByteSlice};
+use rustc_hash::FxHashMap;
+
+use super::frames::Frames;
+use super::syntax::Sample;
+use crate::formats::{Cause, Reader};
+use crate::model::{
+    Event, Frame, Function, Grouping, Header, IndexMap, IndexSet, Overflow, Stacks, Tally,
+    TooManyEvents,
+};
+
+/// Whose samples are kept together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Owner {
+    /// An index into `Recording::commands`.
+    command: usize,
+    /// Its process, if the command is only the name of a thread until the main thread shows up.
+    awaited_process: Option<u64>,
+    /// Its process and thread, if threads stay apart.
+    thread: Option<(Option<u64>, Option<u64>)>,
+}
+
+#[derive(Default)]
+pub(super) struct Recording {
+    events: IndexSet<BString>,
+    commands: IndexSet<BString>,
+    /// Threads may rename themselves, so a process goes by the command of its main thread.
+    main_commands: FxHashMap<u64, usize>,
+    stacks: IndexMap<Owner, Stacks>,
+    /// The owner, event and weight of the sample whose frames are being read.
+    current: Option<(Owner, usize, u64)>,
+}
+
+impl Recording {
+    /// Whether the line is a sample, and not one of the records that `--show-task-events` adds.
+    pub(super) fn start_sample(&mut self, sample: &Sample, reader: &Reader) -> Result<bool, Cause> {
+        if sample.event.starts_with(b"PERF_RECORD_") || sample.rest.starts_with(b"PERF_RECORD_") {
+            return Ok(false);
+        }
+        let event = index_of(
+            &mut self.events,
+            if sample.event.is_empty() { b"Samples" } else { sample.event },
+        );
+        if event >= Event::MOST {
+            return Err(TooManyEvents.into());
+        }
+        let command = index_of(&mut self.commands, sample.command);
+        if let Some(process) = sample.process.filter(|_| sample.process == sample.thread) {
+            self.main_commands.insert(process, command);
+        }
+        let main_command =
+            sample.process.and_then(|process| self.main_commands.get(&process).copied());
+        let owner = Owner {
+            command: main_command.unwrap_or(command),
+            awaited_process: sample.process.filter(|_| main_command.is_none()),
+            thread: (reader.options.grouping == Grouping::Parts)
+                .then_some((sample.process, sample.thread)),
+        };
+        self.current = Some((owner, event, sample.period.unwrap_or(1)));
+        Ok(true)
+    }
+
+    pub(super) fn end_sample(&mut self, stack: &[Frame]) -> Result<(), Overflow> {
+        let Some((owner, event, weight)) = self.current.take() else { return Ok(()) };
+        self.stacks.entry(owner).or_default().add(stack, event, Tally { samples: 1, weight })
+    }
+
+    pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {
+        let events = Event::distinct(&self.events)?;
+        for (owner, stacks) in self.stacks {
+            let main_command =
+                owner.awaited_process.and_then(|process| self.main_commands.get(&process));
+            let mut header = Header::new(events.clone());
+            header.set_program(&self.commands[*main_command.unwrap_or(&owner.command)]);
+            (header.process, header.thread) = owner.thread.unwrap_or_default();
+            let part = reader.builder.open_part(header);
+            for (stack, tallies) in stacks.iter() {
+                let mut stack = completed(stack, frames, reader);
+                for (event, &tally) in
+                    tallies.iter().enumerate().filter(|(_, tally)| tally.samples > 0)
+                {
+                    reader.builder.add_stack(&part, &mut stack, event, tally)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn index_of(names: &mut IndexSet<BString>, name: &[u8]) -> usize {
+    names.get_index_of(name.as_bstr()).unwrap_or_else(|| names.insert_full(name.into()).0)
+}
+
+/// The stack with the file of each function, and with the callers that its name is to carry.
+fn completed(stack: &[Frame], frames: &Frames, reader: &mut Reader) -> Vec<Frame> {
+    let (symbols, callers) = (&mut reader.builder.symbols, reader.options.separate_callers);
+    let complete = |depth: usize| {
+        let mut function: Function = frames.completed(stack[depth].function, symbols);
+        if callers > 0 {
+            let chain = stack[depth.saturating_sub(callers)..=depth].iter().rev();
+            let name = bstr::join("'", chain.map(|frame| symbols.name_of(frame.function)));
+            function.name = symbols.add_name(&name);
+        }
+        Frame { function: symbols.add_function(function), ..stack[depth] }
+    };
+    (0..stack.len()).map(complete).collect()
+}

@@ -176,8 +176,9 @@ impl Parser<'_> {
             self.reader.warnings.cut_short(line, sign);
         } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
             let claimed = claimed.into_iter().chain(std::iter::repeat(0));
-            let mut pairs = self.records.totals(self.reader).zip(claimed);
-            if let Some((sum, claim)) = pairs.find(|(sum, claim)| sum != claim) {
+            let sums = self.records.totals(self.reader);
+            let mismatch = sums.zip(claimed).find(|(sum, claim)| sum != claim);
+            if let Some((sum, claim)) = mismatch {
                 let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
                 self.reader.warnings.warn(line, text);
             }

@@ -1,0 +1,105 @@
+//! Standard error: warnings, summaries and progress.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::failure::place;
+use super::{Failure, Outcome};
+use crate::formats::Warning;
+use crate::names::printable;
+
+/// Warnings wait here until output is about to be written, so that repeats can be counted and
+/// `--strict` can fail before any file is touched.
+pub struct Console {
+    command: String,
+    is_quiet: bool,
+    is_strict: bool,
+    about_inputs: Vec<(PathBuf, Warning)>,
+    warnings: Vec<String>,
+    /// The files that were read, which warnings about the names of outputs refer to.
+    pub(super) inputs: Vec<PathBuf>,
+}
+
+impl Console {
+    pub(super) fn new(command: &str, is_quiet: bool, is_strict: bool) -> Self {
+        Self {
+            command: command.into(),
+            is_quiet,
+            is_strict,
+            about_inputs: Vec::new(),
+            warnings: Vec::new(),
+            inputs: Vec::new(),
+        }
+    }
+
+    pub(super) fn command(&self) -> &str {
+        &self.command
+    }
+
+    pub(super) fn warn(&mut self, text: impl Display) {
+        self.warnings.push(text.to_string());
+    }
+
+    pub(super) fn warn_about(&mut self, path: &Path, warnings: Vec<Warning>) {
+        for warning in warnings {
+            match self.about_inputs.iter_mut().find(|(_, earlier)| earlier.is_like(&warning)) {
+                Some((_, earlier)) => earlier.count += warning.count,
+                None => self.about_inputs.push((path.into(), warning)),
+            }
+        }
+    }
+
+    /// Something worth knowing that is nobody's fault, so that `--strict` lets it pass.
+    pub(super) fn note(&self, text: impl Display) {
+        self.summary(&format!("{}: note: {text}\n", self.command));
+    }
+
+    /// Whole lines that tell what was done.
+    pub(super) fn summary(&self, lines: &str) {
+        if !self.is_quiet {
+            self.answer(lines);
+        }
+    }
+
+    /// Whole lines that were asked for, and that `-q` does not silence.
+    pub(super) fn answer(&self, lines: &str) {
+        // If standard error is gone, there is nowhere left to say so.
+        _ = io::stderr().write_all(lines.as_bytes());
+    }
+
+    pub(super) fn error(&self, text: &str) {
+        self.answer(&format!("{}: {}\n", self.command, printable(text.as_bytes())));
+    }
+
+    /// Prints the warnings so far, and fails if they count as errors.
+    pub(super) fn flush(&mut self) -> Outcome {
+        let mut lines = Vec::new();
+        for (path, warning) in std::mem::take(&mut self.about_inputs) {
+            match warning.is_note {
+                true => self.note(warning),
+                false => lines.push(format!("{}: warning: {warning}", place(&path, warning.line))),
+            }
+        }
+        lines.extend(self.warnings.drain(..).map(|text| format!("warning: {text}")));
+        if self.is_strict || !self.is_quiet {
+            lines.iter().for_each(|line| self.error(line));
+        }
+        match self.is_strict && !lines.is_empty() {
+            true => Err(Failure::new("stopped, because --strict makes a warning an error")),
+            false => Ok(()),
+        }
+    }
+
+    /// A bar for reading this many bytes, which is hidden unless someone would wait for it.
+    pub(super) fn progress(&self, bytes: u64) -> ProgressBar {
+        const LONG_INPUT: u64 = 200 << 20;
+        if self.is_quiet || bytes < LONG_INPUT || !io::stderr().is_terminal() {
+            return ProgressBar::hidden();
+        }
+        let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}");
+        ProgressBar::new(bytes).with_style(style.expect("the template is valid"))
+    }
+}

@@ -1,0 +1,86 @@
+//! What the converters share, and the choice of programs that `op2callgrind` adds.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::destination::write_programs;
+use super::{Console, Destination, Failure, Loader, Outcome};
+use crate::formats::{Format, ReadOptions};
+use crate::model::{Grouping, Part, Profile};
+use crate::names::{Pattern, closest};
+
+#[derive(Args)]
+pub struct Converter {
+    /// Inputs, which are added up [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Args)]
+pub struct Demangling {
+    /// Leave C++ and Rust symbols mangled
+    #[arg(long)]
+    no_demangle: bool,
+}
+
+impl Demangling {
+    /// What a converter reads with: a part for each program, or all the parts that the input has.
+    pub fn options(&self, keep_parts: bool) -> ReadOptions {
+        let grouping = if keep_parts { Grouping::Parts } else { Grouping::Programs };
+        ReadOptions { grouping, keep_mangled: self.no_demangle, ..ReadOptions::default() }
+    }
+}
+
+impl Converter {
+    pub fn convert(&self, format: Format, options: ReadOptions, console: &mut Console) -> Outcome {
+        let mut profile = Loader::only(format).load(&self.files, options, console)?;
+        number_if_several(&mut profile);
+        self.destination.write(profile, console)
+    }
+
+    /// Writes files unless it is told otherwise, and only those of `program` if that is given.
+    pub fn convert_oprofile(
+        &self,
+        program: Option<&OsStr>,
+        mut options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome {
+        let program = program.map(OsStr::as_encoded_bytes);
+        options.program = program.map(Into::into);
+        let mut profile = Loader::only(Format::OPROFILE).load(&self.files, options, console)?;
+        if let Some(program) = program.filter(|_| !profile.parts.is_empty()) {
+            select_program(&mut profile, program)?;
+        }
+        number_if_several(&mut profile);
+        match self.destination.directory_by_default() {
+            Some(directory) => write_programs(&profile, directory, "oprof.out.", console),
+            None => self.destination.write(profile, console),
+        }
+    }
+}
+
+/// KCachegrind tells the parts of a file apart by their numbers.
+fn number_if_several(profile: &mut Profile) {
+    if profile.parts.len() > 1 {
+        profile.parts.iter_mut().zip(1..).for_each(|(part, number)| part.set_dump(number));
+    }
+}
+
+fn select_program(profile: &mut Profile, wanted: &[u8]) -> Outcome {
+    let program = |part: &Part| part.header().program().unwrap_or_default().to_vec();
+    let programs: Vec<_> = profile.parts.iter().map(program).collect();
+    let (pattern, is_exact) = (Pattern::new(wanted), programs.iter().any(|it| it == wanted));
+    profile.parts.retain(|part| match is_exact {
+        true => program(part) == wanted,
+        false => pattern.matches_path(&program(part)),
+    });
+    if profile.parts.is_empty() {
+        let closest = closest(&pattern, programs.into_iter()).join(", ");
+        return Err(Failure::new(format!("no program matches `{pattern}`; closest: {closest}")));
+    }
+    Ok(())
+}

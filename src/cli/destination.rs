@@ -1,0 +1,125 @@
+//! Where a callgrind profile goes: into one stream, or into a file per piece.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::failure::place;
+use super::file_names::file_names;
+use super::output::Staged;
+use super::siblings::warn_if_extending_an_input;
+use super::{Console, Failure, Outcome, Output};
+use crate::formats::Writer;
+use crate::model::{IndexMap, Part, Profile, Symbols};
+use crate::render;
+
+pub(super) const CALLGRIND_PREFIX: &str = "callgrind.out.";
+
+#[derive(Args)]
+pub struct Destination {
+    #[command(flatten)]
+    pub(super) output: Output,
+    /// Write a file for each program into DIR
+    #[arg(short, long, value_name = "DIR", conflicts_with = "output")]
+    pub(super) directory: Option<PathBuf>,
+}
+
+/// The content of one of several files.
+pub(super) struct Piece<'a> {
+    /// What follows the prefix in the file's name.
+    pub name: String,
+    /// What it holds, in full.
+    pub subject: &'a [u8],
+    pub parts: Vec<&'a Part>,
+}
+
+impl Destination {
+    /// Writes one stream, or with `-d` a file for each program.
+    pub fn write(&self, profile: Profile, console: &mut Console) -> Outcome {
+        let outcome = match &self.directory {
+            Some(directory) => write_programs(&profile, directory, CALLGRIND_PREFIX, console),
+            None => self.write_stream(&profile.symbols, profile.parts.iter().collect(), console),
+        };
+        // The process is about to end, which frees a million rows faster than dropping them.
+        std::mem::forget(profile);
+        outcome
+    }
+
+    /// The directory of a command that writes files unless it is told otherwise.
+    pub(super) fn directory_by_default(&self) -> Option<&Path> {
+        (!self.output.is_given()).then(|| self.directory.as_deref().unwrap_or(Path::new("")))
+    }
+
+    pub(super) fn write_stream(
+        &self,
+        symbols: &Symbols,
+        parts: Vec<&Part>,
+        console: &mut Console,
+    ) -> Outcome {
+        if parts.is_empty() {
+            return nothing_to_write(console);
+        }
+        warn_if_extending_an_input(self.output.file().cloned().as_slice(), console);
+        self.output.write_raw(console, |out| Writer::new(symbols).write(parts, out))
+    }
+}
+
+fn nothing_to_write(console: &mut Console) -> Outcome {
+    console.flush()?;
+    console.note("the input has no samples, so nothing was written");
+    Ok(())
+}
+
+pub(super) fn write_programs(
+    profile: &Profile,
+    directory: &Path,
+    prefix: &str,
+    console: &mut Console,
+) -> Outcome {
+    let mut programs: IndexMap<&[u8], Vec<&Part>> = IndexMap::default();
+    for part in &profile.parts {
+        let program = part.header().program().map_or(&b"unknown"[..], |program| program);
+        programs.entry(program).or_default().push(part);
+    }
+    programs.sort_unstable_keys();
+    let names = file_names(&programs.keys().copied().collect::<Vec<_>>());
+    let pieces = programs.into_iter().zip(names);
+    let mut pieces: Vec<_> =
+        pieces.map(|((subject, parts), name)| Piece { name, subject, parts }).collect();
+    pieces.sort_by_cached_key(|piece| Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>()));
+    write_pieces(&profile.symbols, &pieces, directory, prefix, console)
+}
+
+/// No file gets its name until all are complete.
+pub(super) fn write_pieces(
+    symbols: &Symbols,
+    pieces: &[Piece],
+    directory: &Path,
+    prefix: &str,
+    console: &mut Console,
+) -> Outcome {
+    if pieces.is_empty() {
+        return nothing_to_write(console);
+    }
+    let path = |piece: &Piece| directory.join(format!("{prefix}{}", piece.name));
+    let paths: Vec<PathBuf> = pieces.iter().map(path).collect();
+    warn_if_extending_an_input(&paths, console);
+    console.flush()?;
+    fs::create_dir_all(directory).map_err(|error| {
+        Failure::in_file(directory, format_args!("cannot create the folder: {error}"))
+    })?;
+
+    let mut writer = Writer::new(symbols);
+    let stage = |(piece, path): (&Piece, &PathBuf)| {
+        Staged::write(path, |out| writer.write(piece.parts.iter().copied(), out))
+    };
+    let staged: Vec<_> = pieces.iter().zip(&paths).map(stage).collect::<Outcome<_>>()?;
+    staged.into_iter().try_for_each(Staged::publish)?;
+
+    let rows = pieces.iter().zip(&paths);
+    let rows = rows.map(|(piece, path)| (place(path, None), piece.subject, &piece.parts[..]));
+    console.summary(&render::pieces("file", rows));
+    Ok(())
+}

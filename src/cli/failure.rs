@@ -1,0 +1,46 @@
+//! The ways a command ends other than well.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::formats;
+use crate::model::Overflow;
+use crate::names::printable;
+
+#[derive(Debug)]
+pub enum Failure {
+    Error(String),
+    /// No file is named, and standard input is a terminal.
+    NoInput,
+    /// `callgrind-diff` found what it was asked to look for.
+    Regression(String),
+}
+
+impl Failure {
+    pub(super) fn new(text: impl Display) -> Self {
+        Self::Error(text.to_string())
+    }
+
+    pub(super) fn in_file(path: &Path, text: impl Display) -> Self {
+        Self::Error(format!("{}: {text}", place(path, None)))
+    }
+
+    pub(super) fn reading(path: &Path, error: formats::Error) -> Self {
+        Self::Error(format!("{}: {}", place(path, error.line), error.cause))
+    }
+}
+
+impl From<Overflow> for Failure {
+    fn from(overflow: Overflow) -> Self {
+        Self::new(overflow)
+    }
+}
+
+/// `file` or `file:line`.
+pub(super) fn place(path: &Path, line: Option<u64>) -> String {
+    let name = match path.as_os_str().as_encoded_bytes() {
+        b"-" => "<stdin>".into(),
+        name => printable(name),
+    };
+    line.map_or_else(|| name.to_string(), |line| format!("{name}:{line}"))
+}

@@ -1,0 +1,90 @@
+//! What all commands share. Only this module prints or exits, and it is no stable interface.
+
+mod console;
+mod convert;
+mod destination;
+mod failure;
+mod file_names;
+mod load;
+mod options;
+mod output;
+mod siblings;
+
+use std::process::ExitCode;
+
+use clap::{Args, FromArgMatches, Parser, ValueEnum};
+use clap_complete::Shell;
+
+pub use console::Console;
+pub use convert::{Converter, Demangling};
+pub use destination::Destination;
+pub use failure::Failure;
+pub use load::{Inputs, Loader};
+pub use options::{Folding, pattern, percentage};
+pub use output::Output;
+
+/// What a command comes to.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Args)]
+struct Common {
+    /// Print no warnings, summaries or progress
+    #[arg(short, long)]
+    quiet: bool,
+    /// Treat warnings as errors
+    #[arg(long)]
+    strict: bool,
+    /// Print `man`, or completions: bash, zsh, fish
+    #[arg(long, value_name = "WHAT", exclusive = true, hide_possible_values = true)]
+    generate: Option<Generated>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Generated {
+    Man,
+    Bash,
+    Zsh,
+    Fish,
+}
+
+/// Parses the command line, runs `main`, and turns its outcome into messages and an exit status.
+pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode {
+    let mut command = Common::augment_args(O::command()).version(env!("CARGO_PKG_VERSION"));
+    let matches = command.get_matches_mut();
+    let common = Common::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut console = Console::new(command.get_name(), common.quiet, common.strict);
+    let outcome = match common.generate {
+        Some(what) => generate(what, command.clone(), &mut console),
+        None => {
+            main(O::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &mut console)
+        }
+    };
+    let flushed = console.flush();
+    match outcome.and(flushed) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Regression(text)) => {
+            console.error(&text);
+            return ExitCode::from(1);
+        }
+        Err(Failure::Error(text)) => console.error(&text),
+        Err(Failure::NoInput) => console.answer(&command.render_help().to_string()),
+    }
+    ExitCode::from(2)
+}
+
+fn generate(what: Generated, mut command: clap::Command, console: &mut Console) -> Outcome {
+    let name = command.get_name().to_owned();
+    let shell = match what {
+        Generated::Man => {
+            return Output::STANDARD
+                .write(console, |out| clap_mangen::Man::new(command).render(out));
+        }
+        Generated::Bash => Shell::Bash,
+        Generated::Zsh => Shell::Zsh,
+        Generated::Fish => Shell::Fish,
+    };
+    // The generator panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    Output::STANDARD.write(console, |out| out.write_all(&script))
+}

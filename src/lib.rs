@@ -4,3 +4,4 @@ pub mod formats;
 pub mod graph;
 pub mod model;
 pub mod names;
+pub mod transform;

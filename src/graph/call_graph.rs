@@ -76,6 +76,11 @@ impl<'a> CallGraph<'a> {
         &self.edges
     }
 
+    /// The edge that each call belongs to, in the order in which the part lists its calls.
+    pub(crate) fn edges_of_calls(&self) -> impl Iterator<Item = &Edge> {
+        self.edge_of_call.iter().map(|&edge| &self.edges[edge])
+    }
+
     /// How often a node was called, recursive calls included.
     pub fn calls(&self, node: usize) -> u64 {
         self.topology.incoming(node).fold(0, |sum, edge| sum.saturating_add(self.edges[edge].count))

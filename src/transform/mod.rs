@@ -1,0 +1,10 @@
+//! From profile to profile: merging, splitting and stripping.
+
+mod merge;
+mod split;
+mod strip;
+
+pub use merge::{merge, renumber};
+pub use split::{Piece, Split, SplitBy, split};
+pub use strip::{Charge, Patterns, Reason, Removal, StripOptions, Stripped, strip};
+pub(crate) use strip::{is_stand_in, is_system_file, system_functions};

@@ -1,0 +1,66 @@
+//! Dividing what removed code holds among the calls that enter it.
+
+use super::load::Share;
+use super::removed::Entry;
+use crate::graph::apportion;
+
+/// How much each entry, and last the lack of a caller, has yet to get.
+///
+/// Dividing by what is left makes the shares of each entry add up to exactly its inclusive cost.
+pub(super) struct Claims {
+    /// By event, then by claimant.
+    left: Vec<Vec<u64>>,
+    /// What decides where costs do not.
+    counts: Vec<u64>,
+}
+
+impl Claims {
+    /// Unless the calls `are_measured`, a shortfall is no sign of a lost caller.
+    pub(super) fn new(sums: &[u128], entries: &[&Entry], are_measured: bool) -> Self {
+        let of_event = |(event, &sum): (usize, &u128)| {
+            let cost = |entry: &&Entry| entry.costs.get(event).copied().unwrap_or(0);
+            let mut claims: Vec<u64> = entries.iter().map(cost).collect();
+            let claimed: u128 = claims.iter().map(|&claim| u128::from(claim)).sum();
+            let unclaimed =
+                if are_measured && claimed > 0 { sum.saturating_sub(claimed) } else { 0 };
+            claims.push(unclaimed.try_into().unwrap_or(u64::MAX));
+            claims
+        };
+        let counts = entries.iter().map(|entry| entry.call.count.max(1));
+        Self {
+            left: sums.iter().enumerate().map(of_event).collect(),
+            counts: counts.chain([entries.is_empty().into()]).collect(),
+        }
+    }
+
+    /// Whether all goes to the first.
+    pub(super) fn has_one_claimant(&self) -> bool {
+        let is_all_claimed = || self.left.iter().all(|claims| claims.last() == Some(&0));
+        self.counts.len() == 1 || self.counts.len() == 2 && is_all_claimed()
+    }
+
+    /// The claimants that get any of `share`, each with its portion.
+    pub(super) fn divide(&mut self, share: &Share) -> impl Iterator<Item = (usize, Share)> + use<> {
+        let any_of = |weights: &&Vec<u64>| weights.iter().any(|&weight| weight > 0);
+        let counts = apportion(share.count, self.left.iter().find(any_of).unwrap_or(&self.counts));
+        let portion = |&count| Share { costs: Vec::new(), count, marks: share.marks };
+        let mut portions: Vec<Share> = counts.iter().map(portion).collect();
+        for (event, &cost) in share.costs.iter().enumerate().filter(|&(_, &cost)| cost > 0) {
+            let left = &mut self.left[event];
+            // The cost of a callback goes only where its calls went.
+            let weight = |(&left, &count)| if share.count > 0 && count == 0 { 0 } else { left };
+            let weights: Vec<u64> = left.iter().zip(&counts).map(weight).collect();
+            let weights = [&weights, &counts].into_iter().find(any_of).unwrap_or(&self.counts);
+            for ((portion, left), cost) in
+                portions.iter_mut().zip(left).zip(apportion(cost, weights))
+            {
+                if cost > 0 {
+                    portion.costs.resize(share.costs.len(), 0);
+                    portion.costs[event] = cost;
+                    *left = left.saturating_sub(cost);
+                }
+            }
+        }
+        portions.into_iter().enumerate().filter(|(_, it)| it.count > 0 || !it.costs.is_empty())
+    }
+}

@@ -1,0 +1,49 @@
+//! System functions that the user's code was inlined into, as a thread's whole body can be.
+
+use super::removed::Removed;
+use super::select::Selection;
+use crate::graph::CallGraph;
+use crate::model::{Metric, Part};
+
+/// A few instructions of `pthread_create` lead into the root of every thread, so what counts is
+/// not whether a kept caller exists, but whether one accounts for nearly all of the cost.
+const MOST_WITHOUT_CALLER: f64 = 0.01;
+
+/// Whether each node is removed. A host stays where its cost would find no kept caller.
+pub(super) fn removed_nodes(part: &Part, graph: &CallGraph, selection: &Selection) -> Vec<bool> {
+    let is_selected = |node| selection.reason(graph.function(node)).is_some();
+    let is_host = |node: &usize| selection.is_host(graph.function(*node));
+    let mut is_removed: Vec<bool> = graph.nodes().map(is_selected).collect();
+    if !graph.nodes().any(|node| is_host(&node)) {
+        return is_removed;
+    }
+    let removed = Removed::new(part, graph, &is_removed);
+    let metric = Metric::of_column(part.header(), 0);
+    // By component. It stays 0 for kept functions.
+    let mut share_without_caller = vec![0.0; is_removed.len()];
+    for &component in removed.components.iter().rev() {
+        let members = removed.members(component);
+        let mut cost = 0.0;
+        for body in members.iter().filter_map(|&node| part.body(graph.function(node))) {
+            let is_outside =
+                |callee| graph.node(callee).map(|it| removed.component_of(it)) != Some(component);
+            let calls = body.calls().filter(|(call, _)| is_outside(call.callee));
+            let rows = body.costs().map(|(_, costs)| costs).chain(calls.map(|(_, costs)| costs));
+            cost += rows.map(|costs| metric.of(costs) as f64).sum::<f64>();
+        }
+        let (mut entering, mut with_caller) = (0.0, 0.0);
+        for entry in removed.entries(component) {
+            // Half a unit lets a call without cost count as a call.
+            let cost = metric.of(entry.costs) as f64 + 0.5;
+            entering += cost;
+            with_caller += cost * (1.0 - share_without_caller[removed.component_of(entry.caller)]);
+        }
+        let share = 1.0 - with_caller / cost.max(entering).max(0.5);
+        if share > MOST_WITHOUT_CALLER && members.iter().any(is_host) {
+            members.iter().copied().filter(is_host).for_each(|node| is_removed[node] = false);
+        } else {
+            share_without_caller[component] = share;
+        }
+    }
+    is_removed
+}

@@ -1,0 +1,218 @@
+//! Removing code from a profile without losing its cost.
+
+mod calls;
+mod claims;
+mod discard;
+mod hand_up;
+mod hosts;
+mod load;
+mod removed;
+mod rules;
+mod select;
+mod stacks;
+mod stand_ins;
+mod system;
+
+use bstr::BString;
+
+use crate::graph::CallGraph;
+use crate::model::{
+    Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Profile, Symbols,
+};
+use crate::names::Pattern;
+use select::Selection;
+use stand_ins::StandIns;
+pub(crate) use stand_ins::is_stand_in;
+pub(crate) use system::{is_system_file, system_functions};
+
+/// Patterns for each way of naming code. A function matches if any of them does.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Patterns {
+    /// For the path of its object.
+    pub objects: Vec<Pattern>,
+    /// For the path of its source file.
+    pub files: Vec<Pattern>,
+    /// For its name.
+    pub functions: Vec<Pattern>,
+}
+
+impl Patterns {
+    fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.files.is_empty() && self.functions.is_empty()
+    }
+}
+
+/// Where the cost of removed code goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Charge {
+    /// To the kept function that called it, at the line of the call.
+    #[default]
+    Caller,
+    /// To one function for each object, such as `(libc.so.6)`.
+    Object,
+    /// Nowhere: the total and the calls above it are lowered.
+    Discard,
+}
+
+/// What to remove. The default is the system's code.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StripOptions {
+    /// What stays. If it is empty, everything does.
+    pub keep: Patterns,
+    /// What is then removed from that.
+    pub drop: Patterns,
+    /// Functions, files and objects that stay in any case.
+    pub except: Vec<Pattern>,
+    /// Remove the system's code even though `keep` or `drop` has patterns.
+    pub system: bool,
+    /// Where the removed cost goes.
+    pub charge: Charge,
+}
+
+/// Why a function was removed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It matches nothing in [`StripOptions::keep`].
+    NotKept,
+    /// It matches this pattern of [`StripOptions::drop`].
+    Dropped(Pattern),
+    /// It is the system's code, by the rule with this description.
+    System(&'static str),
+}
+
+/// A function that was removed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Removal {
+    /// Its id, which the symbols of the stripped profile still know.
+    pub function: FunctionId,
+    /// Why it went.
+    pub reason: Reason,
+    /// The self cost that it had in the profile's first event.
+    pub cost: u64,
+}
+
+/// A stripped profile, and what was done to it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Stripped {
+    /// What is left, part for part.
+    pub profile: Profile,
+    /// What went.
+    pub removed: Vec<Removal>,
+    /// Whether several kept functions reach callbacks through the same removed code. The profile
+    /// does not say which reached which, so those calls are marked as estimates.
+    pub has_estimated_callbacks: bool,
+    /// The patterns that matched nothing, each with the names that come closest.
+    pub unmatched: Vec<(Pattern, Vec<String>)>,
+}
+
+/// Removes code, and reconnects the calls that led through it.
+///
+/// Unless cost is [discarded](Charge::Discard), the total of every event is exactly unchanged.
+/// Cost with no kept caller stays as one function for each object. Stripping twice with the
+/// same options equals stripping once.
+///
+/// ```
+/// use callgrind_tools::formats;
+/// use callgrind_tools::names::Pattern;
+/// use callgrind_tools::transform::{StripOptions, strip};
+///
+/// let (profile, _) = formats::read(&b"main;sort 70\nmain;sort;compare 30\n"[..])?;
+/// let mut options = StripOptions::default();
+/// options.drop.functions.push(Pattern::new("sort"));
+/// let stripped = strip(profile, &options)?;
+/// assert_eq!(stripped.profile.parts[0].totals(), [100]);
+/// assert_eq!(stripped.removed[0].cost, 70);
+/// # Ok::<(), formats::Error>(())
+/// ```
+pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
+    let selection = Selection::new(&profile, options);
+    let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
+    let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
+    let first_event = first_event.map(BString::from).unwrap_or_default();
+    let mut removed: IndexMap<FunctionId, Removal> = IndexMap::default();
+    let mut has_estimated_callbacks = false;
+
+    for part in std::mem::take(&mut profile.parts) {
+        let graph = CallGraph::new(&part);
+        let is_removed = hosts::removed_nodes(&part, &graph, &selection);
+        let metric = part.header().metric(&first_event);
+        for node in graph.nodes().filter(|&node| is_removed[node]) {
+            let function = graph.function(node);
+            let reason = selection.reason(function).expect("it was removed for one").clone();
+            let removal = removed.entry(function).or_insert(Removal { function, reason, cost: 0 });
+            for (_, costs) in part.body(function).into_iter().flat_map(|body| body.costs()) {
+                let cost = metric.as_ref().map_or(0, |metric| metric.of(costs));
+                removal.cost = removal.cost.saturating_add(cost);
+            }
+        }
+        if !is_removed.contains(&true) {
+            profile.parts.push(part);
+            continue;
+        }
+        let job =
+            Job { part: &part, graph, is_removed, charge: options.charge, stand_ins: &stand_ins };
+        let (stripped, has_estimates) = job.run(&mut profile.symbols)?;
+        has_estimated_callbacks |= has_estimates;
+        profile.parts.push(stripped);
+    }
+    let removed = removed.into_values().collect();
+    Ok(Stripped { profile, removed, has_estimated_callbacks, unmatched: selection.unmatched })
+}
+
+/// One part, and what is to go from it.
+struct Job<'a> {
+    part: &'a Part,
+    graph: CallGraph<'a>,
+    /// By node.
+    is_removed: Vec<bool>,
+    charge: Charge,
+    stand_ins: &'a StandIns,
+}
+
+impl Job<'_> {
+    /// The stripped part, and whether any callback in it is an estimate.
+    fn run(&self, symbols: &mut Symbols) -> Result<(Part, bool), Overflow> {
+        let mut header = self.part.header().clone();
+        header.add(match self.charge {
+            Charge::Caller => Caveat::ChargedToCallers,
+            Charge::Object => Caveat::ChargedToLibraries,
+            Charge::Discard => Caveat::CostDiscarded,
+        });
+        if let Some(stacks) = self.part.stacks() {
+            let part = build(symbols, |builder| stacks::strip(self, stacks, header, builder))?;
+            return Ok((part, false));
+        }
+        let shares = hand_up::hand_up(self, symbols)?;
+        if self.charge == Charge::Caller && shares.has_estimated_costs {
+            header.add(Caveat::SelfCostsEstimated);
+        }
+        let mut part = build(symbols, |builder| calls::strip(self, &shares, header, builder))?;
+        if let Some(discarded) = self.stand_ins.discarded() {
+            part = build(symbols, |builder| discard::without(discarded, &part, builder))?;
+        }
+        Ok((part, shares.has_estimated_callbacks))
+    }
+
+    fn removes(&self, function: FunctionId) -> bool {
+        self.graph.node(function).is_some_and(|node| self.is_removed[node])
+    }
+}
+
+/// The one part that `fill` opens.
+fn build(
+    symbols: &mut Symbols,
+    fill: impl FnOnce(&mut Builder) -> Result<(), Overflow>,
+) -> Result<Part, Overflow> {
+    let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
+    builder.symbols = std::mem::take(symbols);
+    fill(&mut builder)?;
+    let mut profile = builder.finish()?;
+    *symbols = profile.symbols;
+    Ok(profile.parts.swap_remove(0))
+}

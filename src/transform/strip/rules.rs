@@ -1,0 +1,127 @@
+//! What counts as the system's code. To teach it more, add a line here.
+//!
+//! Paths are [patterns](crate::names::Pattern). A name is exact, or a prefix if it ends in `*`.
+
+/// A description, and what it applies to.
+pub(super) type Rule = (&'static str, &'static [&'static str]);
+
+const LIBRARY: &str = "a system library";
+const C_LIBRARY: &str = "the C library";
+pub(super) const CXX: &str = "the C++ standard library";
+pub(super) const RUST: &str = "Rust's standard library";
+pub(super) const HEADER: &str = "a system header";
+pub(super) const KERNEL: &str = "the kernel";
+pub(super) const STUB: &str = "a nameless stub";
+
+/// Objects that are the system's wherever they lie.
+#[rustfmt::skip]
+pub(super) const OBJECTS: &[Rule] = &[
+    ("the loader", &["ld-linux*", "ld-2.*.so", "ld-musl-*", "ld.so*", "ld64.so*", "ld-elf.so*", "dyld"]),
+    (KERNEL, &["[vdso]*", "[vdso32]*", "[vsyscall]*", "linux-vdso.so*", "linux-gate.so*", "/lib/modules/*"]),
+    ("Valgrind", &["vgpreload_*"]),
+    (LIBRARY, &[
+        "libc.so*", "libc-2.*.so", "libm.so*", "libm-2.*.so", "libpthread.so*", "libpthread-*.so",
+        "libdl.so*", "libdl-2.*.so", "librt.so*", "librt-2.*.so", "libgcc_s*.so*", "libstdc++.so*",
+        "libc++.so*", "libc++abi.so*", "libgomp.so*", "libgfortran.so*", "libstd-*.so",
+    ]),
+];
+
+/// Shared libraries in these places are the system's. Programs there are not.
+#[rustfmt::skip]
+pub(super) const LIBRARY_FOLDERS: Rule = (LIBRARY, &[
+    "/lib/*", "/lib32/*", "/lib64/*", "/libx32/*", "/usr/lib/*", "/usr/lib32/*", "/usr/lib64/*",
+    "/usr/libx32/*", "/usr/libexec/*", "/usr/X11R6/*", "/System/Library/*", "/nix/store/*",
+    "/gnu/store/*",
+]);
+
+/// Libraries that are taken for the system's where a profile has only base names.
+#[rustfmt::skip]
+pub(super) const LIBRARY_NAMES: Rule = (LIBRARY, &[
+    "libz.so*", "libbz2.so*", "liblzma.so*", "libzstd.so*", "libssl.so*", "libcrypto.so*",
+    "libcrypt.so*", "libnss_*", "libresolv*", "libutil.so*", "libatomic.so*", "libunwind*",
+    "libselinux.so*", "libpcre*", "libtinfo.so*", "libncurses*", "libreadline.so*", "libexpat.so*",
+    "libxml2.so*", "libsqlite3.so*", "libffi.so*", "libglib-2*", "libgobject-2*", "libgio-2*",
+    "libgtk-*", "libQt*", "libX11.so*", "libxcb*", "libGL.so*", "libpython*", "libperl.so*",
+    "libSystem.*",
+]);
+
+/// The source of templates and generics. An optimised function of the user's may have no other lines.
+#[rustfmt::skip]
+pub(super) const GENERIC_FILES: &[Rule] = &[
+    (CXX, &["include/c++/*"]),
+    (RUST, &["/rustc/*", "lib/rustlib/src/*", "library/core/src/*", "library/alloc/src/*", "library/std/src/*"]),
+];
+
+#[rustfmt::skip]
+pub(super) const FILES: &[Rule] = &[
+    (HEADER, &["/usr/include/*", "/usr/lib/gcc/*", "lib/clang/*/include/*", "sysroot/usr/include/*", "SDKs/*/usr/include/*"]),
+    (CXX, &["libstdc++-v3/*", "src/libgcc/*"]),
+    (RUST, &["/rust/deps/*", "/cargo/registry/*"]),
+    (C_LIBRARY, &[
+        "sysdeps/unix/*", "sysdeps/x86*", "sysdeps/generic/*", "sysdeps/nptl/*", "sysdeps/posix/*",
+        "sysdeps/ieee754/*", "sysdeps/aarch64/*", "glibc-*/*",
+        // Debian compiles each folder of glibc from within it.
+        "./csu/.*", "./elf/.*", "./io/.*", "./libio/.*", "./locale/.*", "./malloc/.*", "./math/.*",
+        "./misc/.*", "./nptl/.*", "./posix/.*", "./setjmp/.*", "./stdio-common/.*", "./stdlib/.*",
+        "./string/.*", "./time/.*", "./wcsmbs/.*",
+    ]),
+    ("a PHP built-in", &["php:internal"]),
+    ("a Python built-in", &["~", "<frozen *"]),
+    ("Python's standard library", &["lib/python3.?/*", "lib/python3.??/*"]),
+    ("Go's standard library", &["/usr/lib/go*/src/*", "/usr/local/go/src/*", "/usr/share/go*/src/*"]),
+];
+
+/// Installed packages, which lie among the files above but are not the system's.
+pub(super) const PACKAGE_FILES: &[&str] = &["site-packages/*", "dist-packages/*"];
+
+/// Names that no code of the user's has, whatever lines were inlined into it.
+#[rustfmt::skip]
+pub(super) const NAMES: &[Rule] = &[
+    ("start-up code", &[
+        "_start", "(below main)", "_init", "_fini", "__libc_csu_*", "__libc_start_*", "frame_dummy",
+        "register_tm_clones", "deregister_tm_clones", "__do_global_dtors_aux", "__do_global_ctors_aux",
+        "_dl_relocate_static_pie", "__gmon_start__", "call_gmon_start", "__x86.get_pc_thunk*",
+        "__i686.get_pc_thunk*", "mcount", "_mcount", "__mcount_internal", "__fentry__",
+    ]),
+    (CXX, &["std::*", "__gnu_cxx::*", "__gnu_debug::*", "__cxxabiv1::*", "__pstl::*", "__gthread_*"]),
+    (RUST, &["__rust_*", "__rustc::*", "__rdl_*", "__rg_*", "rust_begin_unwind", "rust_eh_personality", "rust_panic"]),
+    ("a PHP built-in", &["php::*"]),
+    ("a Python built-in", &["<built-in *", "<method '*"]),
+];
+
+/// Names that are the system's unless they have lines of the user's.
+#[rustfmt::skip]
+pub(super) const RESERVED_NAMES: &[Rule] = &[
+    (C_LIBRARY, &[
+        "__libc_*", "__GI_*", "_IO_*", "_int_*", "_dl_*", "__mem*", "__str*", "__cxa_*", "_Unwind_*",
+        "__vfprintf*", "__printf*", "__pthread_*", "__clone*", "__random*", "__run_exit_handlers",
+        "__ieee754_*", "__tls_get_addr", "__errno_location",
+    ]),
+    ("Go's runtime", &["runtime.*"]),
+];
+
+/// Names that are the system's where the profile does not say which object they are in.
+#[rustfmt::skip]
+pub(super) const LIBRARY_FUNCTIONS: Rule = (C_LIBRARY, &[
+    "malloc", "calloc", "realloc", "free", "cfree", "tcache_get", "tcache_put", "checked_request2size",
+    "malloc_consolidate", "sysmalloc", "unlink_chunk*", "operator new*", "operator delete*", "memcpy",
+    "memmove", "memset", "memcmp", "strlen", "strcmp", "qsort", "qsort_r", "msort_with_tmp*",
+    "printf", "fprintf", "snprintf", "start_thread", "clone", "clone3", "dl_main",
+]);
+
+/// The crates of Rust's standard library.
+pub(super) const RUST_CRATES: &[&str] =
+    &["std", "hashbrown", "compiler_builtins", "panic_unwind", "std_detect"];
+
+/// `core` and `alloc` are good names for a C++ namespace too, so there the module must be Rust's.
+#[rustfmt::skip]
+pub(super) const RUST_MODULES: &[&str] = &[
+    "alloc", "any", "array", "ascii", "borrow", "boxed", "cell", "char", "clone", "cmp", "collections",
+    "convert", "core_arch", "default", "error", "f32", "f64", "ffi", "fmt", "future", "hash", "hint",
+    "intrinsics", "io", "iter", "marker", "mem", "net", "num", "ops", "option", "panic", "panicking",
+    "pin", "ptr", "raw_vec", "rc", "result", "slice", "str", "string", "sync", "task", "time", "tuple",
+    "ub_checks", "unicode", "vec",
+];
+
+/// The functions that a thread's body is inlined into, for profiles that have no lines to show it.
+pub(super) const THREAD_HOSTS: &[&str] = &["::_M_run", "__rust_begin_short_backtrace"];

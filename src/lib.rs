@@ -1,5 +1,7 @@
 //! Profiles in the callgrind format.
 
+#[doc(hidden)]
+pub mod analysis;
 pub mod formats;
 pub mod graph;
 pub mod model;

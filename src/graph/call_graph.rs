@@ -92,6 +92,11 @@ impl<'a> CallGraph<'a> {
             && self.edges.iter().any(|edge| edge.count > 0)
     }
 
+    /// Whether the profiler measured the cost of calls, which gprof does not.
+    pub(crate) fn measures_calls(&self) -> bool {
+        !self.part.header().has(Caveat::CallCostsFromCounts)
+    }
+
     /// The self and inclusive costs of one event.
     pub fn costs(&self, metric: &Metric) -> Costs {
         Costs::new(self, metric)

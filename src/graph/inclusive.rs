@@ -1,7 +1,7 @@
 //! Inclusive cost, worked out once for all views.
 
 use super::CallGraph;
-use crate::model::{Caveat, Marks, Metric};
+use crate::model::{Marks, Metric};
 
 /// A cost, and whether it was measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,7 +99,7 @@ impl Costs {
             _ if from_above.value > from_below.value => from_above,
             _ => from_below,
         };
-        if graph.part.header().has(Caveat::CallCostsFromCounts) {
+        if !graph.measures_calls() {
             // Here the calls above were worked out from those below, and inherit their doubt.
             let callee = |edge| self.components[topology.component_of(topology.ends(edge).1)];
             whole.is_estimate = from_below.is_estimate

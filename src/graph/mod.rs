@@ -7,5 +7,6 @@ mod topology;
 
 pub use call_graph::{CallGraph, Edge};
 pub use inclusive::{Amount, Costs};
-pub(crate) use share::{CountedCall, apportion, share_by_count};
+pub(crate) use petgraph::Direction;
+pub(crate) use share::{CountedCall, apportion, claims_on, share_by_count};
 pub(crate) use topology::Topology;

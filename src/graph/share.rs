@@ -33,6 +33,22 @@ pub(crate) fn apportion(amount: u64, weights: &[u64]) -> Vec<u64> {
     shares
 }
 
+/// The weights for sharing a callee's `whole` cost among the calls into it: their `costs`, and
+/// last what they leave without a caller.
+///
+/// Unless calls `are_measured` and have a cost at all, a shortfall is no sign of a lost caller.
+pub(crate) fn claims_on(
+    whole: u128,
+    costs: impl Iterator<Item = u64>,
+    are_measured: bool,
+) -> Vec<u64> {
+    let mut claims: Vec<u64> = costs.collect();
+    let claimed: u128 = claims.iter().map(|&claim| u128::from(claim)).sum();
+    let unclaimed = if are_measured && claimed > 0 { whole.saturating_sub(claimed) } else { 0 };
+    claims.push(unclaimed.try_into().unwrap_or(u64::MAX));
+    claims
+}
+
 /// Calls of which a profiler knows the number but not the cost.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CountedCall {

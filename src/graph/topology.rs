@@ -89,6 +89,25 @@ impl Topology {
             .filter(|&edge| !self.is_internal(edge))
     }
 
+    /// The edges that lead on from a node, to its callees or to its callers, and their far ends.
+    pub(crate) fn onward(
+        &self,
+        node: usize,
+        direction: Direction,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        self.edges(node, direction).map(move |edge| (edge, self.ends_along(edge, direction).1))
+    }
+
+    /// Where a walk in this direction enters an edge, and where it leaves.
+    pub(crate) fn ends_along(&self, edge: usize, direction: Direction) -> (usize, usize) {
+        let (caller, callee) = self.ends(edge);
+        if direction == Direction::Outgoing { (caller, callee) } else { (callee, caller) }
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.component_of.len()
+    }
+
     fn edges(&self, node: usize, direction: Direction) -> impl Iterator<Item = usize> {
         self.graph.edges_directed(NodeIndex::new(node), direction).map(|edge| edge.id().index())
     }

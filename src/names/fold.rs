@@ -17,6 +17,8 @@ pub struct Fold {
     pub contexts: bool,
     /// Join the instances of one C++ template or Rust generic.
     pub templates: bool,
+    /// Join `work.constprop.0` with `work`, and Rust functions that differ only in their hash.
+    pub clones: bool,
 }
 
 impl Fold {
@@ -26,6 +28,7 @@ impl Fold {
             return name.into();
         }
         let Context { function, level, callers } = Context::parse(name);
+        let function = if self.clones { without_build_suffixes(function) } else { function };
         let function = if self.templates { template_of(function) } else { function.into() };
         match (if self.recursion { &[] } else { level }, if self.contexts { &[] } else { callers })
         {
@@ -142,7 +145,7 @@ mod tests {
 
     #[test]
     fn quotes_of_a_language_are_not_contexts() {
-        let fold = Fold { recursion: true, contexts: true, templates: false };
+        let fold = Fold { recursion: true, contexts: true, ..Fold::default() };
         for name in [
             "<&'a T as Debug>::fmt",
             "f<'static>",

@@ -2,13 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Keep, Signature, base_name, printable};
-use crate::model::{FunctionId, Symbols};
+use super::{Keep, Signature, path_tail, printable};
+use crate::model::{FunctionId, IndexSet, Symbols};
 
-/// A distinct, printable label for each of `functions`.
-///
-/// Those that would look alike gain the first thing that tells some of them apart, until all differ.
+/// A printable label for each of `functions`, which differs from those of other functions.
 pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bool) -> Vec<String> {
+    let mut distinct = IndexSet::default();
+    let places: Vec<usize> = functions.iter().map(|&it| distinct.insert_full(it).0).collect();
+    let labels = distinct_labels(symbols, &distinct, full_names);
+    places.into_iter().map(|place| printable(&labels[place]).into_owned()).collect()
+}
+
+/// Those that would look alike gain the first thing that tells some of them apart, until all differ.
+fn distinct_labels(
+    symbols: &Symbols,
+    functions: &IndexSet<FunctionId>,
+    full_names: bool,
+) -> Vec<Vec<u8>> {
     let name = |index: usize| symbols.name_of(functions[index]);
     let shortened = |index, keep| Signature::parse(name(index)).render(keep);
     let first =
@@ -40,19 +50,11 @@ pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bo
             });
         }
     }
-    labels.iter().map(|label| printable(label).into_owned()).collect()
+    labels
 }
 
 fn look_alikes(labels: &[Vec<u8>], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     let mut groups: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
     among.for_each(|index| groups.entry(&labels[index]).or_default().push(index));
     groups.into_values().filter(|group| group.len() > 1).collect()
-}
-
-fn path_tail(path: &[u8], components: usize) -> &[u8] {
-    if components == 1 {
-        return base_name(path);
-    }
-    let slash = memchr::memrchr_iter(b'/', path).nth(components - 1);
-    slash.map_or(path, |slash| &path[slash + 1..])
 }

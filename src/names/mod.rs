@@ -12,7 +12,7 @@ pub(crate) use demangle::demangle;
 pub use fold::Fold;
 pub(crate) use fold::{Context, without_build_suffixes};
 pub(crate) use labels::labels;
-pub(crate) use paths::{base_name, is_kernel, is_shared_library};
+pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;
 pub(crate) use pattern::{Subject, closest};
 pub(crate) use printable::printable;

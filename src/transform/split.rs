@@ -94,7 +94,7 @@ fn dump_keys(parts: &[Part]) -> Vec<BString> {
         numbers = (1..=parts.len() as u64).collect();
     }
     let padded = padding(numbers.iter().copied());
-    numbers.into_iter().map(|number| padded(number).into()).collect()
+    numbers.iter().map(|&number| padded(number).into()).collect()
 }
 
 /// Callgrind numbers the threads of each process from 1, so a key names the process if it must.

@@ -29,6 +29,8 @@ pub(super) struct Recording {
     /// Threads may rename themselves, so a process goes by the command of its main thread.
     main_commands: FxHashMap<u64, usize>,
     stacks: IndexMap<Owner, Stacks>,
+    /// Whether samples weigh their period, which for a clock is in nanoseconds.
+    has_periods: bool,
     /// The owner, event and weight of the sample whose frames are being read.
     current: Option<(Owner, usize, u64)>,
 }
@@ -58,6 +60,7 @@ impl Recording {
             thread: (reader.options.grouping == Grouping::Parts)
                 .then_some((sample.process, sample.thread)),
         };
+        self.has_periods |= sample.period.is_some();
         self.current = Some((owner, event, sample.period.unwrap_or(1)));
         Ok(true)
     }
@@ -68,7 +71,12 @@ impl Recording {
     }
 
     pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {
-        let events = Event::distinct(&self.events)?;
+        let mut events = Event::distinct(&self.events)?;
+        for event in events.iter_mut().filter(|_| self.has_periods) {
+            if event.name == "cpu-clock" || event.name == "task-clock" {
+                event.long_name = Some(format!("{} (ns)", event.name).into());
+            }
+        }
         for (owner, stacks) in self.stacks {
             let main_command =
                 owner.awaited_process.and_then(|process| self.main_commands.get(&process));

@@ -2,7 +2,7 @@
 
 use super::load::Share;
 use super::removed::Entry;
-use crate::graph::apportion;
+use crate::graph::{apportion, claims_on};
 
 /// How much each entry, and last the lack of a caller, has yet to get.
 ///
@@ -15,16 +15,10 @@ pub(super) struct Claims {
 }
 
 impl Claims {
-    /// Unless the calls `are_measured`, a shortfall is no sign of a lost caller.
     pub(super) fn new(sums: &[u128], entries: &[&Entry], are_measured: bool) -> Self {
         let of_event = |(event, &sum): (usize, &u128)| {
             let cost = |entry: &&Entry| entry.costs.get(event).copied().unwrap_or(0);
-            let mut claims: Vec<u64> = entries.iter().map(cost).collect();
-            let claimed: u128 = claims.iter().map(|&claim| u128::from(claim)).sum();
-            let unclaimed =
-                if are_measured && claimed > 0 { sum.saturating_sub(claimed) } else { 0 };
-            claims.push(unclaimed.try_into().unwrap_or(u64::MAX));
-            claims
+            claims_on(sum, entries.iter().map(cost), are_measured)
         };
         let counts = entries.iter().map(|entry| entry.call.count.max(1));
         Self {

@@ -1,7 +1,7 @@
 //! Taking a function out together with its cost, and lowering the calls above it to match.
 
-use crate::graph::{CallGraph, apportion};
-use crate::model::{Builder, Call, Caveat, FunctionId, Marks, Overflow, Part};
+use crate::graph::{CallGraph, apportion, claims_on};
+use crate::model::{Builder, Call, FunctionId, Marks, Overflow, Part};
 
 /// One row of calls, with the cost that is left of it.
 struct Row {
@@ -72,7 +72,6 @@ fn lowered_calls(discarded: FunctionId, part: &Part) -> Vec<Row> {
             links[to].entering.push(row);
         }
     }
-    let are_measured = !part.header().has(Caveat::CallCostsFromCounts);
     let sum = |costs: &mut dyn Iterator<Item = u64>| costs.fold(0, u64::saturating_add);
 
     for event in 0..part.totals().len() {
@@ -97,9 +96,8 @@ fn lowered_calls(discarded: FunctionId, part: &Part) -> Vec<Row> {
             let before =
                 sum(&mut own.chain(leaving.iter().map(|&row| rows[row].cost(event))).chain([lost]));
 
-            let mut claims: Vec<u64> = entering.iter().map(|&row| rows[row].cost(event)).collect();
-            let unclaimed = before.saturating_sub(sum(&mut claims.iter().copied()));
-            claims.push(if are_measured { unclaimed } else { 0 });
+            let costs = entering.iter().map(|&row| rows[row].cost(event));
+            let claims = claims_on(before.into(), costs, graph.measures_calls());
             let is_estimate = entering
                 .iter()
                 .any(|&row| edges[row].caller != edges[entering[0]].caller)

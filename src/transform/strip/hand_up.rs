@@ -10,7 +10,7 @@ use super::Job;
 use super::claims::Claims;
 use super::load::{Load, Share, Sink};
 use super::removed::{Entry, Removed};
-use crate::model::{Caveat, FunctionId, Marks, Overflow, Symbols, add_costs};
+use crate::model::{FunctionId, Marks, Overflow, Symbols, add_costs};
 
 #[derive(Default)]
 pub(super) struct Shares {
@@ -111,8 +111,7 @@ fn add_function(
 
 /// A portion for each entry, and last the one that none accounts for.
 fn divide(load: Load, entries: &[&Entry], job: &Job) -> Result<Vec<Load>, Overflow> {
-    let are_measured = !job.part.header().has(Caveat::CallCostsFromCounts);
-    let mut claims = Claims::new(load.sums(), entries, are_measured);
+    let mut claims = Claims::new(load.sums(), entries, job.graph.measures_calls());
     let mut portions: Vec<Load> = (0..=entries.len()).map(|_| Load::default()).collect();
     if claims.has_one_claimant() {
         portions[0] = load;

@@ -1,0 +1,61 @@
+//! Choosing what a picture of the call graph shows.
+
+use std::cmp::Reverse;
+
+use super::focus::Focus;
+use super::outline::{Link, Outline, Shape};
+use super::{Order, View};
+
+pub struct DrawOptions {
+    /// Percentages of the total, or of the cost of the roots or leaves if there are any.
+    pub node_threshold: f64,
+    pub edge_threshold: f64,
+    pub most_nodes: usize,
+    pub expand_cycles: bool,
+    /// Nodes of the call graph.
+    pub roots: Vec<usize>,
+    pub leaves: Vec<usize>,
+    pub depth: Option<usize>,
+}
+
+/// The shapes that matter most, each still connected to its callers.
+pub struct Drawing {
+    /// The members of each are ordered by self cost.
+    pub shapes: Vec<Shape>,
+    pub links: Vec<Link>,
+    pub functions_left_out: usize,
+    pub cost_left_out: u64,
+}
+
+impl Drawing {
+    pub fn new(view: &View, options: &DrawOptions) -> Self {
+        let outline = Outline::new(view, options.expand_cycles);
+        let focus = Focus::new(view, &outline, options);
+        let mut shown = focus.choose(&outline, options);
+        shown.sort_by_cached_key(|&shape| {
+            let Shape { members, total, .. } = &outline.shapes[shape];
+            (Reverse(total.value), view.name(members[0]))
+        });
+        let mut links = focus.connect(&outline, &shown, options);
+        links.sort_by_key(|link| (link.caller, link.callee));
+        for cost in links.iter_mut().filter_map(|link| link.cost.as_mut()) {
+            cost.value = cost.value.min(view.costs().total());
+        }
+
+        let ordered = |&shape: &usize| {
+            let shape = outline.shapes[shape].clone();
+            Shape { members: view.first(shape.members, Order::Own, usize::MAX), ..shape }
+        };
+        let shapes: Vec<Shape> = shown.iter().map(ordered).collect();
+        let functions: usize = shapes.iter().map(|shape| shape.members.len()).sum();
+        Self {
+            functions_left_out: view.graph.nodes().len() - functions,
+            cost_left_out: shapes
+                .iter()
+                .map(|it| it.own)
+                .fold(view.costs().total(), u64::saturating_sub),
+            shapes,
+            links,
+        }
+    }
+}

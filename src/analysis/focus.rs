@@ -1,0 +1,197 @@
+//! Pruning a graph without cutting any shape off from its callers.
+
+use std::cmp::Reverse;
+
+use super::coverage::coverage;
+use super::forest::{Forest, distances};
+use super::outline::{Link, Outline};
+use super::view::threshold;
+use super::{DrawOptions, View};
+use crate::graph::{Amount, Direction};
+use crate::model::{IndexMap, IndexSet, Marks};
+
+/// A hot leaf says more than a function that only passes cost on, so self cost counts more.
+const WEIGHT_OF_SELF_COST: u128 = 10;
+
+/// The region of the graph that the options ask for, and the ways into it.
+pub(super) struct Focus {
+    direction: Direction,
+    is_whole_graph: bool,
+    forest: Forest,
+    /// By shape: how much of the cost in focus passes through it.
+    weights: Vec<u64>,
+    /// The cost that thresholds are percentages of.
+    whole: u64,
+}
+
+/// How a shape hangs from the nearest one above it that is shown.
+#[derive(Clone, Copy)]
+struct Anchor {
+    shape: usize,
+    /// No more cost than this can have come all the way.
+    narrowest: u64,
+    /// Whether there is no other way.
+    is_only_way: bool,
+}
+
+impl Focus {
+    pub(super) fn new(view: &View, outline: &Outline, options: &DrawOptions) -> Self {
+        let shapes_of = |nodes: &[usize]| -> Vec<usize> {
+            nodes.iter().map(|&node| outline.shape_of[node]).collect()
+        };
+        let (direction, seeds) = match (&options.roots[..], &options.leaves[..]) {
+            ([], leaves @ [_, ..]) => (Direction::Incoming, leaves),
+            (roots, _) => (Direction::Outgoing, roots),
+        };
+        let is_whole_graph = seeds.is_empty();
+        let mut starts = shapes_of(&if is_whole_graph { view.roots() } else { seeds.into() });
+
+        let depth = options.depth.unwrap_or(usize::MAX);
+        let within_depth = |distance: Option<usize>| distance.is_some_and(|it| it <= depth);
+        let mut is_within: Vec<bool> = distances(&outline.topology, &starts, direction)
+            .into_iter()
+            .map(within_depth)
+            .collect();
+        if direction == Direction::Outgoing && !options.leaves.is_empty() {
+            let to_leaves =
+                distances(&outline.topology, &shapes_of(&options.leaves), Direction::Incoming);
+            is_within
+                .iter_mut()
+                .zip(to_leaves)
+                .for_each(|(is, distance)| *is &= distance.is_some());
+            starts.retain(|&shape| is_within[shape]);
+        }
+        let forest = Forest::grow(&outline.topology, &starts, direction, |index| {
+            let link = &outline.links[index];
+            let weight = (link.cost.map_or(u64::MAX, |cost| cost.value), link.count);
+            (is_within[link.caller] && is_within[link.callee]).then_some(weight)
+        });
+
+        let mut weights: Vec<u64> = outline.shapes.iter().map(|shape| shape.total.value).collect();
+        let mut whole = view.costs().total();
+        if !is_whole_graph {
+            let covered = match &options.leaves[..] {
+                [] => coverage(view, seeds, direction),
+                leaves => coverage(view, leaves, Direction::Incoming),
+            };
+            for (weight, shape) in weights.iter_mut().zip(&outline.shapes) {
+                *weight =
+                    covered[view.graph.topology.component_of(shape.members[0])].value.min(*weight);
+            }
+            whole = starts.iter().map(|&shape| weights[shape]).max().unwrap_or(0);
+        }
+        Self { direction, is_whole_graph, forest, weights, whole }
+    }
+
+    fn parent(&self, outline: &Outline, shape: usize) -> Option<usize> {
+        self.forest.edge_to[shape].map(|link| outline.topology.ends_along(link, self.direction).0)
+    }
+
+    /// Each shape comes with the start of its way, so that it has something to hang from.
+    pub(super) fn choose(&self, outline: &Outline, options: &DrawOptions) -> IndexSet<usize> {
+        let mut start_of = vec![0; outline.shapes.len()];
+        for &shape in &self.forest.order {
+            start_of[shape] = self.parent(outline, shape).map_or(shape, |parent| start_of[parent]);
+        }
+        let least = threshold(self.whole, options.node_threshold);
+        let was_asked_for = |shape: usize| !self.is_whole_graph && start_of[shape] == shape;
+        let mut candidates = self.forest.order.clone();
+        candidates.retain(|&shape| self.weights[shape] >= least || was_asked_for(shape));
+        if candidates.is_empty() && options.node_threshold <= 100.0 {
+            // All is spread thin, and the largest still say more than an empty picture.
+            candidates.clone_from(&self.forest.order);
+        }
+        candidates.sort_by_key(|&shape| {
+            let (weight, own) = (self.weights[shape], outline.shapes[shape].own);
+            let own = if self.direction == Direction::Outgoing { own.min(weight) } else { 0 };
+            Reverse(u128::from(weight) + WEIGHT_OF_SELF_COST * u128::from(own))
+        });
+        let mut shown = IndexSet::default();
+        for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
+            if shown.len() < options.most_nodes {
+                shown.insert(shape);
+            }
+        }
+        shown
+    }
+
+    /// The links between shown shapes, by their place in `shown`, and bridges over hidden ones.
+    pub(super) fn connect(
+        &self,
+        outline: &Outline,
+        shown: &IndexSet<usize>,
+        options: &DrawOptions,
+    ) -> Vec<Link> {
+        let anchors = self.anchors(outline, shown);
+        let least = threshold(self.whole, options.edge_threshold);
+        // Each with whether it is the way that holds its shape in the picture.
+        let mut direct: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
+        let mut bridges = direct.clone();
+        for (index, &link) in outline.links.iter().enumerate() {
+            let (near, far) = outline.topology.ends_along(index, self.direction);
+            let (Some(anchor), true) = (anchors[near], shown.contains(&far)) else { continue };
+            let is_needed = self.forest.edge_to[far] == Some(index);
+            if anchor.shape == near {
+                direct.insert((near, far), (link, is_needed));
+            } else if anchor.shape != far {
+                let bridge = self.bridge(anchor, link);
+                let entry = bridges.entry((anchor.shape, far));
+                entry.and_modify(|(sum, _)| sum.absorb(bridge)).or_insert((bridge, false)).1 |=
+                    is_needed;
+            }
+        }
+        for (ends, (bridge, is_needed)) in bridges {
+            direct.entry(ends).or_insert((bridge, is_needed)).1 |= is_needed;
+        }
+        let matters = |(link, is_needed): &(Link, bool)| {
+            *is_needed || link.cost.is_none_or(|cost| cost.value >= least)
+        };
+        let renumbered = |(link, _): (Link, bool)| {
+            Some(Link {
+                caller: shown.get_index_of(&link.caller)?,
+                callee: shown.get_index_of(&link.callee)?,
+                ..link
+            })
+        };
+        direct.into_values().filter(matters).filter_map(renumbered).collect()
+    }
+
+    fn anchors(&self, outline: &Outline, shown: &IndexSet<usize>) -> Vec<Option<Anchor>> {
+        let mut anchors: Vec<Option<Anchor>> = vec![None; outline.shapes.len()];
+        for &shape in &self.forest.order {
+            let through_parent = || {
+                let above = anchors[self.parent(outline, shape)?]?;
+                let cost = outline.links[self.forest.edge_to[shape]?].cost;
+                let has_one_caller = outline.topology.incoming(shape).nth(1).is_none();
+                Some(Anchor {
+                    narrowest: above.narrowest.min(cost.map_or(u64::MAX, |cost| cost.value)),
+                    is_only_way: above.is_only_way && has_one_caller,
+                    ..above
+                })
+            };
+            let own = Anchor {
+                shape,
+                narrowest: u64::MAX,
+                is_only_way: self.direction == Direction::Outgoing,
+            };
+            anchors[shape] = if shown.contains(&shape) { Some(own) } else { through_parent() };
+        }
+        anchors
+    }
+
+    /// `link` with its hidden end moved to the anchor.
+    fn bridge(&self, anchor: Anchor, mut link: Link) -> Link {
+        match self.direction {
+            Direction::Outgoing => link.caller = anchor.shape,
+            Direction::Incoming => link.callee = anchor.shape,
+        }
+        link.marks |= Marks::THROUGH_REMOVED;
+        if !anchor.is_only_way {
+            link.count = 0;
+            link.cost = link
+                .cost
+                .map(|cost| Amount { value: cost.value.min(anchor.narrowest), is_estimate: true });
+        }
+        link
+    }
+}

@@ -1,0 +1,58 @@
+//! Self cost by object, file or class.
+
+use std::cmp::Reverse;
+
+use super::View;
+use crate::model::IndexMap;
+use crate::names::Signature;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum GroupBy {
+    Object,
+    File,
+    Class,
+}
+
+impl GroupBy {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::File => "file",
+            Self::Class => "class",
+        }
+    }
+
+    /// The name of the group that a node is in.
+    pub fn key(self, view: &View, node: usize) -> Vec<u8> {
+        let function = view.graph.function(node);
+        match self {
+            Self::Object => view.symbols.object_of(function).to_vec(),
+            Self::File => view.symbols.file_of(function).to_vec(),
+            Self::Class => Some(Signature::parse(view.name(node)).scope())
+                .filter(|scope| !scope.is_empty())
+                .unwrap_or_else(|| b"(global)".into()),
+        }
+    }
+}
+
+pub struct Group {
+    pub name: Vec<u8>,
+    pub members: Vec<usize>,
+    /// By measure.
+    pub own: Vec<u64>,
+}
+
+/// Those with most self cost come first.
+pub fn groups(view: &View, by: GroupBy) -> Vec<Group> {
+    let mut members: IndexMap<Vec<u8>, Vec<usize>> = IndexMap::default();
+    view.graph.nodes().for_each(|node| members.entry(by.key(view, node)).or_default().push(node));
+    let group = |(name, members): (Vec<u8>, Vec<usize>)| {
+        let sums = view.measures.iter().map(|measure| {
+            members.iter().map(|&node| measure.costs.own(node)).fold(0, u64::saturating_add)
+        });
+        Group { name, own: sums.collect(), members }
+    };
+    let mut groups: Vec<Group> = members.into_iter().map(group).collect();
+    groups.sort_by(|a, b| (Reverse(a.own[0]), &a.name).cmp(&(Reverse(b.own[0]), &b.name)));
+    groups
+}

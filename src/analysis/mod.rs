@@ -1,0 +1,25 @@
+//! What views show: tables, pruned graphs, trees, paths and differences. No text is made here.
+
+mod coverage;
+mod diff;
+mod drawing;
+mod flows;
+mod focus;
+mod forest;
+mod groups;
+mod outline;
+mod paths;
+mod source;
+mod tree;
+mod view;
+mod why;
+
+pub use diff::{Change, Diff, Figures};
+pub use drawing::{DrawOptions, Drawing};
+pub use groups::{Group, GroupBy, groups};
+pub use outline::{Link, Shape};
+pub use paths::Paths;
+pub use source::{LineCosts, SourceFile, source_files};
+pub use tree::{Repeat, TreeOptions, TreeRow, tree};
+pub use view::{Measure, Order, View};
+pub use why::{Explanation, Multiplier, explain};

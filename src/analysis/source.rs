@@ -1,0 +1,119 @@
+//! Cost and calls by source line.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Link, View};
+use crate::graph::Amount;
+use crate::model::{FileId, IndexMap, Marks, Position, Profile};
+use crate::names::Pattern;
+use crate::transform::{is_system_file, system_functions};
+
+#[derive(Default)]
+pub struct LineCosts {
+    pub own: u64,
+    /// By the node that is called.
+    pub calls: IndexMap<usize, Link>,
+}
+
+pub struct SourceFile {
+    pub file: FileId,
+    /// The self cost of all that follows.
+    pub own: u64,
+    /// Line 0 holds what is at no known line.
+    pub lines: BTreeMap<u32, LineCosts>,
+    /// The system code that was inlined into each function, by node.
+    pub inlined: IndexMap<usize, LineCosts>,
+    /// The last line with a cost or a call of each function, by node.
+    pub last_lines: IndexMap<usize, u32>,
+}
+
+/// The user's files, or the functions and files that `pattern` matches. The costliest comes first.
+pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
+    let symbols = view.symbols;
+    let verdicts = system_functions(profile);
+    let by_file = |test: &dyn Fn(&[u8]) -> bool| -> Vec<bool> {
+        symbols.files().map(|file| test(symbols.file(file))).collect()
+    };
+    let is_system = by_file(&is_system_file);
+    let is_wanted = by_file(&|path| pattern.is_some_and(|pattern| pattern.matches_path(path)));
+    let mut files: IndexMap<FileId, SourceFile> = IndexMap::default();
+
+    for (node, (function, body)) in view.part.bodies().enumerate() {
+        let verdict = verdicts[function.index()];
+        let is_users = verdict.rule.is_none();
+        let is_chosen = match pattern {
+            Some(pattern) => {
+                is_wanted[verdict.home.index()] || pattern.matches_function(view.name(node))
+            }
+            None => is_users,
+        };
+        // Where a position is shown: at a line of a file, or among the function's inlined code.
+        let place = |position: &Position| match position.file {
+            file if is_wanted[file.index()] => Some((file, Some(position.line))),
+            FileId::UNKNOWN => is_chosen.then_some((verdict.home, Some(0))),
+            file if is_system[file.index()] && is_users => {
+                is_chosen.then_some((verdict.home, None))
+            }
+            file if is_chosen
+                || pattern.is_none() && verdict.is_host && !is_system[file.index()] =>
+            {
+                Some((file, Some(position.line)))
+            }
+            _ => None,
+        };
+        let mut add = |position: &Position, own: u64, call: Option<Link>| {
+            let Some((file, line)) = place(position).filter(|&(file, _)| file != FileId::UNKNOWN)
+            else {
+                return;
+            };
+            files.entry(file).or_insert_with(|| SourceFile::new(file)).add(node, line, own, call);
+        };
+        body.costs().for_each(|(position, costs)| add(position, view.metric().of(costs), None));
+        for (call, costs) in body.calls() {
+            let Some(callee) = view.graph.node(call.callee) else { continue };
+            let topology = &view.graph.topology;
+            let value = view.metric().of(costs);
+            let cost = Amount {
+                value,
+                is_estimate: call.marks.contains(Marks::ESTIMATED_COST) && value > 0,
+            };
+            let cost =
+                (topology.component_of(node) != topology.component_of(callee)).then_some(cost);
+            add(
+                &call.site,
+                0,
+                Some(Link { caller: node, callee, cost, count: call.count, marks: call.marks }),
+            );
+        }
+    }
+    let mut files: Vec<SourceFile> = files.into_values().collect();
+    files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
+    files
+}
+
+impl SourceFile {
+    fn new(file: FileId) -> Self {
+        Self {
+            file,
+            own: 0,
+            lines: BTreeMap::new(),
+            inlined: IndexMap::default(),
+            last_lines: IndexMap::default(),
+        }
+    }
+
+    fn add(&mut self, node: usize, line: Option<u32>, own: u64, call: Option<Link>) {
+        let last = self.last_lines.entry(node).or_default();
+        *last = line.unwrap_or(0).max(*last);
+        let costs = match line {
+            Some(line) => self.lines.entry(line).or_default(),
+            None => self.inlined.entry(node).or_default(),
+        };
+        self.own = self.own.saturating_add(own);
+        costs.own = costs.own.saturating_add(own);
+        if let Some(call) = call {
+            costs.calls.entry(call.callee).and_modify(|sum| sum.absorb(call)).or_insert(call);
+        }
+    }
+}

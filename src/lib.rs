@@ -2,8 +2,12 @@
 
 #[doc(hidden)]
 pub mod analysis;
+#[doc(hidden)]
+pub mod cli;
 pub mod formats;
 pub mod graph;
 pub mod model;
 pub mod names;
+#[doc(hidden)]
+pub mod render;
 pub mod transform;

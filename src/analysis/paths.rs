@@ -52,6 +52,15 @@ impl Paths {
         self.ends.iter().map(|(&(parent, function), end)| (parent, function, end.own))
     }
 
+    /// The paths without a parent, and the children of each path.
+    pub fn roots_and_children(&self) -> (Vec<usize>, Vec<Vec<usize>>) {
+        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.ends.len()]);
+        for (path, (parent, _)) in self.ends.keys().enumerate() {
+            parent.map_or(&mut roots, |parent| &mut children[parent]).push(path);
+        }
+        (roots, children)
+    }
+
     pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
         let depth = parent.map_or(1, |parent| self.ends[parent].depth + 1);
         let entry = self.ends.entry((parent, function));

@@ -88,7 +88,9 @@ pub(super) fn write_programs(
     let pieces = programs.into_iter().zip(names);
     let mut pieces: Vec<_> =
         pieces.map(|((subject, parts), name)| Piece { name, subject, parts }).collect();
-    pieces.sort_by_cached_key(|piece| Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>()));
+    pieces.sort_by_cached_key(|piece| {
+        Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>())
+    });
     write_pieces(&profile.symbols, &pieces, directory, prefix, console)
 }
 

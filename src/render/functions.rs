@@ -1,0 +1,196 @@
+//! The tables of functions, of groups, and of one function's callers and callees.
+
+use std::cmp::Reverse;
+
+use anstyle::Style;
+
+use super::figures::{Unit, counted, marked, separated, share, share_of};
+use super::table::{BOLD, Column, DIM, Page, Table, heat};
+use crate::analysis::{Group, GroupBy, Measure, View};
+use crate::graph::{Amount, Direction};
+use crate::model::Marks;
+use crate::names::printable;
+
+/// The rows that a table shows, of how many there are.
+pub struct Selection<T> {
+    pub shown: Vec<T>,
+    pub available: usize,
+}
+
+/// The heading of a column, with the event's name if there are several.
+fn heading(view: &View, measure: &Measure, what: &str) -> String {
+    match view.measures.len() {
+        1 => what.into(),
+        _ => format!("{} {what}", printable(measure.metric.name())),
+    }
+}
+
+/// How often a node was called, or nothing where that is not known.
+pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> String {
+    let (graph, calls) = (&view.graph, view.graph.calls(node));
+    let is_estimate = |edge: usize| graph.edges()[edge].marks.contains(Marks::ESTIMATED_COUNT);
+    match counts_calls && calls > 0 {
+        true => marked(separated(calls), graph.topology.incoming(node).any(is_estimate)),
+        false => String::new(),
+    }
+}
+
+pub(super) fn calls_along(view: &View, edge: usize, counts_calls: bool) -> String {
+    let edge = &view.graph.edges()[edge];
+    match counts_calls && edge.count > 0 {
+        true => marked(separated(edge.count), edge.marks.contains(Marks::ESTIMATED_COUNT)),
+        false => String::new(),
+    }
+}
+
+/// A cost and its share, or two empty cells for a call within a cycle.
+pub(super) fn cost_cells(view: &View, cost: Option<Amount>) -> [String; 2] {
+    let cells = |cost| [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
+    cost.map(cells).unwrap_or_default()
+}
+
+pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
+    let mut columns = Vec::new();
+    for measure in &view.measures {
+        columns.push(Column::figures(heading(view, measure, "self")));
+        columns.push(Column::figures("%"));
+        columns.push(Column::figures(heading(view, measure, "total")).dispensable(2));
+        columns.push(Column::figures("%"));
+    }
+    columns.extend([
+        Column::figures("calls").dispensable(1),
+        Column::figures("per call").dispensable(3),
+    ]);
+    let mut table = Table::new(columns.into_iter().chain([Column::text("function")]));
+
+    let units: Vec<Unit> =
+        view.measures.iter().map(|it| Unit::of(&it.metric, view.part.header())).collect();
+    let (total, counts_calls) = (view.costs().total(), view.graph.counts_calls());
+    for (&node, label) in nodes.shown.iter().zip(view.labels(nodes.shown.iter().copied())) {
+        let mut cells = Vec::new();
+        for (Measure { costs, .. }, unit) in view.measures.iter().zip(&units) {
+            cells.extend([unit.show(costs.own(node)), share(costs.own(node), costs.total())]);
+            cells.extend([
+                unit.show_amount(costs.inclusive(node)),
+                share_of(costs.inclusive(node), costs.total()),
+            ]);
+        }
+        let (inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
+        let per_call = (counts_calls && calls > 0)
+            .then(|| marked(units[0].show_average(inclusive.value, calls), inclusive.is_estimate));
+        cells.extend([calls_of(view, node, counts_calls), per_call.unwrap_or_default(), label]);
+        table.add(cells, heat(view.costs().own(node), total));
+    }
+    let shown = nodes.shown.iter().map(|&node| view.costs().own(node));
+    add_with_footer(page, view, &table, shown, nodes.available, "function");
+}
+
+pub fn groups(page: &mut Page, view: &View, groups: &Selection<Group>, by: GroupBy) {
+    let costs = |measure| [Column::figures(heading(view, measure, "self")), Column::figures("%")];
+    let others = [Column::figures("functions").dispensable(1), Column::text(by.noun())];
+    let mut table = Table::new(view.measures.iter().flat_map(costs).chain(others));
+    for group in &groups.shown {
+        let costs = view.measures.iter().zip(&group.own).flat_map(|(measure, &own)| {
+            [
+                Unit::of(&measure.metric, view.part.header()).show(own),
+                share(own, measure.costs.total()),
+            ]
+        });
+        let others = [separated(group.members.len() as u64), printable(&group.name).into()];
+        table.add(costs.chain(others), heat(group.own[0], view.costs().total()));
+    }
+    let shown = groups.shown.iter().map(|group| group.own[0]);
+    add_with_footer(page, view, &table, shown, groups.available, by.noun());
+}
+
+fn add_with_footer(
+    page: &mut Page,
+    view: &View,
+    table: &Table,
+    shown: impl ExactSizeIterator<Item = u64>,
+    available: usize,
+    noun: &str,
+) {
+    let (total, left_out) = (view.costs().total(), available - shown.len());
+    let rest = shown.fold(total, u64::saturating_sub);
+    page.add_gap();
+    page.add_table(table);
+    page.add_gap();
+    let footer = match left_out {
+        0 => format!("{}, none left out", counted(available, noun)),
+        _ => format!(
+            "{} left out, with {} of the self cost",
+            counted(left_out, noun),
+            share(rest, total)
+        ),
+    };
+    page.add_text(&footer, DIM);
+}
+
+/// A function with its callers and callees.
+pub fn neighbours(page: &mut Page, view: &View, node: usize) {
+    let (graph, costs, counts_calls) = (&view.graph, view.costs(), view.graph.counts_calls());
+    let sides = [Direction::Incoming, Direction::Outgoing].map(|direction| {
+        let mut side: Vec<_> = graph.topology.onward(node, direction).collect();
+        side.sort_by_key(|&(edge, far)| {
+            (
+                Reverse((costs.edge(edge).map(|it| it.value), graph.edges()[edge].count)),
+                view.name(far),
+            )
+        });
+        side
+    });
+    let mut labels = view
+        .labels([node].into_iter().chain(sides.iter().flatten().map(|&(_, far)| far)))
+        .into_iter();
+
+    page.add_gap();
+    page.add_text(&labels.next().unwrap_or_default(), BOLD);
+    let function = graph.function(node);
+    let places = [view.symbols.file_of(function), view.symbols.object_of(function)];
+    let places: Vec<_> =
+        places.into_iter().filter(|&place| place != "???").map(|place| printable(place)).collect();
+    page.add_text(&places.join(" in "), DIM);
+
+    let mut table = Table::new([
+        Column::figures("cost"),
+        Column::figures("%"),
+        Column::figures("calls"),
+        Column::text(""),
+    ]);
+    let mut add = |cost, calls, text: String, style| {
+        table.add(cost_cells(view, cost).into_iter().chain([calls, text]), style)
+    };
+    add(
+        Some(costs.inclusive(node)),
+        calls_of(view, node, counts_calls),
+        "total".into(),
+        Style::new(),
+    );
+    add(Some(Amount::measured(costs.own(node))), String::new(), "self".into(), Style::new());
+    for (side, name) in sides.iter().zip(["callers", "callees"]) {
+        add(
+            None,
+            String::new(),
+            if side.is_empty() { format!("no {name}") } else { format!("{name}:") },
+            BOLD,
+        );
+        for (&(edge, far), label) in side.iter().zip(labels.by_ref()) {
+            let remark = match costs.edge(edge) {
+                None if far == node => " (recursion)",
+                None => " (within the cycle)",
+                _ if graph.edges()[edge].marks.contains(Marks::THROUGH_REMOVED) => {
+                    " (through removed code)"
+                }
+                _ => "",
+            };
+            add(
+                costs.edge(edge),
+                calls_along(view, edge, counts_calls),
+                format!("  {label}{remark}"),
+                Style::new(),
+            );
+        }
+    }
+    page.add_table(&table);
+}

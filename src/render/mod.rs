@@ -1,0 +1,35 @@
+//! Analyses as text: tables, dot, VCG, JSON, folded stacks and treemaps.
+
+mod diff;
+mod dot;
+mod figures;
+mod folded;
+mod functions;
+mod json;
+mod parts;
+mod picture;
+mod removals;
+mod source;
+mod squarify;
+mod table;
+mod text;
+mod title;
+mod tree;
+mod treemap;
+mod vcg;
+mod why;
+
+pub use diff::diff;
+pub use dot::dot;
+pub use folded::folded;
+pub use functions::{Selection, functions, groups, neighbours};
+pub use json::{diff_json, functions_json, groups_json};
+pub use parts::{parts, pieces, totals_of};
+pub use picture::{ColorBy, Glyphs, Picture};
+pub use removals::removals;
+pub use source::source;
+pub use table::{Look, Page};
+pub use tree::tree;
+pub use treemap::Treemap;
+pub use vcg::vcg;
+pub use why::why;

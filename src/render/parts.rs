@@ -1,0 +1,120 @@
+//! Lists of parts, and of the files that they are written to.
+
+use anstyle::Style;
+use bstr::BStr;
+
+use super::figures::{Unit, separated, share};
+use super::functions::{calls_of, cost_cells};
+use super::table::{Column, Look, Page, Table};
+use super::title::program;
+use crate::analysis::{Order, View};
+use crate::graph::Amount;
+use crate::model::{IndexMap, IndexSet, Metric, Part, Profile};
+use crate::names::{Pattern, printable};
+
+/// The total of each event, over several parts.
+pub fn totals_of<'a>(parts: &[&'a Part]) -> IndexMap<&'a BStr, u128> {
+    let mut totals: IndexMap<&BStr, u128> = IndexMap::default();
+    for part in parts {
+        for (event, &total) in part.header().event_names().zip(part.totals()) {
+            *totals.entry(event).or_default() += u128::from(total);
+        }
+    }
+    totals
+}
+
+/// A row for each piece: its name, its totals, and what it holds.
+pub fn pieces<'a>(
+    heading: &str,
+    pieces: impl Iterator<Item = (String, &'a [u8], &'a [&'a Part])>,
+) -> String {
+    const MOST_EVENTS: usize = 4;
+    let pieces: Vec<_> =
+        pieces.map(|(name, subject, parts)| (name, subject, totals_of(parts))).collect();
+    let events: IndexSet<_> =
+        pieces.iter().flat_map(|(_, _, totals)| totals.keys().copied()).collect();
+    let events = || events.iter().take(MOST_EVENTS);
+    let figures = events().map(|event| Column::figures(printable(event)));
+    let mut table = Table::new(
+        [Column::text(heading)].into_iter().chain(figures).chain([Column::text("holds")]),
+    );
+    for (name, subject, totals) in &pieces {
+        let totals = events()
+            .map(|event| totals.get(event).map(|&total| separated(total)).unwrap_or_default());
+        table.add(
+            [name.clone()].into_iter().chain(totals).chain([printable(subject).into()]),
+            Style::new(),
+        );
+    }
+    let mut page = Page::new(Look::default());
+    page.add_table(&table);
+    page.into_text()
+}
+
+/// Each part with its total, and with its top function or the costliest that matches `function`.
+pub fn parts(
+    profile: &Profile,
+    event: &[u8],
+    function: Option<&Pattern>,
+    full_names: bool,
+    look: Look,
+) -> String {
+    let mut table = Table::new([
+        Column::figures("part"),
+        Column::figures("process").dispensable(3),
+        Column::figures("thread"),
+        Column::text("program").dispensable(2),
+        Column::figures(printable(event)),
+        Column::figures("self").dispensable(1),
+        Column::figures("%"),
+        Column::figures("total").dispensable(1),
+        Column::figures("%"),
+        Column::figures("calls").dispensable(4),
+        Column::text(if function.is_some() { "function" } else { "top function" }),
+    ]);
+    for (part, place) in profile.parts.iter().zip(1..) {
+        let header = part.header();
+        let ids = [header.dump.or(Some(place)), header.process, header.thread];
+        let mut cells: Vec<String> =
+            ids.map(|id| id.map(|id| id.to_string()).unwrap_or_default()).into();
+        cells.push(program(header).unwrap_or_default());
+        if let Some(metric) = header.metric(event) {
+            cells.push(Unit::of(&metric, header).show(metric.of(part.totals())));
+            cells.extend(function_cells(profile, part, metric, function, full_names));
+        }
+        cells.resize(11, String::new());
+        table.add(cells, Style::new());
+    }
+    let mut page = Page::new(look);
+    page.add_table(&table);
+    profile.parts.first().map(|part| page.finish(part.header())).unwrap_or_default()
+}
+
+fn function_cells(
+    profile: &Profile,
+    part: &Part,
+    metric: Metric,
+    function: Option<&Pattern>,
+    full_names: bool,
+) -> Vec<String> {
+    let view = View::new(&profile.symbols, part, vec![metric], full_names);
+    let nodes = match function {
+        Some(pattern) => view.matching(pattern),
+        None => view.first(view.graph.nodes().collect(), Order::Own, 1),
+    };
+    let Some(&node) = nodes.first() else {
+        return if function.is_some() {
+            vec!["0".into(), share(0, 1), "0".into(), share(0, 1)]
+        } else {
+            Vec::new()
+        };
+    };
+    let mut cells = Vec::from(cost_cells(&view, Some(Amount::measured(view.costs().own(node)))));
+    if function.is_some() {
+        cells.extend(cost_cells(&view, Some(view.costs().inclusive(node))));
+        cells.push(calls_of(&view, node, view.graph.counts_calls()));
+    }
+    cells.resize(5, String::new());
+    cells.extend(view.labels(nodes).into_iter().next());
+    cells
+}

@@ -1,0 +1,155 @@
+//! The words and colours of a call graph, which dot and VCG then spell in their own ways.
+
+use super::figures::{counted, marked, separated, share, share_of};
+use super::text::{elided, wrapped};
+use super::title::{caveats, title};
+use crate::analysis::{Drawing, GroupBy, Link, Shape, View};
+use crate::model::Marks;
+use crate::names::printable;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum ColorBy {
+    #[value(name = "self")]
+    Own,
+    Total,
+}
+
+/// The signs that a picture is written with.
+pub struct Glyphs {
+    cycle: &'static str,
+    times: &'static str,
+    separator: &'static str,
+    micro: &'static str,
+}
+
+impl Glyphs {
+    pub const UNICODE: Self =
+        Self { cycle: " ⇄ ", times: "×", separator: " · ", micro: " µs" };
+    /// xvcg draws UTF-8 byte by byte.
+    pub const ASCII: Self = Self { cycle: " <-> ", times: "x", separator: " - ", micro: " us" };
+}
+
+pub struct Picture {
+    pub(super) title: Vec<String>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) edges: Vec<Edge>,
+}
+
+pub(super) struct Node {
+    pub label: Vec<String>,
+    /// The full name, the file and the object.
+    pub details: [String; 3],
+    /// From 0 to 1.
+    pub heat: f64,
+    pub cluster: Option<String>,
+}
+
+pub(super) struct Edge {
+    pub caller: usize,
+    pub callee: usize,
+    pub label: Vec<String>,
+    /// From 0 to 1.
+    pub weight: f64,
+    pub is_dashed: bool,
+}
+
+const MEMBERS_NAMED: usize = 4;
+const LINE_WIDTH: usize = 44;
+const LONGEST_SHORT_NAME: usize = 160;
+const LONGEST_FULL_NAME: usize = 30_000;
+
+impl Picture {
+    pub fn new(
+        view: &View,
+        drawing: &Drawing,
+        color: ColorBy,
+        cluster: Option<GroupBy>,
+        glyphs: &Glyphs,
+    ) -> Self {
+        let total = view.costs().total();
+        let named =
+            |shape: &Shape| shape.members.iter().copied().take(MEMBERS_NAMED).collect::<Vec<_>>();
+        let mut labels = view.labels(drawing.shapes.iter().flat_map(named)).into_iter();
+        let colored =
+            |shape: &Shape| if color == ColorBy::Own { shape.own } else { shape.total.value };
+        let hottest = drawing.shapes.iter().map(colored).max().unwrap_or(0).max(1);
+
+        let node = |shape: &Shape| {
+            let mut label =
+                name_lines(view, labels.by_ref().take(named(shape).len()).collect(), shape, glyphs);
+            label.push(format!(
+                "total {}  self {}",
+                share_of(shape.total, total),
+                share(shape.own, total)
+            ));
+            Node {
+                label,
+                details: details(view, shape, glyphs),
+                heat: colored(shape) as f64 / hottest as f64,
+                cluster: cluster.map(|by| printable(&by.key(view, shape.members[0])).into()),
+            }
+        };
+        let nodes: Vec<Node> = drawing.shapes.iter().map(node).collect();
+        let edges: Vec<Edge> = drawing.links.iter().map(|link| edge(link, total, glyphs)).collect();
+
+        let mut notes = Vec::new();
+        if drawing.functions_left_out > 0 {
+            let functions = counted(drawing.functions_left_out, "function");
+            notes.push(format!(
+                "{functions} left out, with {} of the self cost",
+                share(drawing.cost_left_out, total)
+            ));
+        }
+        let shows_estimates = drawing.shapes.iter().any(|shape| shape.total.is_estimate)
+            || edges.iter().flat_map(|edge| &edge.label).any(|line| line.starts_with('~'));
+        notes.extend(caveats(view.part.header(), shows_estimates));
+        let title = title(view, true).join(glyphs.separator).replace(" µs", glyphs.micro);
+        Self { title: [title].into_iter().chain(notes).collect(), nodes, edges }
+    }
+}
+
+fn name_lines(view: &View, mut names: Vec<String>, shape: &Shape, glyphs: &Glyphs) -> Vec<String> {
+    let (longest, width) = match view.has_full_names {
+        true => (LONGEST_FULL_NAME, 2 * LINE_WIDTH),
+        false => (LONGEST_SHORT_NAME, LINE_WIDTH),
+    };
+    if let more @ 1.. = shape.members.len() - names.len() {
+        names.push(format!("{} more", separated(more as u64)));
+    }
+    let names: Vec<_> = names.iter().map(|name| elided(name, longest)).collect();
+    wrapped(&names.join(glyphs.cycle), width).into_iter().map(String::from).collect()
+}
+
+fn details(view: &View, shape: &Shape, glyphs: &Glyphs) -> [String; 3] {
+    const MEMBERS_LISTED: usize = 20;
+    let names: Vec<_> =
+        shape.members.iter().take(MEMBERS_LISTED).map(|&node| printable(view.name(node))).collect();
+    let function = view.graph.function(shape.members[0]);
+    let (file, object) = (view.symbols.file_of(function), view.symbols.object_of(function));
+    [&names.join(glyphs.cycle), &*printable(file), &*printable(object)]
+        .map(|text| elided(text, LONGEST_FULL_NAME).into())
+}
+
+fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
+    let count = || {
+        marked(separated(link.count) + glyphs.times, link.marks.contains(Marks::ESTIMATED_COUNT))
+    };
+    Edge {
+        caller: link.caller,
+        callee: link.callee,
+        label: link
+            .cost
+            .map(|cost| share_of(cost, total))
+            .into_iter()
+            .chain((link.count > 0).then(count))
+            .collect(),
+        weight: link.cost.map_or(0.0, |cost| cost.value as f64 / total.max(1) as f64),
+        is_dashed: link.marks.contains(Marks::THROUGH_REMOVED),
+    }
+}
+
+/// From white to a salmon that black text is still easy to read on.
+pub(super) fn heat_color(heat: f64) -> [u8; 3] {
+    [244.0, 132.0, 104.0]
+        .map(|hottest: f64| (255.0 - (255.0 - hottest) * heat.powf(0.8)).round() as u8)
+}

@@ -1,0 +1,157 @@
+//! Columns of text that fit the terminal.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::text::{elided, wrapped};
+use super::title::{caveats, title};
+use crate::analysis::View;
+use crate::model::Header;
+
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+
+/// What the place that text goes to can show. The default suits a file or a pipe.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    pub width: Option<usize>,
+    pub has_color: bool,
+}
+
+pub(super) struct Column {
+    heading: String,
+    is_text: bool,
+    /// Where space is short, the columns with the highest number go first. Those with 0 stay.
+    dispensability: u8,
+}
+
+impl Column {
+    pub(super) fn figures(heading: impl Into<String>) -> Self {
+        Self { heading: heading.into(), is_text: false, dispensability: 0 }
+    }
+
+    pub(super) fn text(heading: impl Into<String>) -> Self {
+        Self { is_text: true, ..Self::figures(heading) }
+    }
+
+    pub(super) fn dispensable(self, dispensability: u8) -> Self {
+        Self { dispensability, ..self }
+    }
+}
+
+/// Columns without any content are left out. The last column shrinks to fit.
+pub(super) struct Table {
+    columns: Vec<Column>,
+    rows: Vec<(Vec<String>, Style)>,
+}
+
+impl Table {
+    const GAP: usize = 2;
+    const NARROWEST_LAST: usize = 24;
+
+    pub(super) fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+        Self { columns: columns.into_iter().collect(), rows: Vec::new() }
+    }
+
+    pub(super) fn add(&mut self, cells: impl IntoIterator<Item = String>, style: Style) {
+        self.rows.push((cells.into_iter().collect(), style));
+    }
+
+    /// The columns that are shown, with their widths.
+    fn layout(&self, room: Option<usize>) -> Vec<(usize, usize)> {
+        let width_of = |(index, column): (usize, &Column)| {
+            let widest = self.rows.iter().map(|(cells, _)| cells[index].width()).max()?;
+            (widest > 0).then(|| (index, widest.max(column.heading.width())))
+        };
+        let mut shown: Vec<_> = self.columns.iter().enumerate().filter_map(width_of).collect();
+        let (Some(room), Some((last, wanted))) = (room, shown.pop_if(|_| room.is_some())) else {
+            return shown;
+        };
+        let left = |shown: &[(usize, usize)]| {
+            room.saturating_sub(shown.iter().map(|(_, width)| width + Self::GAP).sum())
+        };
+        let needed = wanted.min(Self::NARROWEST_LAST);
+        while left(&shown) < needed {
+            let dispensability = |&(index, _): &(usize, usize)| self.columns[index].dispensability;
+            let Some(most @ 1..) = shown.iter().map(dispensability).max() else { break };
+            shown.retain(|column| dispensability(column) < most);
+        }
+        shown.push((last, left(&shown).max(needed / 2)));
+        shown
+    }
+}
+
+/// The colour of a row that has this part of the total.
+pub(super) fn heat(part: u64, whole: u64) -> Style {
+    match part as f64 / whole as f64 {
+        0.1.. => AnsiColor::Red.on_default(),
+        0.02.. => AnsiColor::Yellow.on_default(),
+        _ => Style::new(),
+    }
+}
+
+/// A report as it is put together.
+pub struct Page {
+    look: Look,
+    text: String,
+    shows_estimates: bool,
+}
+
+impl Page {
+    pub fn new(look: Look) -> Self {
+        Self { look, text: String::new(), shows_estimates: false }
+    }
+
+    pub fn add_title(&mut self, view: &View) {
+        self.add_text(&title(view, false).join(" · "), BOLD);
+    }
+
+    /// The text, ending with what a reader must know about the figures under this header.
+    pub fn finish(mut self, header: &Header) -> String {
+        caveats(header, self.shows_estimates).iter().for_each(|line| self.add_text(line, DIM));
+        self.text
+    }
+
+    pub(super) fn into_text(self) -> String {
+        self.text
+    }
+
+    pub(super) fn add_gap(&mut self) {
+        self.text.push('\n');
+    }
+
+    pub(super) fn add_text(&mut self, text: &str, style: Style) {
+        for line in wrapped(text, self.look.width.unwrap_or(usize::MAX)) {
+            self.add_line(line, style);
+        }
+    }
+
+    pub(super) fn add_table(&mut self, table: &Table) {
+        let layout = table.layout(self.look.width);
+        let headings = (table.columns.iter().map(|column| column.heading.clone()).collect(), BOLD);
+        let has_headings =
+            !layout.is_empty() && table.columns.iter().any(|column| !column.heading.is_empty());
+        for (cells, style) in has_headings.then_some(&headings).into_iter().chain(&table.rows) {
+            let mut line = String::new();
+            for (place, &(index, width)) in layout.iter().enumerate() {
+                let cell = elided(&cells[index], width);
+                let padding = width.saturating_sub(cell.width());
+                let (before, after) = match table.columns[index].is_text {
+                    true if place + 1 == layout.len() => (0, 0),
+                    true => (0, padding),
+                    false => (padding, 0),
+                };
+                self.shows_estimates |= !table.columns[index].is_text && cell.starts_with('~');
+                line.extend([&" ".repeat(before), &*cell, &" ".repeat(after + Table::GAP)]);
+            }
+            self.add_line(line.trim_end(), *style);
+        }
+    }
+
+    fn add_line(&mut self, line: &str, style: Style) {
+        let style = if self.look.has_color { style } else { Style::new() };
+        writeln!(self.text, "{style}{line}{style:#}").expect("a string takes any text");
+    }
+}

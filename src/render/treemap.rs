@@ -1,0 +1,217 @@
+//! A treemap as one SVG file, with no script and nothing to fetch.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+
+use quick_xml::escape::escape;
+use unicode_width::UnicodeWidthStr;
+
+use super::figures::{marked, share};
+use super::squarify::{Rectangle, squarify};
+use super::text::elided;
+use super::title::{caveats, title};
+use crate::analysis::{Group, Paths, View};
+use crate::model::FunctionId;
+use crate::names::{labels, path_tail, printable};
+
+const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 748.0 };
+const LABEL_HEIGHT: f64 = 15.0;
+const BORDER: f64 = 2.0;
+/// Of a monospace font at 11 pixels, which lets a label be cut to fit without measuring it.
+const CHARACTER_WIDTH: f64 = 6.7;
+const SMALLEST_SIDE: f64 = 2.0;
+
+struct Tile {
+    label: String,
+    /// Its full name, file and object.
+    details: String,
+    own: u64,
+    total: u64,
+    children: Vec<usize>,
+}
+
+pub struct Treemap<'a> {
+    view: &'a View<'a>,
+    /// Each tile comes before its children.
+    tiles: Vec<Tile>,
+    roots: Vec<usize>,
+    has_shares: bool,
+}
+
+impl<'a> Treemap<'a> {
+    /// Callees within their callers.
+    pub fn of_paths(view: &'a View<'a>, paths: &Paths) -> Self {
+        let functions: Vec<_> = paths.iter().map(|(_, function, _)| function).collect();
+        let (roots, children) = paths.roots_and_children();
+        let labels = labels(view.symbols, &functions, view.has_full_names);
+        let tiles = paths.iter().zip(labels).zip(children).map(
+            |(((_, function, own), label), children)| Tile {
+                label,
+                details: details(view, function),
+                own,
+                total: 0,
+                children,
+            },
+        );
+        Self::new(view, tiles.collect(), roots, paths.has_shares)
+    }
+
+    /// Functions within their groups, by self cost.
+    pub fn of_groups(view: &'a View<'a>, groups: &[Group]) -> Self {
+        let (mut tiles, mut roots) = (Vec::new(), Vec::new());
+        for Group { name, members, .. } in groups {
+            let children = (tiles.len() + 1..).take(members.len()).collect();
+            let label =
+                printable(if name.starts_with(b"/") { path_tail(name, 2) } else { name }).into();
+            roots.push(tiles.len());
+            tiles.push(Tile { label, details: printable(name).into(), own: 0, total: 0, children });
+            for (&node, label) in members.iter().zip(view.labels(members.iter().copied())) {
+                let (details, own) =
+                    (details(view, view.graph.function(node)), view.costs().own(node));
+                tiles.push(Tile { label, details, own, total: 0, children: Vec::new() });
+            }
+        }
+        Self::new(view, tiles, roots, false)
+    }
+
+    fn new(view: &'a View<'a>, mut tiles: Vec<Tile>, roots: Vec<usize>, has_shares: bool) -> Self {
+        for index in (0..tiles.len()).rev() {
+            let below = tiles[index].children.iter().map(|&child| tiles[child].total);
+            tiles[index].total = below.fold(tiles[index].own, u64::saturating_add);
+        }
+        Self { view, tiles, roots, has_shares }
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (width, height) = (CANVAS.width + 2.0 * CANVAS.x, CANVAS.y + CANVAS.height + CANVAS.x);
+        let title = title(self.view, true).join(" · ");
+        let mut notes = caveats(self.view.part.header(), false);
+        let shares = "the profile holds pairs of caller and callee, so areas below a function with several callers are shares";
+        notes.extend(self.has_shares.then(|| shares.into()));
+        writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        writeln!(
+            out,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="11">"#
+        )?;
+        writeln!(
+            out,
+            "<style>g>rect{{stroke:#555;stroke-width:.5}} g:hover>rect{{stroke:#000;stroke-width:1.5}}</style>"
+        )?;
+        writeln!(out, r#"<rect width="{width}" height="{height}" fill="white"/>"#)?;
+        writeln!(
+            out,
+            r#"<text x="6" y="21" font-size="15">{}</text>"#,
+            escape(elided(&title, 138))
+        )?;
+        writeln!(out, r##"<text x="6" y="39" fill="#555">{}</text>"##, escape(notes.join("; ")))?;
+
+        let mut stack = self.place(&self.roots, 0, CANVAS);
+        while let Some((first, area)) = stack.pop() {
+            let (last, label) = self.chain_from(first);
+            let tile = &self.tiles[last];
+            let is_labelled = area.height >= LABEL_HEIGHT && area.width >= 4.0 * CHARACTER_WIDTH;
+            self.write_tile(&self.tiles[first], tile, is_labelled.then_some(&label), area, out)?;
+            let top = if is_labelled { LABEL_HEIGHT } else { BORDER };
+            let (width, height) = (area.width - 2.0 * BORDER, area.height - top - BORDER);
+            if width.min(height) >= 2.0 * SMALLEST_SIDE {
+                let inside = Rectangle { x: area.x + BORDER, y: area.y + top, width, height };
+                stack.extend(self.place(
+                    &tile.children,
+                    tile.own + (self.tiles[first].total - tile.total),
+                    inside,
+                ));
+            }
+        }
+        writeln!(out, "</svg>")
+    }
+
+    /// The tiles that are large enough to see, each with its area. `empty` is their parent's own.
+    fn place(&self, tiles: &[usize], empty: u64, room: Rectangle) -> Vec<(usize, Rectangle)> {
+        let mut pieces: Vec<_> = tiles
+            .iter()
+            .map(|&tile| (self.tiles[tile].total, Some(tile)))
+            .chain([(empty, None)])
+            .collect();
+        pieces.retain(|&(size, _)| size > 0);
+        pieces.sort_by_key(|&(size, _)| Reverse(size));
+        let sizes: Vec<f64> = pieces.iter().map(|&(size, _)| size as f64).collect();
+        let placed = pieces.into_iter().zip(squarify(room, &sizes));
+        let is_visible =
+            |area: &Rectangle| area.width >= SMALLEST_SIDE && area.height >= SMALLEST_SIDE;
+        placed
+            .filter_map(|((_, tile), area)| Some((tile?, area)).filter(|_| is_visible(&area)))
+            .rev()
+            .collect()
+    }
+
+    /// A long run of functions that only pass their cost on would leave no room for what they
+    /// call, so it becomes one tile. Gives its last, and its label.
+    fn chain_from(&self, first: usize) -> (usize, String) {
+        const LONGEST_SHOWN: usize = 3;
+        let whole = self.tiles[first].total;
+        let heir = |&tile: &usize| {
+            self.tiles[tile]
+                .children
+                .iter()
+                .copied()
+                .find(|&it| self.tiles[it].total >= whole - whole / 500)
+        };
+        let chain: Vec<usize> = std::iter::successors(Some(first), heir).collect();
+        match chain[..] {
+            [_, .., last, _] if chain.len() > LONGEST_SHOWN + 1 => {
+                (last, format!("{} › … › {}", self.tiles[first].label, self.tiles[last].label))
+            }
+            _ => (first, self.tiles[first].label.clone()),
+        }
+    }
+
+    fn write_tile(
+        &self,
+        first: &Tile,
+        last: &Tile,
+        label: Option<&String>,
+        area: Rectangle,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let Rectangle { x, y, width, height } = area;
+        let (unit, total) = (self.view.unit(), self.view.costs().total());
+        let part = share(first.total, total);
+        let cost = marked(format!("{} ({part})", unit.show(first.total)), self.has_shares);
+        let tooltip = format!("{}\ntotal {cost}, self {}", last.details, share(last.own, total));
+        // A function has one colour wherever it appears.
+        let hue = rustc_hash::FxBuildHasher.hash_one(&last.label) % 360;
+        write!(out, "<g><title>{}</title>", escape(tooltip))?;
+        write!(
+            out,
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="hsl({hue},60%,86%)"/>"#
+        )?;
+        if let Some(label) = label {
+            let columns = ((width - 2.0 * BORDER) / CHARACTER_WIDTH) as usize;
+            let with_share = format!("{label} {part}");
+            let text = if with_share.width() <= columns {
+                with_share.into()
+            } else {
+                elided(label, columns)
+            };
+            write!(
+                out,
+                r#"<text x="{:.1}" y="{:.1}">{}</text>"#,
+                x + BORDER + 1.0,
+                y + 11.5,
+                escape(text)
+            )?;
+        }
+        writeln!(out, "</g>")
+    }
+}
+
+fn details(view: &View, function: FunctionId) -> String {
+    const LONGEST: usize = 600;
+    let symbols = view.symbols;
+    let places = [symbols.file_of(function), symbols.object_of(function)]
+        .into_iter()
+        .filter(|&it| it != "???");
+    let lines = [symbols.name_of(function)].into_iter().chain(places);
+    lines.map(|line| elided(&printable(line), LONGEST).into_owned()).collect::<Vec<_>>().join("\n")
+}

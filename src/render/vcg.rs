@@ -1,0 +1,42 @@
+//! A picture in VCG, within the subset that both xvcg and Graph::Easy read: one flat graph,
+//! colour entries from 32 to 99, and no `infoname`.
+
+use std::io::{self, Write};
+
+use super::picture::{Picture, heat_color};
+
+const FIRST_COLOR: u32 = 32;
+const SHADES: u32 = 16;
+
+pub fn vcg(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "graph: {{\ntitle: {}", quoted(&picture.title.join("; ")))?;
+    writeln!(out, "layoutalgorithm: minbackward\ndisplay_edge_labels: yes")?;
+    for shade in 0..=SHADES {
+        let [red, green, blue] = heat_color(f64::from(shade) / f64::from(SHADES));
+        writeln!(out, "colorentry {}: {red} {green} {blue}", FIRST_COLOR + shade)?;
+    }
+    for (index, node) in picture.nodes.iter().enumerate() {
+        let label = quoted(&node.label.join("\n"));
+        let color = FIRST_COLOR + (node.heat * f64::from(SHADES)).round() as u32;
+        let [name, file, object] = node.details.each_ref().map(|text| quoted(text));
+        writeln!(
+            out,
+            "node: {{ title: \"n{index}\" label: {label} color: {color} info1: {name} info2: {file} info3: {object} }}"
+        )?;
+    }
+    for edge in &picture.edges {
+        let (label, thickness) =
+            (quoted(&edge.label.join(" ")), 1 + (5.0 * edge.weight).round() as u32);
+        let style = if edge.is_dashed { " linestyle: dashed" } else { "" };
+        let (caller, callee) = (edge.caller, edge.callee);
+        writeln!(
+            out,
+            "edge: {{ sourcename: \"n{caller}\" targetname: \"n{callee}\" label: {label} thickness: {thickness}{style} }}"
+        )?;
+    }
+    writeln!(out, "}}")
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
+}

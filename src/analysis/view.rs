@@ -44,6 +44,14 @@ impl<'a> View<'a> {
         Self { symbols, part, graph, measures, has_full_names }
     }
 
+    /// Adds all events after the first, except the derived ones.
+    pub fn add_other_events(&mut self) {
+        let header = self.part.header();
+        for metric in (1..header.events.len()).map(|column| Metric::of_column(header, column)) {
+            self.measures.push(Measure { costs: self.graph.costs(&metric), metric });
+        }
+    }
+
     pub fn metric(&self) -> &Metric {
         &self.measures[0].metric
     }

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::failure::place;
 use super::{Failure, Outcome};
 use crate::formats::Warning;
-use crate::names::printable;
+use crate::names::{Pattern, printable};
 
 /// Warnings wait here until output is about to be written, so that repeats can be counted and
 /// `--strict` can fail before any file is touched.
@@ -41,6 +41,14 @@ impl Console {
 
     pub(super) fn warn(&mut self, text: impl Display) {
         self.warnings.push(text.to_string());
+    }
+
+    pub(super) fn warn_unmatched(&mut self, pattern: &Pattern, closest: &[String]) {
+        match closest {
+            [] => self.warn(format_args!("nothing matches `{pattern}`")),
+            _ => self
+                .warn(format_args!("nothing matches `{pattern}`; closest: {}", closest.join(", "))),
+        }
     }
 
     pub(super) fn warn_about(&mut self, path: &Path, warnings: Vec<Warning>) {

@@ -20,10 +20,10 @@ pub(super) const CALLGRIND_PREFIX: &str = "callgrind.out.";
 #[derive(Args)]
 pub struct Destination {
     #[command(flatten)]
-    pub(super) output: Output,
+    output: Output,
     /// Write a file for each program into DIR
     #[arg(short, long, value_name = "DIR", conflicts_with = "output")]
-    pub(super) directory: Option<PathBuf>,
+    directory: Option<PathBuf>,
 }
 
 /// The content of one of several files.
@@ -40,29 +40,39 @@ impl Destination {
     pub fn write(&self, profile: Profile, console: &mut Console) -> Outcome {
         let outcome = match &self.directory {
             Some(directory) => write_programs(&profile, directory, CALLGRIND_PREFIX, console),
-            None => self.write_stream(&profile.symbols, profile.parts.iter().collect(), console),
+            None => self.output.write_profile(
+                &profile.symbols,
+                &Vec::from_iter(&profile.parts),
+                console,
+            ),
         };
         // The process is about to end, which frees a million rows faster than dropping them.
         std::mem::forget(profile);
         outcome
     }
 
+    pub fn is_per_program(&self) -> bool {
+        self.directory.is_some()
+    }
+
     /// The directory of a command that writes files unless it is told otherwise.
     pub(super) fn directory_by_default(&self) -> Option<&Path> {
         (!self.output.is_given()).then(|| self.directory.as_deref().unwrap_or(Path::new("")))
     }
+}
 
-    pub(super) fn write_stream(
+impl Output {
+    pub(super) fn write_profile(
         &self,
         symbols: &Symbols,
-        parts: Vec<&Part>,
+        parts: &[&Part],
         console: &mut Console,
     ) -> Outcome {
         if parts.is_empty() {
             return nothing_to_write(console);
         }
-        warn_if_extending_an_input(self.output.file().cloned().as_slice(), console);
-        self.output.write_raw(console, |out| Writer::new(symbols).write(parts, out))
+        warn_if_extending_an_input(self.file().cloned().as_slice(), console);
+        self.write_raw(console, |out| Writer::new(symbols).write(parts.iter().copied(), out))
     }
 }
 

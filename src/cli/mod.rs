@@ -3,12 +3,19 @@
 mod console;
 mod convert;
 mod destination;
+mod diff;
+mod draw;
 mod failure;
 mod file_names;
 mod load;
 mod options;
 mod output;
+mod paths;
+mod report;
 mod siblings;
+mod split;
+mod strip;
+mod view;
 
 use std::process::ExitCode;
 
@@ -18,10 +25,17 @@ use clap_complete::Shell;
 pub use console::Console;
 pub use convert::{Converter, Demangling};
 pub use destination::Destination;
+pub use diff::{Comparison, diff};
+pub use draw::Drawn;
 pub use failure::Failure;
 pub use load::{Inputs, Loader};
 pub use options::{Folding, pattern, percentage};
 pub use output::Output;
+pub use paths::Traced;
+pub use report::{Listed, Question, Reported};
+pub use split::{list_pieces, write_as_parts, write_piece, write_split};
+pub use strip::write_stripped;
+pub use view::{Limit, Naming};
 
 /// What a command comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;

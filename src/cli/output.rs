@@ -14,6 +14,7 @@ use super::load::STANDARD_STREAM;
 use super::siblings::folder_of;
 use super::{Console, Failure, Outcome};
 use crate::names::printable;
+use crate::render::Look;
 
 #[derive(Args)]
 pub struct Output {
@@ -25,7 +26,7 @@ pub struct Output {
 impl Output {
     pub(super) const STANDARD: Self = Self { output: None };
 
-    pub(super) fn is_given(&self) -> bool {
+    pub fn is_given(&self) -> bool {
         self.output.is_some()
     }
 
@@ -33,8 +34,22 @@ impl Output {
         self.output.as_ref().filter(|path| *path != STANDARD_STREAM)
     }
 
-    pub(super) fn is_terminal(&self) -> bool {
+    fn is_terminal(&self) -> bool {
         self.file().is_none() && io::stdout().is_terminal()
+    }
+
+    pub(super) fn look(&self) -> Look {
+        if !self.is_terminal() {
+            return Look::default();
+        }
+        Look {
+            width: terminal_size::terminal_size().map(|(width, _)| width.0.into()),
+            has_color: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        }
+    }
+
+    pub(super) fn print(&self, text: &str, console: &mut Console) -> Outcome {
+        self.write(console, |out| out.write_all(text.as_bytes()))
     }
 
     /// Writes text in which all names are printable already.

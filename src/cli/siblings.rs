@@ -1,7 +1,7 @@
 //! Callgrind spreads one run over `X`, `X.1` and `X-02`, and KCachegrind loads all that start
 //! with `X`. Both surprise people, so both draw a warning.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,22 +19,22 @@ fn name_of(path: &Path) -> &[u8] {
 }
 
 pub(super) fn warn_of_unread_dumps(inputs: &[PathBuf], console: &mut Console) {
-    let read: BTreeSet<_> = inputs.iter().map(|path| (folder_of(path), name_of(path))).collect();
-    let folders: BTreeSet<_> = read.iter().map(|&(folder, _)| folder).collect();
-    let mut unread = Vec::new();
+    let read: BTreeMap<_, _> =
+        inputs.iter().map(|path| ((folder_of(path), name_of(path)), path)).collect();
+    let folders: BTreeSet<_> = read.keys().map(|&(folder, _)| folder).collect();
+    let mut unread: BTreeMap<&PathBuf, usize> = BTreeMap::new();
     for folder in folders {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let name = name.as_encoded_bytes();
-            let run = runs_of(name).find_map(|run| read.get(&(folder, run)));
-            unread.extend(run.filter(|_| !read.contains(&(folder, name))).copied());
+            let run = runs_of(name).find_map(|run| read.get(&(folder, run)).copied());
+            if let Some(run) = run.filter(|_| !read.contains_key(&(folder, name))) {
+                *unread.entry(run).or_default() += 1;
+            }
         }
     }
-    let Some(&first) = unread.iter().min() else { return };
-    let count = unread.iter().filter(|&&run| run == first).count();
-    let is_first = |path: &&PathBuf| (folder_of(path), name_of(path)) == first;
-    if let Some(path) = inputs.iter().find(is_first).map(|path| place(path, None)) {
-        let (command, path) = (console.command().to_owned(), shell_word(&path));
+    if let Some((path, count)) = unread.pop_first() {
+        let (command, path) = (console.command().to_owned(), shell_word(&place(path, None)));
         let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
         console.warn(format_args!(
             "{path} has {count} more {dumps} beside it; to include {them}: {command} {path} {path}[.-][0-9]*"

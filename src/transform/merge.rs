@@ -25,7 +25,7 @@ pub fn renumber(profile: &mut Profile) {
 }
 
 /// A shell lists `X.10` before `X.2`, and the last dump, `X`, before both.
-pub(super) fn sort_by_time(parts: &mut [Part]) {
+pub(crate) fn sort_by_time(parts: &mut [Part]) {
     let run = |part: &Part| (part.header().process, part.header().command.clone());
     let runs: IndexSet<_> = parts.iter().map(run).collect();
     // Parts without a process may be of different runs, so their order stands.

@@ -4,6 +4,7 @@ mod merge;
 mod split;
 mod strip;
 
+pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
 pub use split::{Piece, Split, SplitBy, split};
 pub use strip::{Charge, Patterns, Reason, Removal, StripOptions, Stripped, strip};

@@ -128,7 +128,7 @@ impl<'a> Data<'a> {
         let range = fields.pointer()?..fields.pointer()?;
         let size_with_header = fields.number(4)?;
         let mut rate = 0;
-        if fields.clone().number(4)? == BSD_VERSION.into() {
+        if fields.clone().number(4)? == u64::from(BSD_VERSION) {
             fields.take(4)?;
             rate = fields.number(4)? as u32;
             fields.take(12)?;

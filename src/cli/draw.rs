@@ -1,0 +1,76 @@
+//! `callgrind2dot` and `callgrind2vcg`: one choice of graph, and two writers.
+
+use std::io::{self, Write};
+
+use clap::Args;
+
+use super::view::{Viewed, matching, with_a_part};
+use super::{Console, Outcome, pattern, percentage};
+use crate::analysis::{DrawOptions, Drawing, GroupBy};
+use crate::model::Detail;
+use crate::names::Pattern;
+use crate::render::{ColorBy, Glyphs, Picture};
+
+#[derive(Args)]
+pub struct Drawn {
+    /// Draw only what these functions call
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    root: Vec<Pattern>,
+    /// Draw only what calls these functions
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    leaf: Vec<Pattern>,
+    /// Go at most N calls from a root or a leaf
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Leave out nodes below this share
+    #[arg(long, value_name = "PERCENT", default_value = "0.5", value_parser = percentage)]
+    node_threshold: f64,
+    /// Leave out edges below this share
+    #[arg(long, value_name = "PERCENT", default_value = "0.1", value_parser = percentage)]
+    edge_threshold: f64,
+    /// Draw at most N nodes; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    max_nodes: usize,
+    /// Draw each member of a cycle
+    #[arg(long)]
+    expand_cycles: bool,
+    /// Colour by self or total cost
+    #[arg(long, value_name = "COST", default_value = "self", hide_possible_values = true)]
+    color: ColorBy,
+    #[command(flatten)]
+    viewed: Viewed,
+}
+
+impl Drawn {
+    pub fn draw(
+        &self,
+        cluster: Option<GroupBy>,
+        glyphs: &Glyphs,
+        write: fn(&Picture, &mut dyn Write) -> io::Result<()>,
+        console: &mut Console,
+    ) -> Outcome {
+        let Viewed { inputs, output, event, naming } = &self.viewed;
+        let profile = with_a_part(inputs.load(naming.options(Detail::Function), console)?)?;
+        let view = naming.view(&profile, event.as_slice())?;
+        let (roots, leaves) =
+            (matching(&view, &self.root, console), matching(&view, &self.leaf, console));
+        let has_found =
+            roots.is_empty() == self.root.is_empty() && leaves.is_empty() == self.leaf.is_empty();
+        let options = DrawOptions {
+            node_threshold: self.node_threshold,
+            edge_threshold: self.edge_threshold,
+            most_nodes: match self.max_nodes {
+                _ if !has_found => 0,
+                0 => usize::MAX,
+                most => most,
+            },
+            expand_cycles: self.expand_cycles,
+            roots,
+            leaves,
+            depth: self.depth,
+        };
+        let picture =
+            Picture::new(&view, &Drawing::new(&view, &options), self.color, cluster, glyphs);
+        output.write(console, |out| write(&picture, out))
+    }
+}

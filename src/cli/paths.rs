@@ -1,0 +1,76 @@
+//! `callgrind2folded` and `callgrind2map`, which both lay all cost out on paths.
+
+use clap::Args;
+
+use super::view::{Viewed, with_a_part};
+use super::{Console, Outcome, percentage};
+use crate::analysis::{GroupBy, Paths, View, groups};
+use crate::model::{Detail, Function, FunctionId, Symbols};
+use crate::names::Fold;
+use crate::render::{self, Treemap};
+
+#[derive(Args)]
+pub struct Traced {
+    /// Fold paths below this share into their parent
+    #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
+    threshold: f64,
+    #[command(flatten)]
+    viewed: Viewed,
+}
+
+impl Traced {
+    pub fn write_folded(&self, console: &mut Console) -> Outcome {
+        self.with_paths(console, |view, paths, console| {
+            self.viewed.output.write(console, |out| render::folded(view, paths, out))?;
+            if paths.has_shares {
+                console.note(
+                    "the profile holds pairs of caller and callee, not stacks, so paths through a \
+                     cycle or a function with several callers are estimated shares",
+                );
+            }
+            Ok(())
+        })
+    }
+
+    pub fn write_map(&self, group: Option<GroupBy>, console: &mut Console) -> Outcome {
+        let Viewed { inputs, output, event, naming } = &self.viewed;
+        let Some(by) = group else {
+            return self.with_paths(console, |view, paths, console| {
+                output.write(console, |out| Treemap::of_paths(view, paths).write(out))
+            });
+        };
+        let profile = with_a_part(inputs.load(naming.options(Detail::Function), console)?)?;
+        let view = naming.view(&profile, event.as_slice())?;
+        output.write(console, |out| Treemap::of_groups(&view, &groups(&view, by)).write(out))
+    }
+
+    /// Caller contexts tell paths apart, so they are folded only once the paths are known.
+    fn with_paths(
+        &self,
+        console: &mut Console,
+        show: impl FnOnce(&View, &Paths, &mut Console) -> Outcome,
+    ) -> Outcome {
+        let Viewed { inputs, event, naming, .. } = &self.viewed;
+        let mut options = naming.options(Detail::Function);
+        let later =
+            Fold { contexts: std::mem::take(&mut options.fold.contexts), ..Fold::default() };
+        let mut profile = with_a_part(inputs.load(options, console)?)?;
+        let shown_as = folded_functions(&mut profile.symbols, later);
+        let view = naming.view(&profile, event.as_slice())?;
+        show(
+            &view,
+            &Paths::new(&view, &|function| shown_as[function.index()], self.threshold),
+            console,
+        )
+    }
+}
+
+fn folded_functions(symbols: &mut Symbols, fold: Fold) -> Vec<FunctionId> {
+    let functions = symbols.functions();
+    let folded = |function| {
+        let name = fold.apply(symbols.name_of(function)).into_owned();
+        let name = symbols.add_name(&name);
+        symbols.add_function(Function { name, ..symbols.function(function) })
+    };
+    functions.map(folded).collect()
+}

@@ -1,0 +1,109 @@
+//! What the views share: reading all inputs as one part, and choosing events and functions.
+
+use clap::Args;
+
+use super::{Console, Failure, Folding, Inputs, Outcome, Output};
+use crate::analysis::View;
+use crate::formats::ReadOptions;
+use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
+use crate::names::{Pattern, printable};
+
+#[derive(Args)]
+pub struct Naming {
+    /// Show names in full
+    #[arg(long)]
+    pub(super) full_names: bool,
+    /// Join recursion, contexts, templates or none [default: recursion,contexts]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "recursion,contexts")]
+    #[arg(hide_default_value = true, hide_possible_values = true)]
+    fold: Vec<Folding>,
+}
+
+impl Naming {
+    pub(super) fn options(&self, detail: Detail) -> ReadOptions {
+        let mut options = ReadOptions { detail, grouping: Grouping::Sum, ..ReadOptions::default() };
+        Folding::apply(&self.fold, &mut options);
+        options
+    }
+
+    /// A view of these events, or of the first if none is named.
+    pub(super) fn view<'a>(&self, profile: &'a Profile, events: &[String]) -> Outcome<View<'a>> {
+        let part = &profile.parts[0];
+        let mut metrics: Vec<_> =
+            events.iter().map(|name| metric(part, name.as_bytes())).collect::<Outcome<_>>()?;
+        if metrics.is_empty() {
+            metrics.push(Metric::of_column(part.header(), 0));
+        }
+        Ok(View::new(&profile.symbols, part, metrics, self.full_names))
+    }
+}
+
+#[derive(Args)]
+pub struct Limit {
+    /// Show N rows [default: 30, and all in JSON]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// Show all rows
+    #[arg(long, conflicts_with = "top")]
+    all: bool,
+}
+
+impl Limit {
+    pub(super) fn rows(&self, is_json: bool) -> usize {
+        self.top.unwrap_or(if self.all || is_json { usize::MAX } else { 30 })
+    }
+}
+
+// The options of a view that shows one event.
+#[derive(Args)]
+pub struct Viewed {
+    #[command(flatten)]
+    pub(super) inputs: Inputs,
+    #[command(flatten)]
+    pub(super) output: Output,
+    /// The event to show [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub(super) event: Option<String>,
+    #[command(flatten)]
+    pub(super) naming: Naming,
+}
+
+/// A report without rows has no part, and is shown as an empty one.
+pub(super) fn with_a_part(profile: Profile) -> Outcome<Profile> {
+    if !profile.parts.is_empty() {
+        return Ok(profile);
+    }
+    let mut builder = Builder::default();
+    builder.open_part(Header::new([Event::new("Samples")]));
+    Ok(builder.finish()?)
+}
+
+pub(super) fn event_list(part: &Part) -> String {
+    part.header().event_names().map(|name| printable(name)).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn metric(part: &Part, name: &[u8]) -> Outcome<Metric> {
+    match (part.header().metric(name), printable(name)) {
+        (Some(metric), name) if metric.overflows(part.totals()) => {
+            Err(Failure::new(format!("the total of the event `{name}` overflows 64 bits")))
+        }
+        (Some(metric), _) => Ok(metric),
+        (None, name) => Err(Failure::new(format!(
+            "there is no event `{name}`; the profile has {}",
+            event_list(part)
+        ))),
+    }
+}
+
+/// The nodes that any of the patterns match, with a warning for each that matches none.
+pub(super) fn matching(view: &View, patterns: &[Pattern], console: &mut Console) -> Vec<usize> {
+    let mut nodes = IndexSet::default();
+    for pattern in patterns {
+        let matches = view.matching(pattern);
+        if matches.is_empty() {
+            console.warn_unmatched(pattern, &view.closest(pattern));
+        }
+        nodes.extend(matches);
+    }
+    nodes.into_iter().collect()
+}

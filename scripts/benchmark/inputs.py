@@ -10,7 +10,11 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "target" / "bench"
 
 WORKLOAD = """
-import argparse, decimal, json, re, sqlite3, xml.dom.minidom
+import argparse, asyncio, decimal, email.message, http.client, json, pydoc, re, sqlite3, unittest
+import xml.dom.minidom
+xml.dom.minidom.parseString("<a><b c='d'/></a>").toprettyxml()
+sqlite3.connect(":memory:").execute("select 1 + 1").fetchall()
+asyncio.run(asyncio.sleep(0))
 rows = [{"id": n, "name": f"row {n}", "tags": list("abc")} for n in range(500)]
 text = json.dumps(rows)
 assert len(re.findall(r"row (\\d+)", text)) == len(json.loads(text))

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use bstr::BString;
+use indexmap::map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -90,7 +91,7 @@ impl Draft {
         let positions = self.positions.unwrap_or(part.header.positions);
         for body in part.bodies.values_mut() {
             if self.has_mixed_positions {
-                body.costs.rewrite(|position| positions.trim(position))?;
+                body.costs.rewrite(|position| *position = positions.trimmed(*position))?;
                 body.calls.rewrite(|call| positions.trim_call(call))?;
                 body.jumps.rewrite(|jump| positions.trim_jump(jump))?;
             }
@@ -136,6 +137,11 @@ pub struct Builder {
     part: OpenPart,
     function: FunctionId,
     file: FileId,
+    /// The coordinates that are kept.
+    kept: Positions,
+    /// The self cost since `enter`, and whether any was added, even one of 0.
+    own: Vec<u64>,
+    has_own: bool,
     /// The records since `enter`. Gathering them here lets a body be allocated once, at its size.
     pending: Body,
     arranged: Vec<u64>,
@@ -183,24 +189,43 @@ impl Builder {
         self.part.clone_from(part);
         self.function = function;
         self.file = self.symbols.function(function).file;
+        let positions = part.positions.filter(|_| self.detail != Detail::Function);
+        self.kept = positions.unwrap_or(Positions { address: false, line: false });
+        self.own.resize(self.drafts[part.draft].part.totals.len(), 0);
         Ok(())
     }
 
     /// Adds self cost.
-    #[inline]
-    pub fn add_cost(&mut self, mut position: Position, costs: &[u64]) -> Result<(), Overflow> {
-        self.kept_positions().trim(&mut position);
-        position.file = self.kept_file(position.file);
+    #[inline(always)]
+    pub fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), Overflow> {
         let costs = self.part.arrange(costs, &mut self.arranged);
-        add_costs(&mut self.drafts[self.part.draft].part.totals, costs)?;
-        self.pending.costs.add(position, costs)
+        add_costs(&mut self.own, costs)?;
+        self.has_own = true;
+        if self.detail == Detail::Function {
+            return Ok(());
+        }
+        self.pending.costs.add(self.kept.trimmed(position), costs)
+    }
+
+    /// Gives the current function the records of a body, whose part has the same header.
+    pub(crate) fn adopt(&mut self, body: Body) -> Result<(), Overflow> {
+        let draft = &mut self.drafts[self.part.draft];
+        body.costs().try_for_each(|(_, costs)| add_costs(&mut draft.part.totals, costs))?;
+        draft.limit_positions(self.kept);
+        match draft.part.bodies.entry(self.function) {
+            Entry::Occupied(entry) => entry.into_mut().take_from(&mut { body })?,
+            Entry::Vacant(entry) => _ = entry.insert(body),
+        }
+        Ok(())
     }
 
     /// Adds a call with its inclusive cost.
     #[inline]
     pub fn add_call(&mut self, mut call: Call, costs: &[u64]) -> Result<(), Overflow> {
-        self.kept_positions().trim_call(&mut call);
-        call.site.file = self.kept_file(call.site.file);
+        self.kept.trim_call(&mut call);
+        if self.detail == Detail::Function {
+            call.site.file = self.file;
+        }
         self.pending.calls.add(call, self.part.arrange(costs, &mut self.arranged))
     }
 
@@ -209,7 +234,7 @@ impl Builder {
         if self.detail == Detail::Function {
             return Ok(());
         }
-        self.kept_positions().trim_jump(&mut jump);
+        self.kept.trim_jump(&mut jump);
         self.pending.jumps.add(jump, &[])
     }
 
@@ -244,7 +269,9 @@ impl Builder {
 
     /// The self cost so far of one of the events of `part`, in the part that it is added to.
     pub(crate) fn total(&self, part: &OpenPart, event: usize) -> u64 {
-        self.drafts[part.draft].part.totals[part.column(event)]
+        let column = part.column(event);
+        let pending = self.own.get(column).filter(|_| part.draft == self.part.draft);
+        self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0))
     }
 
     /// Whether parts were added up that do not count the same events.
@@ -259,18 +286,14 @@ impl Builder {
         Ok(Profile { symbols: self.symbols, parts })
     }
 
-    #[inline]
-    fn kept_positions(&self) -> Positions {
-        let positions = self.part.positions.filter(|_| self.detail != Detail::Function);
-        positions.unwrap_or(Positions { address: false, line: false })
-    }
-
-    #[inline]
-    fn kept_file(&self, file: FileId) -> FileId {
-        if self.detail == Detail::Function { self.file } else { file }
-    }
-
     fn flush(&mut self) -> Result<(), Overflow> {
+        if std::mem::take(&mut self.has_own) {
+            add_costs(&mut self.drafts[self.part.draft].part.totals, &self.own)?;
+            if self.detail == Detail::Function {
+                self.pending.costs.add(Position::at_line(self.file, 0), &self.own)?;
+            }
+            self.own.fill(0);
+        }
         let Some(positions) = self.part.positions.filter(|_| !self.pending.is_empty()) else {
             return Ok(());
         };

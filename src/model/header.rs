@@ -81,21 +81,24 @@ impl Positions {
     }
 
     #[inline]
-    pub(super) fn trim(self, position: &mut Position) {
-        position.address *= u64::from(self.address);
-        position.line *= u32::from(self.line);
+    pub(super) fn trimmed(self, Position { file, address, line }: Position) -> Position {
+        Position {
+            file,
+            address: address * u64::from(self.address),
+            line: line * u32::from(self.line),
+        }
     }
 
     #[inline]
     pub(super) fn trim_call(self, call: &mut Call) {
-        self.trim(&mut call.site);
+        call.site = self.trimmed(call.site);
         call.target_address *= u64::from(self.address);
         call.target_line *= u32::from(self.line);
     }
 
     pub(super) fn trim_jump(self, jump: &mut Jump) {
-        self.trim(&mut jump.source);
-        self.trim(&mut jump.target);
+        jump.source = self.trimmed(jump.source);
+        jump.target = self.trimmed(jump.target);
     }
 }
 

@@ -50,6 +50,9 @@ impl<R: Record> Rows<R> {
     /// Sorting fewer rows than this, again and again, would cost more than it saves.
     const SLACK: usize = 32;
 
+    /// The rows of a block of input wait longer: they are sorted at its end in any case.
+    const BLOCK_SLACK: usize = 4096;
+
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&R, &[u64])> + Clone {
         (0..self.rows.len()).map(|index| (&self.rows[index].record, self.costs_of(index)))
     }
@@ -58,24 +61,27 @@ impl<R: Record> Rows<R> {
         self.rows.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, record: R, mut costs: &[u64]) -> Result<(), Overflow> {
         while let [rest @ .., 0] = costs {
             costs = rest;
         }
-        self.push(record, costs)?;
-        if self.rows.len() > 2 * self.settled + Self::SLACK { self.settle() } else { Ok(()) }
+        // Most rows have a cost or two, which a loop copies faster than a call to `memcpy`.
+        costs.iter().for_each(|&cost| self.costs.push(cost));
+        self.rows.push(Row { record, end: self.costs.len() });
+        if self.rows.len() > 2 * self.settled + Self::BLOCK_SLACK { self.settle() } else { Ok(()) }
     }
 
     /// Moves all rows of `other` here, and leaves it its memory to be filled again.
+    #[inline]
     pub(super) fn take_from(&mut self, other: &mut Self) -> Result<(), Overflow> {
         if other.is_empty() {
             return Ok(());
         }
         if self.is_empty() {
-            *self = other.clone();
+            *self = other.sorted()?;
         } else {
-            other.iter().try_for_each(|(record, costs)| self.add(*record, costs))?;
+            other.iter().try_for_each(|(record, costs)| self.absorb(*record, costs))?;
         }
         other.rows.clear();
         other.costs.clear();
@@ -83,23 +89,46 @@ impl<R: Record> Rows<R> {
         Ok(())
     }
 
+    /// Adds to the settled row of this key if there is one, as when one function comes again and again.
+    fn absorb(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
+        let found =
+            self.rows[..self.settled].binary_search_by_key(&record.key(), |row| row.record.key());
+        if let Some(index) = found.ok().filter(|&index| self.costs_of(index).len() >= costs.len()) {
+            let start = self.start_of(index);
+            self.rows[index].record.absorb(&record)?;
+            return add_costs(&mut self.costs[start..], costs);
+        }
+        self.add(record, costs)?;
+        if self.rows.len() > 2 * self.settled + Self::SLACK { self.settle() } else { Ok(()) }
+    }
+
     /// Sorts the rows and adds up those with equal keys.
     pub(super) fn settle(&mut self) -> Result<(), Overflow> {
         if self.settled < self.rows.len() {
-            let mut order: Vec<usize> = (0..self.rows.len()).collect();
-            // The stable sort finds the runs that are in order already, which is most of them.
-            order.sort_by_key(|&index| self.rows[index].record.key());
-            let mut sorted = Self {
-                rows: Vec::with_capacity(self.rows.len()),
-                costs: Vec::with_capacity(self.costs.len()),
-                settled: 0,
-            };
-            for index in order {
-                sorted.push(self.rows[index].record, self.costs_of(index))?;
-            }
-            *self = sorted;
+            *self = self.sorted()?;
         }
         Ok(())
+    }
+
+    fn sorted(&self) -> Result<Self, Overflow> {
+        let key = |row: &Row<R>| row.record.key();
+        if self.rows.is_sorted_by(|a, b| key(a) < key(b)) {
+            return Ok(Self { settled: self.rows.len(), ..self.clone() });
+        }
+        let mut order: Vec<usize> = (0..self.rows.len()).collect();
+        // The stable sort finds the runs that are in order already, which is most of them.
+        order.sort_by_key(|&index| key(&self.rows[index]));
+        let mut sorted = Self {
+            rows: Vec::with_capacity(self.rows.len()),
+            costs: Vec::with_capacity(self.costs.len()),
+            settled: 0,
+        };
+        for index in order {
+            sorted.push_in_order(self.rows[index].record, self.costs_of(index))?;
+        }
+        sorted.rows.shrink_to_fit();
+        sorted.costs.shrink_to_fit();
+        Ok(Self { settled: sorted.rows.len(), ..sorted })
     }
 
     /// Changes every record, and adds up those that become equal.
@@ -110,25 +139,21 @@ impl<R: Record> Rows<R> {
     }
 
     #[inline]
-    fn push(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
+    fn push_in_order(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
         let count = self.rows.len();
-        let order = self.rows.last().map(|last| last.record.key().cmp(&record.key()));
-        if order.is_some_and(|order| order.is_eq()) {
-            let start = self.start_of(count - 1);
-            if self.costs.len() < start + costs.len() {
-                self.costs.resize(start + costs.len(), 0);
-            }
-            let last = &mut self.rows[count - 1];
-            last.end = self.costs.len();
-            last.record.absorb(&record)?;
-            return add_costs(&mut self.costs[start..], costs);
+        if self.rows.last().is_none_or(|last| last.record.key() != record.key()) {
+            costs.iter().for_each(|&cost| self.costs.push(cost));
+            self.rows.push(Row { record, end: self.costs.len() });
+            return Ok(());
         }
-        if self.settled == count && order.is_none_or(|order| order.is_lt()) {
-            self.settled += 1;
+        let start = self.start_of(count - 1);
+        if self.costs.len() < start + costs.len() {
+            self.costs.resize(start + costs.len(), 0);
         }
-        self.costs.extend_from_slice(costs);
-        self.rows.push(Row { record, end: self.costs.len() });
-        Ok(())
+        let last = &mut self.rows[count - 1];
+        last.end = self.costs.len();
+        last.record.absorb(&record)?;
+        add_costs(&mut self.costs[start..], costs)
     }
 
     fn start_of(&self, index: usize) -> usize {

@@ -60,30 +60,27 @@ impl Key {
     }
 }
 
-/// Where the coordinates stand among the leading columns of a cost line.
+/// The coordinates that lead a cost line. The format fixes their order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Columns {
-    pub count: usize,
-    pub address: Option<usize>,
-    pub line: Option<usize>,
+    pub has_address: bool,
+    pub has_block: bool,
+    pub has_line: bool,
 }
 
 impl Columns {
-    /// `instr`, `bb` and `line`.
-    pub(super) const MOST: usize = 3;
-
     fn parse(text: &[u8]) -> Option<Self> {
-        let column = |name: &[u8]| words(text).position(|word| word == name);
-        let known = [column(b"instr"), column(b"bb"), column(b"line")];
-        let count = words(text).count();
-        let is_valid = count > 0 && count == known.iter().flatten().count();
-        is_valid.then_some(Self { count, address: known[0], line: known[2] })
+        let mut words = words(text).peekable();
+        let [has_address, has_block, has_line] =
+            ["instr", "bb", "line"].map(|name| words.next_if_eq(&name.as_bytes()).is_some());
+        let is_valid = words.next().is_none() && (has_address || has_block || has_line);
+        is_valid.then_some(Self { has_address, has_block, has_line })
     }
 }
 
 impl Default for Columns {
     fn default() -> Self {
-        Self { count: 1, address: None, line: Some(0) }
+        Self { has_address: false, has_block: false, has_line: true }
     }
 }
 
@@ -140,7 +137,9 @@ impl HeaderLines {
             Key::Positions => {
                 self.columns = Columns::parse(value).ok_or_else(|| {
                     let value = quoted(value);
-                    Cause::invalid(format!("positions are `instr`, `bb` and `line`, not {value}"))
+                    Cause::invalid(format!(
+                        "positions are `instr`, `bb` and `line` in this order, not {value}"
+                    ))
                 })?;
             }
             Key::Event => self.add_event(value)?,
@@ -153,8 +152,8 @@ impl HeaderLines {
     /// The header, once its last line has been added.
     pub(super) fn complete(&mut self) -> Header {
         let mut header = self.header.clone();
-        let Columns { address, line, .. } = self.columns;
-        header.positions = Positions { address: address.is_some(), line: line.is_some() };
+        let Columns { has_address, has_line, .. } = self.columns;
+        header.positions = Positions { address: has_address, line: has_line };
         for event in &mut header.events {
             if let Some(named) = self.long_names.iter().find(|named| named.name == event.name) {
                 event.clone_from(named);
@@ -164,7 +163,7 @@ impl HeaderLines {
             // These two do not sign their files.
             let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
             self.dialect = match &header.events[..] {
-                [only] if address.is_some() && only.name.ends_with(b")") => Dialect::GoPprof,
+                [only] if has_address && only.name.ends_with(b")") => Dialect::GoPprof,
                 _ if is_bare
                     && header.descriptions.iter().any(|text| text.starts_with(b"I1 cache")) =>
                 {

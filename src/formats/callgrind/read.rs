@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use memchr::memchr;
 
 use super::header::{Dialect, HeaderLines, Key};
-use super::numbers::Numbers;
+use super::numbers::{Numbers, starts_numbers};
 use super::records::Records;
 use super::{MARK_COMMENT, MARK_WORDS, MARKER, NEW_RUN, is_signature};
 use crate::formats::fields::words;
@@ -52,16 +52,15 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn read_block(&mut self, block: Block) -> Result<(), Cause> {
         let mut rest = block.text;
-        while let Some(first) = rest.first() {
+        loop {
+            if self.progress.is_open && rest.first().is_some_and(|&first| starts_numbers(first)) {
+                (rest, _) = self.records.add_numbers(rest, block.number, self.reader)?;
+            }
+            if rest.is_empty() {
+                return Ok(());
+            }
             *block.number += 1;
             let number = *block.number;
-            if self.progress.is_open
-                && starts_numbers(*first)
-                && let Ok(length) = self.records.add_numbers(rest, number, self.reader)?
-            {
-                rest = &rest[length + 1..];
-                continue;
-            }
             let end = memchr(b'\n', rest).expect("a block holds whole lines");
             let is_unterminated = block.is_unterminated && end + 1 == rest.len();
             let line = Line { text: rest[..end].trim_ascii(), number, is_unterminated };
@@ -71,7 +70,6 @@ impl Parser<'_> {
             }
             rest = &rest[end + 1..];
         }
-        Ok(())
     }
 
     /// Reads any line, where the loop above takes only the well-formed lines of numbers.
@@ -89,9 +87,12 @@ impl Parser<'_> {
             ([], [b'#', ..] | [b'=', ..]) => self.read_comment(line)?,
             ([], &[first, ..]) if starts_numbers(first) && self.has_started => {
                 self.open_part()?;
-                let result = self.records.add_numbers(text, line.number, self.reader)?;
-                result.map_err(|problem| Cause::invalid(format!("{problem}: {}", quoted(text))))?;
-                true
+                match self.records.add_numbers(text, &mut (line.number - 1), self.reader)? {
+                    (_, Some(problem)) => {
+                        return Err(Cause::invalid(format!("{problem}: {}", quoted(text))));
+                    }
+                    (_, None) => true,
+                }
             }
             _ => false,
         };
@@ -185,9 +186,4 @@ impl Parser<'_> {
         }
         Ok(())
     }
-}
-
-#[inline]
-fn starts_numbers(first: u8) -> bool {
-    matches!(first, b'0'..=b'9' | b'+' | b'-' | b'*')
 }

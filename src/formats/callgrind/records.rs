@@ -2,11 +2,11 @@
 
 use super::header::{Columns, Dialect, HeaderLines, Key};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
-use super::numbers::{Coordinates, Malformed, Numbers};
+use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use crate::formats::{Cause, Reader};
 use crate::model::{
-    Call, FileId, Function, FunctionId, Header, Jump, Marks, NameId, ObjectId, OpenPart, Overflow,
-    Position,
+    Builder, Call, FileId, Function, FunctionId, Header, Jump, Marks, NameId, ObjectId, OpenPart,
+    Overflow, Position,
 };
 
 /// The first line of a record, which the next line of numbers completes.
@@ -14,6 +14,19 @@ use crate::model::{
 enum Started {
     Call(Call),
     Jump(Jump),
+}
+
+impl Started {
+    #[inline(never)]
+    fn complete(&self, at: Position, costs: &[u64], builder: &mut Builder) -> Result<(), Overflow> {
+        match *self {
+            Self::Call(call) => builder.add_call(Call { site: at, ..call }, costs),
+            Self::Jump(jump) => {
+                builder.add_jump(Jump { source: at, ..jump })?;
+                if costs.is_empty() { Ok(()) } else { builder.add_cost(at, costs) }
+            }
+        }
+    }
 }
 
 /// What the lines so far have made current.
@@ -89,54 +102,50 @@ impl Records {
         self.current.marks |= marks;
     }
 
-    /// Takes the line of numbers that `text` starts with, and gives its length.
-    /// A malformed one changes nothing.
-    #[inline]
-    pub(super) fn add_numbers(
+    /// Takes the well-formed lines of numbers that `text` starts with, raises `line` for each,
+    /// and gives the rest with what is wrong with its first line, if that is one of numbers too.
+    pub(super) fn add_numbers<'t>(
         &mut self,
-        text: &[u8],
-        line: u64,
+        mut text: &'t [u8],
+        line: &mut u64,
         reader: &mut Reader,
-    ) -> Result<Result<usize, Malformed>, Overflow> {
+    ) -> Result<(&'t [u8], Option<Malformed>), Overflow> {
         if !self.is_entered {
             self.enter(reader)?;
         }
-        let mut numbers = Numbers::new(text);
-        let parsed = numbers
-            .position(self.columns.count, &self.current.position)
-            .and_then(|coordinates| Ok((coordinates, numbers.costs(&mut self.costs)?)));
-        let (coordinates, costs) = match parsed {
-            Ok(parsed) => parsed,
-            Err(problem) => return Ok(Err(problem)),
-        };
-        let position = position(self.columns, self.current.file, &coordinates);
-        let started = self.started.take();
-        match started {
-            None => reader.builder.add_cost(position, costs)?,
-            Some(Started::Call(call)) => {
-                reader.builder.add_call(Call { site: position, ..call }, costs)?
-            }
-            Some(Started::Jump(jump)) => {
-                reader.builder.add_jump(Jump { source: position, ..jump })?;
-                if !costs.is_empty() {
-                    reader.builder.add_cost(position, costs)?;
+        let (columns, file) = (self.columns, self.current.file);
+        while text.first().is_some_and(|&first| starts_numbers(first)) {
+            let mut numbers = Numbers::new(text);
+            let coordinates = match numbers.position(columns, self.current.position) {
+                Ok(coordinates) => coordinates,
+                Err(problem) => return Ok((text, Some(problem))),
+            };
+            let costs = match numbers.costs(&mut self.costs) {
+                Ok(costs) => costs,
+                Err(problem) => return Ok((text, Some(problem))),
+            };
+            *line += 1;
+            if let Some(started) = &self.started {
+                started.complete(position(file, coordinates), costs, &mut reader.builder)?;
+                self.started = None;
+                // Unlike the specification, Callgrind does not count from a record's second line.
+                if self.dialect != Dialect::Callgrind {
+                    self.current.position = coordinates;
                 }
-            }
-        }
-        // Unlike the specification, Callgrind does not count from the second line of a record.
-        if started.is_none() || self.dialect != Dialect::Callgrind {
-            if started.is_none() {
+            } else {
+                reader.builder.add_cost(position(file, coordinates), costs)?;
                 self.current.position_before = self.current.position;
+                self.current.position = coordinates;
             }
-            self.current.position = coordinates;
+            if numbers.has_negative_cost {
+                reader.warnings.warn(*line, "a negative cost counts as 0");
+            }
+            if numbers.has_negative_position {
+                reader.warnings.warn(*line, "a position below 0 counts as unknown");
+            }
+            text = text.get(numbers.length() + 1..).unwrap_or_default();
         }
-        if numbers.has_negative_cost {
-            reader.warnings.warn(line, "a negative cost counts as 0");
-        }
-        if numbers.has_negative_position {
-            reader.warnings.warn(line, "a position below 0 counts as unknown");
-        }
-        Ok(Ok(numbers.length()))
+        Ok((text, None))
     }
 
     /// Takes a `key=value` line, if it knows the key.
@@ -228,11 +237,10 @@ impl Records {
         let callee = self.callee(reader)?;
         let current = &mut self.current;
         let base = match self.dialect {
-            Dialect::GoPprof => &current.position_before,
-            _ => &current.position,
+            Dialect::GoPprof => current.position_before,
+            _ => current.position,
         };
-        let target =
-            position(self.columns, current.file, &numbers.target(self.columns.count, base));
+        let target = position(current.file, numbers.target(self.columns, base));
         Ok(Call {
             target_address: target.address,
             target_line: target.line,
@@ -275,8 +283,7 @@ impl Records {
             (executed, false) => (numbers.count()?.0, Some(executed)),
         };
         let file = self.current.jump_file.take().unwrap_or(self.current.file);
-        let target = numbers.target(self.columns.count, &self.current.position);
-        let target = position(self.columns, file, &target);
+        let target = position(file, numbers.target(self.columns, self.current.position));
         Ok(Jump { source: Position::default(), target, taken, executed })
     }
 
@@ -318,7 +325,6 @@ fn undefined<T: Default>(
 
 /// A line number beyond 32 bits is no real one, and counts as unknown.
 #[inline]
-fn position(columns: Columns, file: FileId, coordinates: &Coordinates) -> Position {
-    let at = |column: Option<usize>| column.map_or(0, |column| coordinates[column]);
-    Position { file, address: at(columns.address), line: at(columns.line).try_into().unwrap_or(0) }
+fn position(file: FileId, Coordinates { address, line }: Coordinates) -> Position {
+    Position { file, address, line: line.try_into().unwrap_or(0) }
 }

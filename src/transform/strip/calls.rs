@@ -2,32 +2,36 @@
 
 use super::hand_up::Shares;
 use super::load::{Load, Sink};
-use super::{Charge, Job};
-use crate::model::{Builder, Call, Header, Marks, Overflow, Position};
+use super::{Charge, StandIns};
+use crate::model::{Builder, Call, Header, Marks, Overflow, Part, Position};
 
+/// The bodies are moved, so that the old part and the new never take memory together.
 pub(super) fn strip(
-    job: &Job,
+    old: Part,
+    is_removed: &[bool],
     shares: &Shares,
+    stand_ins: &StandIns,
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
     let part = builder.open_part(header);
-    let mut rows = 0..;
-    for (node, (function, body)) in job.part.bodies().enumerate() {
-        let calls = body.calls().zip(rows.by_ref());
-        if job.is_removed[node] {
-            calls.for_each(drop);
+    let mut next_row = 0;
+    for ((function, mut body), &is_removed) in old.into_bodies().zip(is_removed) {
+        let rows = next_row..next_row + body.calls().len();
+        next_row = rows.end;
+        if is_removed {
             continue;
         }
         builder.enter(&part, function)?;
-        body.costs().try_for_each(|(&position, costs)| builder.add_cost(position, costs))?;
-        body.jumps().try_for_each(|&jump| builder.add_jump(jump))?;
-        for ((call, costs), row) in calls {
-            match shares.of_row.get(&row) {
-                Some(load) => replace(call, load, job, builder)?,
-                None => builder.add_call(*call, costs)?,
+        if rows.clone().any(|row| shares.of_row.contains_key(&row)) {
+            for ((call, costs), row) in body.take_calls().calls().zip(rows) {
+                match shares.of_row.get(&row) {
+                    Some(load) => replace(call, load, stand_ins, builder)?,
+                    None => builder.add_call(*call, costs)?,
+                }
             }
         }
+        builder.adopt(body)?;
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
     for (&sink, share) in shares.without_caller.shares() {
@@ -41,10 +45,15 @@ pub(super) fn strip(
     Ok(())
 }
 
-fn replace(call: &Call, load: &Load, job: &Job, builder: &mut Builder) -> Result<(), Overflow> {
-    let called = job.stand_ins.of(call.callee, &builder.symbols);
+fn replace(
+    call: &Call,
+    load: &Load,
+    stand_ins: &StandIns,
+    builder: &mut Builder,
+) -> Result<(), Overflow> {
+    let called = stand_ins.of(call.callee, &builder.symbols);
     // Even without cost, the line stays the function's, so that it is judged alike next time.
-    match job.charge {
+    match stand_ins.charge {
         Charge::Caller => builder.add_cost(call.site, &[])?,
         _ => builder.add_call(
             Call { marks: call.marks, ..Call::new(call.site, called, call.count) },
@@ -54,7 +63,7 @@ fn replace(call: &Call, load: &Load, job: &Job, builder: &mut Builder) -> Result
     for (&sink, share) in load.shares() {
         let mut direct = sink.call(call.site, share);
         match sink {
-            Sink::Library(_) if job.charge == Charge::Caller => {
+            Sink::Library(_) if stand_ins.charge == Charge::Caller => {
                 builder.add_cost(call.site, &share.costs)?;
                 continue;
             }

@@ -35,16 +35,16 @@ struct Links {
 
 pub(super) fn without(
     discarded: FunctionId,
-    part: &Part,
+    part: Part,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let mut rows = lowered_calls(discarded, part).into_iter();
+    let mut rows = lowered_calls(discarded, &part).into_iter();
     let open = builder.open_part(part.header().clone());
-    for (function, body) in part.bodies().filter(|&(function, _)| function != discarded) {
+    for (function, mut body) in part.into_bodies().filter(|&(function, _)| function != discarded) {
+        let calls = body.take_calls().calls().len();
         builder.enter(&open, function)?;
-        body.costs().try_for_each(|(&position, costs)| builder.add_cost(position, costs))?;
-        body.jumps().try_for_each(|&jump| builder.add_jump(jump))?;
-        for Row { call, costs } in rows.by_ref().take(body.calls().len()) {
+        builder.adopt(body)?;
+        for Row { call, costs } in rows.by_ref().take(calls) {
             match call.callee == discarded {
                 true => builder.add_cost(call.site, &[])?,
                 false => builder.add_call(call, &costs)?,

@@ -39,8 +39,9 @@ impl Owners {
     }
 }
 
-pub(super) fn hand_up(job: &Job, symbols: &Symbols) -> Result<Shares, Overflow> {
-    let removed = Removed::new(job.part, &job.graph, &job.is_removed);
+pub(super) fn hand_up(job: Job, symbols: &Symbols) -> Result<Shares, Overflow> {
+    let job = &job;
+    let removed = Removed::new(job.part, &job.graph, job.is_removed);
     let owners = owners(job, &removed);
     let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
     let mut shares = Shares::default();

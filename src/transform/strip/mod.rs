@@ -55,6 +55,16 @@ pub enum Charge {
     Discard,
 }
 
+impl Charge {
+    fn caveat(self) -> Caveat {
+        match self {
+            Self::Caller => Caveat::ChargedToCallers,
+            Self::Object => Caveat::ChargedToLibraries,
+            Self::Discard => Caveat::CostDiscarded,
+        }
+    }
+}
+
 /// What to remove. The default is the system's code.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -154,11 +164,27 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
             profile.parts.push(part);
             continue;
         }
-        let job =
-            Job { part: &part, graph, is_removed, charge: options.charge, stand_ins: &stand_ins };
-        let (stripped, has_estimates) = job.run(&mut profile.symbols)?;
-        has_estimated_callbacks |= has_estimates;
-        profile.parts.push(stripped);
+        let (symbols, mut header) = (&mut profile.symbols, part.header().clone());
+        header.add(options.charge.caveat());
+        let job = Job { part: &part, graph, is_removed: &is_removed, stand_ins: &stand_ins };
+        if let Some(stacks) = part.stacks() {
+            profile
+                .parts
+                .push(build(symbols, |builder| stacks::strip(&job, stacks, header, builder))?);
+            continue;
+        }
+        let shares = hand_up::hand_up(job, symbols)?;
+        has_estimated_callbacks |= shares.has_estimated_callbacks;
+        if options.charge == Charge::Caller && shares.has_estimated_costs {
+            header.add(Caveat::SelfCostsEstimated);
+        }
+        let mut part = build(symbols, |builder| {
+            calls::strip(part, &is_removed, &shares, &stand_ins, header, builder)
+        })?;
+        if let Some(discarded) = stand_ins.discarded() {
+            part = build(symbols, |builder| discard::without(discarded, part, builder))?;
+        }
+        profile.parts.push(part);
     }
     let removed = removed.into_values().collect();
     Ok(Stripped { profile, removed, has_estimated_callbacks, unmatched: selection.unmatched })
@@ -169,35 +195,11 @@ struct Job<'a> {
     part: &'a Part,
     graph: CallGraph<'a>,
     /// By node.
-    is_removed: Vec<bool>,
-    charge: Charge,
+    is_removed: &'a [bool],
     stand_ins: &'a StandIns,
 }
 
 impl Job<'_> {
-    /// The stripped part, and whether any callback in it is an estimate.
-    fn run(&self, symbols: &mut Symbols) -> Result<(Part, bool), Overflow> {
-        let mut header = self.part.header().clone();
-        header.add(match self.charge {
-            Charge::Caller => Caveat::ChargedToCallers,
-            Charge::Object => Caveat::ChargedToLibraries,
-            Charge::Discard => Caveat::CostDiscarded,
-        });
-        if let Some(stacks) = self.part.stacks() {
-            let part = build(symbols, |builder| stacks::strip(self, stacks, header, builder))?;
-            return Ok((part, false));
-        }
-        let shares = hand_up::hand_up(self, symbols)?;
-        if self.charge == Charge::Caller && shares.has_estimated_costs {
-            header.add(Caveat::SelfCostsEstimated);
-        }
-        let mut part = build(symbols, |builder| calls::strip(self, &shares, header, builder))?;
-        if let Some(discarded) = self.stand_ins.discarded() {
-            part = build(symbols, |builder| discard::without(discarded, &part, builder))?;
-        }
-        Ok((part, shares.has_estimated_callbacks))
-    }
-
     fn removes(&self, function: FunctionId) -> bool {
         self.graph.node(function).is_some_and(|node| self.is_removed[node])
     }

@@ -22,7 +22,7 @@ pub(super) fn strip(
                 kept.push(Frame { through_removed: through_removed && !kept.is_empty(), ..frame });
             }
         }
-        match (removed, job.charge) {
+        match (removed, job.stand_ins.charge) {
             (Some(_), Charge::Discard) => continue,
             (Some(leaf), charge) if charge == Charge::Object || kept.is_empty() => {
                 kept.push(Frame::new(job.stand_ins.of(leaf, &builder.symbols), FileId::UNKNOWN, 0));

@@ -4,40 +4,33 @@ use super::Charge;
 use crate::model::{FileId, Function, FunctionId, ObjectId, Symbols};
 use crate::names::base_name;
 
-pub(super) enum StandIns {
-    /// By object.
-    Objects(Vec<FunctionId>),
-    /// One for all, which is then taken out together with its cost.
-    Discarded(FunctionId),
+pub(super) struct StandIns {
+    pub charge: Charge,
+    /// By object. To discard, all have the same, which is then taken out together with its cost.
+    functions: Vec<FunctionId>,
 }
 
 impl StandIns {
     pub(super) fn new(symbols: &mut Symbols, charge: Charge) -> Self {
-        let add = |symbols: &mut Symbols, object, name: &[u8]| {
-            let name = symbols.add_name(name);
-            symbols.add_function(Function { object, file: FileId::UNKNOWN, name })
-        };
-        if charge == Charge::Discard {
-            // No name that was read holds a line end.
-            return Self::Discarded(add(symbols, ObjectId::UNKNOWN, b"discarded\n"));
-        }
         let objects = symbols.objects();
         let of_object = |object| {
-            let name = name(symbols, object);
-            add(symbols, object, &name)
+            let (object, name) = match charge {
+                // No name that was read holds a line end.
+                Charge::Discard => (ObjectId::UNKNOWN, b"discarded\n".into()),
+                _ => (object, name(symbols, object)),
+            };
+            let name = symbols.add_name(&name);
+            symbols.add_function(Function { object, file: FileId::UNKNOWN, name })
         };
-        Self::Objects(objects.map(of_object).collect())
+        Self { charge, functions: objects.map(of_object).collect() }
     }
 
     pub(super) fn of(&self, function: FunctionId, symbols: &Symbols) -> FunctionId {
-        match self {
-            Self::Objects(all) => all[symbols.function(function).object.index()],
-            Self::Discarded(one) => *one,
-        }
+        self.functions[symbols.function(function).object.index()]
     }
 
     pub(super) fn discarded(&self) -> Option<FunctionId> {
-        if let Self::Discarded(one) = *self { Some(one) } else { None }
+        (self.charge == Charge::Discard).then(|| self.functions[0])
     }
 }
 

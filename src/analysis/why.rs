@@ -90,7 +90,7 @@ fn multiplier(view: &View, mut callee: usize) -> Option<Multiplier> {
 
 /// The line of `caller` that calls `callee` most.
 fn step(view: &View, caller: usize, callee: usize, entries: u64) -> Option<Multiplier> {
-    let calls = view.part.body(view.graph.function(caller))?.calls().map(|(call, _)| call);
+    let calls = view.graph.body(caller)?.calls().map(|(call, _)| call);
     let mut sites: IndexMap<Position, u64> = IndexMap::default();
     for call in calls.filter(|call| call.callee == view.graph.function(callee)) {
         let count = sites.entry(call.site).or_default();

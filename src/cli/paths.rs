@@ -66,10 +66,11 @@ impl Traced {
 }
 
 fn folded_functions(symbols: &mut Symbols, fold: Fold) -> Vec<FunctionId> {
-    let functions = symbols.functions();
+    let (functions, mut text) = (symbols.functions(), Vec::new());
     let folded = |function| {
-        let name = fold.apply(symbols.name_of(function)).into_owned();
-        let name = symbols.add_name(&name);
+        text.clear();
+        text.extend_from_slice(&fold.apply(symbols.name_of(function)));
+        let name = symbols.add_name(&text);
         symbols.add_function(Function { name, ..symbols.function(function) })
     };
     functions.map(folded).collect()

@@ -1,7 +1,7 @@
 //! The functions of a part and the calls between them, whatever the event.
 
 use super::{Costs, Topology};
-use crate::model::{Caveat, FunctionId, IndexSet, Marks, Metric, Part};
+use crate::model::{Body, Caveat, FunctionId, Marks, Metric, Part};
 
 /// All calls from one function to another.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,9 @@ pub struct Edge {
 pub struct CallGraph<'a> {
     pub(super) part: &'a Part,
     /// Those with a body come first, in the part's order.
-    functions: IndexSet<FunctionId>,
+    functions: Vec<FunctionId>,
+    /// By function: its node plus 1, or 0. Zeros cost nothing until they are touched.
+    nodes: Vec<u32>,
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
     pub(super) edge_of_call: Vec<usize>,
@@ -32,12 +34,19 @@ pub struct CallGraph<'a> {
 impl<'a> CallGraph<'a> {
     /// Finds the edges and the cycles.
     pub fn new(part: &'a Part) -> Self {
-        let mut functions: IndexSet<_> = part.bodies().map(|(function, _)| function).collect();
+        let mut functions: Vec<_> = part.bodies().map(|(function, _)| function).collect();
+        let mut nodes = vec![0; part.function_bound()];
+        functions.iter().zip(1..).for_each(|(function, node)| nodes[function.index()] = node);
         let (mut edges, mut edge_of_call) = (Vec::<Edge>::new(), Vec::new());
         let mut latest_edge_to: Vec<Option<usize>> = Vec::new();
         for (caller, (_, body)) in part.bodies().enumerate() {
             for (call, _) in body.calls() {
-                let (callee, _) = functions.insert_full(call.callee);
+                let node = &mut nodes[call.callee.index()];
+                if *node == 0 {
+                    functions.push(call.callee);
+                    *node = functions.len() as u32;
+                }
+                let callee = *node as usize - 1;
                 latest_edge_to.resize(functions.len(), None);
                 let index = latest_edge_to[callee]
                     .filter(|&index| edges[index].caller == caller)
@@ -53,7 +62,7 @@ impl<'a> CallGraph<'a> {
         }
         let topology =
             Topology::new(functions.len(), edges.iter().map(|edge| (edge.caller, edge.callee)));
-        Self { part, functions, edges, edge_of_call, topology }
+        Self { part, functions, nodes, edges, edge_of_call, topology }
     }
 
     /// The indexes of all nodes.
@@ -68,7 +77,12 @@ impl<'a> CallGraph<'a> {
 
     /// The node of a function, if the part has it.
     pub fn node(&self, function: FunctionId) -> Option<usize> {
-        self.functions.get_index_of(&function)
+        (*self.nodes.get(function.index())? as usize).checked_sub(1)
+    }
+
+    /// What the part holds for a node. A function that is only called has nothing.
+    pub fn body(&self, node: usize) -> Option<&'a Body> {
+        self.part.body_at(node)
     }
 
     /// All edges.

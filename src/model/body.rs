@@ -162,6 +162,16 @@ impl Body {
         self.jumps.iter().map(|(jump, _)| jump)
     }
 
+    /// The files that its costs, calls and jumps lie in, each up to three times.
+    pub(crate) fn files(&self) -> impl Iterator<Item = FileId> {
+        let of_calls = self.calls.runs(|call| call.site.file);
+        self.costs.runs(|it| it.file).chain(of_calls).chain(self.jumps.runs(|it| it.source.file))
+    }
+
+    pub(crate) fn costs_in(&self, file: FileId) -> impl Iterator<Item = (&Position, &[u64])> {
+        self.costs.after(move |it| it.file < file).take_while(move |(it, _)| it.file == file)
+    }
+
     /// A body with the calls, which this one then has none of.
     pub(crate) fn take_calls(&mut self) -> Self {
         Self { calls: std::mem::take(&mut self.calls), ..Self::default() }

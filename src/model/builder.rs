@@ -78,8 +78,9 @@ impl Draft {
         self.positions = Some(before.common(positions));
     }
 
-    fn finish(mut self) -> Result<Part, Overflow> {
+    fn finish(mut self, symbols: &Symbols) -> Result<Part, Overflow> {
         let part = &mut self.part;
+        part.function_bound = symbols.functions().len();
         if let Some(stacks) = self.stacks {
             let is_whole = part.bodies.is_empty();
             stacks.book_to(&mut part.bodies)?;
@@ -282,7 +283,11 @@ impl Builder {
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
         self.flush()?;
-        let parts = self.drafts.into_iter().map(Draft::finish).collect::<Result<_, _>>()?;
+        let parts = self
+            .drafts
+            .into_iter()
+            .map(|draft| draft.finish(&self.symbols))
+            .collect::<Result<_, _>>()?;
         Ok(Profile { symbols: self.symbols, parts })
     }
 

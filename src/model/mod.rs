@@ -40,6 +40,7 @@ pub struct Part {
     totals: Vec<u64>,
     bodies: IndexMap<FunctionId, Body>,
     stacks: Option<Stacks>,
+    function_bound: usize,
 }
 
 impl Part {
@@ -66,6 +67,15 @@ impl Part {
     /// What one function holds in this part.
     pub fn body(&self, function: FunctionId) -> Option<&Body> {
         self.bodies.get(&function)
+    }
+
+    pub(crate) fn body_at(&self, index: usize) -> Option<&Body> {
+        self.bodies.get_index(index).map(|(_, body)| body)
+    }
+
+    /// A number above the index of every function in this part.
+    pub(crate) fn function_bound(&self) -> usize {
+        self.function_bound
     }
 
     /// The whole stacks, if all of this part was made from them.

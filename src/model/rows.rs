@@ -57,6 +57,25 @@ impl<R: Record> Rows<R> {
         (0..self.rows.len()).map(|index| (&self.rows[index].record, self.costs_of(index)))
     }
 
+    /// The settled rows after those that `is_before`.
+    pub(super) fn after<F: Fn(&R) -> bool>(
+        &self,
+        is_before: F,
+    ) -> impl Iterator<Item = (&R, &[u64])> + use<'_, R, F> {
+        let start = self.rows.partition_point(|row| is_before(&row.record));
+        (start..self.rows.len()).map(|index| (&self.rows[index].record, self.costs_of(index)))
+    }
+
+    /// The distinct values of something that the settled rows are ordered by.
+    pub(super) fn runs<T: PartialEq>(&self, of: impl Fn(&R) -> T) -> impl Iterator<Item = T> {
+        let mut rest = &self.rows[..];
+        std::iter::from_fn(move || {
+            let value = of(&rest.first()?.record);
+            rest = &rest[rest.partition_point(|row| of(&row.record) == value)..];
+            Some(value)
+        })
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }

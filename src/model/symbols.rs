@@ -3,7 +3,6 @@
 use bstr::BStr;
 use rustc_hash::FxHashMap;
 
-use super::IndexSet;
 use super::interner::Interner;
 
 /// How Valgrind, and so every viewer, spells a name that is not known.
@@ -60,7 +59,11 @@ pub struct Symbols {
     objects: Interner,
     files: Interner,
     names: Interner,
-    functions: IndexSet<Function>,
+    functions: Vec<Function>,
+    /// By name: its first function, or the unknown one. Nearly every name has only that, and
+    /// names come in order, which spares a hash table most of its cache misses.
+    first_of_name: Vec<FunctionId>,
+    later_of_name: FxHashMap<Function, FunctionId>,
 }
 
 impl Default for Symbols {
@@ -71,7 +74,9 @@ impl Default for Symbols {
             objects: unknown.clone(),
             files: unknown.clone(),
             names: unknown,
-            functions: IndexSet::from_iter([Function::default()]),
+            functions: vec![Function::default()],
+            first_of_name: Vec::new(),
+            later_of_name: FxHashMap::default(),
         }
     }
 }
@@ -93,9 +98,22 @@ impl Symbols {
     }
 
     /// The id of a function.
+    #[inline]
     pub fn add_function(&mut self, function: Function) -> FunctionId {
-        let (index, _) = self.functions.insert_full(function);
-        FunctionId(u32::try_from(index).expect("memory runs out before 2^32 functions"))
+        if self.first_of_name.len() <= function.name.index() {
+            self.first_of_name.resize(self.names.len(), FunctionId::UNKNOWN);
+        }
+        let mut id = &mut self.first_of_name[function.name.index()];
+        if self.functions[id.index()] == function {
+            return *id;
+        } else if *id != FunctionId::UNKNOWN || function.name == NameId::UNKNOWN {
+            id = self.later_of_name.entry(function).or_default();
+        }
+        if *id == FunctionId::UNKNOWN {
+            id.0 = self.functions.len().try_into().expect("memory runs out before 2^32 functions");
+            self.functions.push(function);
+        }
+        *id
     }
 
     /// The path of an object.

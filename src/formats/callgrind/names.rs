@@ -3,16 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use crate::formats::fields::decimal;
-use crate::model::{Function, FunctionId, NameId, Symbols};
+use crate::model::{FunctionId, NameId, Symbols};
 
-/// What the ids of one kind of name stand for. Ids may be any number, so this is no vector.
-pub(super) struct IdTable<T>(FxHashMap<u64, T>);
-
-impl<T> Default for IdTable<T> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
-    }
+/// What the ids of one kind of name stand for. Writers count from 1, but an id may be any number.
+#[derive(Default)]
+pub(super) struct IdTable<T> {
+    small: Vec<Option<T>>,
+    large: FxHashMap<u64, T>,
 }
+
+const SMALL_IDS: u64 = 1 << 19;
 
 /// An id that was used before it was defined.
 pub(super) struct Undefined(pub u64);
@@ -28,10 +28,16 @@ impl<T: Copy> IdTable<T> {
         let text = text.trim_ascii_start();
         match split_id(text) {
             None => Ok(intern(text)),
-            Some((id, [])) => self.0.get(&id).copied().ok_or(Undefined(id)),
+            Some((id @ ..SMALL_IDS, [])) => {
+                self.small.get(id as usize).copied().flatten().ok_or(Undefined(id))
+            }
+            Some((id, [])) => self.large.get(&id).copied().ok_or(Undefined(id)),
             Some((id, name)) => {
                 let value = intern(name);
-                self.0.insert(id, value);
+                match id {
+                    ..SMALL_IDS => *slot(&mut self.small, id as usize) = Some(value),
+                    _ => _ = self.large.insert(id, value),
+                }
                 Ok(value)
             }
         }
@@ -55,12 +61,9 @@ pub(super) fn without_go_numbering(name: &[u8]) -> &[u8] {
     numbered().unwrap_or(name)
 }
 
-/// Turns (object, file, name) into ids, and remembers what the input said about each function.
+/// What the input said about each function.
 #[derive(Default)]
 pub(super) struct Functions {
-    /// By name. Nearly every name belongs to one function, which saves hashing the triple.
-    latest: Vec<FunctionId>,
-    /// By function.
     mentions: Vec<Mentions>,
 }
 
@@ -75,15 +78,6 @@ pub(super) struct Mentions {
 }
 
 impl Functions {
-    #[inline]
-    pub(super) fn id(&mut self, symbols: &mut Symbols, function: Function) -> FunctionId {
-        let latest = slot(&mut self.latest, function.name.index());
-        if symbols.function(*latest) != function {
-            *latest = symbols.add_function(function);
-        }
-        *latest
-    }
-
     #[inline]
     pub(super) fn mentions(&mut self, function: FunctionId) -> &mut Mentions {
         slot(&mut self.mentions, function.index())

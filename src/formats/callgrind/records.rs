@@ -210,7 +210,7 @@ impl Records {
         // An old Python converter writes `fi=` where it means `fl=`.
         current.file = current.function_file.unwrap_or(current.file);
         let function = Function { object: current.object, file: current.file, name };
-        let function = self.functions.id(symbols, function);
+        let function = symbols.add_function(function);
         self.functions.mentions(function).is_defined = true;
         current.function = Some(function);
         current.has_php_main |= self.dialect == Dialect::Xdebug && symbols.name(name) == "{main}";
@@ -263,7 +263,7 @@ impl Records {
                 .callee_name
                 .ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?,
         };
-        let callee = self.functions.id(&mut reader.builder.symbols, function);
+        let callee = reader.builder.symbols.add_function(function);
         if !self.dialect.is_exact() && (object.is_none() || file.is_none()) {
             let mentions = self.functions.mentions(callee);
             mentions.assumes_object |= object.is_none();

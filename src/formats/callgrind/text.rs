@@ -27,11 +27,12 @@ impl Text {
 
     #[inline]
     pub(super) fn number(&mut self, number: u64) -> &mut Self {
-        if number < 10 {
-            self.0.push(b'0' + number as u8);
-            return self;
+        if number >= 10_000 {
+            return self.add(itoa::Buffer::new().format(number));
         }
-        self.add(itoa::Buffer::new().format(number))
+        let number = number as u32;
+        let digits = [number / 1000, number / 100 % 10, number / 10 % 10, number % 10];
+        self.digits(u32::from_be_bytes(digits.map(|digit| digit as u8)).into())
     }
 
     #[inline]
@@ -40,11 +41,28 @@ impl Text {
             return self.number(line.into());
         }
         self.add("0x");
-        let digits = (0..=address.max(1).ilog2() / 4).rev();
-        self.0.extend(
-            digits.map(|digit| b"0123456789abcdef"[(address >> (4 * digit) & 15) as usize]),
-        );
+        match (address >> 32) as u32 {
+            0 => self.digits(nibbles(address as u32)),
+            high => self.digits(nibbles(high)).padded_digits(nibbles(address as u32), 0),
+        };
         if columns.line { self.add(" ").number(line.into()) } else { self }
+    }
+
+    /// Spells the digits that lie one in each byte, without leading zeros.
+    #[inline]
+    fn digits(&mut self, digits: u64) -> &mut Self {
+        self.padded_digits(digits, (digits | 1).leading_zeros() / 8)
+    }
+
+    /// Copying all eight bytes and cutting some off is faster than copying a varying number.
+    #[inline]
+    fn padded_digits(&mut self, digits: u64, skipped: u32) -> &mut Self {
+        const EACH: u64 = u64::from_ne_bytes([1; 8]);
+        let letters = ((digits + 6 * EACH) >> 4) & EACH;
+        let text = digits + u64::from(b'0') * EACH + u64::from(b'a' - b'9' - 1) * letters;
+        self.0.extend_from_slice(&(text << (8 * skipped)).to_be_bytes());
+        self.0.truncate(self.0.len() - skipped as usize);
+        self
     }
 
     /// Ends a line with its costs. Some readers want one at least.
@@ -68,5 +86,28 @@ impl Text {
         output.write_all(&self.0)?;
         self.clear();
         Ok(())
+    }
+}
+
+/// Each hexadecimal digit in a byte of its own.
+#[inline]
+fn nibbles(number: u32) -> u64 {
+    let halves = (u64::from(number) << 16 | u64::from(number)) & 0x0000_ffff_0000_ffff;
+    let bytes = (halves << 8 | halves) & 0x00ff_00ff_00ff_00ff;
+    (bytes << 4 | bytes) & 0x0f0f_0f0f_0f0f_0f0f
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_spelled_as_the_standard_library_does() {
+        let large = (0..64).map(|shift| 0xfedc_ba90_0765_4321_u64 >> shift);
+        for number in (0..11_000).chain(large).chain([1 << 32, u64::MAX]) {
+            let mut text = Text::default();
+            text.position(Positions::BOTH, number, 0).costs(&[number]);
+            assert_eq!(text.0, format!("{number:#x} 0 {number}\n").as_bytes());
+        }
     }
 }

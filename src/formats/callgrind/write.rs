@@ -103,21 +103,15 @@ impl<'a> Writer<'a> {
         let place = |file: FileId| (file != own_file, self.file_ranks[file.index()], file);
         let order = |at: Position| (place(at.file), at.address, at.line);
 
-        let mut costs: Vec<_> = body.costs().collect();
-        costs.sort_by_key(|(position, _)| place(position.file));
         let mut calls: Vec<_> = body.calls().collect();
         calls.sort_by_key(|(call, _)| (order(call.site), self.function_ranks[call.callee.index()]));
         let mut jumps: Vec<_> = body.jumps().collect();
         jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
 
-        let mut files: Vec<_> = costs.iter().map(|(position, _)| position.file).collect();
-        files.extend(calls.iter().map(|(call, _)| call.site.file));
-        files.extend(jumps.iter().map(|jump| jump.source.file));
-        files.dedup();
+        let mut files: Vec<_> = body.files().collect();
         files.sort_unstable_by_key(|&file| place(file));
         files.dedup();
 
-        let mut costs = costs.into_iter().peekable();
         let mut calls = calls.into_iter().peekable();
         let mut jumps = jumps.into_iter().peekable();
         for file in files {
@@ -125,7 +119,7 @@ impl<'a> Writer<'a> {
                 self.name_file("fi=", file);
                 self.file = None;
             }
-            while let Some((at, costs)) = costs.next_if(|(at, _)| at.file == file) {
+            for (at, costs) in body.costs_in(file) {
                 self.text.position(self.positions, at.address, at.line).costs(costs);
             }
             while let Some((call, costs)) = calls.next_if(|(call, _)| call.site.file == file) {

@@ -86,10 +86,7 @@ fn lowered_calls(discarded: FunctionId, part: &Part) -> Vec<Row> {
             if lost == 0 {
                 continue;
             }
-            let bodies = topology
-                .members(component)
-                .iter()
-                .filter_map(|&node| part.body(graph.function(node)));
+            let bodies = topology.members(component).iter().filter_map(|&node| graph.body(node));
             let own = bodies
                 .flat_map(|body| body.costs())
                 .filter_map(|(_, costs)| costs.get(event).copied());

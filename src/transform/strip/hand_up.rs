@@ -10,7 +10,7 @@ use super::Job;
 use super::claims::Claims;
 use super::load::{Load, Share, Sink};
 use super::removed::{Entry, Removed};
-use crate::model::{FunctionId, Marks, Overflow, Symbols, add_costs};
+use crate::model::{Marks, Overflow, Symbols, add_costs};
 
 #[derive(Default)]
 pub(super) struct Shares {
@@ -48,7 +48,7 @@ pub(super) fn hand_up(job: Job, symbols: &Symbols) -> Result<Shares, Overflow> {
     for &component in &removed.components {
         let mut load = loads.remove(&component).unwrap_or_default();
         for &node in removed.members(component) {
-            add_function(&mut load, job.graph.function(node), job, symbols)?;
+            add_function(&mut load, node, job, symbols)?;
         }
         let entries: Vec<&Entry> = removed.entries(component).collect();
         // Each caller's sum is measured, but not how it divides among several sinks.
@@ -94,14 +94,14 @@ fn owners(job: &Job, removed: &Removed) -> Vec<Owners> {
 /// Adds the self cost and the callbacks of a removed function.
 fn add_function(
     load: &mut Load,
-    function: FunctionId,
+    node: usize,
     job: &Job,
     symbols: &Symbols,
 ) -> Result<(), Overflow> {
-    let Some(body) = job.part.body(function) else { return Ok(()) };
+    let Some(body) = job.graph.body(node) else { return Ok(()) };
     let mut own = Share { costs: vec![0; job.part.totals().len()], ..Share::default() };
     body.costs().try_for_each(|(_, costs)| add_costs(&mut own.costs, costs))?;
-    load.add(Sink::Library(job.stand_ins.of(function, symbols)), own)?;
+    load.add(Sink::Library(job.stand_ins.of(job.graph.function(node), symbols)), own)?;
     for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {
         let marks = call.marks | Marks::THROUGH_REMOVED;
         let sink = Sink::Callback(call.callee, call.target_address, call.target_line);

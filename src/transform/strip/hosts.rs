@@ -24,7 +24,7 @@ pub(super) fn removed_nodes(part: &Part, graph: &CallGraph, selection: &Selectio
     for &component in removed.components.iter().rev() {
         let members = removed.members(component);
         let mut cost = 0.0;
-        for body in members.iter().filter_map(|&node| part.body(graph.function(node))) {
+        for body in members.iter().filter_map(|&node| graph.body(node)) {
             let is_outside =
                 |callee| graph.node(callee).map(|it| removed.component_of(it)) != Some(component);
             let calls = body.calls().filter(|(call, _)| is_outside(call.callee));

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::rules::{self, Rule};
-use crate::model::{Body, FileId, FunctionId, ObjectId, Part, Profile, Symbols};
+use crate::model::{FileId, FunctionId, ObjectId, Part, Profile, Symbols};
 use crate::names::{Context, Keep, Pattern, Signature, base_name, is_kernel, is_shared_library};
 
 /// What the system rule says about one function.
@@ -94,18 +94,10 @@ fn lines_by_function(profile: &Profile) -> Vec<Lines> {
         }
     };
     for (function, body) in profile.parts.iter().flat_map(Part::bodies) {
-        files_of(body)
-            .chain([symbols.function(function).file])
-            .for_each(|file| add(function, file));
+        body.files().chain([symbols.function(function).file]).for_each(|file| add(function, file));
         body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
     }
     all
-}
-
-fn files_of(body: &Body) -> impl Iterator<Item = FileId> {
-    body.costs()
-        .map(|(position, _)| position.file)
-        .chain(body.calls().map(|(call, _)| call.site.file))
 }
 
 /// By object: whether its nameless functions are stubs. In a stripped program they are the program.

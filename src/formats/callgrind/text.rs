@@ -25,9 +25,12 @@ impl Text {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, number: u64) -> &mut Self {
-        if number >= 10_000 {
+        if number < 10 {
+            self.0.push(b'0' + number as u8);
+            return self;
+        } else if number >= 10_000 {
             return self.add(itoa::Buffer::new().format(number));
         }
         let number = number as u32;

@@ -17,10 +17,26 @@ use crate::names::{labels, path_tail, printable};
 
 const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 748.0 };
 const LABEL_HEIGHT: f64 = 15.0;
+const BASELINE: f64 = 11.5;
 const BORDER: f64 = 2.0;
 /// Of a monospace font at 11 pixels, which lets a label be cut to fit without measuring it.
 const CHARACTER_WIDTH: f64 = 6.7;
 const SMALLEST_SIDE: f64 = 2.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Writing {
+    Across,
+    Down,
+}
+
+impl Writing {
+    fn that_fits(label: &str, Rectangle { width, height, .. }: Rectangle) -> Option<Self> {
+        let is_cramped = width < (label.width().min(12) + 1) as f64 * CHARACTER_WIDTH;
+        let writing = if is_cramped && height > 1.5 * width { Self::Down } else { Self::Across };
+        (width.min(height) >= LABEL_HEIGHT && width.max(height) >= 4.0 * CHARACTER_WIDTH)
+            .then_some(writing)
+    }
+}
 
 struct Tile {
     label: String,
@@ -110,12 +126,13 @@ impl<'a> Treemap<'a> {
         while let Some((first, area)) = stack.pop() {
             let (last, label) = self.chain_from(first);
             let tile = &self.tiles[last];
-            let is_labelled = area.height >= LABEL_HEIGHT && area.width >= 4.0 * CHARACTER_WIDTH;
-            self.write_tile(&self.tiles[first], tile, is_labelled.then_some(&label), area, out)?;
-            let top = if is_labelled { LABEL_HEIGHT } else { BORDER };
-            let (width, height) = (area.width - 2.0 * BORDER, area.height - top - BORDER);
+            let writing = Writing::that_fits(&label, area);
+            self.write_tile(&self.tiles[first], tile, &label, writing, area, out)?;
+            let margin = |side| if writing == Some(side) { LABEL_HEIGHT } else { BORDER };
+            let (left, top) = (margin(Writing::Down), margin(Writing::Across));
+            let (width, height) = (area.width - left - BORDER, area.height - top - BORDER);
             if width.min(height) >= 2.0 * SMALLEST_SIDE {
-                let inside = Rectangle { x: area.x + BORDER, y: area.y + top, width, height };
+                let inside = Rectangle { x: area.x + left, y: area.y + top, width, height };
                 stack.extend(self.place(
                     &tile.children,
                     tile.own + (self.tiles[first].total - tile.total),
@@ -170,7 +187,8 @@ impl<'a> Treemap<'a> {
         &self,
         first: &Tile,
         last: &Tile,
-        label: Option<&String>,
+        label: &str,
+        writing: Option<Writing>,
         area: Rectangle,
         out: &mut dyn Write,
     ) -> io::Result<()> {
@@ -186,21 +204,30 @@ impl<'a> Treemap<'a> {
             out,
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="hsl({hue},60%,86%)"/>"#
         )?;
-        if let Some(label) = label {
-            let columns = ((width - 2.0 * BORDER) / CHARACTER_WIDTH) as usize;
-            let with_share = format!("{label} {part}");
-            let text = if with_share.width() <= columns {
+        let fitted = |length: f64| {
+            let (columns, with_share) =
+                (((length - 2.0 * BORDER) / CHARACTER_WIDTH) as usize, format!("{label} {part}"));
+            escape(if with_share.width() <= columns {
                 with_share.into()
             } else {
                 elided(label, columns)
-            };
-            write!(
-                out,
-                r#"<text x="{:.1}" y="{:.1}">{}</text>"#,
-                x + BORDER + 1.0,
-                y + 11.5,
-                escape(text)
-            )?;
+            })
+            .into_owned()
+        };
+        match writing {
+            Some(Writing::Across) => {
+                let (x, y) = (x + BORDER + 1.0, y + BASELINE);
+                write!(out, r#"<text x="{x:.1}" y="{y:.1}">{}</text>"#, fitted(width))?;
+            }
+            Some(Writing::Down) => {
+                let (x, y) = (x + LABEL_HEIGHT - BASELINE, y + BORDER + 1.0);
+                write!(
+                    out,
+                    r#"<text transform="translate({x:.1} {y:.1}) rotate(90)">{}</text>"#,
+                    fitted(height)
+                )?;
+            }
+            None => {}
         }
         writeln!(out, "</g>")
     }

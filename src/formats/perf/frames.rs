@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{SourceLine, Symbol, split_address};
 use crate::formats::Reader;
-use crate::model::{FileId, Frame, Function, FunctionId, Symbols};
+use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Symbols};
 
 /// What the text of a frame means.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub(super) struct Frames {
     stack: Vec<Frame>,
     /// The file of each function's earliest known instruction, with its offset.
     first_files: FxHashMap<FunctionId, (u64, FileId)>,
+    /// What an inlined function turned out to be in other stacks, if that was always the same.
+    placed: FxHashMap<FunctionId, Option<FunctionId>>,
 }
 
 impl Frames {
@@ -76,10 +78,13 @@ impl Frames {
         for Printed { address, meaning, file, line } in self.printed.drain(..).rev() {
             let mut function = meaning.function;
             match host.filter(|&(at, _)| at == address && meaning.is_inlined) {
+                Some((_, host)) if symbols.function(host).object == ObjectId::UNKNOWN => {}
                 Some((_, host)) => {
                     let object = symbols.function(host).object;
                     function =
                         symbols.add_function(Function { object, ..symbols.function(function) });
+                    let placed = self.placed.entry(meaning.function).or_insert(Some(function));
+                    *placed = placed.filter(|&earlier| earlier == function);
                 }
                 None => host = Some((address, function)),
             }
@@ -95,8 +100,9 @@ impl Frames {
         &self.stack
     }
 
-    /// A function of a stack, with its file.
+    /// A function of a stack, with its object and its file.
     pub(super) fn completed(&self, function: FunctionId, symbols: &Symbols) -> Function {
+        let function = self.placed.get(&function).copied().flatten().unwrap_or(function);
         let file = self.first_files.get(&function).map_or(FileId::UNKNOWN, |&(_, file)| file);
         Function { file, ..symbols.function(function) }
     }

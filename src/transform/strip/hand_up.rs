@@ -4,6 +4,8 @@
 //! callbacks, and what its callees passed to it. Each call into it gets a share in proportion
 //! to its inclusive cost. What no call accounts for has no caller.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::Job;
@@ -118,7 +120,10 @@ fn divide(load: Load, entries: &[&Entry], job: &Job) -> Result<Vec<Load>, Overfl
         portions[0] = load;
         return Ok(portions);
     }
-    for (&sink, share) in load.shares() {
+    // A single call cannot be divided, so the largest callbacks choose first.
+    let mut shares: Vec<_> = load.shares().iter().collect();
+    shares.sort_by_key(|(sink, share)| (matches!(sink, Sink::Library(_)), Reverse(&share.costs)));
+    for (&sink, share) in shares {
         for (claimant, share) in claims.divide(share) {
             portions[claimant].add(sink, share)?;
         }

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 
-/// Where cost ends up. Callbacks sort first, because they are shared out first.
+/// Where cost ends up. Callbacks sort first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sink {
     /// In a kept function, which is entered at this address and line.

@@ -7,7 +7,6 @@ mod hand_up;
 mod hosts;
 mod load;
 mod removed;
-mod rules;
 mod select;
 mod stacks;
 mod stand_ins;

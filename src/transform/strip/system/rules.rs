@@ -6,7 +6,7 @@
 pub(super) type Rule = (&'static str, &'static [&'static str]);
 
 const LIBRARY: &str = "a system library";
-const C_LIBRARY: &str = "the C library";
+pub(super) const C_LIBRARY: &str = "the C library";
 pub(super) const CXX: &str = "the C++ standard library";
 pub(super) const RUST: &str = "Rust's standard library";
 pub(super) const HEADER: &str = "a system header";
@@ -51,6 +51,14 @@ pub(super) const GENERIC_FILES: &[Rule] = &[
     (CXX, &["include/c++/*"]),
     (RUST, &["/rustc/*", "lib/rustlib/src/*", "library/core/src/*", "library/alloc/src/*", "library/std/src/*"]),
 ];
+
+/// The headers of libstdc++, where a profile has only base names.
+#[rustfmt::skip]
+pub(super) const HEADER_NAMES: Rule = (CXX, &[
+    "stl_*.h", "*.tcc", "basic_string.h", "char_traits.h", "charconv.h", "alloc_traits.h",
+    "new_allocator.h", "aligned_buffer.h", "predefined_ops.h", "invoke.h", "move.h", "std_*.h",
+    "hashtable_policy.h", "shared_ptr*.h", "unique_ptr.h", "atomic_base.h", "functional_hash.h",
+]);
 
 #[rustfmt::skip]
 pub(super) const FILES: &[Rule] = &[
@@ -97,6 +105,8 @@ pub(super) const RESERVED_NAMES: &[Rule] = &[
         "__vfprintf*", "__printf*", "__pthread_*", "__clone*", "__random*", "__run_exit_handlers",
         "__ieee754_*", "__tls_get_addr", "__errno_location",
     ]),
+    // perf gives inlined functions no namespace.
+    (CXX, &["_M_*", "_S_*"]),
     ("Go's runtime", &["runtime.*"]),
 ];
 
@@ -108,6 +118,9 @@ pub(super) const LIBRARY_FUNCTIONS: Rule = (C_LIBRARY, &[
     "memmove", "memset", "memcmp", "strlen", "strcmp", "qsort", "qsort_r", "msort_with_tmp*",
     "printf", "fprintf", "snprintf", "start_thread", "clone", "clone3", "dl_main",
 ]);
+
+/// An object with one of these has the C library linked in.
+pub(super) const STATIC_C_LIBRARY: &[&str] = &["__libc_setup_tls", "__init_libc"];
 
 /// The crates of Rust's standard library.
 pub(super) const RUST_CRATES: &[&str] =
@@ -124,4 +137,4 @@ pub(super) const RUST_MODULES: &[&str] = &[
 ];
 
 /// The functions that a thread's body is inlined into, for profiles that have no lines to show it.
-pub(super) const THREAD_HOSTS: &[&str] = &["::_M_run", "__rust_begin_short_backtrace"];
+pub(super) const THREAD_HOSTS: &[&str] = &["_M_run", "__rust_begin_short_backtrace"];

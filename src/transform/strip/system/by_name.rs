@@ -1,0 +1,87 @@
+//! What the name of a function, weighed against its lines, says about whose code it is.
+
+use bstr::ByteSlice;
+
+use super::rules::{self, Rule};
+use super::{Lines, is_system_file};
+use crate::model::ObjectId;
+use crate::names::{Keep, Signature};
+
+pub(super) fn is_nameless(name: &[u8]) -> bool {
+    matches!(name, b"???" | b"[unknown]" | b"(no symbols)")
+        || name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+}
+
+pub(super) fn function_rule(
+    name: &[u8],
+    lines: &Lines,
+    object: ObjectId,
+    file: &[u8],
+) -> Option<&'static str> {
+    if name.ends_with(b"@plt") {
+        return Some(rules::STUB);
+    } else if name.ends_with(b"_[k]") {
+        return Some(rules::KERNEL);
+    }
+    let signature = Signature::parse(name);
+    let qualified = signature.qualified;
+    let by_name = is_rust_library(&signature)
+        .then_some(rules::RUST)
+        .or_else(|| named(rules::NAMES, qualified));
+    if lines.user.is_some() {
+        // With no line of the system's, `std::hash<Key>` is the user's specialisation.
+        let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, file));
+        return by_name.filter(|_| lines.generic.or(lines.system).is_some()).or_else(of_header);
+    }
+    let is_reserved = qualified.starts_with(b"_") || qualified.starts_with(b"operator ");
+    by_name
+        .or(lines.system)
+        .or(lines.generic.filter(|_| is_reserved))
+        .or_else(|| named(rules::RESERVED_NAMES, qualified))
+        .or_else(|| {
+            (qualified.starts_with(b"__") && qualified.ends_with(b">")).then_some(rules::CXX)
+        })
+        .or_else(|| {
+            named(&[rules::LIBRARY_FUNCTIONS], qualified).filter(|_| object == ObjectId::UNKNOWN)
+        })
+}
+
+/// As `boost::…` is in `/usr/include/boost/…`.
+fn is_named_after_folder(name: &[u8], file: &[u8]) -> bool {
+    name.split_once_str("::").is_some_and(|(namespace, _)| {
+        file.split_str("/").any(|folder| folder == namespace) && is_system_file(file)
+    })
+}
+
+/// Whether all paths in the name, such as both in `<A as B>::f`, lead into the standard library.
+fn is_rust_library(signature: &Signature) -> bool {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':');
+    let is_standard = |path: &[u8]| {
+        let mut segments = path.split_str("::");
+        let is_among =
+            |names: &[&str], segment: &[u8]| names.iter().any(|it| it.as_bytes() == segment);
+        match segments.next().unwrap_or_default() {
+            b"core" | b"alloc" => {
+                segments.next().is_some_and(|it| is_among(rules::RUST_MODULES, it))
+            }
+            first => is_among(rules::RUST_CRATES, first),
+        }
+    };
+    let name = signature.qualified;
+    if !(name.starts_with(b"<") || is_standard(name)) || signature.has_parameters() {
+        return false;
+    }
+    let short = signature.render(Keep::NAME);
+    let words = short.split(|&byte| !is_word(byte));
+    let mut paths =
+        words.filter(|word| word.contains_str("::") && !word.starts_with(b":")).peekable();
+    paths.peek().is_some() && paths.all(is_standard)
+}
+
+pub(super) fn named(rules: &[Rule], name: &[u8]) -> Option<&'static str> {
+    let fits = |entry: &&str| match entry.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix.as_bytes()),
+        None => name == entry.as_bytes(),
+    };
+    rules.iter().find(|(_, entries)| entries.iter().any(fits)).map(|&(description, _)| description)
+}

@@ -1,0 +1,147 @@
+//! Cut and damaged input gives a profile or an error with its line, and never a panic.
+
+use callgrind_tools::formats::{self, Cause, Executable, ReadOptions, Reader};
+use callgrind_tools::transform::{StripOptions, strip};
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use crate::support::generate::check;
+use crate::support::{canonical, parse, sample, text_samples};
+
+#[derive(Clone, Debug)]
+enum Damage {
+    Cut(Index),
+    Replace(Index, u8),
+    Remove(Index, usize),
+    Repeat(Index, Index),
+    Insert(Index, &'static str),
+}
+
+fn damages() -> impl Strategy<Value = Vec<Damage>> {
+    let at = any::<Index>;
+    let texts = prop::sample::select(&[
+        "\n",
+        " ",
+        "\t",
+        "-",
+        "(",
+        "[",
+        "0",
+        "18446744073709551615",
+        "99999999999999999999999",
+    ]);
+    let damage = prop_oneof![
+        at().prop_map(Damage::Cut),
+        (at(), any::<u8>()).prop_map(|(at, byte)| Damage::Replace(at, byte)),
+        (at(), 1..200_usize).prop_map(|(at, length)| Damage::Remove(at, length)),
+        (at(), at()).prop_map(|(from, to)| Damage::Repeat(from, to)),
+        (at(), texts).prop_map(|(at, text)| Damage::Insert(at, text)),
+    ];
+    prop::collection::vec(damage, 1..4)
+}
+
+fn damaged(mut bytes: Vec<u8>, damages: &[Damage]) -> Vec<u8> {
+    for damage in damages {
+        let length = bytes.len();
+        let range =
+            |at: &Index, size: usize| at.index(length + 1)..length.min(at.index(length + 1) + size);
+        let (range, new) = match damage {
+            Damage::Cut(at) => (range(at, length), Vec::new()),
+            Damage::Replace(at, byte) => (range(at, 1), vec![*byte]),
+            Damage::Remove(at, size) => (range(at, *size), Vec::new()),
+            Damage::Repeat(from, to) => (range(to, 0), bytes[range(from, 200)].into()),
+            Damage::Insert(at, text) => (range(at, 0), text.as_bytes().into()),
+        };
+        bytes.splice(range, new);
+    }
+    bytes
+}
+
+fn check_text(bytes: &[u8]) {
+    match formats::read(bytes) {
+        Ok((profile, _)) if profile.parts.is_empty() => {}
+        Ok((profile, _)) => {
+            let again = parse(canonical(&profile));
+            assert!(
+                again
+                    .parts
+                    .iter()
+                    .map(|it| it.totals())
+                    .eq(profile.parts.iter().map(|it| it.totals()))
+            );
+            if let Ok(stripped) = strip(profile, &StripOptions::default()) {
+                assert!(
+                    again.parts.iter().map(|it| it.totals()).eq(stripped
+                        .profile
+                        .parts
+                        .iter()
+                        .map(|it| it.totals()))
+                );
+            }
+        }
+        Err(error) => {
+            let is_about_all =
+                matches!(error.cause, Cause::Empty | Cause::Unrecognised | Cause::Overflow(_));
+            assert!(error.line.is_some() || is_about_all, "{error}");
+        }
+    }
+}
+
+#[test]
+fn every_text_reader_survives_damage() {
+    for folder in ["callgrind", "oprofile", "gprof", "fnccheck", "pose", "perf"] {
+        let paths = text_samples()
+            .into_iter()
+            .filter(|path| path.starts_with(&format!("samples/{folder}/")));
+        let samples: Vec<_> =
+            paths.map(|path| sample(&path)).filter(|bytes| bytes.len() < 40_000).collect();
+        check(600, (0..samples.len(), damages()), |(index, damages)| {
+            check_text(&damaged(samples[index].clone(), &damages))
+        });
+    }
+    check(600, damages(), |damages| {
+        check_text(&damaged(b"main;a b;qsort;c 12\nmain;d 3\n".repeat(4), &damages))
+    });
+}
+
+#[test]
+fn the_gmon_reader_survives_damage() {
+    let [elf, gnu, bsd] = ["walk-pie.elf", "walk-pie.gmon", "walk-pie-bsd.gmon"]
+        .map(|name| sample(&format!("samples/gprof/{name}")));
+    check(600, (0..3, damages()), |(which, damages)| {
+        let mut files = [elf.clone(), gnu.clone(), bsd.clone()];
+        files[which as usize] = damaged(files[which as usize].clone(), &damages);
+        let Ok(executable) = Executable::parse(b"walk", files[0].clone()) else { return };
+        let mut reader = Reader::new(ReadOptions::default());
+        if reader.read_gmon(&executable, &files[which.max(1) as usize]).is_ok() {
+            reader
+                .finish()
+                .into_iter()
+                .filter(|it| !it.parts.is_empty())
+                .for_each(|it| _ = parse(canonical(&it)));
+        }
+    });
+}
+
+/// These formats end in a line that shows them to be whole.
+#[test]
+fn a_cut_at_any_byte_loses_no_cost_without_a_word() {
+    for path in [
+        "callgrind/bb.callgrind",
+        "pose/simple.txt",
+        "fnccheck/reconstructed-1.4-demo.txt",
+        "gprof/brief.gprof",
+    ] {
+        let whole = sample(&format!("samples/{path}"));
+        let totals = parse(&whole).parts[0].totals().to_vec();
+        for length in (0..whole.len()).step_by(whole.len().div_ceil(1500)) {
+            if let Ok((profile, warnings)) = formats::read(&whole[..length]) {
+                let is_whole = profile.parts.first().is_some_and(|part| part.totals() == totals);
+                assert!(
+                    is_whole || warnings.iter().any(|it| !it.is_note),
+                    "{path} cut at {length}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! `gprof2callgrind`.
+
+use crate::support::{
+    Report, Shell, assert_has, assert_lacks, expected, parse, records, sample, sh,
+};
+
+const WALK: &str = "gprof2callgrind samples/gprof/walk-pie.elf";
+
+fn convert(file: &str) -> Report {
+    Report::of(&format!("gprof2callgrind samples/{file}"))
+}
+
+#[test]
+fn every_sample_has_its_true_total() {
+    for [file, what, value] in expected("gprof") {
+        let value: u64 = value.parse().unwrap();
+        let executable =
+            ["walk-pie", "walk-i386", "names", "clone"].into_iter().find(|it| file.starts_with(it));
+        let report = match executable.filter(|_| file.ends_with(".gmon")) {
+            Some(name) => convert(&format!("gprof/{name}.elf samples/gprof/{file}")),
+            None => convert(&format!("gprof/{file}")),
+        };
+        match (&*what, &*file) {
+            ("calls", _) => assert_eq!(
+                report.functions.iter().filter_map(|it| it.calls).sum::<u64>(),
+                value,
+                "{file}"
+            ),
+            // These graphs lack time that their flat profile has.
+            ("graph_self_centiseconds", "excluded.gprof" | "lines.gprof") => {
+                assert!(report.totals[0] > value * 10_000)
+            }
+            _ => assert_eq!(report.totals, [value * 10_000], "{file}"),
+        }
+        assert_eq!(report.events, ["Microseconds"]);
+    }
+}
+
+#[test]
+fn every_layout_gives_the_same_calls_and_self_costs() {
+    let reports =
+        ["brief", "full", "bsd-brief", "graph-only", "inline-file-names", "locale-de", "unused"];
+    let reports = reports.map(|name| format!("gprof/{name}.gprof"));
+    let data = ["walk-pie", "walk-pie-bsd"]
+        .map(|name| format!("gprof/walk-pie.elf samples/gprof/{name}.gmon"));
+    for file in reports.iter().chain(&data) {
+        let report = convert(file);
+        let figures = |name| -> Vec<_> {
+            report.all(name).iter().map(|it| (it.own[0] / 10_000, it.calls.unwrap())).collect()
+        };
+        assert_eq!(figures("helper"), [(70, 3), (37, 1)], "{file}");
+        for (name, samples, calls) in
+            [("step", 0, 3), ("burn", 107, 11), ("fib", 39, 67), ("ping", 11, 7), ("pong", 4, 10)]
+        {
+            assert_eq!(figures(name), [(samples, calls)], "{file}: {name}");
+        }
+        assert_eq!(report.get("main").inclusive, [2_680_000], "{file}");
+    }
+}
+
+#[test]
+fn the_data_names_the_function_that_gprof_gets_wrong() {
+    assert_eq!(convert("gprof/clone.gprof").get("frame_dummy").own, [400_000]);
+    let report = convert("gprof/clone.elf samples/gprof/clone.gmon");
+    assert_eq!(report.get("work.constprop.0").own, [400_000]);
+    assert!(report.all("frame_dummy").is_empty());
+}
+
+#[test]
+fn the_data_gives_object_file_and_line() {
+    let all = records(&parse(sh(&format!("{WALK} samples/gprof/walk-pie.gmon"))));
+    let source = String::from_utf8(sample("samples/callgrind/programs/walk.c")).unwrap();
+    let calls: Vec<_> =
+        all.keys().filter(|key| key.contains("|main ") && key.contains(" calls ")).collect();
+    assert!(calls.len() >= 3);
+    for call in calls {
+        let between = |text: &str, start, end| {
+            text.rsplit_once(start).unwrap().1.split_once(end).unwrap().0.to_owned()
+        };
+        let line: usize =
+            between(call.split_once(" calls ").unwrap().0, "walk.c:", "@").parse().unwrap();
+        assert_has(source.lines().nth(line - 1).unwrap(), &between(call, "|", ":"));
+        assert!(call.starts_with("samples/gprof/walk-pie.elf|"));
+    }
+}
+
+#[test]
+fn a_share_is_an_estimate_only_where_there_are_several_callers() {
+    let text = sh("gprof2callgrind samples/gprof/brief.gprof | callgrind-report --function burn");
+    assert_has(&text, "~");
+    assert_lacks(&sh("gprof2callgrind samples/reported/several-roots.gprof"), "estimated");
+}
+
+#[test]
+fn the_data_file_is_found_and_several_add_up() {
+    let shell = Shell::new();
+    shell.ok("mkdir bin; cp samples/gprof/walk-pie.elf bin/walk");
+    assert_has(&shell.error("gprof2callgrind bin/walk"), "no gmon.out");
+    shell.ok("cp samples/gprof/walk-pie.gmon bin/gmon.out");
+    assert_eq!(shell.report("gprof2callgrind bin/walk").totals, [2_680_000]);
+    assert_eq!(
+        shell.report("callgrind-merge bin/walk bin/gmon.out bin/gmon.out").totals,
+        [5_360_000]
+    );
+    shell.ok("cp samples/gprof/walk-pie-notime.gmon gmon.out");
+    assert_eq!(shell.report("gprof2callgrind bin/walk").totals, [0]);
+}
+
+#[test]
+fn data_that_does_not_fit_is_refused() {
+    let mut hostile = sample("samples/gprof/walk-pie.gmon");
+    hostile[37..41].fill(0xff);
+    let shell = Shell::with("hostile", hostile);
+    assert_has(&shell.error("gprof2callgrind samples/gprof/walk-pie.gmon"), "executable");
+    assert_has(&shell.error(&format!("{WALK} samples/gprof/names.gmon")), "does not fit");
+    assert_has(&shell.error(&format!("{WALK} samples/gprof/walk-i386.gmon")), "does not fit");
+    assert_has(&shell.run(&format!("ulimit -v 200000; {WALK} hostile --strict")).err, "hostile: ");
+    assert_has(&shell.error("gprof2callgrind samples/pose/simple.txt"), "pose2callgrind reads it");
+}
+
+#[test]
+fn a_cut_report_gives_what_was_read_and_a_warning() {
+    let shell = Shell::new();
+    assert_has(
+        &shell.ok("head -24 samples/gprof/brief.gprof | gprof2callgrind > cut").err,
+        "cut short",
+    );
+    assert_eq!(shell.report("cat cut").totals, [2_680_000]);
+}
+
+#[test]
+fn reported_cases_come_out_right() {
+    let flat = convert("reported/flat-without-calls.gprof");
+    assert_eq!(
+        (flat.get("knead").figures(), flat.get("rest").figures()),
+        ((900_000, 900_000, 0), (300_000, 300_000, 0))
+    );
+
+    let orphan = convert("reported/caller-without-entry.gprof");
+    assert_eq!(
+        (orphan.totals[0], orphan.functions.len(), orphan.get("knead").calls),
+        (50_000, 3, Some(2))
+    );
+
+    let roots = convert("reported/several-roots.gprof");
+    assert_eq!(
+        [roots.totals[0], roots.get("main").inclusive[0], roots.get("on_timer").inclusive[0]],
+        [1_000_000, 500_000, 500_000]
+    );
+    assert!(roots.all("<spontaneous>").is_empty());
+    assert_eq!(convert("reported/utf16le-crlf.gprof"), roots);
+}

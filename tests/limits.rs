@@ -1,0 +1,130 @@
+//! The stated limits, under a cap on memory and on processor time.
+
+use std::fmt::Write;
+
+use crate::paths::sum_of_stacks;
+use crate::support::{FILTERS, Shell, VIEWS, assert_has};
+
+const SMALL: &str = "ulimit -v 200000 -t 60;";
+const LARGE: &str = "ulimit -v 4000000 -t 120;";
+
+#[test]
+fn a_line_without_end_is_refused() {
+    for packing in ["cat", "gzip -1"] {
+        let script =
+            format!("set +o pipefail; {SMALL} yes x | tr -d '\\n' | {packing} | callgrind-report");
+        assert_has(
+            &Shell::new().error(&script),
+            "<stdin>:1: the line is longer than the limit of 16 MiB",
+        );
+    }
+}
+
+#[test]
+fn a_name_id_may_be_any_number() {
+    let shell = Shell::with(
+        "in",
+        "events: X\nfn=(18446744073709551615) f\n1 1\nfn=(18446744073709551615)\n1 2\n",
+    );
+    assert_eq!(shell.report(&format!("{SMALL} callgrind-merge in")).get("f").own, [3]);
+}
+
+#[test]
+fn costs_that_overflow_are_an_error() {
+    let most = u64::MAX;
+    let shell = Shell::with("one", format!("event: Twice = 2 X\nevents: X\nfn=f\n1 {most}\n"))
+        .and("sum", format!("events: X\nfn=f\n1 {most}\nfn=g\n1 1\n"))
+        .and("number", format!("events: X\nfn=f\n1 {most}0\n"));
+    for command in FILTERS.iter().chain(&VIEWS) {
+        shell.ok(&format!("{command} one"));
+        ["sum", "number"].map(|file| {
+            assert_has(&shell.error(&format!("{command} {file}")), "overflows 64 bits")
+        });
+    }
+    assert_has(&shell.error("callgrind-merge one one"), "overflows 64 bits");
+    assert_has(&shell.error("callgrind-report one --event Twice"), "overflows 64 bits");
+}
+
+/// Runs every command on a profile with a function `f1`, and checks that none loses cost.
+fn through_every_command(text: &str, total: u64) {
+    let shell = Shell::with("in", text);
+    let run = |command: &str| shell.ok(&format!("{LARGE} {command} in")).out;
+    let strips = ["--drop-function '*1'", "--keep-function f0", "--keep-function f0 --cost object"];
+    for filter in FILTERS
+        .map(String::from)
+        .into_iter()
+        .chain(strips.map(|it| format!("callgrind-strip {it}")))
+    {
+        assert!(run(&filter).ends_with(&format!("totals: {total}\n")), "{filter}");
+    }
+    assert_has(&run("callgrind-strip --cost discard --drop-function '*1'"), "totals: ");
+    assert_eq!(sum_of_stacks(&run("callgrind2folded")), total);
+    let others = [
+        "callgrind-report --tree",
+        "callgrind-report --why f1",
+        "callgrind2dot --expand-cycles --leaf f1",
+        "callgrind-diff in",
+    ];
+    for view in VIEWS.into_iter().chain(others) {
+        assert!((1..20_000_000).contains(&run(view).len()), "{view}");
+    }
+}
+
+fn chain(length: u64, is_cycle: bool) {
+    let mut text = String::from("events: X\n");
+    for n in 0..length {
+        write!(text, "fn=f{n}\n1 1\n").unwrap();
+        if n + 1 < length || is_cycle {
+            write!(text, "cfn=f{}\ncalls=1 1\n1 {}\n", (n + 1) % length, length - n - 1).unwrap();
+        }
+    }
+    through_every_command(&text, length);
+}
+
+#[test]
+fn a_deep_chain_and_a_long_cycle_need_no_stack() {
+    chain(50_000, false);
+    chain(50_000, true);
+}
+
+#[test]
+#[ignore = "takes minutes unless it is built with --release"]
+fn a_chain_and_a_cycle_may_be_a_million_calls_long() {
+    chain(1_000_000, false);
+    chain(1_000_000, true);
+}
+
+#[test]
+fn a_graph_with_exponentially_many_paths_gives_bounded_output() {
+    let (layers, width) = (40_u64, 8);
+    let mut text = String::from("events: X\n");
+    for n in 0..layers * width {
+        write!(text, "fn=f{n}\n1 {}\n", width << 30).unwrap();
+        let layer = n / width + 1;
+        for callee in (layer * width..(layer + 1) * width).filter(|_| layer < layers) {
+            write!(text, "cfn=f{callee}\ncalls=1 1\n1 {}\n", (layers - layer) << 30).unwrap();
+        }
+    }
+    let total = (layers * width * width) << 30;
+    through_every_command(&text, total);
+    assert_eq!(
+        sum_of_stacks(
+            &Shell::with("in", text).ok(&format!("{LARGE} callgrind2folded in --threshold 0")).out
+        ),
+        total
+    );
+}
+
+#[test]
+fn memory_follows_distinct_positions_and_not_the_length_of_the_input() {
+    let repeated = |head: &str, block: &str| {
+        let shell = Shell::with("head", head).and("block", block.repeat(1_000_000 / block.len()));
+        let report = shell.report(
+            "ulimit -v 40000; for _ in {1..30}; do cat block; done | cat head - | callgrind-merge",
+        );
+        assert_eq!(report.totals, [30 * (1_000_000 / block.len() as u64)]);
+    };
+    repeated("events: X\n", "fl=a.php\nfn=f\n1 1\ncfn=g\ncalls=1 0\n1 0\n");
+    repeated("", "app 1 1.0: 1 cycles:\n\t10 f+0x1 (/app)\n\t20 main+0x1 (/app)\n\n");
+    repeated("", "main;f;g 1\n");
+}

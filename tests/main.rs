@@ -1,0 +1,24 @@
+//! All tests, by command and by promise.
+
+mod support;
+
+mod diff;
+mod fnccheck_and_pose;
+mod gprof;
+mod graphs;
+mod merge;
+mod oprofile;
+mod paths;
+mod perf;
+mod report;
+mod split;
+mod strip;
+
+mod callgrind_dialects;
+mod conventions;
+mod damage;
+mod files;
+mod laws;
+mod limits;
+mod manual;
+mod other_programs;

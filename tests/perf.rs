@@ -1,0 +1,146 @@
+//! `perf2callgrind`, and folded stacks.
+
+use std::collections::BTreeMap;
+
+use callgrind_tools::graph::CallGraph;
+
+use crate::support::{Report, Shell, assert_has, assert_lacks, expected, parse, records, sh};
+
+/// The names of the functions that call themselves or lie in a cycle, and of those that share a name.
+fn without_plain_inclusive(profile: &str) -> Vec<String> {
+    let profile = parse(profile);
+    let (part, symbols) = (&profile.parts[0], &profile.symbols);
+    let graph = CallGraph::new(part);
+    let costs = graph.costs(&part.header().metric(&part.header().events[0].name).unwrap());
+    let in_cycles =
+        graph.edges().iter().enumerate().filter(|&(edge, _)| costs.edge(edge).is_none());
+    in_cycles.map(|(_, edge)| symbols.name_of(graph.function(edge.callee)).to_string()).collect()
+}
+
+#[test]
+fn self_costs_and_inclusive_shares_are_those_of_perf_report() {
+    let mut samples = BTreeMap::new();
+    for [file, event, symbol, own, children] in expected("perf") {
+        let (report, in_cycles) = samples.entry(file.clone()).or_insert_with(|| {
+            let convert = format!(
+                "perf2callgrind --strict --no-demangle samples/perf/{file} | callgrind-merge"
+            );
+            (Report::of(&convert), without_plain_inclusive(&sh(&convert)))
+        });
+        let column = report.events.iter().position(|name| *name == event).unwrap();
+        let namesakes = || report.functions.iter().filter(|function| function.name == symbol);
+        assert_eq!(
+            namesakes().map(|it| it.own[column]).sum::<u64>().to_string(),
+            own,
+            "{file}: {symbol}"
+        );
+        // perf counts each unknown address by itself.
+        if !in_cycles.contains(&symbol) && symbol != "[unknown]" {
+            let share = 100.0 * namesakes().map(|it| it.inclusive[column]).sum::<u64>() as f64
+                / report.totals[column] as f64;
+            assert!(
+                (share - children.parse::<f64>().unwrap()).abs() < 0.011,
+                "{file}: {symbol} has {share}, not {children}"
+            );
+        }
+    }
+}
+
+const STACKS: &str = "\
+my app 7/7 1.0: 5 cycles:pppH: \n\t10 heavy+0x1 (/bin/app)\n\t20 run+0x2 (/usr/lib/librun.so)\n\t30 a+0x3 (/bin/app)\n\n\
+worker 7/8 2.0: 3 cycles:pppH: \n\t40 light+0x1 (/bin/app)\n\t20 run+0x2 (/usr/lib/librun.so)\n\t50 b+0x3 (/bin/app)\n\n\
+other 9/9 3.0: 2 cycles:pppH: \n\t60 [unknown] (/bin/x (deleted))\n\t70 [unknown] (/bin/y)\n\n";
+
+#[test]
+fn samples_weigh_their_period_and_unknown_frames_stay_apart() {
+    let report = Shell::with("in", STACKS).report("perf2callgrind in");
+    assert_eq!((&report.events[..], &report.totals[..]), (&["cycles".into()][..], &[10][..]));
+    let objects: Vec<_> =
+        report.all("[unknown]").iter().map(|function| &*function.object).collect();
+    assert_eq!(objects, ["/bin/x (deleted)", "/bin/y"]);
+}
+
+#[test]
+fn programs_get_files_and_threads_get_parts() {
+    let shell = Shell::with("in", STACKS);
+    shell.ok("perf2callgrind in -d out --keep-parts");
+    assert_eq!(shell.list("out"), ["callgrind.out.my_app", "callgrind.out.other"]);
+    let parts = parse(shell.read("out/callgrind.out.my_app")).parts;
+    assert_eq!(
+        parts.iter().map(|it| (it.header().thread, it.totals()[0])).collect::<Vec<_>>(),
+        [(Some(7), 5), (Some(8), 3)]
+    );
+}
+
+#[test]
+fn whole_stacks_never_invent_a_path() {
+    let shell = Shell::with("in", STACKS);
+    let direct = shell.ok("callgrind2folded in");
+    assert_has(&direct.out, "a;run;heavy 5\nb;run;light 3\n");
+    assert_eq!(direct.err, "");
+    assert_has(
+        &shell.ok("callgrind-strip --strict in | callgrind2folded").out,
+        "a;heavy 5\nb;light 3\n",
+    );
+    assert_eq!(
+        shell.ok("perf2callgrind in --separate-callers 2 | callgrind2folded").out,
+        direct.out
+    );
+    assert_has(&shell.ok("perf2callgrind in --separate-callers 2").out, "heavy'run'a\n");
+}
+
+#[test]
+fn recursion_counts_a_sample_once_for_each_call() {
+    let all = records(&parse("main;f;g;f;g;f 4\n"));
+    let call = &all["???|???|f ???:0@0 calls ???|???|g:0@0"];
+    assert_eq!((call["count"], call["Samples"]), (4, 4));
+}
+
+#[test]
+fn source_lines_and_inlined_frames_are_kept() {
+    assert!(
+        records(&parse(sh("perf2callgrind samples/perf/lines.txt.gz")))
+            .keys()
+            .any(|key| key.contains("|fold kitchen.cpp:20@"))
+    );
+    let report = Report::of("perf2callgrind samples/perf/dwarf-inlined.txt.gz");
+    assert_eq!(report.get("fold").object, "/opt/demo/perf/kitchen fast");
+    assert_eq!(report.totals, Report::of("perf2callgrind samples/perf/dwarf.txt.gz").totals);
+}
+
+#[test]
+fn stripping_leaves_the_authors_functions() {
+    for (sample, kept) in [
+        ("stacks", "pantry::Shelf::stock"),
+        ("lines", "sift"),
+        ("dwarf", "knead"),
+        ("rust", "kitchen::knead"),
+    ] {
+        let graph = sh(&format!(
+            "callgrind-strip --strict samples/perf/{sample}.txt.gz | callgrind2dot --node-threshold 0"
+        ));
+        assert_has(&graph, &format!("[label=\"{kept}\\n"));
+        ["std::_Rb_tree", "std::iter_swap", "__gnu_cxx", "core::", "malloc", "asm_exc"]
+            .map(|gone| assert_lacks(&graph, &format!("[label=\"{gone}")));
+    }
+}
+
+#[test]
+fn folded_stacks_are_a_format_and_names_may_hold_spaces() {
+    let text = "<module> (app.py:1);work (app.py:7) 12\n<module> (app.py:1) 3\n";
+    let shell = Shell::with("in", text);
+    let report = shell.report("cat in");
+    assert_eq!(
+        (&*report.events[0], report.get("<module> (app.py:1)").figures()),
+        ("Samples", (3, 15, 0))
+    );
+    assert_eq!(shell.ok("callgrind2folded in").out, shell.ok("LC_ALL=C sort in").out);
+}
+
+#[test]
+fn perf_data_gets_the_command_to_run() {
+    assert_has(
+        &Shell::with("perf.data", b"PERFILE2h\0\0\0\0\0\0\0").error("perf2callgrind perf.data"),
+        "perf script",
+    );
+}

@@ -1,0 +1,76 @@
+//! Samples, a shell to run the commands in, and profiles in a form that is easy to compare.
+
+pub mod generate;
+mod profiles;
+mod shell;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use profiles::{Function, Report, canonical, parse, records};
+pub use shell::{Shell, sh};
+
+pub const SHOP: &str = "samples/shop/shop-10000.callgrind";
+pub const FILTERS: [&str; 3] = ["callgrind-merge", "callgrind-strip", "callgrind-split -o -"];
+pub const VIEWS: [&str; 5] =
+    ["callgrind-report", "callgrind2dot", "callgrind2vcg", "callgrind2folded", "callgrind2map"];
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The rows of a folder's `EXPECTED.tsv`, cut to their first `N` columns.
+pub fn expected<const N: usize>(folder: &str) -> Vec<[String; N]> {
+    let table =
+        fs::read_to_string(root().join("samples").join(folder).join("EXPECTED.tsv")).unwrap();
+    let row = |line: &str| {
+        let mut cells = line.split('\t');
+        std::array::from_fn(|_| cells.next().unwrap().to_owned())
+    };
+    let rows: Vec<_> = table.lines().skip(1).map(row).collect();
+    assert!(!rows.is_empty());
+    rows
+}
+
+/// Every sample that is a profile in a text format, as a path from the root.
+pub fn text_samples() -> Vec<String> {
+    let mut folders = vec![PathBuf::from("samples")];
+    let mut samples = Vec::new();
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(root().join(&folder)).unwrap().map(Result::unwrap) {
+            let (name, metadata) =
+                (entry.file_name().into_string().unwrap(), entry.metadata().unwrap());
+            let is_profile =
+                [".txt", ".gz", ".gprof", ".callgrind"].iter().any(|end| name.ends_with(end));
+            if metadata.is_dir() {
+                folders.push(folder.join(name));
+            } else if metadata.len() > 0 && (is_profile || name.starts_with("callgrind.out.")) {
+                samples.push(folder.join(name).display().to_string());
+            }
+        }
+    }
+    samples.sort();
+    assert!(samples.len() > 100);
+    samples
+}
+
+/// The content of a sample, unpacked.
+pub fn sample(path: &str) -> Vec<u8> {
+    let bytes = fs::read(root().join(path)).unwrap();
+    if !path.ends_with(".gz") {
+        return bytes;
+    }
+    let mut text = Vec::new();
+    std::io::copy(&mut flate2::read::MultiGzDecoder::new(&bytes[..]), &mut text).unwrap();
+    text
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, piece: &str) {
+    assert!(text.contains(piece), "`{piece}` is not in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, piece: &str) {
+    assert!(!text.contains(piece), "`{piece}` is in:\n{text}");
+}

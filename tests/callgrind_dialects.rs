@@ -15,7 +15,7 @@ fn warnings(text: impl AsRef<[u8]>) -> String {
 }
 
 #[test]
-fn every_sample_has_its_true_total_and_draws_no_warning() {
+fn every_sample_has_its_true_total() {
     for [file, event, total] in expected("callgrind") {
         let text = sample(&format!("samples/callgrind/{file}"));
         if event == "-" {
@@ -25,7 +25,10 @@ fn every_sample_has_its_true_total_and_draws_no_warning() {
         let of_part = |part: &callgrind_tools::model::Part| {
             part.header().metric(event.as_bytes()).unwrap().of(part.totals())
         };
-        assert_eq!(parse(text).parts.iter().map(of_part).sum::<u64>().to_string(), total, "{file}");
+        let (profile, warnings) = formats::read(&text[..]).unwrap();
+        assert_eq!(profile.parts.iter().map(of_part).sum::<u64>().to_string(), total, "{file}");
+        // Callgrind left a file id undefined in this one.
+        assert_eq!(warnings.len(), usize::from(file == "frfn.callgrind"), "{file}");
     }
 }
 
@@ -51,7 +54,9 @@ fn addresses_jumps_derived_events_and_descriptions_survive_a_filter() {
     let original = sample("samples/callgrind/instr-jumps-cache.callgrind");
     let merged = sh("callgrind-merge samples/callgrind/instr-jumps-cache.callgrind");
     assert_eq!(records(&parse(&merged)), records(&parse(original)));
-    ["jcnd=", "jump=", "\n0x", "desc: I1 cache"].map(|piece| assert_has(&merged, piece));
+    ["jcnd=", "jump=", "\n0x", "desc: I1 cache"]
+        .into_iter()
+        .for_each(|piece| assert_has(&merged, piece));
 
     let shell =
         Shell::with("in", "event: Sum = A + 10 * B : All of it\nevents: A B\nfn=f\n1 2 3\n");

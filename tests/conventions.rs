@@ -32,7 +32,8 @@ fn each_command_prints_its_man_page_and_completions() {
     for command in commands() {
         assert_has(&sh(&format!("{command} --generate man")), &format!(".TH {command}"));
         ["bash", "zsh", "fish"]
-            .map(|shell| assert_has(&sh(&format!("{command} --generate {shell}")), "strict"));
+            .into_iter()
+            .for_each(|shell| assert_has(&sh(&format!("{command} --generate {shell}")), "strict"));
     }
 }
 

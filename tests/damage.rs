@@ -108,12 +108,12 @@ fn every_text_reader_survives_damage() {
 fn the_gmon_reader_survives_damage() {
     let [elf, gnu, bsd] = ["walk-pie.elf", "walk-pie.gmon", "walk-pie-bsd.gmon"]
         .map(|name| sample(&format!("samples/gprof/{name}")));
-    check(600, (0..3, damages()), |(which, damages)| {
+    check(600, (0..3_usize, damages()), |(which, damages)| {
         let mut files = [elf.clone(), gnu.clone(), bsd.clone()];
-        files[which as usize] = damaged(files[which as usize].clone(), &damages);
+        files[which] = damaged(files[which].clone(), &damages);
         let Ok(executable) = Executable::parse(b"walk", files[0].clone()) else { return };
         let mut reader = Reader::new(ReadOptions::default());
-        if reader.read_gmon(&executable, &files[which.max(1) as usize]).is_ok() {
+        if reader.read_gmon(&executable, &files[which.max(1)]).is_ok() {
             reader
                 .finish()
                 .into_iter()

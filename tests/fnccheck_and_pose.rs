@@ -22,7 +22,8 @@ fn check_samples(format: &str) {
             assert_eq!(report.totals, [cost(&own)], "{file}");
             continue;
         }
-        let truth = (cost(&own), cost(&inclusive).min(report.totals[0]), calls.parse().unwrap());
+        let truth =
+            (cost(&own), cost(&inclusive).min(report.totals[0]), calls.parse::<u64>().unwrap());
         let mut found: Vec<_> =
             report.all(&name).iter().map(|function| function.figures()).collect();
         if name == "partial" || found.is_empty() {

@@ -30,6 +30,8 @@ fn every_sample_has_its_true_total() {
             ("graph_self_centiseconds", "excluded.gprof" | "lines.gprof") => {
                 assert!(report.totals[0] > value * 10_000)
             }
+            // Its header says that a sample is a second.
+            (_, "walk-pie-wide.gmon") => assert_eq!(report.totals, [value * 1_000_000]),
             _ => assert_eq!(report.totals, [value * 10_000], "{file}"),
         }
         assert_eq!(report.events, ["Microseconds"]);
@@ -88,7 +90,7 @@ fn the_data_gives_object_file_and_line() {
 fn a_share_is_an_estimate_only_where_there_are_several_callers() {
     let text = sh("gprof2callgrind samples/gprof/brief.gprof | callgrind-report --function burn");
     assert_has(&text, "~");
-    assert_lacks(&sh("gprof2callgrind samples/reported/several-roots.gprof"), "estimated");
+    assert_lacks(&sh("gprof2callgrind samples/reported/caller-without-entry.gprof"), "estimated");
 }
 
 #[test]

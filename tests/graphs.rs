@@ -48,7 +48,7 @@ fn pruning_cuts_no_node_off_from_its_callers() {
         assert_eq!(nodes.iter().filter(is_called).count(), most - 1);
     }
     let dot = sh(&format!("callgrind2dot {SHOP} --max-nodes 5"));
-    ["functions left out", "dashed"].map(|piece| assert_has(&dot, piece));
+    ["functions left out", "dashed"].into_iter().for_each(|piece| assert_has(&dot, piece));
 }
 
 #[test]
@@ -94,8 +94,8 @@ fn options_change_names_colours_and_groups() {
 
 #[test]
 fn any_name_stays_text() {
-    let shell = Shell::with("in", b"events: X\nfn=a\"b\\N<c>&d\x1b\x0c\xff\n1 1\n");
-    assert_has(&shell.ok("callgrind2dot in").out, r#"[label="a\"b\\N<c>&amp;d\\x1b\\x0c\\xff\n"#);
-    assert_has(&shell.ok("callgrind2vcg in").out, r#"label: "a\"b\\N<c>&d\\x1b\\x0c\\xff\n"#);
+    let shell = Shell::with("in", b"events: X\nfn=a\"b\\N <c>&d\x1b\x0c\xff\n1 1\n");
+    assert_has(&shell.ok("callgrind2dot in").out, r#"[label="a\"b\\N <c>&amp;d\\x1b\\x0c\\xff\n"#);
+    assert_has(&shell.ok("callgrind2vcg in").out, r#"label: "a\"b\\N <c>&d\\x1b\\x0c\\xff\n"#);
     assert_lacks(&shell.ok("callgrind2map in").out, "<c>");
 }

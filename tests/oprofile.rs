@@ -8,6 +8,9 @@ use crate::support::{
     Report, Shell, assert_has, assert_lacks, expected, parse, records, sample, sh,
 };
 
+/// These reports are of one program, and have no row that shows which.
+const NAMELESS: [&str; 1] = ["anon-gdf.txt"];
+
 /// These reports give base names only, so their two programs named `tool` cannot be told apart.
 fn program_as_reported(flags: &str, app: &str) -> String {
     let has_full_paths = flags.split(' ').any(|flag| !flag.starts_with("--") && flag.contains('f'));
@@ -40,6 +43,13 @@ fn every_sample_has_its_true_counts_by_program_and_column() {
                     ))
                     .or_default() += total;
             }
+        }
+        if found.keys().any(|(program, _)| program == "unknown") {
+            assert!(NAMELESS.contains(&&*file), "{file} names its program");
+            truth = truth
+                .into_iter()
+                .map(|((_, column), samples)| (("unknown".into(), column), samples))
+                .collect();
         }
         truth.retain(|_, samples| *samples > 0);
         found.retain(|_, samples| *samples > 0);

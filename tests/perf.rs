@@ -121,7 +121,8 @@ fn stripping_leaves_the_authors_functions() {
         ));
         assert_has(&graph, &format!("[label=\"{kept}\\n"));
         ["std::_Rb_tree", "std::iter_swap", "__gnu_cxx", "core::", "malloc", "asm_exc"]
-            .map(|gone| assert_lacks(&graph, &format!("[label=\"{gone}")));
+            .into_iter()
+            .for_each(|gone| assert_lacks(&graph, &format!("[label=\"{gone}")));
     }
 }
 

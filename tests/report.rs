@@ -68,7 +68,8 @@ fn groups_add_up_self_cost() {
 fn the_tree_marks_recursion_and_repeats() {
     let tree = own_code("--tree --threshold 0.001");
     ["3,702,735   4.0%", "expr (recursion)", "lookup (repeated"]
-        .map(|piece| assert_has(&tree, piece));
+        .into_iter()
+        .for_each(|piece| assert_has(&tree, piece));
     assert_eq!(tree.matches("text::checksum").count(), 1);
     insta::assert_snapshot!(own_code("--tree --root rank"));
 }
@@ -106,7 +107,8 @@ fn source_shows_the_users_lines() {
         "events: X\nfl=/gone/a.cpp\nfn=work()\n7 1\nfi=/usr/include/c++/12/vector\n100 2\n200 3\n";
     let source = Shell::with("in", text).ok("callgrind-report in --source work").out;
     ["not found", "1  16.7%     7", "5  83.3%        (system code inlined into work)"]
-        .map(|it| assert_has(&source, it));
+        .into_iter()
+        .for_each(|it| assert_has(&source, it));
 }
 
 #[test]

@@ -172,6 +172,7 @@ fn explain_lists_what_went_and_why() {
         "the C++ standard library: ",
         "matches `weight`: 1 function, self cost 7,279,332",
     ]
-    .map(|it| assert_has(&ran.err, it));
+    .into_iter()
+    .for_each(|it| assert_has(&ran.err, it));
     assert_lacks(&ran.out, "the loader");
 }

@@ -10,9 +10,6 @@ use super::{DrawOptions, View};
 use crate::graph::{Amount, Direction};
 use crate::model::{IndexMap, IndexSet, Marks};
 
-/// A hot leaf says more than a function that only passes cost on, so self cost counts more.
-const WEIGHT_OF_SELF_COST: u128 = 10;
-
 /// The region of the graph that the options ask for, and the ways into it.
 pub(super) struct Focus {
     direction: Direction,
@@ -101,11 +98,7 @@ impl Focus {
             // All is spread thin, and the largest still say more than an empty picture.
             candidates.clone_from(&self.forest.order);
         }
-        candidates.sort_by_key(|&shape| {
-            let (weight, own) = (self.weights[shape], outline.shapes[shape].own);
-            let own = if self.direction == Direction::Outgoing { own.min(weight) } else { 0 };
-            Reverse(u128::from(weight) + WEIGHT_OF_SELF_COST * u128::from(own))
-        });
+        candidates.sort_by_cached_key(|&shape| Reverse(self.interest(outline, shape)));
         let mut shown = IndexSet::default();
         for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
             if shown.len() < options.most_nodes {
@@ -113,6 +106,18 @@ impl Focus {
             }
         }
         shown
+    }
+
+    /// Where cost is spent or divides says more than where it only passes through.
+    fn interest(&self, outline: &Outline, shape: usize) -> u128 {
+        let weight = self.weights[shape];
+        if self.direction == Direction::Incoming {
+            return weight.into();
+        }
+        let costs = outline.topology.outgoing(shape).filter_map(|link| outline.links[link].cost);
+        let beside_heaviest = weight.saturating_sub(costs.map(|it| it.value).max().unwrap_or(0));
+        let own = outline.shapes[shape].own.min(weight);
+        u128::from(weight) + 10 * u128::from(beside_heaviest) + 20 * u128::from(own)
     }
 
     /// The links between shown shapes, by their place in `shown`, and bridges over hidden ones.

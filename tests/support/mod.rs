@@ -7,7 +7,7 @@ mod shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use profiles::{Function, Report, canonical, parse, records};
+pub use profiles::{Report, canonical, parse, records};
 pub use shell::{Shell, sh};
 
 pub const SHOP: &str = "samples/shop/shop-10000.callgrind";

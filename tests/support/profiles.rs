@@ -112,7 +112,8 @@ pub fn records(profile: &Profile) -> BTreeMap<String, BTreeMap<String, u64>> {
             }
             for jump in body.jumps() {
                 let key = format!("{} {} jumps {}", name(id), at(jump.source), at(jump.target));
-                add(key, jump.taken, jump.executed.as_slice());
+                add(format!("{key} executed"), jump.executed.unwrap_or(0), &[]);
+                add(key, jump.taken, &[]);
             }
         }
     }

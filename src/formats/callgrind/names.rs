@@ -56,7 +56,9 @@ pub(super) fn without_go_numbering(name: &[u8]) -> &[u8] {
     let numbered = || {
         let inside = name.strip_suffix(b"]")?;
         let start = inside.iter().rposition(|&byte| !(byte.is_ascii_digit() || byte == b'/'))?;
-        inside[start..].contains(&b'/').then(|| inside[..=start].strip_suffix(b" ["))?
+        let name =
+            inside[..=start].strip_suffix(b"[").filter(|_| inside[start..].contains(&b'/'))?;
+        if name.is_empty() { Some(name) } else { name.strip_suffix(b" ") }
     };
     numbered().unwrap_or(name)
 }

@@ -301,8 +301,10 @@ impl Records {
 
     #[inline]
     fn name(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> NameId {
-        let text = if self.dialect == Dialect::GoPprof { without_go_numbering(text) } else { text };
-        let name = self.names.resolve(text, |name| reader.plain_name(name));
+        let is_go = self.dialect == Dialect::GoPprof;
+        let name = self.names.resolve(text, |name| {
+            reader.plain_name(if is_go { without_go_numbering(name) } else { name })
+        });
         name.unwrap_or_else(|id| {
             // Under its number it stays apart from other functions that have lost their names.
             let name = reader.plain_name(format!("??? ({})", id.0).as_bytes());

@@ -145,6 +145,11 @@ impl Report {
     }
 
     fn check_completeness(&self, end: u64, reader: &mut Reader) {
+        if self.flat.is_empty() && self.nodes.is_empty() {
+            reader
+                .warnings
+                .warn(end, "the report has no rows: it is cut short, or nothing was recorded");
+        }
         // Each percentage may have been rounded down by up to 0.05.
         let at_most = self.hundredths_of_percent.saturating_add(5 * self.flat.len() as u64);
         if self.hundredths_of_percent > 0 && at_most < 9900 {

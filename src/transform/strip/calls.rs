@@ -34,7 +34,8 @@ pub(super) fn strip(
         builder.adopt(body)?;
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
-    for (&sink, share) in shares.without_caller.shares() {
+    let called = shares.of_row.values().filter(|_| stand_ins.charge == Charge::Object);
+    for (&sink, share) in called.chain([&shares.without_caller]).flat_map(Load::shares) {
         if let Sink::Library(stand_in) = sink
             && share.costs.iter().any(|&cost| cost > 0)
         {

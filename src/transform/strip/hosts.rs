@@ -3,20 +3,21 @@
 use super::removed::Removed;
 use super::select::Selection;
 use crate::graph::CallGraph;
-use crate::model::{Metric, Part};
+use crate::model::{FunctionId, Metric, Part};
 
 /// A few instructions of `pthread_create` lead into the root of every thread, so what counts is
 /// not whether a kept caller exists, but whether one accounts for nearly all of the cost.
 const MOST_WITHOUT_CALLER: f64 = 0.01;
 
-/// Whether each node is removed. A host stays where its cost would find no kept caller.
-pub(super) fn removed_nodes(part: &Part, graph: &CallGraph, selection: &Selection) -> Vec<bool> {
-    let is_selected = |node| selection.reason(graph.function(node)).is_some();
-    let is_host = |node: &usize| selection.is_host(graph.function(*node));
-    let mut is_removed: Vec<bool> = graph.nodes().map(is_selected).collect();
-    if !graph.nodes().any(|node| is_host(&node)) {
-        return is_removed;
+/// The hosts whose cost would find no kept caller in this part.
+pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<FunctionId> {
+    let mut hosts = Vec::new();
+    if !part.bodies().any(|(function, _)| selection.is_host(function)) {
+        return hosts;
     }
+    let graph = &CallGraph::new(part);
+    let is_host = |node: &usize| selection.is_host(graph.function(*node));
+    let is_removed = selection.removed_nodes(graph);
     let removed = Removed::new(part, graph, &is_removed);
     let metric = Metric::of_column(part.header(), 0);
     // By component. It stays 0 for kept functions.
@@ -40,10 +41,10 @@ pub(super) fn removed_nodes(part: &Part, graph: &CallGraph, selection: &Selectio
         }
         let share = 1.0 - with_caller / cost.max(entering).max(0.5);
         if share > MOST_WITHOUT_CALLER && members.iter().any(is_host) {
-            members.iter().copied().filter(is_host).for_each(|node| is_removed[node] = false);
+            hosts.extend(members.iter().copied().filter(is_host).map(|node| graph.function(node)));
         } else {
             share_without_caller[component] = share;
         }
     }
-    is_removed
+    hosts
 }

@@ -139,7 +139,10 @@ pub struct Stripped {
 /// # Ok::<(), formats::Error>(())
 /// ```
 pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
-    let selection = Selection::new(&profile, options);
+    let mut selection = Selection::new(&profile, options);
+    for part in &profile.parts {
+        hosts::without_caller(part, &selection).into_iter().for_each(|host| selection.keep(host));
+    }
     let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
     let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
     let first_event = first_event.map(BString::from).unwrap_or_default();
@@ -148,7 +151,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
 
     for part in std::mem::take(&mut profile.parts) {
         let graph = CallGraph::new(&part);
-        let is_removed = hosts::removed_nodes(&part, &graph, &selection);
+        let is_removed = selection.removed_nodes(&graph);
         let metric = part.header().metric(&first_event);
         for node in graph.nodes().filter(|&node| is_removed[node]) {
             let function = graph.function(node);

@@ -3,6 +3,7 @@
 use super::stand_ins::is_stand_in;
 use super::system::system_functions;
 use super::{Reason, StripOptions};
+use crate::graph::CallGraph;
 use crate::model::{FunctionId, Profile, Symbols};
 use crate::names::{Pattern, Subject, base_name, closest, short_name};
 
@@ -119,6 +120,14 @@ impl Selection {
 
     pub(super) fn reason(&self, function: FunctionId) -> Option<&Reason> {
         self.reasons[function.index()].as_ref()
+    }
+
+    pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
+        graph.nodes().map(|node| self.reason(graph.function(node)).is_some()).collect()
+    }
+
+    pub(super) fn keep(&mut self, function: FunctionId) {
+        (self.reasons[function.index()], self.is_host[function.index()]) = (None, false);
     }
 
     /// Whether only the system rule removes it, although it holds inlined code of the user's.

@@ -30,8 +30,11 @@ pub(super) fn function_rule(
         .or_else(|| named(rules::NAMES, qualified));
     if lines.user.is_some() {
         // With no line of the system's, `std::hash<Key>` is the user's specialisation.
+        let may_be_users =
+            by_name != Some(rules::CXX) || named(&[rules::SPECIALISED], qualified).is_some();
+        let is_users = may_be_users && lines.generic.or(lines.system).is_none();
         let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, file));
-        return by_name.filter(|_| lines.generic.or(lines.system).is_some()).or_else(of_header);
+        return by_name.filter(|_| !is_users).or_else(of_header);
     }
     let is_reserved = qualified.starts_with(b"_") || qualified.starts_with(b"operator ");
     by_name

@@ -97,6 +97,12 @@ pub(super) const NAMES: &[Rule] = &[
     ("a Python built-in", &["<built-in *", "<method '*"]),
 ];
 
+/// The templates that users write specialisations of.
+#[rustfmt::skip]
+pub(super) const SPECIALISED: Rule = (CXX, &[
+    "std::hash<*", "std::less<*", "std::equal_to<*", "std::formatter<*", "std::default_delete<*",
+]);
+
 /// Names that are the system's unless they have lines of the user's.
 #[rustfmt::skip]
 pub(super) const RESERVED_NAMES: &[Rule] = &[

@@ -37,9 +37,9 @@ fn costs_that_overflow_are_an_error() {
         .and("number", format!("events: X\nfn=f\n1 {most}0\n"));
     for command in FILTERS.iter().chain(&VIEWS) {
         shell.ok(&format!("{command} one"));
-        ["sum", "number"].map(|file| {
-            assert_has(&shell.error(&format!("{command} {file}")), "overflows 64 bits")
-        });
+        for file in ["sum", "number"] {
+            assert_has(&shell.error(&format!("{command} {file}")), "overflows 64 bits");
+        }
     }
     assert_has(&shell.error("callgrind-merge one one"), "overflows 64 bits");
     assert_has(&shell.error("callgrind-report one --event Twice"), "overflows 64 bits");

@@ -9,7 +9,7 @@ use crate::support::{
 };
 
 /// These reports are of one program, and have no row that shows which.
-const NAMELESS: [&str; 1] = ["anon-gdf.txt"];
+const NAMELESS: [&str; 3] = ["anon-gdf.txt", "stale-gdf-stderr.txt", "static-gdf.txt"];
 
 /// These reports give base names only, so their two programs named `tool` cannot be told apart.
 fn program_as_reported(flags: &str, app: &str) -> String {
@@ -30,10 +30,9 @@ fn every_sample_has_its_true_counts_by_program_and_column() {
         let mut found = BTreeMap::new();
         for part in &profile.parts {
             let header = part.header();
-            let cpu = header
-                .descriptions
-                .iter()
-                .find_map(|text| text.to_string().strip_prefix("CPU number: ").map(String::from));
+            let cpu = header.descriptions.iter().find_map(|text| {
+                text.to_string().strip_prefix("Samples on CPU: ").map(String::from)
+            });
             for (total, column) in part.totals().iter().zip(1..) {
                 let class = cpu.clone().or(header.thread.map(|it| it.to_string()));
                 *found

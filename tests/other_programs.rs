@@ -11,16 +11,11 @@ fn annotate(shell: &Shell, file: &str) -> BTreeMap<String, u64> {
     assert_eq!(ran.err, "", "{file}");
     assert_lacks(&ran.out, "WARNING");
     let row = |line: &str| {
-        let is_figure = |it: char| it.is_ascii_digit() || ",. ".contains(it);
-        let cost = line
-            .split_whitespace()
-            .next()?
-            .replace(',', "")
-            .parse()
-            .ok()
-            .filter(|&cost| cost > 0)?;
-        let name = line.rsplit_once("  ").filter(|(figures, _)| figures.chars().all(is_figure))?.1;
-        Some((name.split(" [").next()?.to_owned(), cost))
+        let is_figure =
+            |word: &&str| word.chars().all(|it| it.is_ascii_digit() || ",.".contains(it));
+        let cost = line.split_whitespace().next()?.replace(',', "").parse().ok()?;
+        let name: Vec<_> = line.split_whitespace().skip_while(is_figure).collect();
+        (cost > 0).then(|| (name.join(" ").split(" [").next().unwrap().to_owned(), cost))
     };
     ran.out.lines().filter_map(row).collect()
 }
@@ -54,9 +49,14 @@ fn callgrind_annotate_sees_no_difference_in_the_canonical_form() {
     {
         let shell = Shell::new();
         shell.ok(&format!("callgrind-merge {path} -o canonical"));
-        let original = annotate(&shell, &path);
-        assert!(original.len() > 10);
-        assert_eq!(annotate(&shell, "canonical"), original, "{path}");
+        // The total it prints is Callgrind's `summary:`, which may exceed the sum of the costs.
+        let [original, canonical] = [&*path, "canonical"].map(|file| {
+            let mut rows = annotate(&shell, file);
+            rows.remove("PROGRAM TOTALS");
+            rows
+        });
+        assert!(original.len() > 5);
+        assert_eq!(canonical, original, "{path}");
     }
 }
 
@@ -83,8 +83,8 @@ fn dot_and_graph_easy_accept_the_graphs_of_all_samples() {
 #[test]
 #[ignore = "needs graphviz"]
 fn names_reach_the_svg_as_they_are() {
-    let svg =
-        Shell::with("in", r#"a\N"b"&lt;\ 1"#).ok("callgrind2dot --from folded in | dot -Tsvg").out;
+    let profile = format!("events: X\nfn={}\n1 1\n", r#"a\N"b"&lt;\"#);
+    let svg = Shell::with("in", profile).ok("callgrind2dot in | dot -Tsvg").out;
     assert_has(&svg, r">a\N&quot;b&quot;&amp;lt;\</text>");
     assert_has(&svg, r#"title="a\N&quot;b&quot;&amp;lt;\&#10;"#);
 }

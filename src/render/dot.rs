@@ -60,8 +60,8 @@ pub fn dot(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
 
 fn attributes(node: &Node) -> String {
     let [red, green, blue] = heat_color(node.heat);
-    // Graphviz takes escapes out of a tooltip twice.
-    let tooltip = quoted(&node.details.join("\n").replace('\\', r"\\").replace('&', "&amp;"));
+    // Graphviz takes backslashes out of a tooltip twice.
+    let tooltip = quoted(&node.details.join("\n").replace('\\', r"\\"));
     let label = quoted(&node.label.join("\n"));
     format!("label={label}, tooltip={tooltip}, fillcolor=\"#{red:02x}{green:02x}{blue:02x}\"")
 }

@@ -104,7 +104,7 @@ fn record(activation: &Activation, part: &OpenPart, builder: &mut Builder) -> [u
     for callee in &activation.callees {
         let costs = record(callee, part, builder);
         let mut call = Call::new(at(callee.line), function(callee.function, builder).0, 1);
-        call.marks = if costs[0] % 7 == 0 { Marks::THROUGH_REMOVED } else { Marks::NONE };
+        call.marks = if costs[0].is_multiple_of(7) { Marks::THROUGH_REMOVED } else { Marks::NONE };
         builder.enter(part, id).unwrap();
         builder.add_call(call, &costs).unwrap();
         inclusive = [inclusive[0] + costs[0], inclusive[1] + costs[1]];

@@ -25,13 +25,12 @@ pub(super) fn function_rule(
     }
     let signature = Signature::parse(name);
     let qualified = signature.qualified;
-    let by_name = is_rust_library(&signature)
-        .then_some(rules::RUST)
-        .or_else(|| named(rules::NAMES, qualified));
+    let listed = named(rules::NAMES, qualified);
+    let by_name = is_rust_library(&signature).then_some(rules::RUST).or(listed);
     if lines.user.is_some() {
         // With no line of the system's, `std::hash<Key>` is the user's specialisation.
         let may_be_users =
-            by_name != Some(rules::CXX) || named(&[rules::SPECIALISED], qualified).is_some();
+            listed != Some(rules::CXX) || named(&[rules::SPECIALISED], qualified).is_some();
         let is_users = may_be_users && lines.generic.or(lines.system).is_none();
         let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, file));
         return by_name.filter(|_| !is_users).or_else(of_header);

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::{Paths, View};
 use crate::graph::{apportion, claims_on};
-use crate::model::{FunctionId, IndexMap};
+use crate::model::IndexMap;
 
 /// After looking at this many calls, the cost that is left folds into its callers.
 const MOST_STEPS: usize = 20_000_000;
@@ -31,12 +31,21 @@ impl<'a> Flows<'a> {
         let (graph, topology, costs) = (&view.graph, &view.graph.topology, view.costs());
         let own: Vec<u64> = graph.nodes().map(|node| costs.own(node)).collect();
         let (mut edges, mut visits) = (vec![0; graph.edges().len()], BinaryHeap::new());
+        let mut entering = Vec::new();
         for component in topology.components() {
             let spent = topology.members(component).iter().map(|&node| own[node]);
             let whole = spent
                 .chain(topology.leaving(component).map(|edge| edges[edge]))
                 .fold(0, u64::saturating_add);
-            let entering: Vec<usize> = topology.entering(component).collect();
+            entering.clear();
+            entering.extend(topology.entering(component));
+            // With caller contexts, nearly every function has one caller, which covers all of it.
+            if let [edge] = entering[..]
+                && costs.edge(edge).is_some_and(|cost| cost.value >= whole)
+            {
+                edges[edge] = whole;
+                continue;
+            }
             let measured = entering.iter().map(|&edge| costs.edge(edge).unwrap_or_default().value);
             let mut claims = claims_on(whole.into(), measured, graph.measures_calls());
             if claims.iter().all(|&claim| claim == 0) {
@@ -49,17 +58,12 @@ impl<'a> Flows<'a> {
             if let Some(cost @ 1..) = shares.pop() {
                 visits.push(Visit { cost, node: view.likely_entry(component), parent: None });
             }
-            entering.into_iter().zip(shares).for_each(|(edge, share)| edges[edge] = share);
+            entering.iter().zip(shares).for_each(|(&edge, share)| edges[edge] = share);
         }
         Self { view, own, edges, visits }
     }
 
-    pub(super) fn walk(
-        mut self,
-        paths: &mut Paths,
-        shown_as: &dyn Fn(FunctionId) -> FunctionId,
-        least: u64,
-    ) {
+    pub(super) fn walk(mut self, paths: &mut Paths, least: u64) {
         let graph = &self.view.graph;
         let mut steps = 0;
         while let Some(Visit { cost, node, parent }) = self.visits.pop() {
@@ -75,7 +79,7 @@ impl<'a> Flows<'a> {
 
             let mut path_of = Vec::with_capacity(members.len());
             for member in members {
-                let function = shown_as(graph.function(member.node));
+                let function = graph.function(member.node);
                 let path = match member.parent.map(|index| path_of[index]) {
                     None => paths.extend(parent, function),
                     Some(above) if member.whole >= least && paths.has_room_below(above) => {

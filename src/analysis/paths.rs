@@ -1,17 +1,25 @@
 //! All cost on paths from the roots, as flame graphs and treemaps want it.
 
+use rustc_hash::FxHashMap;
+
 use super::View;
 use super::flows::Flows;
 use super::view::threshold;
-use crate::model::{Frame, FunctionId, IndexMap};
+use crate::model::{Frame, Function, FunctionId, IndexMap, Symbols};
+use crate::names::Fold;
 
 /// A dense graph has exponentially many paths. Past these bounds, cost folds into its caller.
 const MOST_PATHS: usize = 100_000;
 const DEEPEST: usize = 500;
 
 /// A tree of paths, whose self costs add up exactly to the total.
-#[derive(Default)]
-pub struct Paths {
+pub struct Paths<'a> {
+    /// The functions on the paths, under their folded names. They are few beside the profile's.
+    pub symbols: Symbols,
+    original: &'a Symbols,
+    fold: Fold,
+    /// The id in `symbols` of each original function.
+    folded: FxHashMap<FunctionId, FunctionId>,
     /// Each path after its parent, which a root has none of.
     ends: IndexMap<(Option<usize>, FunctionId), End>,
     /// Whether cost had to be divided among paths, because the profile has only pairs.
@@ -24,22 +32,24 @@ struct End {
     depth: usize,
 }
 
-impl Paths {
-    /// `shown_as` gives the function that stands for another in the paths.
+impl<'a> Paths<'a> {
+    /// Caller contexts tell paths apart, so `fold` applies to a name only once its path is known.
     /// Paths below `percent` of the total fold into their parent, unless they were measured.
-    pub fn new(view: &View, shown_as: &dyn Fn(FunctionId) -> FunctionId, percent: f64) -> Self {
-        let mut paths = Self::default();
+    pub fn new(view: &View<'a>, fold: Fold, percent: f64) -> Self {
+        let mut paths = Self {
+            symbols: Symbols::default(),
+            original: view.symbols,
+            fold,
+            folded: FxHashMap::default(),
+            ends: IndexMap::default(),
+            has_shares: false,
+        };
         let Some(stacks) = view.part.stacks() else {
-            Flows::new(view).walk(
-                &mut paths,
-                shown_as,
-                threshold(view.costs().total(), percent).max(1),
-            );
+            Flows::new(view).walk(&mut paths, threshold(view.costs().total(), percent).max(1));
             return paths;
         };
         for (frames, costs) in stacks.costs() {
-            let extend =
-                |parent, frame: &Frame| Some(paths.extend(parent, shown_as(frame.function)));
+            let extend = |parent, frame: &Frame| Some(paths.extend(parent, frame.function));
             if let Some(path) = frames.iter().fold(None, extend) {
                 paths.charge(path, view.metric().of(&costs));
             }
@@ -62,6 +72,7 @@ impl Paths {
     }
 
     pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
+        let function = self.folded(function);
         let depth = parent.map_or(1, |parent| self.ends[parent].depth + 1);
         let entry = self.ends.entry((parent, function));
         let path = entry.index();
@@ -75,5 +86,16 @@ impl Paths {
 
     pub(super) fn has_room_below(&self, path: usize) -> bool {
         self.ends[path].depth < DEEPEST && self.ends.len() < MOST_PATHS
+    }
+
+    fn folded(&mut self, function: FunctionId) -> FunctionId {
+        *self.folded.entry(function).or_insert_with(|| {
+            let function = Function {
+                object: self.symbols.add_object(self.original.object_of(function)),
+                file: self.symbols.add_file(self.original.file_of(function)),
+                name: self.symbols.add_name(&self.fold.apply(self.original.name_of(function))),
+            };
+            self.symbols.add_function(function)
+        })
     }
 }

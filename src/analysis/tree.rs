@@ -22,7 +22,7 @@ pub enum Repeat {
     Recursion,
     /// It is opened below another caller.
     Elsewhere,
-    /// It is opened here, with what it does for all its callers.
+    /// It is opened here, with what it does for all its callers, and the others reach the threshold.
     ForAllCallers,
     TooDeep,
 }
@@ -77,15 +77,13 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
         let is_opened_here = row.edge == forest.edge_to[row.node];
         let mut children =
             topology.outgoing(row.node).filter(|&edge| weight(edge) >= least).peekable();
-        let entering = || topology.entering(topology.component_of(row.node));
+        let for_others = row.cost.map_or(0, |it| whole_of(row.node).value.saturating_sub(it.value));
         row.repeat = match row.edge {
             Some(edge) if !is_opened_here && topology.is_internal(edge) => Some(Repeat::Recursion),
             _ if children.peek().is_none() => None,
             _ if !is_opened_here => Some(Repeat::Elsewhere),
             _ if row.depth == options.depth => Some(Repeat::TooDeep),
-            Some(edge) if !topology.is_internal(edge) && entering().nth(1).is_some() => {
-                Some(Repeat::ForAllCallers)
-            }
+            _ if for_others >= least.max(1) => Some(Repeat::ForAllCallers),
             _ => None,
         };
         if is_opened_here && row.depth < options.depth {

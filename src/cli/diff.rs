@@ -35,7 +35,7 @@ pub fn diff(comparison: &Comparison, output: &Output, console: &mut Console) -> 
         Some(event) => event.as_bytes(),
         None => common_event(&old, &new)?,
     };
-    let [old, new] = [&old, &new].map(|Profile { symbols, parts }| {
+    let [old, new] = [&*old, &*new].map(|Profile { symbols, parts }| {
         Outcome::Ok(View::new(
             symbols,
             &parts[0],

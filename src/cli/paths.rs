@@ -5,7 +5,7 @@ use clap::Args;
 use super::view::{Viewed, with_a_part};
 use super::{Console, Outcome, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
-use crate::model::{Detail, Function, FunctionId, Symbols};
+use crate::model::Detail;
 use crate::names::Fold;
 use crate::render::{self, Treemap};
 
@@ -44,7 +44,6 @@ impl Traced {
         output.write(console, |out| Treemap::of_groups(&view, &groups(&view, by)).write(out))
     }
 
-    /// Caller contexts tell paths apart, so they are folded only once the paths are known.
     fn with_paths(
         &self,
         console: &mut Console,
@@ -52,26 +51,10 @@ impl Traced {
     ) -> Outcome {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
-        let later =
-            Fold { contexts: std::mem::take(&mut options.fold.contexts), ..Fold::default() };
-        let mut profile = with_a_part(inputs.load(options, console)?)?;
-        let shown_as = folded_functions(&mut profile.symbols, later);
+        let contexts = std::mem::take(&mut options.fold.contexts);
+        let profile = with_a_part(inputs.load(options, console)?)?;
         let view = naming.view(&profile, event.as_slice())?;
-        show(
-            &view,
-            &Paths::new(&view, &|function| shown_as[function.index()], self.threshold),
-            console,
-        )
+        let paths = Paths::new(&view, Fold { contexts, ..Fold::default() }, self.threshold);
+        show(&view, &paths, console)
     }
-}
-
-fn folded_functions(symbols: &mut Symbols, fold: Fold) -> Vec<FunctionId> {
-    let (functions, mut text) = (symbols.functions(), Vec::new());
-    let folded = |function| {
-        text.clear();
-        text.extend_from_slice(&fold.apply(symbols.name_of(function)));
-        let name = symbols.add_name(&text);
-        symbols.add_function(Function { name, ..symbols.function(function) })
-    };
-    functions.map(folded).collect()
 }

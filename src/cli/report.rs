@@ -1,6 +1,7 @@
 //! `callgrind-report`: from a question to the page that answers it.
 
 use std::fs;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -165,7 +166,7 @@ impl Reported {
         self.output.print(&text, console)
     }
 
-    fn load(&self, detail: Detail, console: &mut Console) -> Outcome<Profile> {
+    fn load(&self, detail: Detail, console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
         with_a_part(self.inputs.load(self.naming.options(detail), console)?)
     }
 

@@ -1,5 +1,7 @@
 //! What the views share: reading all inputs as one part, and choosing events and functions.
 
+use std::mem::ManuallyDrop;
+
 use clap::Args;
 
 use super::{Console, Failure, Folding, Inputs, Outcome, Output};
@@ -69,13 +71,14 @@ pub struct Viewed {
 }
 
 /// A report without rows has no part, and is shown as an empty one.
-pub(super) fn with_a_part(profile: Profile) -> Outcome<Profile> {
-    if !profile.parts.is_empty() {
-        return Ok(profile);
+/// The profile is never dropped, because the end of the process frees it faster.
+pub(super) fn with_a_part(mut profile: Profile) -> Outcome<ManuallyDrop<Profile>> {
+    if profile.parts.is_empty() {
+        let mut builder = Builder::default();
+        builder.open_part(Header::new([Event::new("Samples")]));
+        profile = builder.finish()?;
     }
-    let mut builder = Builder::default();
-    builder.open_part(Header::new([Event::new("Samples")]));
-    Ok(builder.finish()?)
+    Ok(ManuallyDrop::new(profile))
 }
 
 pub(super) fn event_list(part: &Part) -> String {

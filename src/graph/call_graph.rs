@@ -37,8 +37,10 @@ impl<'a> CallGraph<'a> {
         let mut functions: Vec<_> = part.bodies().map(|(function, _)| function).collect();
         let mut nodes = vec![0; part.function_bound()];
         functions.iter().zip(1..).for_each(|(function, node)| nodes[function.index()] = node);
-        let (mut edges, mut edge_of_call) = (Vec::<Edge>::new(), Vec::new());
-        let mut latest_edge_to: Vec<Option<usize>> = Vec::new();
+        let calls = part.bodies().map(|(_, body)| body.calls().len()).sum();
+        let mut edges: Vec<Edge> = Vec::with_capacity(calls);
+        let mut edge_of_call = Vec::with_capacity(calls);
+        let mut latest_edge_to: Vec<Option<u32>> = Vec::new();
         for (caller, (_, body)) in part.bodies().enumerate() {
             for (call, _) in body.calls() {
                 let node = &mut nodes[call.callee.index()];
@@ -49,12 +51,13 @@ impl<'a> CallGraph<'a> {
                 let callee = *node as usize - 1;
                 latest_edge_to.resize(functions.len(), None);
                 let index = latest_edge_to[callee]
+                    .map(|index| index as usize)
                     .filter(|&index| edges[index].caller == caller)
                     .unwrap_or_else(|| {
                         edges.push(Edge { caller, callee, count: 0, marks: Marks::NONE });
                         edges.len() - 1
                     });
-                latest_edge_to[callee] = Some(index);
+                latest_edge_to[callee] = Some(index as u32);
                 edges[index].count = edges[index].count.saturating_add(call.count);
                 edges[index].marks |= call.marks;
                 edge_of_call.push(index);

@@ -20,7 +20,8 @@ pub(crate) struct Topology {
 
 impl Topology {
     pub(crate) fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut graph = DiGraph::with_capacity(nodes, 0);
+        let edges = edges.into_iter();
+        let mut graph = DiGraph::with_capacity(nodes, edges.size_hint().1.unwrap_or(0));
         for _ in 0..nodes {
             graph.add_node(());
         }

@@ -1,5 +1,7 @@
 //! Records with their costs, stored compactly and added up as they accumulate.
 
+use smallvec::SmallVec;
+
 /// A sum did not fit in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a cost or count overflows 64 bits")]
@@ -34,15 +36,15 @@ struct Row<R> {
 #[derive(Clone, Debug)]
 pub(super) struct Rows<R> {
     rows: Vec<Row<R>>,
-    /// The costs of all rows, each without its trailing zeros.
-    costs: Vec<u64>,
+    /// The costs of all rows, each without its trailing zeros. Most functions need no heap for them.
+    costs: SmallVec<[u64; 2]>,
     /// How many rows, from the first, are known to be sorted and distinct.
     settled: usize,
 }
 
 impl<R> Default for Rows<R> {
     fn default() -> Self {
-        Self { rows: Vec::new(), costs: Vec::new(), settled: 0 }
+        Self { rows: Vec::new(), costs: SmallVec::new(), settled: 0 }
     }
 }
 
@@ -132,14 +134,15 @@ impl<R: Record> Rows<R> {
     fn sorted(&self) -> Result<Self, Overflow> {
         let key = |row: &Row<R>| row.record.key();
         if self.rows.is_sorted_by(|a, b| key(a) < key(b)) {
-            return Ok(Self { settled: self.rows.len(), ..self.clone() });
+            let (rows, costs) = (self.rows.clone(), SmallVec::from_slice(&self.costs));
+            return Ok(Self { settled: rows.len(), rows, costs });
         }
         let mut order: Vec<usize> = (0..self.rows.len()).collect();
         // The stable sort finds the runs that are in order already, which is most of them.
         order.sort_by_key(|&index| key(&self.rows[index]));
         let mut sorted = Self {
             rows: Vec::with_capacity(self.rows.len()),
-            costs: Vec::with_capacity(self.costs.len()),
+            costs: SmallVec::with_capacity(self.costs.len()),
             settled: 0,
         };
         for index in order {

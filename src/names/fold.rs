@@ -30,10 +30,12 @@ impl Fold {
         let Context { function, level, callers } = Context::parse(name);
         let function = if self.clones { without_build_suffixes(function) } else { function };
         let function = if self.templates { template_of(function) } else { function.into() };
-        match (if self.recursion { &[] } else { level }, if self.contexts { &[] } else { callers })
-        {
-            ([], []) => function,
-            (level, callers) => [&function, level, callers].concat().into(),
+        let level = if self.recursion { &[] } else { level };
+        let callers = if self.contexts { &[] } else { callers };
+        match (function, level.len() + callers.len()) {
+            (function, 0) => function,
+            (Cow::Borrowed(function), kept) if function.len() + kept == name.len() => name.into(),
+            (function, _) => [&function, level, callers].concat().into(),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::names::labels;
 pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()> {
     let functions: Vec<_> = paths.iter().map(|(_, function, _)| function).collect();
     // The format has no way to escape its separator, which Rust's `[u8; 4]` holds.
-    let frames: Vec<_> = labels(view.symbols, &functions, view.has_full_names)
+    let frames: Vec<_> = labels(&paths.symbols, &functions, view.has_full_names)
         .iter()
         .map(|it| it.replace(';', ":"))
         .collect();

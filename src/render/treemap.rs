@@ -12,7 +12,7 @@ use super::squarify::{Rectangle, squarify};
 use super::text::elided;
 use super::title::{caveats, title};
 use crate::analysis::{Group, Paths, View};
-use crate::model::FunctionId;
+use crate::model::{FunctionId, Symbols};
 use crate::names::{labels, path_tail, printable};
 
 const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 748.0 };
@@ -38,10 +38,31 @@ impl Writing {
     }
 }
 
-struct Tile {
+enum Subject<'a> {
+    Function(&'a Symbols, FunctionId),
+    Group(&'a [u8]),
+}
+
+impl Subject<'_> {
+    /// The full name, and a function's file and object.
+    fn details(&self) -> String {
+        const LONGEST: usize = 600;
+        let lines: Vec<&[u8]> = match *self {
+            Self::Group(name) => vec![name],
+            Self::Function(symbols, id) => {
+                let places = [symbols.file_of(id), symbols.object_of(id)];
+                let places = places.into_iter().filter(|&it| it != "???");
+                [symbols.name_of(id)].into_iter().chain(places).map(|line| &**line).collect()
+            }
+        };
+        let fitted = |line| elided(&printable(line), LONGEST).into_owned();
+        lines.into_iter().map(fitted).collect::<Vec<_>>().join("\n")
+    }
+}
+
+struct Tile<'a> {
     label: String,
-    /// Its full name, file and object.
-    details: String,
+    subject: Subject<'a>,
     own: u64,
     total: u64,
     children: Vec<usize>,
@@ -50,21 +71,21 @@ struct Tile {
 pub struct Treemap<'a> {
     view: &'a View<'a>,
     /// Each tile comes before its children.
-    tiles: Vec<Tile>,
+    tiles: Vec<Tile<'a>>,
     roots: Vec<usize>,
     has_shares: bool,
 }
 
 impl<'a> Treemap<'a> {
     /// Callees within their callers.
-    pub fn of_paths(view: &'a View<'a>, paths: &Paths) -> Self {
+    pub fn of_paths(view: &'a View<'a>, paths: &'a Paths) -> Self {
         let functions: Vec<_> = paths.iter().map(|(_, function, _)| function).collect();
         let (roots, children) = paths.roots_and_children();
-        let labels = labels(view.symbols, &functions, view.has_full_names);
+        let labels = labels(&paths.symbols, &functions, view.has_full_names);
         let tiles = paths.iter().zip(labels).zip(children).map(
             |(((_, function, own), label), children)| Tile {
                 label,
-                details: details(view, function),
+                subject: Subject::Function(&paths.symbols, function),
                 own,
                 total: 0,
                 children,
@@ -74,24 +95,29 @@ impl<'a> Treemap<'a> {
     }
 
     /// Functions within their groups, by self cost.
-    pub fn of_groups(view: &'a View<'a>, groups: &[Group]) -> Self {
+    pub fn of_groups(view: &'a View<'a>, groups: &'a [Group]) -> Self {
         let (mut tiles, mut roots) = (Vec::new(), Vec::new());
         for Group { name, members, .. } in groups {
             let children = (tiles.len() + 1..).take(members.len()).collect();
             let label =
                 printable(if name.starts_with(b"/") { path_tail(name, 2) } else { name }).into();
             roots.push(tiles.len());
-            tiles.push(Tile { label, details: printable(name).into(), own: 0, total: 0, children });
+            tiles.push(Tile { label, subject: Subject::Group(name), own: 0, total: 0, children });
             for (&node, label) in members.iter().zip(view.labels(members.iter().copied())) {
-                let (details, own) =
-                    (details(view, view.graph.function(node)), view.costs().own(node));
-                tiles.push(Tile { label, details, own, total: 0, children: Vec::new() });
+                let subject = Subject::Function(view.symbols, view.graph.function(node));
+                let own = view.costs().own(node);
+                tiles.push(Tile { label, subject, own, total: 0, children: Vec::new() });
             }
         }
         Self::new(view, tiles, roots, false)
     }
 
-    fn new(view: &'a View<'a>, mut tiles: Vec<Tile>, roots: Vec<usize>, has_shares: bool) -> Self {
+    fn new(
+        view: &'a View<'a>,
+        mut tiles: Vec<Tile<'a>>,
+        roots: Vec<usize>,
+        has_shares: bool,
+    ) -> Self {
         for index in (0..tiles.len()).rev() {
             let below = tiles[index].children.iter().map(|&child| tiles[child].total);
             tiles[index].total = below.fold(tiles[index].own, u64::saturating_add);
@@ -196,7 +222,8 @@ impl<'a> Treemap<'a> {
         let (unit, total) = (self.view.unit(), self.view.costs().total());
         let part = share(first.total, total);
         let cost = marked(format!("{} ({part})", unit.show(first.total)), self.has_shares);
-        let tooltip = format!("{}\ntotal {cost}, self {}", last.details, share(last.own, total));
+        let tooltip =
+            format!("{}\ntotal {cost}, self {}", last.subject.details(), share(last.own, total));
         // A function has one colour wherever it appears.
         let hue = rustc_hash::FxBuildHasher.hash_one(&last.label) % 360;
         write!(out, "<g><title>{}</title>", escape(tooltip))?;
@@ -231,14 +258,4 @@ impl<'a> Treemap<'a> {
         }
         writeln!(out, "</g>")
     }
-}
-
-fn details(view: &View, function: FunctionId) -> String {
-    const LONGEST: usize = 600;
-    let symbols = view.symbols;
-    let places = [symbols.file_of(function), symbols.object_of(function)]
-        .into_iter()
-        .filter(|&it| it != "???");
-    let lines = [symbols.name_of(function)].into_iter().chain(places);
-    lines.map(|line| elided(&printable(line), LONGEST).into_owned()).collect::<Vec<_>>().join("\n")
 }

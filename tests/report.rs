@@ -95,6 +95,21 @@ fn why_names_the_loop_and_not_the_direct_caller() {
 }
 
 #[test]
+fn why_lists_callers_along_the_way_of_most_cost() {
+    let answer = own_code("--why lookup");
+    let callers = answer.lines().skip_while(|line| !line.starts_with("distance")).skip(1);
+    let callers: Vec<_> = callers.map(|line| line.rsplit(' ').next().unwrap()).collect();
+    assert_eq!(callers, ["check_row", "audit", "report", "main"]);
+}
+
+#[test]
+fn namesakes_show_as_much_of_their_path_as_tells_them_apart() {
+    let text = "events: X\nfl=/a/x.c\nfn=f\n1 3\nfl=/b/x.c\nfn=f\n1 2\nfl=/b/y.c\nfn=f\n1 1\n";
+    let table = Shell::with("in", text).ok("callgrind-report in").out;
+    assert_eq!(names(&table), ["f (a/x.c)", "f (b/x.c)", "f (y.c)"]);
+}
+
+#[test]
 fn source_shows_the_users_lines() {
     let source = sh(&format!("callgrind-report {SHOP} --source --source-dir samples/shop"));
     assert_has(

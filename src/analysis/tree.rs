@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::View;
-use super::forest::Forest;
 use super::view::threshold;
 use crate::graph::{Amount, Direction};
 
@@ -49,9 +48,7 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
         roots = view.roots();
         roots.retain(|&node| whole_of(node).value >= least);
     }
-    let forest = Forest::grow(topology, &roots, Direction::Outgoing, |edge| {
-        Some((costs.edge(edge).map_or(u64::MAX, |cost| cost.value), edges[edge].count))
-    });
+    let forest = view.heaviest_ways(&roots, Direction::Outgoing);
 
     // A call within a cycle has no cost, so it weighs what hangs below it.
     let mut below: Vec<u64> = view.graph.nodes().map(|node| costs.inclusive(node).value).collect();

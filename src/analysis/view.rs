@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::graph::{CallGraph, Costs};
+use super::forest::Forest;
+use crate::graph::{CallGraph, Costs, Direction};
 use crate::model::{Metric, Part, Symbols};
 use crate::names::{Pattern, Subject, closest, labels, short_name};
 
@@ -112,6 +113,14 @@ impl<'a> View<'a> {
         let uncalled = topology.components().filter(|&it| topology.entering(it).next().is_none());
         let roots = uncalled.map(|component| self.likely_entry(component));
         self.first(roots.collect(), Order::Total, usize::MAX)
+    }
+
+    /// For each node that can be reached from `starts`, the way that carries most cost.
+    pub(super) fn heaviest_ways(&self, starts: &[usize], direction: Direction) -> Forest {
+        Forest::grow(&self.graph.topology, starts, direction, |edge| {
+            let cost = self.costs().edge(edge).map_or(u64::MAX, |cost| cost.value);
+            Some((cost, self.graph.edges()[edge].count))
+        })
     }
 
     /// Where a cycle starts if no call shows it: at the member that is called least.

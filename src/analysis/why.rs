@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::View;
 use super::coverage::coverage;
-use super::forest::distances;
 use crate::graph::{Amount, Direction};
 use crate::model::{IndexMap, Position};
 
@@ -18,7 +17,7 @@ pub struct Explanation {
 
 pub struct Caller {
     pub node: usize,
-    /// 1 for a direct caller.
+    /// The number of calls on the way from it that carries most cost.
     pub distance: usize,
     /// How much of the function's inclusive cost is spent below this caller.
     pub covers: Amount,
@@ -38,22 +37,34 @@ pub fn explain(view: &View, node: usize) -> Explanation {
     let topology = &view.graph.topology;
     let covered = coverage(view, &[node], Direction::Incoming);
     let whole = view.costs().inclusive(node).value;
-    let caller = |(caller, distance): (usize, Option<usize>)| {
+    let caller = |(caller, distance): (usize, usize)| {
         let component = topology.component_of(caller);
         let covers = Amount {
             value: covered[component].value.min(whole),
             // The profile does not say which member of a cycle the cost went through.
             is_estimate: covered[component].is_estimate || topology.members(component).len() > 1,
         };
-        Some(Caller { node: caller, distance: distance.filter(|&it| it > 0)?, covers })
+        (distance > 0).then_some(Caller { node: caller, distance, covers })
     };
-    let distances = distances(topology, &[node], Direction::Incoming);
+    let distances = distances(view, node);
     let mut callers: Vec<Caller> = distances.into_iter().enumerate().filter_map(caller).collect();
     callers.sort_by_key(|it| (it.distance, Reverse(it.covers.value), view.name(it.node)));
     Explanation {
         callers,
         multiplier: view.graph.counts_calls().then(|| multiplier(view, node)).flatten(),
     }
+}
+
+/// By node: how many calls above `node` it is, or 0 if it is no caller.
+fn distances(view: &View, node: usize) -> Vec<usize> {
+    let forest = view.heaviest_ways(&[node], Direction::Incoming);
+    let mut distances = vec![0; view.graph.nodes().len()];
+    for caller in forest.order {
+        if let Some(edge) = forest.edge_to[caller] {
+            distances[caller] = distances[view.graph.edges()[edge].callee] + 1;
+        }
+    }
+    distances
 }
 
 /// Follows the edges with most calls upward, and finds the step where the count grows most.

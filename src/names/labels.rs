@@ -23,34 +23,47 @@ fn distinct_labels(
     let shortened = |index, keep| Signature::parse(name(index)).render(keep);
     let first =
         |index| if full_names { name(index).to_vec() } else { shortened(index, Keep::NAME) };
-    let mut labels: Vec<Vec<u8>> = (0..functions.len()).map(first).collect();
-    let mut alike = look_alikes(&labels, 0..labels.len());
-
-    let mut refine = |longer: &dyn Fn(usize, &[u8]) -> Vec<u8>| {
-        for group in &alike {
-            let candidates: Vec<_> =
-                group.iter().map(|&index| longer(index, &labels[index])).collect();
-            if candidates.iter().any(|candidate| *candidate != candidates[0]) {
-                group.iter().zip(candidates).for_each(|(&index, label)| labels[index] = label);
-            }
-        }
-        alike = look_alikes(&labels, alike.iter().flatten().copied());
-    };
+    let mut labels = Labels::new((0..functions.len()).map(first).collect());
     if !full_names {
         for keep in [Keep::PARAMETERS, Keep::TEMPLATE_ARGUMENTS, Keep::BOTH] {
-            refine(&|index, _| shortened(index, keep));
+            labels.refine(|index| shortened(index, keep));
         }
-        refine(&|index, _| name(index).to_vec());
+        labels.refine(|index| name(index).to_vec());
     }
     for place in [Symbols::file_of, Symbols::object_of] {
+        let stems: FxHashMap<_, _> =
+            labels.alike.iter().flatten().map(|&it| (it, labels.texts[it].clone())).collect();
         for components in [1, 2, usize::MAX] {
-            refine(&|index, label| {
-                [label, b" (", path_tail(place(symbols, functions[index]), components), b")"]
-                    .concat()
+            labels.refine(|index| {
+                let tail = path_tail(place(symbols, functions[index]), components);
+                [&stems[&index][..], b" (", tail, b")"].concat()
             });
         }
     }
-    labels
+    labels.texts
+}
+
+struct Labels {
+    texts: Vec<Vec<u8>>,
+    /// The groups of indexes whose texts are equal.
+    alike: Vec<Vec<usize>>,
+}
+
+impl Labels {
+    fn new(texts: Vec<Vec<u8>>) -> Self {
+        Self { alike: look_alikes(&texts, 0..texts.len()), texts }
+    }
+
+    /// Gives each group its longer texts, if those are not all equal too.
+    fn refine(&mut self, longer: impl Fn(usize) -> Vec<u8>) {
+        for group in &self.alike {
+            let candidates: Vec<_> = group.iter().map(|&index| longer(index)).collect();
+            if candidates.iter().any(|candidate| *candidate != candidates[0]) {
+                group.iter().zip(candidates).for_each(|(&index, text)| self.texts[index] = text);
+            }
+        }
+        self.alike = look_alikes(&self.texts, self.alike.iter().flatten().copied());
+    }
 }
 
 fn look_alikes(labels: &[Vec<u8>], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {

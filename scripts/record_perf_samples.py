@@ -79,7 +79,9 @@ def main() -> None:
         if record:
             shell(f"perf record -q -o perf.data {record}")
             rows.extend(expected(file))
-        text = re.sub(rb"(?m)^(# hostname :).*", rb"\1 demo", shell(f"perf script -i perf.data {script}"))
+        text = re.sub(
+            rb"(?m)^(# hostname :).*", rb"\1 demo", shell(f"perf script -i perf.data {script}")
+        )
         (SAMPLES / file).write_bytes(gzip.compress(text, mtime=0))
     (SAMPLES / "EXPECTED.tsv").write_text("".join(rows))
 

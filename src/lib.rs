@@ -1,13 +1,54 @@
-//! Profiles in the callgrind format.
+//! Read the output of profilers, change it, and write it in the callgrind format.
+//!
+//! This is the library behind `op2callgrind`, `callgrind-strip`, `callgrind-report` and their
+//! siblings. It reads callgrind files, OProfile, gprof, FunctionCheck, the Palm OS Emulator, perf
+//! and folded stacks into one [`Profile`](model::Profile). Costs are integers, no step loses or
+//! invents any, and what is estimated is [marked](model::Marks).
+//!
+//! ```
+//! use callgrind_tools::formats;
+//! use callgrind_tools::graph::CallGraph;
+//! use callgrind_tools::transform::{StripOptions, strip};
+//!
+//! // The format is known by the content. These are folded stacks.
+//! let input = "main;rank;qsort 25\nmain;rank;qsort;by_weight 60\nmain 15\n";
+//! let (profile, warnings) = formats::read(input.as_bytes())?;
+//! assert!(warnings.is_empty());
+//!
+//! // The system's code goes, and its cost is charged to its caller.
+//! let profile = strip(profile, &StripOptions::default())?.profile;
+//!
+//! let part = &profile.parts[0];
+//! let graph = CallGraph::new(part);
+//! let costs = graph.costs(&part.header().metric(b"Samples").unwrap());
+//! let rank = graph.nodes().find(|&node| profile.symbols.name_of(graph.function(node)) == "rank");
+//! assert_eq!(costs.own(rank.unwrap()), 25);
+//! assert_eq!(costs.inclusive(rank.unwrap()).value, 85);
+//!
+//! let mut for_kcachegrind = Vec::new();
+//! formats::write(&profile, &mut for_kcachegrind)?;
+//! assert!(for_kcachegrind.ends_with(b"totals: 100\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The documented items are stable. The hidden modules serve the commands, and may change.
+
+// Each module imports only from those above it.
+pub mod model;
+
+pub mod names;
+
+pub mod graph;
+
+pub mod formats;
+
+pub mod transform;
 
 #[doc(hidden)]
 pub mod analysis;
-#[doc(hidden)]
-pub mod cli;
-pub mod formats;
-pub mod graph;
-pub mod model;
-pub mod names;
+
 #[doc(hidden)]
 pub mod render;
-pub mod transform;
+
+#[doc(hidden)]
+pub mod cli;

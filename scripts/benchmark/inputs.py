@@ -66,7 +66,7 @@ def tenfold(source: Path) -> Path:
 
 
 def opreport(megabytes: int) -> Path:
-    """A system-wide `opreport -gdf`: forty programs, each with its own code and a shared library."""
+    """A system-wide `opreport -gdf`: forty programs, with their own code and a shared library."""
 
     def write(path: Path) -> None:
         chance = random.Random(1)
@@ -117,7 +117,9 @@ def xdebug_stream(megabytes: int) -> str:
     """A shell command that prints a block for each invocation of 300 functions, as Xdebug does."""
 
     def write_head(path: Path) -> None:
-        names = "".join(f"fl=({n}) /srv/app/file{n}.php\nfn=({n}) C{n}->run\n" for n in range(1, 301))
+        names = "".join(
+            f"fl=({n}) /srv/app/file{n}.php\nfn=({n}) C{n}->run\n" for n in range(1, 301)
+        )
         path.write_text(
             "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\ncmd: /srv/app/index.php\npart: 1\n"
             f"positions: line\n\nevents: Time_(10ns) Memory_(bytes)\n\n{names}"

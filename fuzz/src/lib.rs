@@ -1,0 +1,66 @@
+//! What must hold for any profile that a reader gives, however damaged its input was.
+
+use std::io::sink;
+
+use callgrind_tools::analysis::{DrawOptions, Drawing, Paths, TreeOptions, View, explain, tree};
+use callgrind_tools::formats;
+use callgrind_tools::model::Profile;
+use callgrind_tools::names::{Fold, Pattern};
+use callgrind_tools::render::{ColorBy, Glyphs, Picture, Treemap, dot};
+use callgrind_tools::transform::{Charge, StripOptions, strip};
+
+pub fn check(profile: &Profile) {
+    check_writing(profile);
+    check_stripping(profile);
+    check_views(profile);
+}
+
+fn totals(profile: &Profile) -> Vec<&[u64]> {
+    profile.parts.iter().map(|part| part.totals()).collect()
+}
+
+fn check_writing(profile: &Profile) {
+    if !profile.parts.is_empty() {
+        let mut text = Vec::new();
+        formats::write(profile, &mut text).unwrap();
+        let (again, warnings) = formats::read(&text[..]).unwrap();
+        assert!(warnings.is_empty(), "{warnings:?}");
+        assert_eq!(totals(&again), totals(profile));
+    }
+}
+
+fn check_stripping(profile: &Profile) {
+    for charge in [Charge::Caller, Charge::Object, Charge::Discard] {
+        let mut options = StripOptions::default();
+        (options.system, options.charge) = (true, charge);
+        options.drop.functions.push(Pattern::new("*e*"));
+        if let Ok(stripped) = strip(profile.clone(), &options) {
+            assert!(charge == Charge::Discard || totals(&stripped.profile) == totals(profile));
+        }
+    }
+}
+
+fn check_views(profile: &Profile) {
+    let Some(part) = profile.parts.first() else { return };
+    let metric = part.header().metric(&part.header().events[0].name).unwrap();
+    let view = View::new(&profile.symbols, part, vec![metric], false);
+
+    let paths = Paths::new(&view, Fold::default(), 0.01);
+    assert_eq!(paths.iter().map(|(_, _, own)| own).sum::<u64>(), part.totals()[0]);
+    Treemap::of_paths(&view, &paths).write(&mut sink()).unwrap();
+
+    let options = DrawOptions {
+        node_threshold: 0.5,
+        edge_threshold: 0.1,
+        most_nodes: 5,
+        expand_cycles: false,
+        roots: Vec::new(),
+        leaves: Vec::new(),
+        depth: None,
+    };
+    let drawing = Drawing::new(&view, &options);
+    dot(&Picture::new(&view, &drawing, ColorBy::Total, None, &Glyphs::UNICODE), &mut sink())
+        .unwrap();
+    tree(&view, &TreeOptions { roots: Vec::new(), threshold: 0.5, depth: 100 });
+    view.graph.nodes().take(3).for_each(|node| _ = explain(&view, node));
+}

@@ -65,8 +65,8 @@ def expected(file: str) -> Iterator[str]:
     children: dict[tuple[str, str], float] = defaultdict(float)
     for event, (share, *_, name) in figures("--children --sort sym"):
         children[event, symbol(name)] += float(share.rstrip("%"))
-    for (event, name), share in sorted(children.items()):
-        yield f"{file}\t{event}\t{name}\t{own[event, name]}\t{share:.2f}\n"
+    for (event, name), percent in sorted(children.items()):
+        yield f"{file}\t{event}\t{name}\t{own[event, name]}\t{percent:.2f}\n"
 
 
 def main() -> None:

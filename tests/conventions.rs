@@ -113,6 +113,19 @@ fn a_file_as_people_save_or_paste_it_gives_the_clean_result() {
 }
 
 #[test]
+fn a_report_copied_from_a_web_page_gives_the_clean_result() {
+    for path in ["oprofile/multi-gdf.txt", "gprof/brief.gprof", "pose/full.txt", "perf/flat.txt.gz"]
+    {
+        let text = String::from_utf8(sample(&format!("samples/{path}"))).unwrap();
+        let merged = |text: String| Shell::with("in", text).ok("callgrind-merge --strict in").out;
+        for copied in [text.replace(' ', "\u{a0}"), text.replace("  ", "\u{a0} ")] {
+            assert_eq!(merged(copied), merged(text.clone()), "{path}");
+        }
+    }
+    assert_eq!(sh("echo 'main;a\u{a0}b 1' | callgrind2folded"), "main;a\u{a0}b 1\n");
+}
+
+#[test]
 fn names_pass_through_as_bytes() {
     let shell = Shell::with("in", b"\xef\xbb\xbfevents: X\nfn=caf\xe9\x1b\n1 1\n");
     shell.ok("callgrind-merge in -o out");

@@ -99,3 +99,9 @@ fn any_name_stays_text() {
     assert_has(&shell.ok("callgrind2vcg in").out, r#"label: "a\"b\\N <c>&d\\x1b\\x0c\\xff\n"#);
     assert_lacks(&shell.ok("callgrind2map in").out, "<c>");
 }
+
+#[test]
+fn a_call_to_an_estimated_total_is_an_estimate() {
+    let callers = sh("callgrind-report --function step samples/gprof/brief.gprof");
+    assert_has(callers.lines().find(|line| line.ends_with("main")).unwrap(), "~37.0%");
+}

@@ -76,6 +76,9 @@ fn dot_and_graph_easy_accept_the_graphs_of_all_samples() {
             "{path}"
         );
     }
+    let drawn =
+        format!("callgrind-strip {SHOP} | callgrind2vcg | graph-easy --from=vcg --as=ascii");
+    assert_has(&shell.ok(&drawn).out, "54,982x 7.2%");
     let long = "callgrind2dot samples/reported/long-name.callgrind --full-names --cluster file | dot -Tplain";
     assert_eq!(shell.ok(long).out.matches("\nnode ").count(), 2);
 }

@@ -139,6 +139,21 @@ fn folded_stacks_are_a_format_and_names_may_hold_spaces() {
 }
 
 #[test]
+fn other_lines_that_end_in_a_number_are_not_taken_for_stacks() {
+    let table = Shell::with("in", "apples\t3\t12\npears\t4\t7\n");
+    assert_has(&table.error("callgrind-report in"), "no profile in a known format");
+    let difference = Shell::with("in", "main;a 10 12\nmain;b 5 3\n");
+    assert_has(&difference.ok("callgrind-report in").err, "each stack has two numbers");
+}
+
+#[test]
+fn a_function_that_only_starts_a_thread_goes() {
+    let report = sh("callgrind-strip samples/perf/stacks.txt.gz | callgrind-report");
+    assert_has(&report, "main::{lambda#1}");
+    assert_lacks(&report, "_M_run");
+}
+
+#[test]
 fn perf_data_gets_the_command_to_run() {
     assert_has(
         &Shell::with("perf.data", b"PERFILE2h\0\0\0\0\0\0\0").error("perf2callgrind perf.data"),

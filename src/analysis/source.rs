@@ -56,7 +56,7 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
                 is_chosen.then_some((verdict.home, None))
             }
             file if is_chosen
-                || pattern.is_none() && verdict.is_host && !is_system[file.index()] =>
+                || pattern.is_none() && verdict.host.is_some() && !is_system[file.index()] =>
             {
                 Some((file, Some(position.line)))
             }

@@ -19,7 +19,12 @@ pub(super) static FORMAT: Definition = Definition {
 /// Any line that ends in a number is a stack, so nearly all lines must be, after a title at most.
 fn are_stacks(lines: &[&[u8]]) -> bool {
     const LONGEST_TITLE: usize = 8;
-    let is_stack = |line: &&[u8]| parse(line).is_some_and(|(stack, _)| !stack.is_empty());
+    let has_columns = |stack: &[u8]| stack.contains(&b'\t') || stack.contains_str("  ");
+    let is_stack = |line: &&[u8]| {
+        parse(line).is_some_and(|(stack, _)| {
+            stack.contains(&b';') || !stack.is_empty() && !has_columns(stack)
+        })
+    };
     let lines: Vec<&[u8]> = lines.iter().copied().filter(|line| !is_comment(line)).collect();
     let title = lines.iter().take_while(|line| !is_stack(line)).count();
     let stacks = lines.iter().copied().filter(is_stack).count();
@@ -49,6 +54,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut doubtful = None;
+    let mut has_two_counts = true;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
         let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
@@ -81,9 +87,14 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
             doubtful = doubtful.filter(|(_, first)| !frames.contains(first));
         }
         has_stacks = true;
+        has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
         reader.builder.add_stack(&part, &mut frames, 0, Tally { samples, weight: samples })?;
     }
-    if let Some((line, _)) = doubtful {
+    if has_stacks && has_two_counts {
+        let text =
+            "each stack has two numbers, as in a difference of profiles; the last is its count";
+        reader.warnings.warn(None, text);
+    } else if let Some((line, _)) = doubtful {
         reader.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
     }
     if has_stacks {

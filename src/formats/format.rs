@@ -4,7 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use super::lines::Lines;
+use super::lines::{Lines, with_plain_spaces};
 use super::{Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose};
 
 /// What a format's module says about it.
@@ -72,13 +72,16 @@ impl Format {
 
     /// The format that the first lines of a text are in.
     pub(super) fn detect(head: &[u8]) -> Option<Self> {
-        let lines = || head.lines().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+        let lines = || head.lines().map(with_plain_spaces);
         let formats = || Self::ALL.iter().copied();
         let by_line = lines().find_map(|line| {
+            let line = Some(line.trim_ascii()).filter(|line| !line.is_empty())?;
             formats().find(|format| matches!(format.0.signature, Signature::Line(is) if is(line)))
         });
         by_line.or_else(|| {
-            let lines: Vec<_> = lines().collect();
+            let spaced: Vec<_> = lines().collect();
+            let mut lines: Vec<_> = spaced.iter().map(|line| line.trim_ascii()).collect();
+            lines.retain(|line| !line.is_empty());
             formats()
                 .find(|format| matches!(format.0.signature, Signature::Overall(is) if is(&lines)))
         })

@@ -1,8 +1,10 @@
 //! The stream of lines that every text reader borrows from.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
-use memchr::{memchr, memrchr};
+use bstr::ByteSlice;
+use memchr::{memchr, memchr2, memrchr};
 
 use super::Cause;
 
@@ -10,6 +12,22 @@ const LONGEST_LINE: usize = 16 << 20;
 
 /// Small enough to stay in the processor's cache, and large enough to tell a format by.
 const BUFFER_SIZE: usize = 256 << 10;
+
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
+/// A report that is copied from a web page has no-break spaces for all its blanks, or in each run
+/// of them. A single one among plain spaces is part of a name, and stays.
+pub(super) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
+    let is_in_run = |at: usize| {
+        let (before, after) = (&line[..at], &line[at + NO_BREAK_SPACE.len()..]);
+        before.last().is_none_or(u8::is_ascii_whitespace)
+            || after.first().is_none_or(u8::is_ascii_whitespace)
+            || after.starts_with(NO_BREAK_SPACE)
+    };
+    let is_copied = memchr(NO_BREAK_SPACE[0], line).is_some()
+        && (!line.trim_ascii().contains(&b' ') || line.find_iter(NO_BREAK_SPACE).any(is_in_run));
+    if is_copied { line.replace(NO_BREAK_SPACE, " ").into() } else { line.into() }
+}
 
 /// A line, without its end and without trailing white space.
 pub(super) struct Line<'a> {
@@ -77,8 +95,15 @@ impl<'a> Lines<'a> {
         while self.start < self.whole || self.fill()? {
             let start = self.start;
             let rest = &self.buffer[start..self.whole];
-            let end = memchr(b'\n', rest).expect("whole lines end in LF");
-            let length = rest[..end].trim_ascii_end().len();
+            let mut end = memchr2(b'\n', NO_BREAK_SPACE[0], rest).expect("whole lines end in LF");
+            let mut length = end;
+            if rest[end] != b'\n' {
+                end = memchr(b'\n', rest).expect("whole lines end in LF");
+                let spaced = with_plain_spaces(&rest[..end]).into_owned();
+                length = spaced.len();
+                self.buffer[start..][..length].copy_from_slice(&spaced);
+            }
+            let length = self.buffer[start..][..length].trim_ascii_end().len();
             self.start += end + 1;
             self.number += 1;
             if length > 0 {

@@ -101,9 +101,12 @@ impl Costs {
         };
         if !graph.measures_calls() {
             // Here the calls above were worked out from those below, and inherit their doubt.
-            let callee = |edge| self.components[topology.component_of(topology.ends(edge).1)];
-            whole.is_estimate = from_below.is_estimate
-                || topology.leaving(component).any(|edge| callee(edge).is_estimate);
+            whole.is_estimate = from_below.is_estimate;
+            for edge in topology.entering(component) {
+                if let Some(call) = &mut self.edges[edge] {
+                    call.is_estimate |= whole.is_estimate && call.value > 0;
+                }
+            }
         }
         whole = whole.at_most(self.total);
         whole.is_estimate &= whole.value < self.total;

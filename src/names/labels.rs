@@ -1,9 +1,10 @@
 //! The names that views show: as short as can be without two looking alike.
 
+use bstr::BStr;
 use rustc_hash::FxHashMap;
 
 use super::{Keep, Signature, path_tail, printable};
-use crate::model::{FunctionId, IndexSet, Symbols};
+use crate::model::{FileId, FunctionId, IndexSet, Symbols};
 
 /// A printable label for each of `functions`, which differs from those of other functions.
 pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bool) -> Vec<String> {
@@ -30,7 +31,7 @@ fn distinct_labels(
         }
         labels.refine(|index| name(index).to_vec());
     }
-    for place in [Symbols::file_of, Symbols::object_of] {
+    for place in [file_or_object, Symbols::object_of] {
         let stems: FxHashMap<_, _> =
             labels.alike.iter().flatten().map(|&it| (it, labels.texts[it].clone())).collect();
         for components in [1, 2, usize::MAX] {
@@ -41,6 +42,13 @@ fn distinct_labels(
         }
     }
     labels.texts
+}
+
+fn file_or_object(symbols: &Symbols, function: FunctionId) -> &BStr {
+    match symbols.function(function).file {
+        FileId::UNKNOWN => symbols.object_of(function),
+        file => symbols.file(file),
+    }
 }
 
 struct Labels {

@@ -25,7 +25,7 @@ fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
     characters.take_while(fits).map(char::len_utf8).sum()
 }
 
-/// Lines of at most `width` columns, broken after a space or a `::` where there is one near.
+/// Lines of at most `width` columns, broken after a space, `::` or `/` where there is one near.
 pub(super) fn wrapped(mut text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     while !text.is_empty() {
@@ -33,7 +33,11 @@ pub(super) fn wrapped(mut text: &str, width: usize) -> Vec<&str> {
         if end < text.len() {
             let after =
                 |separator: &str| text[..end].rfind(separator).map(|at| at + separator.len());
-            end = after(" ").max(after("::")).filter(|&at| at > end / 2).unwrap_or(end);
+            end = after(" ")
+                .max(after("::"))
+                .max(after("/"))
+                .filter(|&at| at > end / 2)
+                .unwrap_or(end);
         }
         lines.push(text[..end].trim_end());
         text = &text[end..];

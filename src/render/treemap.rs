@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use quick_xml::escape::escape;
 use unicode_width::UnicodeWidthStr;
 
@@ -13,7 +14,7 @@ use super::text::elided;
 use super::title::{caveats, title};
 use crate::analysis::{Group, Paths, View};
 use crate::model::{FunctionId, Symbols};
-use crate::names::{labels, path_tail, printable};
+use crate::names::{labels, path_tail, printable, short_name};
 
 const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 748.0 };
 const LABEL_HEIGHT: f64 = 15.0;
@@ -232,14 +233,8 @@ impl<'a> Treemap<'a> {
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="hsl({hue},60%,86%)"/>"#
         )?;
         let fitted = |length: f64| {
-            let (columns, with_share) =
-                (((length - 2.0 * BORDER) / CHARACTER_WIDTH) as usize, format!("{label} {part}"));
-            escape(if with_share.width() <= columns {
-                with_share.into()
-            } else {
-                elided(label, columns)
-            })
-            .into_owned()
+            let columns = ((length - 2.0 * BORDER) / CHARACTER_WIDTH) as usize;
+            escape(fitted_label(label, &part, columns)).into_owned()
         };
         match writing {
             Some(Writing::Across) => {
@@ -258,4 +253,15 @@ impl<'a> Treemap<'a> {
         }
         writeln!(out, "</g>")
     }
+}
+
+/// As much of a label as fits. What told it from others goes first, and then its outer scopes.
+fn fitted_label(label: &str, share: &str, columns: usize) -> String {
+    let short = short_name(label.as_bytes());
+    let short = short.to_str_lossy();
+    let tails = short.match_indices("::").map(|(at, _)| format!("…{}", &short[at..]));
+    let last = short.rsplit("::").next().unwrap_or_default();
+    let forms = [label, &short].map(|form| [format!("{form} {share}"), form.into()]);
+    let mut forms = forms.into_iter().flatten().chain(tails);
+    forms.find(|form| form.width() <= columns).unwrap_or_else(|| elided(last, columns).into())
 }

@@ -25,8 +25,9 @@ pub fn vcg(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
     for edge in &picture.edges {
-        let (label, thickness) =
-            (quoted(&edge.label.join(" ")), 1 + (5.0 * edge.weight).round() as u32);
+        // The share comes last, because Graph::Easy takes `%` and the next two bytes for an escape.
+        let label: Vec<_> = edge.label.iter().rev().map(String::as_str).collect();
+        let (label, thickness) = (quoted(&label.join(" ")), 1 + (5.0 * edge.weight).round() as u32);
         let style = if edge.is_dashed { " linestyle: dashed" } else { "" };
         let (caller, callee) = (edge.caller, edge.callee);
         writeln!(

@@ -2,8 +2,9 @@
 
 use super::removed::Removed;
 use super::select::Selection;
+use super::system::Host;
 use crate::graph::CallGraph;
-use crate::model::{FunctionId, Metric, Part};
+use crate::model::{Body, FunctionId, Metric, Part};
 
 /// A few instructions of `pthread_create` lead into the root of every thread, so what counts is
 /// not whether a kept caller exists, but whether one accounts for nearly all of the cost.
@@ -12,14 +13,17 @@ const MOST_WITHOUT_CALLER: f64 = 0.01;
 /// The hosts whose cost would find no kept caller in this part.
 pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<FunctionId> {
     let mut hosts = Vec::new();
-    if !part.bodies().any(|(function, _)| selection.is_host(function)) {
+    if !part.bodies().any(|(function, _)| selection.host(function).is_some()) {
         return hosts;
     }
     let graph = &CallGraph::new(part);
-    let is_host = |node: &usize| selection.is_host(graph.function(*node));
     let is_removed = selection.removed_nodes(graph);
     let removed = Removed::new(part, graph, &is_removed);
     let metric = Metric::of_column(part.header(), 0);
+    let is_host = |&node: &usize| match (selection.host(graph.function(node)), graph.body(node)) {
+        (Some(Host::Presumed), Some(body)) => does_work(body, &metric),
+        (host, _) => host == Some(Host::ByLines),
+    };
     // By component. It stays 0 for kept functions.
     let mut share_without_caller = vec![0.0; is_removed.len()];
     for &component in removed.components.iter().rev() {
@@ -47,4 +51,11 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
         }
     }
     hosts
+}
+
+/// Unless a thread's body was inlined, the function that starts it only passes cost on.
+fn does_work(body: &Body, metric: &Metric) -> bool {
+    let own: f64 = body.costs().map(|(_, costs)| metric.of(costs) as f64).sum();
+    let calls: f64 = body.calls().map(|(_, costs)| metric.of(costs) as f64).sum();
+    own > calls / 1000.0
 }

@@ -1,7 +1,7 @@
 //! Which functions the options remove, and why.
 
 use super::stand_ins::is_stand_in;
-use super::system::system_functions;
+use super::system::{Host, system_functions};
 use super::{Reason, StripOptions};
 use crate::graph::CallGraph;
 use crate::model::{FunctionId, Profile, Symbols};
@@ -10,7 +10,7 @@ use crate::names::{Pattern, Subject, base_name, closest, short_name};
 pub(super) struct Selection {
     /// By function.
     reasons: Vec<Option<Reason>>,
-    is_host: Vec<bool>,
+    hosts: Vec<Option<Host>>,
     pub unmatched: Vec<(Pattern, Vec<String>)>,
 }
 
@@ -81,8 +81,7 @@ impl Selection {
         let mut tests = tests(options, symbols);
         let needs_names = tests.iter().any(|test| test.target.covers(Target::Function));
         let uses_system = options.system || options.keep.is_empty() && options.drop.is_empty();
-        let mut selection =
-            Self { reasons: Vec::new(), is_host: Vec::new(), unmatched: Vec::new() };
+        let mut selection = Self { reasons: Vec::new(), hosts: Vec::new(), unmatched: Vec::new() };
 
         for (id, verdict) in symbols.functions().zip(system_functions(profile)) {
             let subject = needs_names.then(|| Subject::function(symbols.name_of(id)));
@@ -109,7 +108,9 @@ impl Selection {
                 Some(pattern) => Some(Reason::Dropped(pattern.clone())),
                 None => verdict.rule.filter(|_| uses_system).map(Reason::System),
             };
-            selection.is_host.push(verdict.is_host && matches!(reason, Some(Reason::System(_))));
+            selection
+                .hosts
+                .push(verdict.host.filter(|_| matches!(reason, Some(Reason::System(_)))));
             selection.reasons.push(reason);
         }
         let unmatched = tests.iter().filter(|test| !test.has_matched);
@@ -127,12 +128,12 @@ impl Selection {
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {
-        (self.reasons[function.index()], self.is_host[function.index()]) = (None, false);
+        (self.reasons[function.index()], self.hosts[function.index()]) = (None, None);
     }
 
-    /// Whether only the system rule removes it, although it holds inlined code of the user's.
-    pub(super) fn is_host(&self, function: FunctionId) -> bool {
-        self.is_host[function.index()]
+    /// Set if only the system rule removes it, although it holds inlined code of the user's.
+    pub(super) fn host(&self, function: FunctionId) -> Option<Host> {
+        self.hosts[function.index()]
     }
 }
 

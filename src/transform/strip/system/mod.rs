@@ -18,10 +18,18 @@ use by_path::{Origin, object_rule, origin};
 pub(crate) struct Verdict {
     /// The rule by which it is the system's, if any.
     pub rule: Option<&'static str>,
-    /// Whether it is the system's, but holds inlined code of the user's.
-    pub is_host: bool,
+    /// Set if it is the system's, but holds inlined code of the user's.
+    pub host: Option<Host>,
     /// Its source file. For the user's function that starts in a system header, the user's file.
     pub home: FileId,
+}
+
+/// How it is known that a system function holds inlined code of the user's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Host {
+    ByLines,
+    /// It has no lines, and is where the bodies of threads end up.
+    Presumed,
 }
 
 /// What the files of a function's lines say.
@@ -59,13 +67,14 @@ pub(crate) fn system_functions(profile: &Profile) -> Vec<Verdict> {
             function_rule(name, lines, function.object, symbols.file(function.file))
                 .or_else(|| census.rule_without_lines(name).filter(|_| has_no_lines))
         });
-        let may_host = lines.user.is_some()
-            || has_no_lines
-                && rule.is_some()
-                && rules::THREAD_HOSTS.iter().any(|it| name.contains_str(it));
+        let starts_threads = || rules::THREAD_HOSTS.iter().any(|it| name.contains_str(it));
+        let host = || match lines.user {
+            Some(_) => Some(Host::ByLines),
+            None => (has_no_lines && starts_threads()).then_some(Host::Presumed),
+        };
         Verdict {
             rule,
-            is_host: by_object.is_none() && rule.is_some() && may_host,
+            host: (by_object.is_none() && rule.is_some()).then(host).flatten(),
             home: lines.user.filter(|_| rule.is_none()).unwrap_or(function.file),
         }
     };

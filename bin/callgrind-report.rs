@@ -1,5 +1,6 @@
 //! The `callgrind-report` command.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -48,8 +49,8 @@ struct Options {
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     why: Option<Pattern>,
     /// Print your source lines, or those of a function or file
-    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
-    source: Option<Option<Pattern>>,
+    #[arg(long, value_name = "PATTERN")]
+    source: Option<Option<OsString>>,
     /// Look for source files in DIR too
     #[arg(long, value_name = "DIR", requires = "source")]
     source_dir: Vec<PathBuf>,
@@ -62,7 +63,7 @@ struct Options {
 
 fn main() -> ExitCode {
     cli::run(|options: Options, console| {
-        let Options { reported, root: roots, threshold, depth, group, filter, .. } = options;
+        let Options { mut reported, root: roots, threshold, depth, group, filter, .. } = options;
         let question = if options.list_parts {
             return reported.list_parts(options.function.as_ref(), console);
         } else if options.tree || !roots.is_empty() {
@@ -71,7 +72,8 @@ fn main() -> ExitCode {
             Question::Function(pattern)
         } else if let Some(pattern) = options.why {
             Question::Why(pattern)
-        } else if let Some(pattern) = options.source {
+        } else if let Some(value) = options.source {
+            let pattern = value.and_then(|value| reported.pattern_unless_input(&value));
             Question::Source { pattern, folders: options.source_dir }
         } else {
             let order = options.sort.unwrap_or(Order::Own);

@@ -96,3 +96,11 @@ fn what_is_cut_or_cannot_be_trusted_draws_a_warning() {
         "warning",
     );
 }
+
+#[test]
+fn the_bound_of_an_array_is_no_index() {
+    let text = "|------|\n| 0.1| 10| 1.0| 100| 1| 1.0| main\n| 0.9| 90| 0.9| 90| 1| 0.9| f\n\
+        | 0.1| 0| 0.1| 0| 1| 0.0| g\n\nCall-graph:\n'main' [0] calls:\n  f(int (*) [2], int) [1]\n";
+    let report = Shell::with("in", text).report("fnccheck2callgrind in");
+    assert_eq!((report.get("f").calls, report.get("g").calls), (Some(1), Some(0)));
+}

@@ -152,3 +152,19 @@ fn reported_cases_come_out_right() {
     assert!(roots.all("<spontaneous>").is_empty());
     assert_eq!(convert("reported/utf16le-crlf.gprof"), roots);
 }
+
+#[test]
+fn time_that_the_graph_leaves_out_draws_a_warning() {
+    let script =
+        r"sed 's/\(\[2\] *[0-9.]*\) *1\.07/\1 0.50/' samples/gprof/brief.gprof | gprof2callgrind";
+    assert_has(
+        &Shell::new().ok(script).err,
+        "less time in the call graph than in the flat profile",
+    );
+}
+
+#[test]
+fn a_report_that_ends_in_the_graphs_heading_is_cut_short() {
+    let script = "sed '/^index/q' samples/gprof/brief.gprof | gprof2callgrind";
+    assert_has(&Shell::new().ok(script).err, "cut short");
+}

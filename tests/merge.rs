@@ -58,3 +58,23 @@ fn ten_thousand_files_need_no_more_than_a_few_descriptors() {
         shell.report("ulimit -n 32; printf '%s\\n' run*.cg | callgrind-merge --files-from -");
     assert_eq!(report.totals, [9_999 * 10_000 / 2]);
 }
+
+#[test]
+fn rival_definitions_of_a_derived_event_draw_a_warning() {
+    let shell = Shell::with("sum", "event: S = A + B\nevents: A B\nfn=f\n1 1 1\n")
+        .and("other", "event: S = A + 2 B\nevents: A B\nfn=f\n1 1 1\n")
+        .and("column", "events: A B S\nfn=f\n1 1 1 1\n");
+    assert_eq!(shell.ok("callgrind-merge sum sum").err, "");
+    for files in ["sum other", "sum column", "column sum"] {
+        let ran = shell.ok(&format!("callgrind-merge {files}"));
+        assert_has(&ran.err, "define a derived event differently");
+        assert_eq!(ran.out.contains("event: S"), !files.contains("column"));
+    }
+}
+
+#[test]
+fn the_empty_file_of_a_run_with_threads_points_to_its_dumps() {
+    let run = "samples/callgrind/threads/callgrind.out.30689";
+    let message = Shell::new().error(&format!("callgrind-merge {run}"));
+    assert_has(&message, &format!("callgrind-merge {run} {run}[.-][0-9]*"));
+}

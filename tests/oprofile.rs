@@ -168,3 +168,35 @@ fn other_input_is_refused_with_what_was_expected() {
     );
     assert!(shell.list(".").is_empty());
 }
+
+#[test]
+fn indentation_counts_only_in_a_call_graph() {
+    let totals = |script| Report::of(&format!("{script} | op2callgrind --strict -o -")).totals;
+    assert_eq!(totals("sed '6s/^/ /' samples/oprofile/multi-l.txt"), [765]);
+    assert_eq!(totals("sed '/^[0-9]/s/^/  /' samples/oprofile/multi-l.txt"), [765]);
+    assert_eq!(totals("sed '1,3d; s/^/    /' samples/oprofile/calls-cgf.txt"), [217]);
+    for damage in ["s/^ *//", "/^---/d"] {
+        let script = format!("sed '{damage}' samples/oprofile/calls-c.txt | op2callgrind");
+        assert_has(&Shell::new().error(&script), "lost its indentation or its rules");
+    }
+}
+
+#[test]
+fn large_counts_and_numeric_names_do_not_disguise_a_layout_without_titles() {
+    let report = |text| Shell::with("in", text).report("op2callgrind in -o -");
+    let symbols = "123456789 50.0000  libc.so.6                memcpy\n";
+    assert_eq!(report(symbols).get("memcpy").own, [123_456_789]);
+    let summary = "1234567890 99.9999 app\n\t1234567890 100.000 app\n       50 3.3e-06 ls\n";
+    assert_eq!(report(summary).totals, [1_234_567_940]);
+    assert_eq!(report("10       50.0000  2048                     main\n").get("main").own, [10]);
+    let comparison = Shell::with("in", "10       50.0000  +0.4999   main\n");
+    assert_has(&comparison.error("op2callgrind in"), "compares two profiles");
+}
+
+#[test]
+fn a_kernel_module_is_not_taken_for_the_program() {
+    let text = "samples  %        image name               symbol name\n\
+        10       50.0000  ext4                     /ext4\n\
+        10       50.0000  app                      main\n";
+    assert_has(&Shell::with("in", text).ok("op2callgrind in -o -").out, "cmd: app\n");
+}

@@ -121,6 +121,24 @@ fn a_fresh_gprof_run_has_the_same_calls_by_both_ways_in() {
     }
 }
 
+#[test]
+#[ignore = "needs gcc"]
+fn a_call_through_a_pointer_belongs_to_the_function_that_makes_it() {
+    // One of these paddings makes glibc round the return address down into `unused`.
+    for padding in 0..16 {
+        let source = format!(
+            "void work(void) {{}} void (*pointer)(void) = work; int sink;\n\
+             void unused(void) {{ __asm__(\".fill {padding}, 1, 0x90\"); }}\n\
+             void call(void (*f)(void)) {{ f(); sink++; }}\n\
+             int main(void) {{ call(pointer); return 0; }}\n"
+        );
+        let shell = Shell::with("a.c", source);
+        shell.ok("gcc -pg -mfentry -Os -fno-inline -fno-toplevel-reorder -fcf-protection=none a.c -o a; ./a");
+        let callers = shell.ok("callgrind-report --function work a").out;
+        assert!(callers.lines().any(|line| line.ends_with(" call")), "{padding}: {callers}");
+    }
+}
+
 /// Records the kitchen with and without its thread, and checks what strip leaves of it.
 fn check_stripped(build: &str, own: &[&str]) {
     let shell = Shell::new();

@@ -160,3 +160,45 @@ fn perf_data_gets_the_command_to_run() {
         "perf script",
     );
 }
+
+#[test]
+fn events_that_differ_only_in_their_modifiers_stay_apart() {
+    let text = "app 1 1.0: 7 cycles:u: 10 f+0x0 (/app)\napp 1 1.1: 5 cycles:k: 10 f+0x0 (/app)\n";
+    let report = Shell::with("in", text).report("perf2callgrind in");
+    assert_eq!((report.events.join(" "), report.totals), ("cycles:u cycles:k".into(), vec![7, 5]));
+}
+
+#[test]
+fn other_fields_and_odd_names_change_no_figure() {
+    for (line, name) in [
+        ("app 1.0: 7 cycles: 10 f+0x0 (/app)", "f"),
+        ("app 1 K 1.0: 7 cycles: 10 f+0x0 (/app)", "f"),
+        ("app 1 1.0: 7 cycles: 10 f+0x0 (/app) insn: 48 01 c2", "f"),
+        ("app 1 1.0: 7 cycles: 7f00 [unknown] ([heap])     10 f+0x0 (/app)", "f"),
+        ("app 1 1.0: 7 cycles: 10 f+0x0 (/app)\n  add numbers.c:2", "f"),
+        ("app 1 1.0: 7 cycles:\n\t10 Lazy:*f (/a.js:1)+0x4 (/app)", "Lazy:*f (/a.js:1)"),
+    ] {
+        let shell = Shell::with("in", format!("{line}\n"));
+        assert_has(&shell.ok("perf2callgrind in").out, "cmd: app\n");
+        let report = shell.report("perf2callgrind --strict in");
+        assert_eq!((report.names(), report.totals[0]), (vec![name], 7), "{line}");
+        assert_eq!(report.functions[0].object, "/app", "{line}");
+    }
+    assert_has(&sh("echo '#a 1 1.0: 7 cycles: 10 f (/a)' | perf2callgrind"), "cmd: #a\n");
+}
+
+#[test]
+fn a_sample_that_is_cut_in_its_line_is_left_out_with_a_warning() {
+    let line = "app 1 1.0: 7 cycles: 10 f+0x0 (/app)";
+    for length in 1..line.len() {
+        let ran = Shell::with("in", format!("{line}\n{}", &line[..length])).ok("perf2callgrind in");
+        assert!(ran.err.contains("cut short") && ran.out.ends_with("totals: 7\n"), "{length}");
+    }
+}
+
+#[test]
+fn a_first_stack_with_a_bad_count_is_no_title() {
+    let read = |count| Shell::with("in", format!("a;b {count}\na;c 1\n")).run("callgrind-merge in");
+    assert_has(&read("1e3").err, "in:1: warning: skipped");
+    assert_has(&read("99999999999999999999").err, "overflows 64 bits");
+}

@@ -133,3 +133,36 @@ fn parts_are_listed_with_a_functions_cost_in_each() {
         sh("callgrind-report --list-parts --function bake samples/reported/two-parts.callgrind");
     assert_eq!(parts.lines().filter(|line| line.ends_with("bake")).count(), 2);
 }
+
+#[test]
+fn a_function_that_is_called_and_also_runs_as_a_thread_is_a_root_too() {
+    let text = "events: X\nfn=main\n1 1\ncfn=work\ncalls=1 0\n1 9\nfn=work\n1 99\n";
+    let report =
+        |options| Shell::with("in", text).ok(&format!("callgrind-report in {options}")).out;
+    assert_has(&report("--tree"), "90  90.0%                 work\n");
+    assert_has(&report(""), "99  99.0%     99  99.0%     ≥1  work\n");
+    assert_has(&report("--why work"), "in at least 1 call");
+}
+
+#[test]
+fn why_tells_recursion_from_a_loop() {
+    let text = "events: X\nfn=main\ncfn=a\ncalls=1 0\n1 20\nfn=a\n1 10\ncfn=b\ncalls=10 0\n1 90\n\
+        fn=b\n1 10\ncfn=a\ncalls=9 0\n1 80\n";
+    let answer = Shell::with("in", text).ok("callgrind-report in --why b").out;
+    assert_has(&answer, "in b: a is entered once, and recursion adds 9 calls from there");
+}
+
+#[test]
+fn a_profile_after_source_is_the_input() {
+    assert_eq!(
+        sh(&format!("callgrind-report --source {SHOP}")),
+        sh(&format!("callgrind-report {SHOP} --source"))
+    );
+}
+
+#[test]
+fn only_a_units_own_spelling_makes_an_event_a_time() {
+    let title =
+        |event| sh(&format!("printf 'events: {event}\\nfn=f\\n1 17\\n' | callgrind-report"));
+    assert!(title("S").starts_with("17 S\n") && title("ms").starts_with("17.0 ms"));
+}

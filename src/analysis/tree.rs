@@ -43,12 +43,20 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
     let whole_of = |node| costs.component(topology.component_of(node));
     let whole = options.roots.iter().map(|&node| whole_of(node).value).max();
     let least = threshold(whole.unwrap_or(costs.total()), options.threshold);
-    let mut roots = options.roots.clone();
+    let mut roots: Vec<_> = options.roots.iter().map(|&node| (node, whole_of(node))).collect();
+    let mut starts = options.roots.clone();
     if roots.is_empty() {
-        roots = view.roots();
-        roots.retain(|&node| whole_of(node).value >= least);
+        roots.extend(view.roots().into_iter().map(|node| (node, whole_of(node))));
+        roots.extend(partial_roots(view));
+        roots.retain(|(_, cost)| cost.value >= least);
+        roots.sort_by_key(|(_, cost)| Reverse(cost.value));
+        let outweighs_callers = |&&(node, cost): &&(usize, Amount)| {
+            let entering = topology.entering(topology.component_of(node));
+            entering.filter_map(|edge| costs.edge(edge)).all(|call| call.value < cost.value)
+        };
+        starts.extend(roots.iter().filter(outweighs_callers).map(|&(node, _)| node));
     }
-    let forest = view.heaviest_ways(&roots, Direction::Outgoing);
+    let forest = view.heaviest_ways(&starts, Direction::Outgoing);
 
     // A call within a cycle has no cost, so it weighs what hangs below it.
     let mut below: Vec<u64> = view.graph.nodes().map(|node| costs.inclusive(node).value).collect();
@@ -60,10 +68,10 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
     let weight =
         |edge: usize| costs.edge(edge).map_or(below[edges[edge].callee], |cost| cost.value);
 
-    let root = |&node: &usize| TreeRow {
+    let root = |&(node, cost): &(usize, Amount)| TreeRow {
         node,
         edge: None,
-        cost: Some(whole_of(node)),
+        cost: Some(cost),
         depth: 0,
         is_last_child: true,
         repeat: None,
@@ -98,4 +106,14 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
         rows.push(row);
     }
     rows
+}
+
+/// The functions that have callers and also cost without one, each with that cost.
+fn partial_roots(view: &View) -> impl Iterator<Item = (usize, Amount)> {
+    let costs = view.costs();
+    let components = view.graph.topology.components();
+    components.filter(|&component| costs.without_caller(component) > 0).map(|component| {
+        let cost = Amount { value: costs.without_caller(component), ..costs.component(component) };
+        (view.likely_entry(component), cost)
+    })
 }

@@ -115,6 +115,13 @@ impl<'a> View<'a> {
         self.first(roots.collect(), Order::Total, usize::MAX)
     }
 
+    /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.
+    /// Stripping drops the calls that come from no kept function, as those of a thread's start.
+    pub fn lacks_calls(&self, node: usize) -> bool {
+        let (costs, component) = (self.costs(), self.graph.topology.component_of(node));
+        costs.without_caller(component) > costs.component(component).value / 100
+    }
+
     /// For each node that can be reached from `starts`, the way that carries most cost.
     pub(super) fn heaviest_ways(&self, starts: &[usize], direction: Direction) -> Forest {
         Forest::grow(&self.graph.topology, starts, direction, |edge| {

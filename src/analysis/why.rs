@@ -29,7 +29,9 @@ pub struct Multiplier {
     pub caller: usize,
     pub callee: usize,
     pub site: Position,
+    /// How often the caller is entered, or in a recursion the callee from outside it.
     pub entries: u64,
+    pub is_recursion: bool,
     pub calls: u64,
 }
 
@@ -83,7 +85,7 @@ fn multiplier(view: &View, mut callee: usize) -> Option<Multiplier> {
             recursion.and_then(|edge| {
                 let from_outside = incoming().filter(|edge| !seen.contains(&edge.caller));
                 let entries = from_outside.map(|edge| edge.count).fold(0, u64::saturating_add);
-                step(view, edge.caller, callee, entries)
+                Some(Multiplier { is_recursion: true, ..step(view, edge.caller, callee, entries)? })
             }),
             heaviest
                 .and_then(|edge| step(view, edge.caller, callee, view.graph.calls(edge.caller))),
@@ -108,5 +110,5 @@ fn step(view: &View, caller: usize, callee: usize, entries: u64) -> Option<Multi
         *count = count.saturating_add(call.count);
     }
     let (site, calls) = sites.into_iter().max_by_key(|&(_, calls)| calls)?;
-    Some(Multiplier { caller, callee, site, entries: entries.max(1), calls })
+    Some(Multiplier { caller, callee, site, entries: entries.max(1), is_recursion: false, calls })
 }

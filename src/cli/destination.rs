@@ -31,7 +31,7 @@ pub(super) struct Piece<'a> {
     /// What follows the prefix in the file's name.
     pub name: String,
     /// What it holds, in full.
-    pub subject: &'a [u8],
+    pub subject: Vec<u8>,
     pub parts: Vec<&'a Part>,
 }
 
@@ -96,8 +96,9 @@ pub(super) fn write_programs(
     programs.sort_unstable_keys();
     let names = file_names(&programs.keys().copied().collect::<Vec<_>>());
     let pieces = programs.into_iter().zip(names);
-    let mut pieces: Vec<_> =
-        pieces.map(|((subject, parts), name)| Piece { name, subject, parts }).collect();
+    let mut pieces: Vec<_> = pieces
+        .map(|((subject, parts), name)| Piece { name, subject: subject.into(), parts })
+        .collect();
     pieces.sort_by_cached_key(|piece| {
         Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>())
     });
@@ -131,7 +132,7 @@ pub(super) fn write_pieces(
     staged.into_iter().try_for_each(Staged::publish)?;
 
     let rows = pieces.iter().zip(&paths);
-    let rows = rows.map(|(piece, path)| (place(path, None), piece.subject, &piece.parts[..]));
+    let rows = rows.map(|(piece, path)| (place(path, None), &piece.subject[..], &piece.parts[..]));
     console.summary(&render::pieces("file", rows));
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::load::STANDARD_STREAM;
+use super::siblings::warn_of_unread_dumps;
 use super::view::{event_list, metric, with_a_part};
 use super::{Console, Failure, Limit, Loader, Naming, Outcome, Output};
 use crate::analysis::{Diff, View};
@@ -25,6 +26,7 @@ pub fn diff(comparison: &Comparison, output: &Output, console: &mut Console) -> 
     if files.iter().all(|file| file == STANDARD_STREAM) {
         return Err(Failure::new("only one of the two profiles can come from standard input"));
     }
+    warn_of_unread_dumps(files, Some("callgrind-merge"), console);
     let mut options = naming.options(Detail::Function);
     options.fold.clones = true;
     let mut load =

@@ -26,7 +26,18 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn load(&self, options: ReadOptions, console: &mut Console) -> Outcome<Profile> {
+        siblings::warn_of_unread_dumps(&self.files, None, console);
         self.loader.load(&self.files, options, console)
+    }
+
+    /// Takes an option's optional value for the input, if none is named and the value is a profile.
+    pub(super) fn claim(&mut self, path: &Path) -> bool {
+        let content = || Some(Input::open(File::open(path).ok()?).ok()?.content());
+        let is_claimed = self.files.is_empty()
+            && path.is_file()
+            && matches!(content(), Some(Content::Text(_) | Content::Executable));
+        self.files.extend(is_claimed.then(|| path.into()));
+        is_claimed
     }
 
     /// Adds the files that `list` names, one on each line.
@@ -79,19 +90,17 @@ impl Loader {
         outcome?;
         reading.end_program()?;
         if !reading.has_read {
-            return Err(Failure::in_file(&files[0], self.about_empty_input()));
+            return Err(Failure::in_file(&files[0], self.about_empty_input(&files[0])));
         }
         let profile = reading.reader.finish()?;
         console.inputs.extend(files.iter().filter(|path| *path != STANDARD_STREAM).cloned());
-        if self.only.is_none() {
-            siblings::warn_of_unread_dumps(files, console);
-        }
         Ok(profile)
     }
 
-    fn about_empty_input(&self) -> String {
+    fn about_empty_input(&self, path: &Path) -> String {
         let advice = match self.only {
             Some(format) => format!("expected {}", format.description()),
+            None if path.is_file() => return Cause::Empty.to_string(),
             None => "in a pipe, op2callgrind and callgrind-split need `-o -`".into(),
         };
         format!("{}; {advice}", Cause::Empty)
@@ -148,6 +157,12 @@ impl Reading<'_> {
         let warnings = if let Some(program) = self.program.as_mut().filter(|_| is_data) {
             program.has_data = true;
             self.reader.read_gmon(&program.executable, &bytes(input)?)
+        } else if content == Content::PerfData {
+            let command = format!("perf script -i {} | perf2callgrind", siblings::shell_word(path));
+            return Err(Failure::in_file(
+                path,
+                format!("this is perf's binary data; run: {command}"),
+            ));
         } else if let Some(objection) = self.loader.objection(content) {
             return Err(Failure::in_file(path, objection));
         } else if content == Content::Executable {

@@ -1,5 +1,6 @@
 //! `callgrind-report`: from a question to the page that answers it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,11 @@ pub struct Reported {
 }
 
 impl Reported {
+    /// In `--source callgrind.out.1234`, the value is meant as the input.
+    pub fn pattern_unless_input(&mut self, value: &OsStr) -> Option<Pattern> {
+        (!self.inputs.claim(value.as_ref())).then(|| Pattern::new(value.as_encoded_bytes()))
+    }
+
     pub fn list(&self, listed: &Listed, console: &mut Console) -> Outcome {
         let profile = self.load(Detail::Function, console)?;
         let mut view = self.naming.view(&profile, &self.event)?;

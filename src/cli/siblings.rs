@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::failure::place;
+use crate::names::printable;
 
 /// The folder of a file, which can be opened even if the path names none.
 pub(super) fn folder_of(path: &Path) -> &Path {
@@ -18,7 +19,12 @@ fn name_of(path: &Path) -> &[u8] {
     path.file_name().map_or(b"", OsStr::as_encoded_bytes)
 }
 
-pub(super) fn warn_of_unread_dumps(inputs: &[PathBuf], console: &mut Console) {
+/// `command` is the one to suggest, if this one cannot take more files.
+pub(super) fn warn_of_unread_dumps(
+    inputs: &[PathBuf],
+    command: Option<&str>,
+    console: &mut Console,
+) {
     let read: BTreeMap<_, _> =
         inputs.iter().map(|path| ((folder_of(path), name_of(path)), path)).collect();
     let folders: BTreeSet<_> = read.keys().map(|&(folder, _)| folder).collect();
@@ -34,7 +40,7 @@ pub(super) fn warn_of_unread_dumps(inputs: &[PathBuf], console: &mut Console) {
         }
     }
     if let Some((path, count)) = unread.pop_first() {
-        let (command, path) = (console.command().to_owned(), shell_word(&place(path, None)));
+        let (command, path) = (command.unwrap_or(console.command()).to_owned(), shell_word(path));
         let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
         console.warn(format_args!(
             "{path} has {count} more {dumps} beside it; to include {them}: {command} {path} {path}[.-][0-9]*"
@@ -52,7 +58,8 @@ fn runs_of(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     without_thread.into_iter().chain(without_number(without_thread.unwrap_or(name), b'.', 1))
 }
 
-fn shell_word(text: &str) -> String {
+pub(super) fn shell_word(path: &Path) -> String {
+    let text = printable(path.as_os_str().as_encoded_bytes());
     let is_plain = |character: char| character.is_alphanumeric() || "/._-+@:,=".contains(character);
     match text.chars().all(is_plain) {
         true => text.into(),

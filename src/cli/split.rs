@@ -5,6 +5,7 @@ use std::path::Path;
 use super::destination::{CALLGRIND_PREFIX, Piece, write_pieces};
 use super::file_names::file_names;
 use super::{Console, Failure, Outcome, Output};
+use crate::model::Header;
 use crate::names::{Pattern, closest};
 use crate::render;
 use crate::transform::Split;
@@ -13,13 +14,18 @@ use crate::transform::Split;
 fn named<'a>(split: &'a Split, kind: &str) -> Vec<Piece<'a>> {
     let keys: Vec<&[u8]> = split.pieces.iter().map(|piece| &piece.key[..]).collect();
     let piece = |(piece, name): (&'a crate::transform::Piece, String)| {
-        let header = piece.part.header();
         let is_number = piece.key.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-        let subject =
-            if is_number { header.command.as_ref().map_or(&[][..], |it| it) } else { &piece.key };
+        let subject = if is_number { origin(piece.part.header()) } else { piece.key.to_vec() };
         Piece { name: format!("{kind}-{name}"), subject, parts: vec![&piece.part] }
     };
     split.pieces.iter().zip(file_names(&keys)).map(piece).collect()
+}
+
+/// `./app, dump 2, thread 3`.
+fn origin(header: &Header) -> Vec<u8> {
+    let ids = [("dump", header.dump), ("thread", header.thread)].into_iter();
+    let ids = ids.filter_map(|(noun, id)| Some(format!("{noun} {}", id?).into()));
+    bstr::join(", ", header.command.clone().into_iter().chain(ids))
 }
 
 pub fn write_split(split: &Split, kind: &str, directory: &Path, console: &mut Console) -> Outcome {
@@ -28,7 +34,8 @@ pub fn write_split(split: &Split, kind: &str, directory: &Path, console: &mut Co
 
 pub fn list_pieces(split: &Split, kind: &str, output: &Output, console: &mut Console) -> Outcome {
     let pieces = named(split, kind);
-    let rows = pieces.iter().map(|piece| (piece.name.clone(), piece.subject, &piece.parts[..]));
+    let rows =
+        pieces.iter().map(|piece| (piece.name.clone(), &piece.subject[..], &piece.parts[..]));
     output.print(&render::pieces("key", rows), console)
 }
 

@@ -6,7 +6,7 @@ use super::fields::{decimal, fixed_point, last_word};
 use super::format::{Definition, Signature};
 use super::lines::Lines;
 use super::{Cause, Reader};
-use crate::model::{Event, FileId, Frame, Function, Header, Tally};
+use crate::model::{Event, FileId, Frame, Function, Header, Overflow, Tally};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "folded",
@@ -58,7 +58,13 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
         let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
-            if has_stacks && !is_comment(text) {
+            let (stack, count) = last_word(text);
+            let is_stack =
+                has_stacks || stack.contains(&b';') && count.iter().any(u8::is_ascii_digit);
+            if is_stack && !is_comment(text) {
+                if count.iter().all(u8::is_ascii_digit) {
+                    return Err(Overflow.into());
+                }
                 reader.warnings.unreadable(&line);
             }
             continue;

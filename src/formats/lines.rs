@@ -37,6 +37,12 @@ pub(super) struct Line<'a> {
     pub is_unterminated: bool,
 }
 
+impl Line<'_> {
+    pub(super) fn indentation(&self) -> usize {
+        self.text.len() - self.text.trim_ascii_start().len()
+    }
+}
+
 /// Many whole lines, each ending in LF, for a reader that finds the ends as it parses.
 pub(super) struct Block<'a> {
     pub text: &'a [u8],

@@ -92,9 +92,13 @@ impl Reader {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<Vec<Warning>, Error> {
-        let had_mixed_events = self.builder.has_mixed_events();
         let result = read(self);
-        if self.builder.has_mixed_events() && !had_mixed_events {
+        let disagreements = self.builder.take_disagreements();
+        if disagreements.formulas {
+            let text = "the parts define a derived event differently; a column of its name wins, or else the first formula";
+            self.warnings.warn(None, text);
+        }
+        if disagreements.events {
             let text =
                 "the parts count different events; the sum has all, with 0 where one is missing";
             self.warnings.warn(None, text);
@@ -130,9 +134,7 @@ fn refusal(content: Content) -> Cause {
         Content::Gmon => Cause::invalid(
             "gprof's data has addresses only; name its executable first: gprof2callgrind ./app gmon.out",
         ),
-        Content::PerfData => Cause::invalid(
-            "this is perf's binary data; run: perf script -i perf.data | perf2callgrind",
-        ),
+        Content::PerfData => Cause::invalid("this is perf's binary data, not `perf script`'s text"),
         Content::Text(_) | Content::UnknownText | Content::UnknownBinary => Cause::Unrecognised,
     }
 }

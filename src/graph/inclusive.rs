@@ -44,6 +44,7 @@ pub struct Costs {
     inclusive: Vec<Amount>,
     edges: Vec<Option<Amount>>,
     components: Vec<Amount>,
+    without_caller: Vec<u64>,
 }
 
 impl Costs {
@@ -73,8 +74,14 @@ impl Costs {
             });
 
         let inclusive = vec![Amount::default(); own.len()];
-        let mut costs =
-            Self { total, own, inclusive, edges: edges.collect(), components: Vec::new() };
+        let mut costs = Self {
+            total,
+            own,
+            inclusive,
+            edges: edges.collect(),
+            components: Vec::new(),
+            without_caller: Vec::new(),
+        };
         topology.components().for_each(|component| costs.add_component(graph, component));
         costs
     }
@@ -118,6 +125,9 @@ impl Costs {
                 .for_each(|&node| self.inclusive[node] = self.inclusive[node].at_most(whole.value)),
         }
         self.components.push(whole);
+        let is_known = graph.measures_calls() && from_above.value > 0;
+        self.without_caller
+            .push(whole.value.saturating_sub(from_above.value) * u64::from(is_known));
     }
 
     /// The sum of all self costs.
@@ -143,5 +153,11 @@ impl Costs {
     /// The inclusive cost of a cycle as a whole, or of a function that is in none.
     pub(crate) fn component(&self, component: usize) -> Amount {
         self.components[component]
+    }
+
+    /// What the calls into a component leave of its cost, as when it also runs as a thread of its
+    /// own. It is 0 if no call with a cost enters it.
+    pub(crate) fn without_caller(&self, component: usize) -> u64 {
+        self.without_caller[component]
     }
 }

@@ -63,6 +63,14 @@ impl OpenPart {
 }
 
 #[derive(Default)]
+pub(crate) struct Disagreements {
+    /// They do not count the same events.
+    pub events: bool,
+    /// They define a derived event differently.
+    pub formulas: bool,
+}
+
+#[derive(Default)]
 struct Draft {
     part: Part,
     stacks: Option<Stacks>,
@@ -134,7 +142,7 @@ pub struct Builder {
     grouping: Grouping,
     drafts: Vec<Draft>,
     draft_of_program: FxHashMap<Option<BString>, usize>,
-    has_mixed_events: bool,
+    disagreements: Disagreements,
     part: OpenPart,
     function: FunctionId,
     file: FileId,
@@ -173,10 +181,12 @@ impl Builder {
             return OpenPart { draft, positions, columns: None };
         };
         let events_before = sum.header.events.len();
+        self.disagreements.formulas |=
+            sum.header.is_contradicted_by(&header) || header.is_contradicted_by(&sum.header);
         sum.header.absorb(&header);
         let events = sum.header.events.len();
         sum.totals.resize(events, 0);
-        self.has_mixed_events |= events != events_before || events != header.events.len();
+        self.disagreements.events |= events != events_before || events != header.events.len();
 
         let columns: Rc<[usize]> =
             header.events.iter().filter_map(|event| sum.header.column(&event.name)).collect();
@@ -275,9 +285,9 @@ impl Builder {
         self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0))
     }
 
-    /// Whether parts were added up that do not count the same events.
-    pub(crate) fn has_mixed_events(&self) -> bool {
-        self.has_mixed_events
+    /// What the parts that were added up since the last call differ in.
+    pub(crate) fn take_disagreements(&mut self) -> Disagreements {
+        std::mem::take(&mut self.disagreements)
     }
 
     /// The profile.

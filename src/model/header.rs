@@ -277,6 +277,16 @@ impl Header {
                 self.derived.push(derived.clone());
             }
         }
+        let Self { derived, events, .. } = self;
+        derived.retain(|derived| events.iter().all(|event| event.name != derived.event.name));
+    }
+
+    /// Whether it gives the name of one of our derived events to another formula or to a column.
+    pub(super) fn is_contradicted_by(&self, other: &Self) -> bool {
+        self.derived.iter().any(|ours| {
+            let mut theirs = other.derived.iter().filter(|it| it.event.name == ours.event.name);
+            theirs.any(|it| it.terms != ours.terms) || other.column(&ours.event.name).is_some()
+        })
     }
 
     /// The words that both commands start with, if they run the same program.

@@ -114,7 +114,11 @@ impl<'a> Signature<'a> {
         let function = Context::parse(name).function;
         let context = &name[function.len()..];
         let function = without_hash(function);
-        Self { qualified: &function[return_type_length(function)..], context }
+        let qualified = within_return_type(function);
+        Self {
+            qualified: qualified.unwrap_or_else(|| &function[return_type_length(function)..]),
+            context,
+        }
     }
 
     pub(crate) fn render(&self, keep: Keep) -> Vec<u8> {
@@ -195,6 +199,21 @@ fn return_type_length(name: &[u8]) -> usize {
         before = token;
     }
     0
+}
+
+/// A function that returns a pointer to a function or array stands inside that type:
+/// `void (*pick<int>(int))(double)`.
+fn within_return_type(name: &[u8]) -> Option<&[u8]> {
+    name.find_byte(b'<').and(name.find(" ("))?;
+    let (_, group) = tokens(name).find(|(token, _)| *token == Token::Group(b'('))?;
+    let (inside, after) = (&name[group.start + 1..group.end - 1], &name[group.end..]);
+    if is_attached(name, group.start) || !(after.starts_with(b"(") || after.starts_with(b" [")) {
+        return None;
+    }
+    let (_, sign) = tokens(inside).find(|(_, range)| b"*&".contains(&inside[range.start]))?;
+    let function = inside[sign.start..].trim_start_with(|it| it == '*' || it == '&');
+    let function = function.strip_prefix(b" const").unwrap_or(function);
+    Some(function.trim_start_with(|it| "*& ".contains(it))).filter(|it| it.contains(&b'('))
 }
 
 fn render(name: &[u8], keep: Keep, depth: usize, text: &mut Vec<u8>) {
@@ -291,6 +310,9 @@ mod tests {
             ("unsigned long sum<std::vector<int> >(std::vector<int> const&)", "sum"),
             ("decltype ({parm#1}.size()) count<V>(V)", "count"),
             ("void f<(1>2)>(int)", "f"),
+            ("void (*pick<int>(int))(double)", "pick"),
+            ("void (A::*&&std::forward<void (A::*)()>(B<void (A::*)()>::type&))()", "std::forward"),
+            ("char const (&std::move<C>(C&)) [4]", "std::move"),
             ("(anonymous namespace)::f(int)", "(anonymous namespace)::f"),
             ("int (anonymous namespace)::g<int>(int)", "(anonymous namespace)::g"),
             (

@@ -65,16 +65,16 @@ impl Unit {
         let long_name = event.and_then(|event| event.long_name.as_ref());
         let nanoseconds = |name: &[u8]| {
             let bracketed = name.strip_suffix(b")").and_then(|name| name.rsplit_once_str("("));
-            Some(
-                match &bracketed.map_or(name, |(_, unit)| unit).to_str_lossy().to_lowercase()[..] {
-                    "ns" | "nanoseconds" => 1.0,
-                    "10ns" => 10.0,
-                    "us" | "µs" | "microseconds" => 1e3,
-                    "ms" | "milliseconds" => 1e6,
-                    "s" | "seconds" => 1e9,
-                    _ => return None,
-                },
-            )
+            // `S` and `MS` are no units, but `Seconds` is.
+            let unit = bracketed.map_or(name, |(_, unit)| unit).to_str_lossy();
+            Some(match &*if unit.len() > 2 { unit.to_lowercase() } else { unit.into() } {
+                "ns" | "nanoseconds" => 1.0,
+                "10ns" => 10.0,
+                "us" | "µs" | "microseconds" => 1e3,
+                "ms" | "milliseconds" => 1e6,
+                "s" | "seconds" => 1e9,
+                _ => return None,
+            })
         };
         nanoseconds(metric.name())
             .or_else(|| nanoseconds(long_name?))

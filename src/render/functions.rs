@@ -10,6 +10,7 @@ use crate::analysis::{Group, GroupBy, Measure, View};
 use crate::graph::{Amount, Direction};
 use crate::model::Marks;
 use crate::names::printable;
+use crate::transform::is_stand_in;
 
 /// The rows that a table shows, of how many there are.
 pub struct Selection<T> {
@@ -28,9 +29,15 @@ fn heading(view: &View, measure: &Measure, what: &str) -> String {
 /// How often a node was called, or nothing where that is not known.
 pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> String {
     let (graph, calls) = (&view.graph, view.graph.calls(node));
-    let is_estimate = |edge: usize| graph.edges()[edge].marks.contains(Marks::ESTIMATED_COUNT);
+    let is_estimate = |&edge: &usize| graph.edges()[edge].marks.contains(Marks::ESTIMATED_COUNT);
+    // Several estimates are shares of one true count, except those of a stripped library.
+    let is_estimate = match graph.topology.incoming(node).filter(is_estimate).count() {
+        estimates @ ..2 => estimates == 1,
+        _ => is_stand_in(graph.function(node), view.symbols),
+    };
     match counts_calls && calls > 0 {
-        true => marked(separated(calls), graph.topology.incoming(node).any(is_estimate)),
+        true if view.lacks_calls(node) => format!("≥{}", separated(calls)),
+        true => marked(separated(calls), is_estimate),
         false => String::new(),
     }
 }
@@ -76,7 +83,7 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
             ]);
         }
         let (inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
-        let per_call = (counts_calls && calls > 0)
+        let per_call = (counts_calls && calls > 0 && !view.lacks_calls(node))
             .then(|| marked(units[0].show_average(inclusive.value, calls), inclusive.is_estimate));
         cells.extend([calls_of(view, node, counts_calls), per_call.unwrap_or_default(), label]);
         table.add(cells, heat(view.costs().own(node), total));

@@ -26,7 +26,8 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
         share_of(inclusive, view.costs().total())
     );
     let calls = if counts_calls {
-        format!(" in {}", counted(view.graph.calls(node), "call"))
+        let bound = if view.lacks_calls(node) { "at least " } else { "" };
+        format!(" in {bound}{}", counted(view.graph.calls(node), "call"))
     } else {
         String::new()
     };
@@ -70,7 +71,9 @@ fn multiplication(view: &View, step: Multiplier, caller: &str, callee: &str) -> 
         format!("{} times", separated(step.entries))
     };
     let calls = counted(step.calls, "call");
-    format!(
-        "The count multiplies in {caller}{site}: entered {entries}, it makes {calls} to {callee}."
-    )
+    let how = match step.is_recursion {
+        true => format!("{callee} is entered {entries}, and recursion adds {calls} from there"),
+        false => format!("entered {entries}, it makes {calls} to {callee}"),
+    };
+    format!("The count multiplies in {caller}{site}: {how}.")
 }

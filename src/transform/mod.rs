@@ -8,4 +8,4 @@ pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
 pub use split::{Piece, Split, SplitBy, split};
 pub use strip::{Charge, Patterns, Reason, Removal, StripOptions, Stripped, strip};
-pub(crate) use strip::{is_system_file, system_functions};
+pub(crate) use strip::{is_stand_in, is_system_file, system_functions};

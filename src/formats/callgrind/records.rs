@@ -321,7 +321,10 @@ fn undefined<T: Default>(
     line: u64,
     reader: &mut Reader,
 ) -> T {
-    reader.warnings.warn(line, format_args!("{kind} ({id}) is never named, and counts as unknown"));
+    reader.warnings.warn(
+        line,
+        format_args!("{kind} ({id}) is used before it is named, and counts as unknown"),
+    );
     T::default()
 }
 

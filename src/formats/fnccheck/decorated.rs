@@ -67,9 +67,11 @@ fn parse_row(text: &[u8]) -> Option<Row> {
 
 /// Each `[index]`, but not the bound of an array in a name: `f(int (&) [4])`.
 fn references(text: &[u8]) -> impl Iterator<Item = usize> {
-    text.split_str("[").skip(1).filter_map(|piece| {
-        let (digits, rest) = piece.split_once_str("]")?;
-        let is_in_name = rest.starts_with(b")") || rest.starts_with(b">");
+    text.find_iter("[").filter_map(|start| {
+        let (before, rest) = (&text[..start], &text[start + 1..]);
+        let (digits, after) = rest.split_at(rest.find_not_byteset(b"0123456789")?);
+        let is_in_name = ["(*) ", "(&) "].iter().any(|it| before.ends_with_str(it))
+            || matches!(after.strip_prefix(b"]")?, [b')' | b'>' | b'[', ..]);
         decimal(digits).filter(|_| !is_in_name)?.try_into().ok()
     })
 }

@@ -125,7 +125,8 @@ fn counts(
     let is_root = arcs.iter().all(|&(callee, caller, _)| caller == Some(callee));
     let calls = row.calls.saturating_sub(is_root.into());
     let listed: Vec<u64> = arcs.iter().map(|(.., arc)| arc.count.unwrap_or(0)).collect();
-    if arcs.iter().any(|(.., arc)| arc.count.is_some()) {
+    let has_counts = arcs.iter().any(|(.., arc)| arc.count.is_some());
+    if has_counts {
         let sum = listed.iter().fold(0, |sum: u64, &count| sum.saturating_add(count));
         if sum == calls || is_root && sum < calls {
             return (listed, false);
@@ -138,5 +139,6 @@ fn counts(
     }
     let weights: Vec<u64> = listed.iter().map(|count| count.saturating_sub(1)).collect();
     let shares = apportion(calls.saturating_sub(arcs.len() as u64), &weights);
-    (shares.iter().map(|share| share + 1).collect(), arcs.len() > 1 && calls != arcs.len() as u64)
+    let are_estimates = has_counts || arcs.len() > 1 && calls != arcs.len() as u64;
+    (shares.iter().map(|share| share + 1).collect(), are_estimates)
 }

@@ -82,14 +82,23 @@ impl Executable {
     /// instruction itself can be found among the few bytes that are left.
     pub(super) fn call_site(&self, rounded: u64, callee: u64) -> u64 {
         let entry = self.symbol_at(callee).map(|symbol| self.symbols[symbol].range.start);
-        let follows_call = |&end: &u64| match self.code_before(end) {
+        let direct = |end: u64| match self.code_before(end) {
             [.., 0xe8, a, b, c, d] => {
-                Some(end.wrapping_add_signed(i32::from_le_bytes([*a, *b, *c, *d]).into())) == entry
+                let target = end.wrapping_add_signed(i32::from_le_bytes([*a, *b, *c, *d]).into());
+                (Some(target) == entry).then(|| end - 5)
             }
-            _ => false,
+            _ => None,
         };
-        let mut ends = rounded..rounded.saturating_add(2 * self.target.pointer_size as u64);
-        ends.find(follows_call).filter(|_| self.is_x86).map_or(rounded, |end| end - 5)
+        // Through a register, or through memory at no, a short or a long distance from one.
+        let indirect = |end: u64| match self.code_before(end) {
+            [.., 0xff, 0xd0..=0xd7 | 0x10..=0x13 | 0x16 | 0x17] => Some(end - 2),
+            [.., 0xff, 0x50..=0x53 | 0x55..=0x57, _] => Some(end - 3),
+            [.., 0xff, 0x90..=0x93 | 0x95..=0x97, _, _, _, _] => Some(end - 6),
+            _ => None,
+        };
+        let ends = || rounded..rounded.saturating_add(2 * self.target.pointer_size as u64);
+        let site = ends().find_map(direct).or_else(|| ends().find_map(indirect));
+        site.filter(|_| self.is_x86).unwrap_or(rounded)
     }
 
     /// Whether a call ends at this address, as the call of `mcount` does in every profiled function.

@@ -36,8 +36,11 @@ fn is_signature(line: &[u8]) -> bool {
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let (mut report, mut entry, mut unit) = (Report::default(), Entry::default(), Unit::default());
     let (mut is_in_table, mut has_table) = (false, false);
+    let mut ends_in_heading = false;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
+        ends_in_heading =
+            ["index %", "granularity:", "Call graph"].iter().any(|it| text.starts_with_str(it));
         match Row::parse(text, unit.places()) {
             Some(Row::Flat(row)) => {
                 if report.is_restarted_by(&row) {
@@ -75,6 +78,8 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     if !entry.is_empty() {
         reader.warnings.cut_short(lines.number(), "its last entry has no closing rule");
         report.add_entry(entry);
+    } else if ends_in_heading {
+        reader.warnings.cut_short(lines.number(), "it ends in the heading of the call graph");
     }
     Ok(report.book(&unit, lines.number(), reader)?)
 }

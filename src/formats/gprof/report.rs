@@ -106,7 +106,7 @@ impl Report {
         reader: &mut Reader,
     ) -> Result<(), Overflow> {
         self.check_completeness(end, reader);
-        let flat_only = self.join_flat();
+        let flat_only = self.join_flat(reader);
         self.nodes.sort_unstable_keys();
         let (mut profile, mut namesakes) = (CountedProfile::default(), Namesakes::default());
         let mut header = Header::new([unit.event()]);
@@ -162,7 +162,7 @@ impl Report {
 
     /// Gives the nodes without an entry their flat row's time, and returns the rows left over.
     /// GNU's rows have no index, so among equal names they are matched by their time.
-    fn join_flat(&mut self) -> Vec<Node> {
+    fn join_flat(&mut self, reader: &mut Reader) -> Vec<Node> {
         let mut by_time: FxHashMap<(BString, Option<u64>), Vec<u64>> = FxHashMap::default();
         for (&index, node) in self.nodes.iter().rev() {
             by_time.entry((node.label.clone(), node.own)).or_default().push(index);
@@ -180,12 +180,17 @@ impl Report {
         by_label.values_mut().for_each(|indexes| indexes.sort_unstable_by(|a, b| b.cmp(a)));
         let mut left_over = Vec::new();
         for (index, row) in flat {
+            let is_gnu = index.is_none();
             let index = index.or_else(|| by_label.get_mut(&row.label)?.pop());
             match index.and_then(|index| self.nodes.get_mut(&index)) {
                 // In line mode, gprof gives the graph no time.
                 Some(node) if node.own.is_none() || Label::parse(&row.label).address.is_some() => {
                     node.own = row.own
                 }
+                Some(node) if is_gnu && row.own > node.own => reader.warnings.warn(
+                    None,
+                    "a function has less time in the call graph than in the flat profile, as after gprof's -E, -F or -n; the graph's is used",
+                ),
                 Some(_) => {}
                 None if row.own > Some(0) => left_over.push(row),
                 None => {}

@@ -69,7 +69,9 @@ impl Layout {
     /// The layout that a row of a report without titles (`--no-header`) must have.
     pub(super) fn of_untitled_row(row: &[u8]) -> Option<Self> {
         let is_figure = |word: &&[u8]| decimal(word).is_some() || is_percentage(word);
-        let figures: Vec<_> = words(row).skip(1).take_while(is_figure).collect();
+        let mut figures: Vec<_> = words(row).skip(1).take_while(is_figure).collect();
+        // A number after the last percentage is a name.
+        while figures.pop_if(|word| *word != b"0" && !is_percentage(word)).is_some() {}
         if !figures.iter().any(|word| is_percentage(word)) {
             return None;
         }
@@ -137,8 +139,14 @@ pub(super) fn column_starts(text: &[u8], width: usize) -> impl Iterator<Item = u
     after_spaces.filter(|&start| text.get(start).is_some_and(|&byte| byte != b' '))
 }
 
-pub(super) fn refuse_comparison(title: &[u8]) -> Result<(), Cause> {
-    if title.contains_str("diff %") {
+/// Takes a title, or the first row of a report without.
+pub(super) fn refuse_comparison(line: &[u8]) -> Result<(), Cause> {
+    let is_change = |word: &[u8]| match word {
+        b"+++" | b"---" => true,
+        [b'+' | b'-', share @ ..] => is_percentage(share),
+        _ => false,
+    };
+    if line.contains_str("diff %") || words(line).any(is_change) {
         return Err(Cause::invalid(
             "this compares two profiles; run `opreport -gdf` on each, and compare with callgrind-diff",
         ));

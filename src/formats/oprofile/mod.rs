@@ -46,32 +46,37 @@ enum Rows {
 
 impl Rows {
     /// The rows that start with this line, if it is a title or the first row of a report without.
-    fn starting_at(line: &Line, reader: &mut Reader) -> Result<Option<Self>, Cause> {
+    /// `rule` is the indentation of the line before, if that is a rule, as above a call graph.
+    fn starting_at(
+        line: &Line,
+        rule: Option<usize>,
+        reader: &mut Reader,
+    ) -> Result<Option<Self>, Cause> {
         let text = line.text.trim_ascii_start();
         if is_xml(text) {
             return Err(Cause::invalid("XML is not read; run `opreport -gdf`, without --xml"));
         }
         if Layout::is_title(text) {
-            let margin = line.text.len() - text.len();
-            return Ok(Some(Self::Symbols(Table::new(Layout::of_title(text)?, margin).into())));
+            return Ok(Some(Self::Symbols(Table::new(Layout::of_title(text)?, None).into())));
         }
         if summary::is_title(text) {
             return Ok(Some(Self::Images(Summary::of_title(text)?)));
         }
         let Some(layout) = Layout::of_untitled_row(line.text) else { return Ok(None) };
-        let mut rows = match summary::is_row(line.text) {
+        layout::refuse_comparison(text)?;
+        let mut rows = match summary::is_row(line.text, layout) {
             true => Self::Images(Summary::new(layout.groups)),
-            false => Self::Symbols(Table::new(layout, 0).into()),
+            false => Self::Symbols(Table::new(layout, rule).into()),
         };
-        rows.add(line, reader);
+        rows.add(line, reader)?;
         Ok(Some(rows))
     }
 
     /// Whether the line was one of them.
-    fn add(&mut self, line: &Line, reader: &mut Reader) -> bool {
+    fn add(&mut self, line: &Line, reader: &mut Reader) -> Result<bool, Cause> {
         match self {
             Self::Symbols(table) => table.add(line, reader),
-            Self::Images(summary) => summary.add(line),
+            Self::Images(summary) => Ok(summary.add(line)),
         }
     }
 
@@ -86,11 +91,11 @@ impl Rows {
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let mut preamble = Preamble::default();
     let mut rows: Option<Rows> = None;
-    let mut has_report = false;
+    let (mut has_report, mut rule) = (false, None);
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
         if let Some(current) = &mut rows {
-            if current.add(&line, reader) {
+            if current.add(&line, reader)? {
                 continue;
             }
             if !preamble::is_signature(text) && !Layout::is_title(text) {
@@ -106,9 +111,10 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
             }
         }
         if !preamble.add(text) && !is_rule(text) {
-            rows = Rows::starting_at(&line, reader)?;
+            rows = Rows::starting_at(&line, rule, reader)?;
             has_report |= rows.is_some();
         }
+        rule = is_rule(text).then(|| line.indentation());
     }
     match rows {
         Some(rows) => rows.book(&preamble, lines.number(), reader),

@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::book::Parts;
-use super::layout::refuse_comparison;
+use super::layout::{Layout, refuse_comparison};
 use super::preamble::Preamble;
 use crate::formats::fields::{decimal, first_word, is_rule};
 use crate::formats::lines::Line;
@@ -14,12 +14,14 @@ pub(super) fn is_title(line: &[u8]) -> bool {
     line.starts_with(b"samples|")
 }
 
-/// Only a summary aligns its first count, and the percentage after it, to the right.
-pub(super) fn is_row(line: &[u8]) -> bool {
-    let ends_figure = |end: usize| {
-        line.get(end - 1..=end).is_some_and(|it| it[0].is_ascii_digit() && it[1] == b' ')
-    };
-    ends_figure(9) && ends_figure(17)
+/// Only a summary aligns its first count to the right, and has a single space before the name.
+pub(super) fn is_row(line: &[u8], layout: Layout) -> bool {
+    const COUNT_WIDTH: usize = 9;
+    let count_end = line.len() - line.trim_ascii_start().len() + first_word(line).0.len();
+    let is_close = |(_, name): (_, &[u8])| !line[..line.len() - name.len()].ends_with(b"  ");
+    !layout.has_address
+        && count_end >= COUNT_WIDTH
+        && layout.figures(line, &mut Vec::new()).is_some_and(is_close)
 }
 
 struct Program {
@@ -59,7 +61,7 @@ impl Summary {
             return true;
         }
         let Some((counts, name)) = self.row(line.text) else { return false };
-        let indent = &line.text[..line.text.len() - line.text.trim_ascii_start().len()];
+        let indent = &line.text[..line.indentation()];
         let margin = indent.len() + first_word(line.text).0.len();
         if let Some(program) = self.programs.last_mut() {
             let is_indented =

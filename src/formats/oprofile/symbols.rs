@@ -29,8 +29,10 @@ pub(super) fn book(
     end: u64,
     reader: &mut Reader,
 ) -> Result<(), Cause> {
-    if table.has_rules && table.is_within_block {
+    if table.margin.is_some() && table.is_within_block {
         reader.warnings.cut_short(end, "its last block has no closing rule");
+    } else if let Some(row) = table.rows.iter().find(|row| row.role == Role::Stray) {
+        reader.warnings.warn(row.line, "skipped a block that has no unindented row");
     }
     let layout = table.layout;
     let positions = if layout.has_address { Positions::BOTH } else { Positions::LINE };
@@ -116,8 +118,10 @@ impl<'a> Symbols<'a> {
         let candidates_of = |slice: Slice| {
             let mut candidates = Candidates::default();
             for (row, names) in self.names.iter().enumerate() {
-                let image =
-                    names.filter(|names| names.program.is_none()).and_then(|names| names.image);
+                // Without full paths, only its stand-in symbol `/ext4` shows `ext4` to be a module.
+                let is_module = |names: &Names| names.symbol.strip_prefix(b"/") == names.image;
+                let names = names.filter(|names| names.program.is_none() && !is_module(names));
+                let image = names.and_then(|names| names.image);
                 if let Some(image) = image.filter(|_| slice.has_samples(self.table.counts(row))) {
                     candidates.add(image);
                 }

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use crate::formats::Reader;
 use crate::formats::fields::is_rule;
 use crate::formats::lines::Line;
+use crate::formats::{Cause, Reader};
 use crate::model::{FileId, Position};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,18 +43,18 @@ pub(super) struct Table {
     unplaced: Vec<u64>,
     /// The counts of the line in hand.
     figures: Vec<u64>,
-    /// The indentation of symbol rows, which is 0 unless the report was pasted.
-    margin: usize,
+    /// The indentation of the latest rule, which is 0 unless the report was pasted.
+    /// Only a call graph has rules, and only there does indentation mean anything.
+    pub margin: Option<usize>,
     /// The latest symbol row, unless a rule has closed its block.
     symbol: Option<usize>,
-    pub has_rules: bool,
     pub is_within_block: bool,
     /// Most rows repeat the file of the row before.
     latest_file: FileId,
 }
 
 impl Table {
-    pub(super) fn new(layout: Layout, margin: usize) -> Self {
+    pub(super) fn new(layout: Layout, margin: Option<usize>) -> Self {
         Self {
             layout,
             rows: Vec::new(),
@@ -66,7 +66,6 @@ impl Table {
             figures: Vec::new(),
             margin,
             symbol: None,
-            has_rules: false,
             is_within_block: false,
             latest_file: FileId::UNKNOWN,
         }
@@ -92,21 +91,25 @@ impl Table {
 
     /// Whether the line was one of the table.
     #[inline]
-    pub(super) fn add(&mut self, line: &Line, reader: &mut Reader) -> bool {
+    pub(super) fn add(&mut self, line: &Line, reader: &mut Reader) -> Result<bool, Cause> {
         let Some((position, names)) = self.parse(line.text, reader) else {
             if is_rule(line.text) {
-                (self.has_rules, self.is_within_block, self.symbol) = (true, false, None);
+                self.margin = Some(line.indentation());
+                (self.is_within_block, self.symbol) = (false, None);
             }
-            return is_rule(line.text);
+            return Ok(is_rule(line.text));
         };
         if names.is_empty() {
-            return self.layout.has_address && self.add_detail(position, line, reader);
+            return Ok(self.layout.has_address && self.add_detail(position, line, reader));
         }
-        let indent = line.text.len() - line.text.trim_ascii_start().len();
+        let is_indented = self.margin.is_some_and(|margin| line.indentation() > margin);
         self.is_within_block = true;
+        if names.ends_with(b" [self]") {
+            let text = "the call graph has lost its indentation or its rules, which tell a function from its callers and callees; use it as `opreport` printed it";
+            return if is_indented { Ok(true) } else { Err(Cause::invalid(text)) };
+        }
         let role = match self.symbol {
-            _ if indent <= self.margin => self.start_symbol(),
-            _ if names.ends_with(b" [self]") => return true,
+            _ if !is_indented => self.start_symbol(),
             Some(symbol) => Role::CalleeOf(symbol),
             None => Role::Stray,
         };
@@ -119,7 +122,7 @@ impl Table {
         });
         self.text.extend_from_slice(names);
         self.counts.extend_from_slice(&self.figures);
-        true
+        Ok(true)
     }
 
     #[inline]

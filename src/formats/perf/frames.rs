@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{SourceLine, Symbol, split_address};
+use super::syntax::{Sample, SourceLine, Symbol};
 use crate::formats::Reader;
 use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Symbols};
 
@@ -38,9 +38,8 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    /// `rest` is what follows the event on a sample's line.
-    pub(super) fn start_stack(&mut self, rest: &[u8], reader: &mut Reader) {
-        if let Some((address, frame)) = split_address(rest) {
+    pub(super) fn start_stack(&mut self, sample: &Sample, reader: &mut Reader) {
+        if let Some((address, frame)) = sample.frame() {
             self.add(address, frame, reader);
             self.is_from_sample_line = true;
         }

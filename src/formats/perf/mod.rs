@@ -13,7 +13,7 @@ use syntax::{Sample, SourceLine, split_address};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "perf",
-    description: "the output of `perf script`",
+    description: "the output of `perf script` with its default fields",
     converter: "perf2callgrind",
     signature: Signature::Line(is_signature),
     read,
@@ -30,26 +30,35 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
         let is_indented = text.len() < line.text.len();
-        // Without call chains, samples are indented too, but never with a tab.
-        let sample =
-            if line.text[0] == b'\t' || line.text[0] == b'#' { None } else { Sample::parse(text) };
+        if matches!(text, [b'#'] | [b'#', b' ', ..]) {
+            continue;
+        }
+        // Frames start with a tab. Samples without call chains and source lines start with spaces.
+        let has_tab = line.text[0] == b'\t';
+        let sample = if has_tab { None } else { Sample::parse(text) };
+        let source = || SourceLine::parse(text).filter(|_| is_indented);
+        let is_located = || !has_tab && source().is_some_and(|source| !source.file.is_empty());
         if let Some(sample) =
             sample.filter(|sample| has_started || sample.is_unmistakable || !is_indented)
         {
             recording.end_sample(frames.take_stack(reader))?;
             has_started = true;
-            if recording.start_sample(&sample, reader)? {
-                frames.start_stack(sample.rest, reader);
+            if line.is_unterminated && !sample.is_complete() {
+                reader.warnings.unreadable(&line);
+            } else if recording.start_sample(&sample, reader)? {
+                frames.start_stack(&sample, reader);
             }
         } else if text[0] == b'#' || !has_started {
             continue;
-        } else if let Some((address, frame)) = split_address(text).filter(|_| is_indented) {
+        } else if let Some((address, frame)) =
+            split_address(text).filter(|_| is_indented && !is_located())
+        {
             if line.is_unterminated && !frame.ends_with(b")") {
                 reader.warnings.unreadable(&line);
             } else {
                 frames.add(address, frame, reader);
             }
-        } else if let Some(source) = SourceLine::parse(text).filter(|_| is_indented) {
+        } else if let Some(source) = source() {
             frames.locate_latest(&source, reader);
         } else {
             reader.warnings.unreadable(&line);

@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
 use super::frames::Frames;
-use super::syntax::Sample;
+use super::syntax::{Sample, without_modifiers};
 use crate::formats::{Cause, Reader};
 use crate::model::{
     Event, Frame, Function, Grouping, Header, IndexMap, IndexSet, Overflow, Stacks, Tally,
@@ -71,9 +71,14 @@ impl Recording {
     }
 
     pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {
-        let mut events = Event::distinct(&self.events)?;
+        // An event keeps its modifiers only if they tell it from another.
+        let bare = || self.events.iter().map(|event| without_modifiers(event));
+        let names = self.events.iter().zip(bare()).map(|(event, name)| {
+            if bare().filter(|&other| other == name).count() > 1 { event } else { name }
+        });
+        let mut events = Event::distinct(names)?;
         for event in events.iter_mut().filter(|_| self.has_periods) {
-            if event.name == "cpu-clock" || event.name == "task-clock" {
+            if matches!(without_modifiers(&event.name), b"cpu-clock" | b"task-clock") {
                 event.long_name = Some(format!("{} (ns)", event.name).into());
             }
         }

@@ -11,7 +11,7 @@ pub(super) struct Sample<'a> {
     pub process: Option<u64>,
     pub thread: Option<u64>,
     pub period: Option<u64>,
-    /// Without its modifiers. Empty if it is not printed.
+    /// Empty if it is not printed.
     pub event: &'a [u8],
     /// The sampled frame, or what a tracepoint says.
     pub rest: &'a [u8],
@@ -30,6 +30,20 @@ impl<'a> Sample<'a> {
         })
     }
 
+    /// Whether the line could be whole, with no frames to come below it.
+    pub(super) fn is_complete(&self) -> bool {
+        let is_payload = !self.rest.is_empty() && split_address(self.rest).is_none();
+        !self.event.is_empty() && (is_payload || self.rest.ends_with(b")"))
+    }
+
+    /// The address and the text of the frame on this line. With `-F +addr` it is the second.
+    pub(super) fn frame(&self) -> Option<(u64, &'a [u8])> {
+        let (address, first) = split_address(self.rest)?;
+        let after_object = |end| split_address(first[end..].split_once_str(") ")?.1);
+        let second = end_of_symbol(first).and_then(after_object);
+        second.filter(|(_, text)| end_of_symbol(text).is_some()).or(Some((address, first)))
+    }
+
     fn after_command(command: &'a [u8], mut rest: &'a [u8]) -> Option<Self> {
         let mut take = |is_wanted: fn(&[u8]) -> bool| {
             let (word, after) = first_word(rest);
@@ -38,20 +52,27 @@ impl<'a> Sample<'a> {
                 word
             })
         };
-        let ids = take(|word| word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some()))?;
+        let ids = take(|word| word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some()));
         take(
             |word| matches!(word, [b'[', cpu @ .., b']'] if cpu == b"-01" || decimal(cpu).is_some()),
         );
+        // `-F +misc` adds letters for the processor's mode.
+        if ids.is_some() {
+            take(|word| !word.is_empty() && word.find_not_byteset(b"KUHGgMESp").is_none());
+        }
         let time = take(is_time);
         let period = take(|word| decimal(word).is_some());
         let event = take(|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
+        let is_sample =
+            time.is_some() && event.is_some() || ids.is_some() && time.or(event).is_some();
+        let ids = ids.unwrap_or_default();
         let (process, thread) = ids.split_once_str("/").unwrap_or((b"", ids));
-        (time.is_some() || event.is_some()).then(|| Self {
+        is_sample.then(|| Self {
             command,
             process: decimal(process),
             thread: decimal(thread),
             period: period.and_then(decimal),
-            event: event.map_or(b"", |event| without_modifiers(&event[..event.len() - 1])),
+            event: event.map_or(b"", |event| &event[..event.len() - 1]),
             rest,
             is_unmistakable: time.is_some() && event.is_some(),
         })
@@ -64,7 +85,7 @@ fn is_time(word: &[u8]) -> bool {
 }
 
 /// `cycles:pppH` and `cpu/cycles/u`, but not `sched:sched_switch`. See perf-list(1).
-fn without_modifiers(event: &[u8]) -> &[u8] {
+pub(super) fn without_modifiers(event: &[u8]) -> &[u8] {
     let start = event.rfind_not_byteset(b"ukhIGHpPSDWebR").unwrap_or(0);
     match event[start] {
         b':' => &event[..start],
@@ -107,6 +128,11 @@ impl<'a> Symbol<'a> {
 
 /// Both sides may hold brackets, as in `f(int)+0x4 (/tmp/a (deleted))`.
 fn split_object(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    if let Some(end) = end_of_symbol(text) {
+        // Fields such as `insn:` may follow.
+        let (object, _) = text[end + 2..].rsplit_once_str(")")?;
+        return Some((&text[..end], object));
+    }
     let inside = text.strip_suffix(b")")?;
     let mut depth = 0;
     let balanced = inside.iter().rposition(|&byte| {
@@ -117,6 +143,14 @@ fn split_object(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let symbol = &inside[..opening];
     (symbol.is_empty() || symbol.ends_with(b" "))
         .then(|| (symbol.trim_ascii_end(), &inside[opening + 1..]))
+}
+
+/// The space before the object, where an offset or the lack of a name leaves no doubt about it.
+fn end_of_symbol(text: &[u8]) -> Option<usize> {
+    text.find_iter(" (").find(|&space| {
+        let digits = text[..space].iter().rev().take_while(|it| it.is_ascii_hexdigit()).count();
+        text[..space - digits].ends_with(b"+0x") || &text[..space] == b"[unknown]"
+    })
 }
 
 /// What `-F +srcline` prints below a frame: `file:line`, or `object[address]` where it knows none.

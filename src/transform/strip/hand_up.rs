@@ -76,6 +76,11 @@ pub(super) fn hand_up(job: Job, symbols: &Symbols) -> Result<Shares, Overflow> {
             }
         }
     }
+    // Doubt about callbacks that reach no kept caller leaves no mark.
+    shares.has_estimated_callbacks &=
+        shares.of_row.values().flat_map(Load::shares).any(|(sink, share)| {
+            matches!(sink, Sink::Callback(..)) && share.marks.contains(Marks::ESTIMATED_COUNT)
+        });
     Ok(shares)
 }
 

@@ -21,6 +21,7 @@ use crate::model::{
 use crate::names::Pattern;
 use select::Selection;
 use stand_ins::StandIns;
+pub(crate) use stand_ins::is_stand_in;
 pub(crate) use system::{is_system_file, system_functions};
 
 /// Patterns for each way of naming code. A function matches if any of them does.

@@ -41,7 +41,7 @@ fn name(symbols: &Symbols, object: ObjectId) -> Vec<u8> {
     }
 }
 
-pub(super) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
+pub(crate) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
     let (Function { object, file, .. }, text) =
         (symbols.function(function), symbols.name_of(function));
     file == FileId::UNKNOWN && text.starts_with(b"(") && *text == name(symbols, object)

@@ -28,10 +28,9 @@ pub(super) fn function_rule(
     let listed = named(rules::NAMES, qualified);
     let by_name = is_rust_library(&signature).then_some(rules::RUST).or(listed);
     if lines.user.is_some() {
-        // With no line of the system's, `std::hash<Key>` is the user's specialisation.
-        let may_be_users =
-            listed != Some(rules::CXX) || named(&[rules::SPECIALISED], qualified).is_some();
-        let is_users = may_be_users && lines.generic.or(lines.system).is_none();
+        let is_users = named(&[rules::SPECIALISED], qualified).is_some()
+            || implements_for_users_type(qualified)
+            || listed != Some(rules::CXX) && lines.generic.or(lines.system).is_none();
         let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, file));
         return by_name.filter(|_| !is_users).or_else(of_header);
     }
@@ -57,27 +56,34 @@ fn is_named_after_folder(name: &[u8], file: &[u8]) -> bool {
 
 /// Whether all paths in the name, such as both in `<A as B>::f`, lead into the standard library.
 fn is_rust_library(signature: &Signature) -> bool {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':');
-    let is_standard = |path: &[u8]| {
-        let mut segments = path.split_str("::");
-        let is_among =
-            |names: &[&str], segment: &[u8]| names.iter().any(|it| it.as_bytes() == segment);
-        match segments.next().unwrap_or_default() {
-            b"core" | b"alloc" => {
-                segments.next().is_some_and(|it| is_among(rules::RUST_MODULES, it))
-            }
-            first => is_among(rules::RUST_CRATES, first),
-        }
-    };
     let name = signature.qualified;
     if !(name.starts_with(b"<") || is_standard(name)) || signature.has_parameters() {
         return false;
     }
     let short = signature.render(Keep::NAME);
-    let words = short.split(|&byte| !is_word(byte));
-    let mut paths =
-        words.filter(|word| word.contains_str("::") && !word.starts_with(b":")).peekable();
-    paths.peek().is_some() && paths.all(is_standard)
+    paths(&short).next().is_some() && paths(&short).all(is_standard)
+}
+
+/// `<String as From<app::Id>>::from`: the library's own would have `app::Id` in the type too.
+fn implements_for_users_type(name: &[u8]) -> bool {
+    let implementation = name.strip_prefix(b"<").and_then(|name| name.split_once_str(">::"));
+    implementation.and_then(|(inside, _)| inside.split_once_str(" as ")).is_some_and(
+        |(kind, of_trait)| paths(kind).all(is_standard) && !paths(of_trait).all(is_standard),
+    )
+}
+
+fn paths(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let words = name.split(|byte| !(byte.is_ascii_alphanumeric() || b"_:".contains(byte)));
+    words.filter(|word| word.contains_str("::") && !word.starts_with(b":"))
+}
+
+fn is_standard(path: &[u8]) -> bool {
+    let mut segments = path.split_str("::");
+    let is_among = |names: &[&str], segment: &[u8]| names.iter().any(|it| it.as_bytes() == segment);
+    match segments.next().unwrap_or_default() {
+        b"core" | b"alloc" => segments.next().is_some_and(|it| is_among(rules::RUST_MODULES, it)),
+        first => is_among(rules::RUST_CRATES, first),
+    }
 }
 
 pub(super) fn named(rules: &[Rule], name: &[u8]) -> Option<&'static str> {

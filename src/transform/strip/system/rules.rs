@@ -67,7 +67,7 @@ pub(super) const FILES: &[Rule] = &[
     (RUST, &["/rust/deps/*", "/cargo/registry/*"]),
     (C_LIBRARY, &[
         "sysdeps/unix/*", "sysdeps/x86*", "sysdeps/generic/*", "sysdeps/nptl/*", "sysdeps/posix/*",
-        "sysdeps/ieee754/*", "sysdeps/aarch64/*", "glibc-*/*",
+        "sysdeps/ieee754/*", "sysdeps/aarch64/*", "glibc-2.*/*",
         // Debian compiles each folder of glibc from within it.
         "./csu/.*", "./elf/.*", "./io/.*", "./libio/.*", "./locale/.*", "./malloc/.*", "./math/.*",
         "./misc/.*", "./nptl/.*", "./posix/.*", "./setjmp/.*", "./stdio-common/.*", "./stdlib/.*",

@@ -168,3 +168,11 @@ fn a_report_that_ends_in_the_graphs_heading_is_cut_short() {
     let script = "sed '/^index/q' samples/gprof/brief.gprof | gprof2callgrind";
     assert_has(&Shell::new().ok(script).err, "cut short");
 }
+
+#[test]
+fn a_call_at_the_highest_address_is_a_call_between_unknown_functions() {
+    let arc = [&[1][..], &[0xff; 16], &7_u32.to_le_bytes()].concat();
+    let shell = Shell::with("data", [sample("samples/gprof/walk-pie.gmon"), arc].concat());
+    let report = shell.report("gprof2callgrind samples/gprof/walk-pie.elf data");
+    assert_eq!(report.get("???").calls, Some(7));
+}

@@ -10,6 +10,9 @@ use super::data::Target;
 use super::executable::{Executable, parse_elf};
 use crate::formats::Cause;
 
+/// addr2line adds 1 to an address without a check.
+const HIGHEST_ADDRESS: u64 = u64::MAX - 1;
+
 /// The debug sections, decompressed. Those that are missing are empty.
 pub(super) fn sections(executable: &Executable) -> Result<DwarfSections<Cow<'_, [u8]>>, Cause> {
     let file = parse_elf(&executable.bytes)?;
@@ -40,12 +43,13 @@ impl<'a> SourceMap<'a> {
 
     /// The line that the code comes from, which may be an inlined one.
     pub(super) fn innermost(&self, address: u64) -> (&str, u32) {
-        file_and_line(self.0.find_location(address).ok().flatten())
+        file_and_line(self.0.find_location(address.min(HIGHEST_ADDRESS)).ok().flatten())
     }
 
     /// The line of the function that holds the code, whatever was inlined there.
     pub(super) fn outermost(&self, address: u64) -> (&str, u32) {
-        let Ok(mut frames) = self.0.find_frames(address).skip_all_loads() else { return ("", 0) };
+        let frames = self.0.find_frames(address.min(HIGHEST_ADDRESS));
+        let Ok(mut frames) = frames.skip_all_loads() else { return ("", 0) };
         file_and_line(
             std::iter::from_fn(|| frames.next().ok()?).last().and_then(|frame| frame.location),
         )

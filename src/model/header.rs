@@ -2,111 +2,10 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::{Call, IndexSet, Jump, Position};
+use super::{DerivedEvent, Event, Positions};
 
 /// `cmd:` cannot tell a program with a space in its name from one with an argument.
 const PROGRAM_PREFIX: &str = "Program: ";
-
-/// A column of costs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event {
-    /// The name, without blanks. Events of different inputs are matched by it.
-    pub name: BString,
-    /// A description for viewers.
-    pub long_name: Option<BString>,
-}
-
-impl Event {
-    /// Events are looked up by searching, which is quick only while they are few.
-    pub(crate) const MOST: usize = 1024;
-
-    /// An event of this name, with each blank replaced by `_`.
-    pub fn new(name: impl AsRef<[u8]>) -> Self {
-        let without_blanks = |&byte: &u8| if byte.is_ascii_whitespace() { b'_' } else { byte };
-        Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
-    }
-
-    /// One event for each name, with a number after those that came before: `Samples`, `Samples_2`.
-    pub(crate) fn distinct(
-        names: impl IntoIterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<Vec<Self>, TooManyEvents> {
-        let mut events = IndexSet::<BString>::default();
-        for name in names {
-            if events.len() == Self::MOST {
-                return Err(TooManyEvents);
-            }
-            let name = Self::new(name).name;
-            let numbered =
-                (2..).map(|number| [&name, format!("_{number}").as_bytes()].concat().into());
-            let free =
-                std::iter::once(name.clone()).chain(numbered).find(|name| !events.contains(name));
-            events.extend(free);
-        }
-        Ok(events.iter().map(Self::new).collect())
-    }
-}
-
-/// An input names more events than any profiler counts.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("there are more events than the limit of {}", Event::MOST)]
-pub(crate) struct TooManyEvents;
-
-/// An event without a column of its own: a weighted sum of others.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DerivedEvent {
-    /// Its names.
-    pub event: Event,
-    /// Each factor with the name of the event it applies to.
-    pub terms: Vec<(i64, BString)>,
-}
-
-/// Which coordinates the positions of a part have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Positions {
-    /// Instruction addresses.
-    pub address: bool,
-    /// Source lines.
-    pub line: bool,
-}
-
-impl Positions {
-    /// Lines only, which is the format's default.
-    pub const LINE: Self = Self { address: false, line: true };
-    /// Addresses and lines.
-    pub const BOTH: Self = Self { address: true, line: true };
-
-    pub(super) fn common(self, other: Self) -> Self {
-        Self { address: self.address && other.address, line: self.line && other.line }
-    }
-
-    #[inline]
-    pub(super) fn trimmed(self, Position { file, address, line }: Position) -> Position {
-        Position {
-            file,
-            address: address * u64::from(self.address),
-            line: line * u32::from(self.line),
-        }
-    }
-
-    #[inline]
-    pub(super) fn trim_call(self, call: &mut Call) {
-        call.site = self.trimmed(call.site);
-        call.target_address *= u64::from(self.address);
-        call.target_line *= u32::from(self.line);
-    }
-
-    pub(super) fn trim_jump(self, jump: &mut Jump) {
-        jump.source = self.trimmed(jump.source);
-        jump.target = self.trimmed(jump.target);
-    }
-}
-
-impl Default for Positions {
-    fn default() -> Self {
-        Self::LINE
-    }
-}
 
 /// A description that changes how figures are to be read. If one part has it, so has any sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,34 +113,6 @@ impl Header {
         self.events.iter().chain(derived).map(|event| event.name.as_bstr())
     }
 
-    /// How to get an event's value from a row of costs, if this header has the event.
-    pub fn metric(&self, name: &[u8]) -> Option<Metric> {
-        let of_column =
-            |name: &[u8]| self.column(name).map(|column| Metric::of_column(self, column));
-        // A formula may use derived events that precede it, which rules out circles.
-        let mut derived: Vec<Metric> = Vec::new();
-        let find = |derived: &[Metric], name: &[u8]| {
-            of_column(name).or_else(|| derived.iter().find(|metric| metric.name == name).cloned())
-        };
-        for definition in &self.derived {
-            let mut factors = vec![0_i64; self.events.len()];
-            let resolved = definition.terms.iter().try_for_each(|(factor, name)| {
-                for (column, inner) in find(&derived, name)?.factors {
-                    factors[column] = factors[column].checked_add(factor.checked_mul(inner)?)?;
-                }
-                Some(())
-            });
-            if resolved.is_some() {
-                let factors = factors.into_iter().enumerate().filter(|&(_, factor)| factor != 0);
-                derived.push(Metric {
-                    name: definition.event.name.clone(),
-                    factors: factors.collect(),
-                });
-            }
-        }
-        find(&derived, name)
-    }
-
     pub(super) fn column(&self, name: &[u8]) -> Option<usize> {
         self.events.iter().position(|event| event.name == name)
     }
@@ -299,39 +170,4 @@ impl Header {
 
 fn words(command: &BString) -> impl Iterator<Item = &[u8]> {
     command.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
-/// One event, measured or derived, as a function of a row of costs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Metric {
-    name: BString,
-    factors: Vec<(usize, i64)>,
-}
-
-impl Metric {
-    pub(crate) fn of_column(header: &Header, column: usize) -> Self {
-        Self { name: header.events[column].name.clone(), factors: vec![(column, 1)] }
-    }
-
-    /// The name of the event.
-    pub fn name(&self) -> &BStr {
-        self.name.as_bstr()
-    }
-
-    /// The event's value in a row of costs. A derived value is clamped to the range of `u64`.
-    pub fn of(&self, costs: &[u64]) -> u64 {
-        self.unclamped(costs).clamp(0, u64::MAX.into()) as u64
-    }
-
-    /// Whether the value in this row is too large for [`of`](Self::of) to give.
-    pub(crate) fn overflows(&self, costs: &[u64]) -> bool {
-        self.unclamped(costs) > u64::MAX.into()
-    }
-
-    fn unclamped(&self, costs: &[u64]) -> i128 {
-        let term = |&(column, factor): &(usize, i64)| {
-            i128::from(costs.get(column).copied().unwrap_or(0)) * i128::from(factor)
-        };
-        self.factors.iter().map(term).fold(0, i128::saturating_add)
-    }
 }

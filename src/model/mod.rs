@@ -2,16 +2,20 @@
 
 mod body;
 mod builder;
+mod events;
 mod header;
 mod interner;
+mod positions;
 mod rows;
 mod stacks;
 mod symbols;
 
 pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
-pub(crate) use header::TooManyEvents;
-pub use header::{Caveat, DerivedEvent, Event, Header, Metric, Positions};
+pub(crate) use events::TooManyEvents;
+pub use events::{DerivedEvent, Event, Metric};
+pub use header::{Caveat, Header};
+pub use positions::Positions;
 pub use rows::Overflow;
 pub(crate) use rows::add_costs;
 pub(crate) use stacks::{Frame, Stacks, Tally};

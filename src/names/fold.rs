@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
-use super::syntax::{Token, tokens};
+use super::tokens::{Token, tokens};
 use super::{Keep, Signature};
 
 /// Which distinctions between functions to give up. The default is none.

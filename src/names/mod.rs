@@ -7,6 +7,7 @@ mod paths;
 mod pattern;
 mod printable;
 mod syntax;
+mod tokens;
 
 pub(crate) use demangle::demangle;
 pub use fold::Fold;

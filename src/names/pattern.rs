@@ -5,7 +5,7 @@ use std::fmt;
 use bstr::{BString, ByteSlice};
 use wildcard::WildcardBuilder;
 
-use super::syntax::{Token, tokens};
+use super::tokens::{Token, tokens};
 use super::{Context, Keep, Signature, printable};
 
 /// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.

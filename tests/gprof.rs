@@ -176,3 +176,12 @@ fn a_call_at_the_highest_address_is_a_call_between_unknown_functions() {
     let report = shell.report("gprof2callgrind samples/gprof/walk-pie.elf data");
     assert_eq!(report.get("???").calls, Some(7));
 }
+
+/// The figures are those of each target's own gprof.
+#[test]
+fn big_endian_data_of_either_word_size_is_read() {
+    for (target, microseconds) in [("powerpc", 2_580_000), ("s390x", 3_990_000)] {
+        let report = convert(&format!("gprof/walk-{target}.{{elf,gmon}}"));
+        assert_eq!(report.get("burn").figures(), (microseconds, microseconds, 11));
+    }
+}

@@ -8,7 +8,7 @@ use crate::graph::{Amount, Direction};
 /// A profile holds pairs of caller and callee. Beyond a function that has other business too,
 /// the cost is so divided in proportion, and is an estimate.
 pub(super) fn coverage(view: &View, seeds: &[usize], direction: Direction) -> Vec<Amount> {
-    let (topology, costs) = (&view.graph.topology, view.costs());
+    let (topology, costs) = (view.graph.topology(), view.costs());
     let mut covered = vec![Amount::default(); topology.components().len()];
     for &node in seeds {
         let component = topology.component_of(node);

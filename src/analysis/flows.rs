@@ -28,7 +28,7 @@ pub(super) struct Flows<'a> {
 
 impl<'a> Flows<'a> {
     pub(super) fn new(view: &'a View<'a>) -> Self {
-        let (graph, topology, costs) = (&view.graph, &view.graph.topology, view.costs());
+        let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
         let own: Vec<u64> = graph.nodes().map(|node| costs.own(node)).collect();
         let (mut edges, mut visits) = (vec![0; graph.edges().len()], BinaryHeap::new());
         let mut entering = Vec::new();
@@ -107,7 +107,7 @@ impl<'a> Flows<'a> {
 
     /// The members of a node's component, each below the first that calls it on a walk from there.
     fn members_from(&self, entry: usize) -> Vec<Member> {
-        let topology = &self.view.graph.topology;
+        let topology = self.view.graph.topology();
         let mut parents = IndexMap::from_iter([(entry, None)]);
         let mut members = Vec::new();
         while let Some((&node, &parent)) = parents.get_index(members.len()) {

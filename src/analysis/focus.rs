@@ -72,8 +72,9 @@ impl Focus {
                 leaves => coverage(view, leaves, Direction::Incoming),
             };
             for (weight, shape) in weights.iter_mut().zip(&outline.shapes) {
-                *weight =
-                    covered[view.graph.topology.component_of(shape.members[0])].value.min(*weight);
+                *weight = covered[view.graph.topology().component_of(shape.members[0])]
+                    .value
+                    .min(*weight);
             }
             whole = starts.iter().map(|&shape| weights[shape]).max().unwrap_or(0);
         }

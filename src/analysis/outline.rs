@@ -51,7 +51,7 @@ impl Outline {
         let (shapes, shape_of): (Vec<Shape>, Vec<usize>) = if expand_cycles {
             graph.nodes().map(|node| (shape(&[node], costs.inclusive(node)), node)).unzip()
         } else {
-            let cycles = &graph.topology;
+            let cycles = graph.topology();
             let shapes =
                 cycles.components().map(|it| shape(cycles.members(it), costs.component(it)));
             (shapes.collect(), graph.nodes().map(|node| cycles.component_of(node)).collect())

@@ -72,7 +72,7 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
         body.costs().for_each(|(position, costs)| add(position, view.metric().of(costs), None));
         for (call, costs) in body.calls() {
             let Some(callee) = view.graph.node(call.callee) else { continue };
-            let topology = &view.graph.topology;
+            let topology = view.graph.topology();
             let value = view.metric().of(costs);
             let cost = Amount {
                 value,

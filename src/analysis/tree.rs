@@ -21,7 +21,7 @@ pub enum Repeat {
     Recursion,
     /// It is opened below another caller.
     Elsewhere,
-    /// It is opened here, with what it does for all its callers, and the others reach the threshold.
+    /// It is opened here, with what it does for all its callers, and the others have over 1%.
     ForAllCallers,
     TooDeep,
 }
@@ -35,11 +35,13 @@ pub struct TreeRow {
     pub depth: usize,
     pub is_last_child: bool,
     pub repeat: Option<Repeat>,
+    /// Whether it stands for the function as a whole, so that the function's self cost fits it.
+    pub is_whole: bool,
 }
 
 /// The rows, from top to bottom.
 pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
-    let (topology, costs, edges) = (&view.graph.topology, view.costs(), view.graph.edges());
+    let (topology, costs, edges) = (view.graph.topology(), view.costs(), view.graph.edges());
     let whole_of = |node| costs.component(topology.component_of(node));
     let whole = options.roots.iter().map(|&node| whole_of(node).value).max();
     let least = threshold(whole.unwrap_or(costs.total()), options.threshold);
@@ -75,6 +77,7 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
         depth: 0,
         is_last_child: true,
         repeat: None,
+        is_whole: false,
     };
     let mut stack: Vec<TreeRow> = roots.iter().rev().map(root).collect();
     let mut rows = Vec::new();
@@ -82,14 +85,19 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
         let is_opened_here = row.edge == forest.edge_to[row.node];
         let mut children =
             topology.outgoing(row.node).filter(|&edge| weight(edge) >= least).peekable();
-        let for_others = row.cost.map_or(0, |it| whole_of(row.node).value.saturating_sub(it.value));
+        let whole = whole_of(row.node).value;
+        let is_shared = row.cost.is_some_and(|cost| cost.value < whole - whole / 100);
         row.repeat = match row.edge {
             Some(edge) if !is_opened_here && topology.is_internal(edge) => Some(Repeat::Recursion),
             _ if children.peek().is_none() => None,
             _ if !is_opened_here => Some(Repeat::Elsewhere),
             _ if row.depth == options.depth => Some(Repeat::TooDeep),
-            _ if for_others >= least.max(1) => Some(Repeat::ForAllCallers),
+            _ if is_shared => Some(Repeat::ForAllCallers),
             _ => None,
+        };
+        row.is_whole = match row.repeat {
+            Some(Repeat::Recursion) => false,
+            repeat => repeat == Some(Repeat::ForAllCallers) || !is_shared,
         };
         if is_opened_here && row.depth < options.depth {
             let mut children: Vec<usize> = children.collect();
@@ -101,6 +109,7 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
                 depth: row.depth + 1,
                 is_last_child: from_last == 0,
                 repeat: None,
+                is_whole: false,
             }));
         }
         rows.push(row);
@@ -111,7 +120,7 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
 /// The functions that have callers and also cost without one, each with that cost.
 fn partial_roots(view: &View) -> impl Iterator<Item = (usize, Amount)> {
     let costs = view.costs();
-    let components = view.graph.topology.components();
+    let components = view.graph.topology().components();
     components.filter(|&component| costs.without_caller(component) > 0).map(|component| {
         let cost = Amount { value: costs.without_caller(component), ..costs.component(component) };
         (view.likely_entry(component), cost)

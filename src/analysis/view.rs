@@ -109,7 +109,7 @@ impl<'a> View<'a> {
 
     /// A node of each component that nothing else calls, those with most inclusive cost first.
     pub(super) fn roots(&self) -> Vec<usize> {
-        let topology = &self.graph.topology;
+        let topology = self.graph.topology();
         let uncalled = topology.components().filter(|&it| topology.entering(it).next().is_none());
         let roots = uncalled.map(|component| self.likely_entry(component));
         self.first(roots.collect(), Order::Total, usize::MAX)
@@ -118,13 +118,13 @@ impl<'a> View<'a> {
     /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.
     /// Stripping drops the calls that come from no kept function, as those of a thread's start.
     pub fn lacks_calls(&self, node: usize) -> bool {
-        let (costs, component) = (self.costs(), self.graph.topology.component_of(node));
+        let (costs, component) = (self.costs(), self.graph.topology().component_of(node));
         costs.without_caller(component) > costs.component(component).value / 100
     }
 
     /// For each node that can be reached from `starts`, the way that carries most cost.
     pub(super) fn heaviest_ways(&self, starts: &[usize], direction: Direction) -> Forest {
-        Forest::grow(&self.graph.topology, starts, direction, |edge| {
+        Forest::grow(self.graph.topology(), starts, direction, |edge| {
             let cost = self.costs().edge(edge).map_or(u64::MAX, |cost| cost.value);
             Some((cost, self.graph.edges()[edge].count))
         })
@@ -132,7 +132,7 @@ impl<'a> View<'a> {
 
     /// Where a cycle starts if no call shows it: at the member that is called least.
     pub(super) fn likely_entry(&self, component: usize) -> usize {
-        let members = self.graph.topology.members(component).iter().copied();
+        let members = self.graph.topology().members(component).iter().copied();
         members.min_by_key(|&node| self.graph.calls(node)).expect("a component has a member")
     }
 }

@@ -36,7 +36,7 @@ pub struct Multiplier {
 }
 
 pub fn explain(view: &View, node: usize) -> Explanation {
-    let topology = &view.graph.topology;
+    let topology = view.graph.topology();
     let covered = coverage(view, &[node], Direction::Incoming);
     let whole = view.costs().inclusive(node).value;
     let caller = |(caller, distance): (usize, usize)| {
@@ -71,7 +71,7 @@ fn distances(view: &View, node: usize) -> Vec<usize> {
 
 /// Follows the edges with most calls upward, and finds the step where the count grows most.
 fn multiplier(view: &View, mut callee: usize) -> Option<Multiplier> {
-    let (topology, edges) = (&view.graph.topology, view.graph.edges());
+    let (topology, edges) = (view.graph.topology(), view.graph.edges());
     let factor = |step: &Multiplier| step.calls as f64 / step.entries as f64;
     let mut best: Option<Multiplier> = None;
     let mut seen = FxHashSet::from_iter([callee]);

@@ -1,5 +1,7 @@
 //! The functions of a part and the calls between them, whatever the event.
 
+use std::sync::OnceLock;
+
 use super::{Costs, Topology};
 use crate::model::{Body, Caveat, FunctionId, Marks, Metric, Part};
 
@@ -28,11 +30,12 @@ pub struct CallGraph<'a> {
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
     pub(super) edge_of_call: Vec<usize>,
-    pub(crate) topology: Topology,
+    /// Stripping has no use for it.
+    topology: OnceLock<Topology>,
 }
 
 impl<'a> CallGraph<'a> {
-    /// Finds the edges and the cycles.
+    /// Joins the calls of a part into edges.
     pub fn new(part: &'a Part) -> Self {
         let mut functions: Vec<_> = part.bodies().map(|(function, _)| function).collect();
         let mut nodes = vec![0; part.function_bound()];
@@ -63,9 +66,12 @@ impl<'a> CallGraph<'a> {
                 edge_of_call.push(index);
             }
         }
-        let topology =
-            Topology::new(functions.len(), edges.iter().map(|edge| (edge.caller, edge.callee)));
-        Self { part, functions, nodes, edges, edge_of_call, topology }
+        Self { part, functions, nodes, edges, edge_of_call, topology: OnceLock::new() }
+    }
+
+    pub(crate) fn topology(&self) -> &Topology {
+        let ends = self.edges.iter().map(|edge| (edge.caller, edge.callee));
+        self.topology.get_or_init(|| Topology::new(self.functions.len(), ends))
     }
 
     /// The indexes of all nodes.
@@ -100,7 +106,9 @@ impl<'a> CallGraph<'a> {
 
     /// How often a node was called, recursive calls included.
     pub fn calls(&self, node: usize) -> u64 {
-        self.topology.incoming(node).fold(0, |sum, edge| sum.saturating_add(self.edges[edge].count))
+        self.topology()
+            .incoming(node)
+            .fold(0, |sum, edge| sum.saturating_add(self.edges[edge].count))
     }
 
     /// Whether the counts of edges are numbers of calls. Sampling profilers do not count calls.

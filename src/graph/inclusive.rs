@@ -49,7 +49,7 @@ pub struct Costs {
 
 impl Costs {
     pub(super) fn new(graph: &CallGraph, metric: &Metric) -> Self {
-        let (part, topology) = (graph.part, &graph.topology);
+        let (part, topology) = (graph.part, graph.topology());
         let total = metric.of(part.totals());
         let mut own = vec![0; graph.nodes().len()];
         let mut sums = vec![0; part.totals().len()];
@@ -88,7 +88,7 @@ impl Costs {
 
     /// Components are added callees first.
     fn add_component(&mut self, graph: &CallGraph, component: usize) {
-        let topology = &graph.topology;
+        let topology = graph.topology();
         let members = topology.members(component);
         for &node in members {
             let calls = topology.outgoing(node).filter_map(|edge| self.edges[edge]);

@@ -172,11 +172,6 @@ impl Body {
         self.costs.after(move |it| it.file < file).take_while(move |(it, _)| it.file == file)
     }
 
-    /// A body with the calls, which this one then has none of.
-    pub(crate) fn take_calls(&mut self) -> Self {
-        Self { calls: std::mem::take(&mut self.calls), ..Self::default() }
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         self.costs.is_empty() && self.calls.is_empty() && self.jumps.is_empty()
     }

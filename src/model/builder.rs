@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use bstr::BString;
-use indexmap::map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -194,6 +193,26 @@ impl Builder {
         OpenPart { draft, positions, columns: (!is_same).then_some(columns) }
     }
 
+    /// Continues a finished part, under a header with the same events and with only some functions.
+    pub(crate) fn reopen_part(
+        &mut self,
+        Part { mut totals, mut bodies, .. }: Part,
+        header: Header,
+        is_kept: impl Fn(FunctionId) -> bool,
+    ) -> OpenPart {
+        bodies.retain(|&function, body| {
+            let is_kept = is_kept(function);
+            for (_, costs) in body.costs().take_while(|_| !is_kept) {
+                totals.iter_mut().zip(costs).for_each(|(total, cost)| *total -= cost);
+            }
+            is_kept
+        });
+        let positions = Some(header.positions);
+        let part = Part { header, totals, bodies, ..Part::default() };
+        self.drafts.push(Draft { part, positions, ..Draft::default() });
+        OpenPart { draft: self.drafts.len() - 1, positions, columns: None }
+    }
+
     /// Makes `function` in `part` the one that the next records belong to.
     pub fn enter(&mut self, part: &OpenPart, function: FunctionId) -> Result<(), Overflow> {
         self.flush()?;
@@ -218,16 +237,11 @@ impl Builder {
         self.pending.costs.add(self.kept.trimmed(position), costs)
     }
 
-    /// Gives the current function the records of a body, whose part has the same header.
-    pub(crate) fn adopt(&mut self, body: Body) -> Result<(), Overflow> {
-        let draft = &mut self.drafts[self.part.draft];
-        body.costs().try_for_each(|(_, costs)| add_costs(&mut draft.part.totals, costs))?;
-        draft.limit_positions(self.kept);
-        match draft.part.bodies.entry(self.function) {
-            Entry::Occupied(entry) => entry.into_mut().take_from(&mut { body })?,
-            Entry::Vacant(entry) => _ = entry.insert(body),
-        }
-        Ok(())
+    /// Takes the calls of the current function out of its part.
+    pub(crate) fn take_calls(&mut self) -> Body {
+        let body = self.drafts[self.part.draft].part.bodies.get_mut(&self.function);
+        let calls = body.map(|body| std::mem::take(&mut body.calls)).unwrap_or_default();
+        Body { calls, ..Body::default() }
     }
 
     /// Adds a call with its inclusive cost.

@@ -63,11 +63,6 @@ impl Part {
         self.bodies.iter().map(|(&function, body)| (function, body))
     }
 
-    /// The bodies, in the same order.
-    pub(crate) fn into_bodies(self) -> impl Iterator<Item = (FunctionId, Body)> {
-        self.bodies.into_iter()
-    }
-
     /// What one function holds in this part.
     pub fn body(&self, function: FunctionId) -> Option<&Body> {
         self.bodies.get(&function)

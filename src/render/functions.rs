@@ -31,7 +31,7 @@ pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> String {
     let (graph, calls) = (&view.graph, view.graph.calls(node));
     let is_estimate = |&edge: &usize| graph.edges()[edge].marks.contains(Marks::ESTIMATED_COUNT);
     // Several estimates are shares of one true count, except those of a stripped library.
-    let is_estimate = match graph.topology.incoming(node).filter(is_estimate).count() {
+    let is_estimate = match graph.topology().incoming(node).filter(is_estimate).count() {
         estimates @ ..2 => estimates == 1,
         _ => is_stand_in(graph.function(node), view.symbols),
     };
@@ -138,7 +138,7 @@ fn add_with_footer(
 pub fn neighbours(page: &mut Page, view: &View, node: usize) {
     let (graph, costs, counts_calls) = (&view.graph, view.costs(), view.graph.counts_calls());
     let sides = [Direction::Incoming, Direction::Outgoing].map(|direction| {
-        let mut side: Vec<_> = graph.topology.onward(node, direction).collect();
+        let mut side: Vec<_> = graph.topology().onward(node, direction).collect();
         side.sort_by_key(|&(edge, far)| {
             (
                 Reverse((costs.edge(edge).map(|it| it.value), graph.edges()[edge].count)),

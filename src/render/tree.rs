@@ -33,13 +33,7 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], threshold: f64) {
         let text = format!("{}{branch}{label}{remark}", trunks.concat());
         trunks.push(trunk);
 
-        // The self cost belongs to the function as a whole, and fits only the call that is all of it.
-        let is_whole = match row.cost {
-            Some(cost) => cost.value >= costs.inclusive(row.node).value,
-            None => row.repeat != Some(Repeat::Recursion),
-        };
-        let own =
-            (is_whole || row.repeat == Some(Repeat::ForAllCallers)).then(|| costs.own(row.node));
+        let own = row.is_whole.then(|| costs.own(row.node));
         let others = [
             own.map(|own| share(own, costs.total())).unwrap_or_default(),
             row.edge.map(|edge| calls_along(view, edge, counts_calls)).unwrap_or_default(),

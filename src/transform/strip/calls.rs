@@ -2,36 +2,35 @@
 
 use super::hand_up::Shares;
 use super::load::{Load, Sink};
-use super::{Charge, StandIns};
+use super::{Charge, Selection, StandIns};
 use crate::model::{Builder, Call, Header, Marks, Overflow, Part, Position};
 
-/// The bodies are moved, so that the old part and the new never take memory together.
+/// Most functions call no removed code, and their records are not touched.
 pub(super) fn strip(
     old: Part,
-    is_removed: &[bool],
+    selection: &Selection,
     shares: &Shares,
     stand_ins: &StandIns,
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let part = builder.open_part(header);
-    let mut next_row = 0;
-    for ((function, mut body), &is_removed) in old.into_bodies().zip(is_removed) {
+    let (mut callers, mut next_row) = (Vec::new(), 0);
+    for (function, body) in old.bodies() {
         let rows = next_row..next_row + body.calls().len();
         next_row = rows.end;
-        if is_removed {
-            continue;
-        }
-        builder.enter(&part, function)?;
         if rows.clone().any(|row| shares.of_row.contains_key(&row)) {
-            for ((call, costs), row) in body.take_calls().calls().zip(rows) {
-                match shares.of_row.get(&row) {
-                    Some(load) => replace(call, load, stand_ins, builder)?,
-                    None => builder.add_call(*call, costs)?,
-                }
+            callers.push((function, rows));
+        }
+    }
+    let part = builder.reopen_part(old, header, |function| selection.reason(function).is_none());
+    for (function, rows) in callers {
+        builder.enter(&part, function)?;
+        for ((call, costs), row) in builder.take_calls().calls().zip(rows) {
+            match shares.of_row.get(&row) {
+                Some(load) => replace(call, load, stand_ins, builder)?,
+                None => builder.add_call(*call, costs)?,
             }
         }
-        builder.adopt(body)?;
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
     let called = shares.of_row.values().filter(|_| stand_ins.charge == Charge::Object);

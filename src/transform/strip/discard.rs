@@ -5,6 +5,7 @@ use crate::model::{Builder, Call, FunctionId, Marks, Overflow, Part};
 
 /// One row of calls, with the cost that is left of it.
 struct Row {
+    caller: FunctionId,
     call: Call,
     costs: Vec<u64>,
 }
@@ -38,16 +39,16 @@ pub(super) fn without(
     part: Part,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let mut rows = lowered_calls(discarded, &part).into_iter();
-    let open = builder.open_part(part.header().clone());
-    for (function, mut body) in part.into_bodies().filter(|&(function, _)| function != discarded) {
-        let calls = body.take_calls().calls().len();
-        builder.enter(&open, function)?;
-        builder.adopt(body)?;
-        for Row { call, costs } in rows.by_ref().take(calls) {
+    let rows = lowered_calls(discarded, &part);
+    let header = part.header().clone();
+    let open = builder.reopen_part(part, header, |function| function != discarded);
+    for rows in rows.chunk_by(|a, b| a.caller == b.caller) {
+        builder.enter(&open, rows[0].caller)?;
+        builder.take_calls();
+        for Row { call, costs, .. } in rows {
             match call.callee == discarded {
                 true => builder.add_cost(call.site, &[])?,
-                false => builder.add_call(call, &costs)?,
+                false => builder.add_call(*call, costs)?,
             }
         }
     }
@@ -57,10 +58,10 @@ pub(super) fn without(
 /// All calls of the part, in its order.
 fn lowered_calls(discarded: FunctionId, part: &Part) -> Vec<Row> {
     let graph = CallGraph::new(part);
-    let topology = &graph.topology;
-    let calls = part.bodies().flat_map(|(_, body)| body.calls());
+    let topology = graph.topology();
+    let calls = part.bodies().flat_map(|(caller, body)| body.calls().map(move |it| (caller, it)));
     let mut rows: Vec<Row> =
-        calls.map(|(&call, costs)| Row { call, costs: costs.into() }).collect();
+        calls.map(|(caller, (&call, costs))| Row { caller, call, costs: costs.into() }).collect();
     let edges: Vec<_> = graph.edges_of_calls().collect();
     let mut links = vec![Links::default(); topology.components().len()];
     for (row, edge) in edges.iter().enumerate() {

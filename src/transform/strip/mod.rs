@@ -182,7 +182,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
             header.add(Caveat::SelfCostsEstimated);
         }
         let mut part = build(symbols, |builder| {
-            calls::strip(part, &is_removed, &shares, &stand_ins, header, builder)
+            calls::strip(part, &selection, &shares, &stand_ins, header, builder)
         })?;
         if let Some(discarded) = stand_ins.discarded() {
             part = build(symbols, |builder| discard::without(discarded, part, builder))?;

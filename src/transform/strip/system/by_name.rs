@@ -91,5 +91,7 @@ pub(super) fn named(rules: &[Rule], name: &[u8]) -> Option<&'static str> {
         Some(prefix) => name.starts_with(prefix.as_bytes()),
         None => name == entry.as_bytes(),
     };
+    // A profile with caller contexts asks this a million times.
+    let fits = |entry: &&str| entry.as_bytes().first() == name.first() && fits(entry);
     rules.iter().find(|(_, entries)| entries.iter().any(fits)).map(|&(description, _)| description)
 }

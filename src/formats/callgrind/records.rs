@@ -143,7 +143,7 @@ impl Records {
             if numbers.has_negative_position {
                 reader.warnings.warn(*line, "a position below 0 counts as unknown");
             }
-            text = text.get(numbers.length() + 1..).unwrap_or_default();
+            text = numbers.next_lines();
         }
         Ok((text, None))
     }

@@ -73,7 +73,10 @@ impl<R: Record> Rows<R> {
         let mut rest = &self.rows[..];
         std::iter::from_fn(move || {
             let value = of(&rest.first()?.record);
-            rest = &rest[rest.partition_point(|row| of(&row.record) == value)..];
+            let is_in_run = |row: &Row<R>| of(&row.record) == value;
+            // Most functions lie in one file, and a search would touch memory all over their rows.
+            let is_last = is_in_run(rest.last()?);
+            rest = if is_last { &[] } else { &rest[rest.partition_point(is_in_run)..] };
             Some(value)
         })
     }

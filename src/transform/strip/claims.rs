@@ -37,7 +37,7 @@ impl Claims {
     pub(super) fn divide(&mut self, share: &Share) -> impl Iterator<Item = (usize, Share)> + use<> {
         let any_of = |weights: &&Vec<u64>| weights.iter().any(|&weight| weight > 0);
         let counts = apportion(share.count, self.left.iter().find(any_of).unwrap_or(&self.counts));
-        let portion = |&count| Share { costs: Vec::new(), count, marks: share.marks };
+        let portion = |&count| Share { count, marks: share.marks, ..Share::default() };
         let mut portions: Vec<Share> = counts.iter().map(portion).collect();
         for (event, &cost) in share.costs.iter().enumerate().filter(|&(_, &cost)| cost > 0) {
             let left = &mut self.left[event];

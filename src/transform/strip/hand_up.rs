@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
 use super::Job;
 use super::claims::Claims;
@@ -106,7 +107,7 @@ fn add_function(
     symbols: &Symbols,
 ) -> Result<(), Overflow> {
     let Some(body) = job.graph.body(node) else { return Ok(()) };
-    let mut own = Share { costs: vec![0; job.part.totals().len()], ..Share::default() };
+    let mut own = Share { costs: smallvec![0; job.part.totals().len()], ..Share::default() };
     body.costs().try_for_each(|(_, costs)| add_costs(&mut own.costs, costs))?;
     load.add(Sink::Library(job.stand_ins.of(job.graph.function(node), symbols)), own)?;
     for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {

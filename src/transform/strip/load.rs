@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use smallvec::SmallVec;
+
 use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 
 /// Where cost ends up. Callbacks sort first.
@@ -16,7 +18,7 @@ pub(super) enum Sink {
 
 #[derive(Clone, Default)]
 pub(super) struct Share {
-    pub costs: Vec<u64>,
+    pub costs: SmallVec<[u64; 2]>,
     /// Of a callback.
     pub count: u64,
     pub marks: Marks,
@@ -38,7 +40,7 @@ impl Sink {
 pub(super) struct Load {
     shares: BTreeMap<Sink, Share>,
     /// Callbacks that recurse count each level again, so a sum may pass the range of a cost.
-    sums: Vec<u128>,
+    sums: SmallVec<[u128; 1]>,
 }
 
 impl Load {

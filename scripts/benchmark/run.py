@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import inputs
 
@@ -29,8 +30,8 @@ ON_CALLGRIND_FILES = [
     "callgrind-strip",
     "callgrind-split",
 ]
-SECONDS_PER_ROW = 3
-FEWEST_ROUNDS = 3
+SECONDS_PER_ROW = 10
+FEWEST_ROUNDS = 5
 
 
 @dataclass
@@ -87,20 +88,24 @@ def peak_megabytes(row: Row) -> float:
         return int(report.read()) * 1024 / 1e6
 
 
+def as_factor(ratio: float) -> str:
+    return f"× {ratio:.1f}" if ratio >= 1 else f"÷ {1 / ratio:.1f}"
+
+
 def measure(row: Row) -> str:
-    """Takes turns, so that both meet the same load, and compares the best time of each."""
+    """Takes turns, so that both meet the same load."""
     ours: list[float] = []
     theirs: list[float] = []
     while len(ours) < FEWEST_ROUNDS or sum(ours + theirs) < SECONDS_PER_ROW:
         ours.append(run(row.command.split(), row.source))
         theirs.append(run(row.peer.split(), row.source))
-    ratio, peer, memory = min(ours) / min(theirs), row.peer.split()[0], peak_megabytes(row)
-    speed = f"{ratio:.1f} × `{peer}`" if ratio >= 1 else f"`{peer}` ÷ {1 / ratio:.1f}"
+    memory = peak_megabytes(row)
     cells = [
         f"`{row.command}`",
         f"{row.label}, {row.megabytes:.0f} MB",
-        f"{min(ours) * 1000:.0f} ms",
-        speed,
+        f"`{row.peer.split()[0]}`",
+        as_factor(min(ours) / min(theirs)),
+        as_factor(median(ours) / median(theirs)),
         f"{memory:.0f} MB",
         f"{memory / row.megabytes:.2f}",
     ]
@@ -112,8 +117,8 @@ def main(words: list[str]) -> None:
     missing = [f"  {how}" for peer, how in PEERS.items() if not shutil.which(peer)]
     if missing:
         sys.exit("\n".join(["The benchmark needs more programs:", *missing]))
-    print("| Command | Input | Time | Against the peer | Peak memory | ÷ input |")
-    print("| --- | --- | --: | --- | --: | --: |")
+    print("| Command | Input | Peer | Best time | Median time | Peak memory | ÷ input |")
+    print("| --- | --- | --- | --: | --: | --: | --: |")
     for row in rows():
         if not words or any(word in f"{row.command} {row.peer} {row.label}" for word in words):
             print(measure(row), flush=True)

@@ -1,6 +1,7 @@
 //! Inclusive cost, worked out once for all views.
 
 use super::CallGraph;
+use super::share::unclaimed;
 use crate::model::{Marks, Metric};
 
 /// A cost, and whether it was measured.
@@ -125,9 +126,8 @@ impl Costs {
                 .for_each(|&node| self.inclusive[node] = self.inclusive[node].at_most(whole.value)),
         }
         self.components.push(whole);
-        let is_known = graph.measures_calls() && from_above.value > 0;
-        self.without_caller
-            .push(whole.value.saturating_sub(from_above.value) * u64::from(is_known));
+        let left = unclaimed(whole.value.into(), from_above.value.into(), graph.measures_calls());
+        self.without_caller.push(left);
     }
 
     /// The sum of all self costs.

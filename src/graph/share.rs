@@ -34,9 +34,7 @@ pub(crate) fn apportion(amount: u64, weights: &[u64]) -> Vec<u64> {
 }
 
 /// The weights for sharing a callee's `whole` cost among the calls into it: their `costs`, and
-/// last what they leave without a caller.
-///
-/// Unless calls `are_measured` and have a cost at all, a shortfall is no sign of a lost caller.
+/// last what they leave [`unclaimed`].
 pub(crate) fn claims_on(
     whole: u128,
     costs: impl Iterator<Item = u64>,
@@ -44,9 +42,16 @@ pub(crate) fn claims_on(
 ) -> Vec<u64> {
     let mut claims: Vec<u64> = costs.collect();
     let claimed: u128 = claims.iter().map(|&claim| u128::from(claim)).sum();
-    let unclaimed = if are_measured && claimed > 0 { whole.saturating_sub(claimed) } else { 0 };
-    claims.push(unclaimed.try_into().unwrap_or(u64::MAX));
+    claims.push(unclaimed(whole, claimed, are_measured));
     claims
+}
+
+/// What the calls into a callee leave of its `whole` cost without a caller.
+///
+/// Unless calls `are_measured` and have a cost at all, a shortfall is no sign of a lost caller.
+pub(super) fn unclaimed(whole: u128, claimed: u128, are_measured: bool) -> u64 {
+    let shortfall = if are_measured && claimed > 0 { whole.saturating_sub(claimed) } else { 0 };
+    shortfall.try_into().unwrap_or(u64::MAX)
 }
 
 /// Calls of which a profiler knows the number but not the cost.

@@ -17,11 +17,14 @@ pub(super) fn is_title(line: &[u8]) -> bool {
 /// Only a summary aligns its first count to the right, and has a single space before the name.
 pub(super) fn is_row(line: &[u8], layout: Layout) -> bool {
     const COUNT_WIDTH: usize = 9;
-    let count_end = line.len() - line.trim_ascii_start().len() + first_word(line).0.len();
     let is_close = |(_, name): (_, &[u8])| !line[..line.len() - name.len()].ends_with(b"  ");
     !layout.has_address
-        && count_end >= COUNT_WIDTH
+        && end_of_first_count(line) >= COUNT_WIDTH
         && layout.figures(line, &mut Vec::new()).is_some_and(is_close)
+}
+
+fn end_of_first_count(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len() + first_word(line).0.len()
 }
 
 struct Program {
@@ -62,7 +65,7 @@ impl Summary {
         }
         let Some((counts, name)) = self.row(line.text) else { return false };
         let indent = &line.text[..line.indentation()];
-        let margin = indent.len() + first_word(line.text).0.len();
+        let margin = end_of_first_count(line.text);
         if let Some(program) = self.programs.last_mut() {
             let is_indented =
                 indent.contains(&b'\t') || !indent.is_empty() && margin > program.margin;

@@ -29,7 +29,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let mut has_started = false;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
-        let is_indented = text.len() < line.text.len();
+        let is_indented = line.indentation() > 0;
         if matches!(text, [b'#'] | [b'#', b' ', ..]) {
             continue;
         }

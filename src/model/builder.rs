@@ -201,11 +201,13 @@ impl Builder {
         is_kept: impl Fn(FunctionId) -> bool,
     ) -> OpenPart {
         bodies.retain(|&function, body| {
-            let is_kept = is_kept(function);
-            for (_, costs) in body.costs().take_while(|_| !is_kept) {
+            if is_kept(function) {
+                return true;
+            }
+            for (_, costs) in body.costs() {
                 totals.iter_mut().zip(costs).for_each(|(total, cost)| *total -= cost);
             }
-            is_kept
+            false
         });
         let positions = Some(header.positions);
         let part = Part { header, totals, bodies, ..Part::default() };

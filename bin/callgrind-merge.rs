@@ -20,7 +20,7 @@ struct Options {
     /// Keep the parts, renumbered, instead of adding them up
     #[arg(long)]
     keep_parts: bool,
-    /// Join recursion, contexts, templates or addresses [default: none]
+    /// Join recursion, contexts, templates, addresses or stacks [default: none]
     #[arg(long, value_name = "LIST", value_delimiter = ',', hide_possible_values = true)]
     fold: Vec<Folding>,
     #[command(flatten)]

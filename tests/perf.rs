@@ -2,30 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use callgrind_tools::graph::CallGraph;
-
 use crate::support::{Report, Shell, assert_has, assert_lacks, expected, parse, records, sh};
-
-/// The names of the functions that call themselves or lie in a cycle, and of those that share a name.
-fn without_plain_inclusive(profile: &str) -> Vec<String> {
-    let profile = parse(profile);
-    let (part, symbols) = (&profile.parts[0], &profile.symbols);
-    let graph = CallGraph::new(part);
-    let costs = graph.costs(&part.header().metric(&part.header().events[0].name).unwrap());
-    let in_cycles =
-        graph.edges().iter().enumerate().filter(|&(edge, _)| costs.edge(edge).is_none());
-    in_cycles.map(|(_, edge)| symbols.name_of(graph.function(edge.callee)).to_string()).collect()
-}
 
 #[test]
 fn self_costs_and_inclusive_shares_are_those_of_perf_report() {
     let mut samples = BTreeMap::new();
     for [file, event, symbol, own, children] in expected("perf") {
-        let (report, in_cycles) = samples.entry(file.clone()).or_insert_with(|| {
+        let report = samples.entry(file.clone()).or_insert_with(|| {
             let convert = format!(
                 "perf2callgrind --strict --no-demangle samples/perf/{file} | callgrind-merge"
             );
-            (Report::of(&convert), without_plain_inclusive(&sh(&convert)))
+            Report::of(&convert)
         });
         let column = report.events.iter().position(|name| *name == event).unwrap();
         let namesakes = || report.functions.iter().filter(|function| function.name == symbol);
@@ -35,7 +22,7 @@ fn self_costs_and_inclusive_shares_are_those_of_perf_report() {
             "{file}: {symbol}"
         );
         // perf counts each unknown address by itself.
-        if !in_cycles.contains(&symbol) && symbol != "[unknown]" {
+        if symbol != "[unknown]" {
             let share = 100.0 * namesakes().map(|it| it.inclusive[column]).sum::<u64>() as f64
                 / report.totals[column] as f64;
             assert!(

@@ -17,7 +17,7 @@ fn the_shop_has_its_true_figures() {
     assert_eq!(report.totals, [93_443_067]);
     assert_eq!(report.get("audit").inclusive, [50_680_773]);
     assert_eq!(report.get("lookup").calls, Some(10_001));
-    assert_eq!(report.get("expr").inclusive[0] + report.get("term").inclusive[0], 3_702_735);
+    assert_eq!(report.get("expr").inclusive, [3_702_735]);
     let unfolded = Report::from_json(&sh(&format!("callgrind-report --json --fold none {SHOP}")));
     assert_eq!(unfolded.functions.len(), 617);
 }

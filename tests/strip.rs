@@ -155,17 +155,15 @@ fn a_system_function_stays_if_it_alone_holds_the_users_lines() {
 #[test]
 fn shared_callbacks_are_estimates_unless_callers_are_separate() {
     let shell = Shell::with("stacks", "a;qsort;heavy 90\nb;qsort;light 10\n");
-    let ran = shell.ok("callgrind-merge stacks | callgrind-strip");
-    assert_eq!(ran.err.matches("--separate-callers").count(), 1);
+    let ran = shell.ok("callgrind-merge --fold stacks stacks | tee pairs | callgrind-strip");
+    assert_eq!(ran.err.matches("marked as estimates").count(), 1);
     assert_has(&ran.out, "# mark: estimated-cost estimated-count through-removed\n");
-    assert_has(
-        &shell.ok("callgrind-merge stacks | callgrind-strip | callgrind-merge | callgrind2dot").out,
-        "~",
-    );
+    assert_has(&shell.ok("callgrind-strip pairs | callgrind-merge | callgrind2dot").out, "~");
 
     let shell = Shell::with("stacks", "a;qsort'a;heavy'qsort 90\nb;qsort'b;light'qsort 10\n");
-    let exact =
-        shell.ok("callgrind-merge stacks | callgrind-strip --strict | callgrind2folded").out;
+    let exact = shell
+        .ok("callgrind-merge --fold stacks stacks | callgrind-strip --strict | callgrind2folded")
+        .out;
     assert_eq!(exact, "a;heavy 90\nb;light 10\n");
 }
 

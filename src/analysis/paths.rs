@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::View;
 use super::flows::Flows;
 use super::view::threshold;
-use crate::model::{Frame, Function, FunctionId, IndexMap, Symbols};
+use crate::model::{Function, FunctionId, IndexMap, Symbols};
 use crate::names::Fold;
 
 /// A dense graph has exponentially many paths. Past these bounds, cost folds into its caller.
@@ -48,11 +48,12 @@ impl<'a> Paths<'a> {
             Flows::new(view).walk(&mut paths, threshold(view.costs().total(), percent).max(1));
             return paths;
         };
-        for (frames, costs) in stacks.costs() {
-            let extend = |parent, frame: &Frame| Some(paths.extend(parent, frame.function));
-            if let Some(path) = frames.iter().fold(None, extend) {
-                paths.charge(path, view.metric().of(&costs));
-            }
+        let totals = stacks.sums(|tally| view.metric().of(&tally.costs));
+        let mut path_of = vec![0; stacks.len()];
+        for stack in stacks.all().filter(|&stack| totals[stack] > 0) {
+            let parent = stacks.parent(stack).map(|parent| path_of[parent]);
+            path_of[stack] = paths.extend(parent, stacks.function(stack));
+            paths.charge(path_of[stack], view.metric().of(&stacks.tally(stack).costs));
         }
         paths
     }

@@ -119,10 +119,7 @@ pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
 
 /// The functions that have callers and also cost without one, each with that cost.
 fn partial_roots(view: &View) -> impl Iterator<Item = (usize, Amount)> {
-    let costs = view.costs();
-    let components = view.graph.topology().components();
-    components.filter(|&component| costs.without_caller(component) > 0).map(|component| {
-        let cost = Amount { value: costs.without_caller(component), ..costs.component(component) };
-        (view.likely_entry(component), cost)
-    })
+    let called =
+        view.graph.nodes().filter(|&node| view.graph.topology().incoming(node).next().is_some());
+    called.map(|node| (node, view.costs().uncalled(node))).filter(|(_, cost)| cost.value > 0)
 }

@@ -118,8 +118,8 @@ impl<'a> View<'a> {
     /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.
     /// Stripping drops the calls that come from no kept function, as those of a thread's start.
     pub fn lacks_calls(&self, node: usize) -> bool {
-        let (costs, component) = (self.costs(), self.graph.topology().component_of(node));
-        costs.without_caller(component) > costs.component(component).value / 100
+        let is_called = self.graph.topology().incoming(node).next().is_some();
+        is_called && self.costs().uncalled(node).value > self.costs().inclusive(node).value / 100
     }
 
     /// For each node that can be reached from `starts`, the way that carries most cost.

@@ -14,6 +14,7 @@ pub enum Folding {
     Contexts,
     Templates,
     Addresses,
+    Stacks,
     None,
 }
 
@@ -22,6 +23,7 @@ impl Folding {
         options.fold.recursion = foldings.contains(&Self::Recursion);
         options.fold.contexts = foldings.contains(&Self::Contexts);
         options.fold.templates = foldings.contains(&Self::Templates);
+        options.drop_stacks = foldings.contains(&Self::Stacks);
         if foldings.contains(&Self::Addresses) && options.detail == Detail::Instruction {
             options.detail = Detail::Line;
         }

@@ -6,7 +6,7 @@ use super::fields::{decimal, fixed_point, last_word};
 use super::format::{Definition, Signature};
 use super::lines::Lines;
 use super::{Cause, Reader};
-use crate::model::{Event, FileId, Frame, Function, Header, Overflow, Tally};
+use crate::model::{Event, Frame, Function, Header, Overflow, Position, Stacks};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "folded",
@@ -50,7 +50,7 @@ fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let part = reader.builder.open_part(Header::new([Event::new("Samples")]));
-    let mut frames = Vec::new();
+    let (mut stacks, mut frames) = (Stacks::default(), Vec::new());
     let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut doubtful = None;
@@ -77,11 +77,8 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         for name in stack.split_str(";") {
             let function =
                 Function { name: reader.plain_name(name.trim_ascii()), ..Function::default() };
-            frames.push(Frame::new(
-                reader.builder.symbols.add_function(function),
-                FileId::UNKNOWN,
-                0,
-            ));
+            let function = reader.builder.symbols.add_function(function);
+            frames.push(Frame::new(function, Position::default()));
         }
         if !has_stacks
             && frames.len() == 1
@@ -94,7 +91,10 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         }
         has_stacks = true;
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
-        reader.builder.add_stack(&part, &mut frames, 0, Tally { samples, weight: samples })?;
+        if let Some(stack) = stacks.path(frames.iter().copied()) {
+            stacks.tally_mut(stack).add_samples(samples)?;
+            stacks.tally_mut(stack).add_cost(0, samples)?;
+        }
     }
     if has_stacks && has_two_counts {
         let text =
@@ -104,7 +104,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         reader.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
     }
     if has_stacks {
-        Ok(())
+        Ok(reader.builder.add_stacks(&part, &stacks)?)
     } else {
         Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bstr::BString;
 
+use super::callgrind::Runs;
 use super::input::Stream;
 use super::problem::Warnings;
 use super::{Cause, Content, Error, Executable, Input, Warning, gmon};
@@ -26,6 +27,8 @@ pub struct ReadOptions {
     pub program: Option<BString>,
     /// How many callers to append to the names in perf's stacks, as Callgrind does: `f'g'main`.
     pub separate_callers: usize,
+    /// Keep only pairs of caller and callee, even where the input has whole stacks.
+    pub drop_stacks: bool,
 }
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
@@ -51,13 +54,17 @@ pub struct Reader {
     pub(super) builder: Builder,
     pub(super) options: ReadOptions,
     pub(super) warnings: Warnings,
+    pub(super) runs: Runs,
 }
 
 impl Reader {
     /// A reader that has read nothing yet.
     pub fn new(options: ReadOptions) -> Self {
-        let builder = Builder::new(options.detail, options.grouping);
-        Self { builder, options, warnings: Warnings::default() }
+        let mut builder = Builder::new(options.detail, options.grouping);
+        if options.drop_stacks {
+            builder.ignore_stacks();
+        }
+        Self { builder, options, warnings: Warnings::default(), runs: Runs::default() }
     }
 
     /// Adds one input. After an error, the profile may hold some of it.
@@ -84,7 +91,8 @@ impl Reader {
     }
 
     /// The profile.
-    pub fn finish(self) -> Result<Profile, Overflow> {
+    pub fn finish(mut self) -> Result<Profile, Overflow> {
+        self.runs.share_levels(&mut self.builder);
         self.builder.finish()
     }
 
@@ -93,7 +101,12 @@ impl Reader {
         read: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<Vec<Warning>, Error> {
         let result = read(self);
-        let disagreements = self.builder.take_disagreements();
+        let disagreements = self.builder.take_disagreements()?;
+        if disagreements.stacks {
+            self.warnings.note(
+                "only some of the inputs have whole stacks, so their sum has none: totals in a recursion, and paths, may be estimates",
+            );
+        }
         if disagreements.formulas {
             let text = "the parts define a derived event differently; a column of its name wins, or else the first formula";
             self.warnings.warn(None, text);

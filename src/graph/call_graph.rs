@@ -2,8 +2,11 @@
 
 use std::sync::OnceLock;
 
-use super::{Costs, Topology};
-use crate::model::{Body, Caveat, FunctionId, Marks, Metric, Part};
+use rustc_hash::FxHashMap;
+
+use super::sums::Sums;
+use super::{Costs, Stacked, Topology};
+use crate::model::{Body, Caveat, Evidence, FunctionId, Marks, Metric, Part, Preorder, Stacks};
 
 /// All calls from one function to another.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +20,14 @@ pub struct Edge {
     pub count: u64,
     /// The marks of all of them.
     pub marks: Marks,
+    /// Whether any of them is not known to re-enter a running function.
+    pub(crate) enters: bool,
+}
+
+impl Edge {
+    fn new(caller: usize, callee: usize) -> Self {
+        Self { caller, callee, count: 0, marks: Marks::NONE, enters: false }
+    }
 }
 
 /// The call graph of a part. Nodes and edges are known by their index.
@@ -30,6 +41,9 @@ pub struct CallGraph<'a> {
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
     pub(super) edge_of_call: Vec<usize>,
+    stacked: Option<Stacked<'a>>,
+    /// By node and then by event.
+    self_costs: OnceLock<Vec<u64>>,
     /// Stripping has no use for it.
     topology: OnceLock<Topology>,
 }
@@ -57,16 +71,84 @@ impl<'a> CallGraph<'a> {
                     .map(|index| index as usize)
                     .filter(|&index| edges[index].caller == caller)
                     .unwrap_or_else(|| {
-                        edges.push(Edge { caller, callee, count: 0, marks: Marks::NONE });
+                        edges.push(Edge::new(caller, callee));
                         edges.len() - 1
                     });
                 latest_edge_to[callee] = Some(index as u32);
                 edges[index].count = edges[index].count.saturating_add(call.count);
                 edges[index].marks |= call.marks;
+                edges[index].enters |= !call.reenters;
                 edge_of_call.push(index);
             }
         }
-        Self { part, functions, nodes, edges, edge_of_call, topology: OnceLock::new() }
+        let (self_costs, topology) = Default::default();
+        let mut graph = Self {
+            part,
+            functions,
+            nodes,
+            edges,
+            edge_of_call,
+            stacked: None,
+            self_costs,
+            topology,
+        };
+        graph.stacked = part.stacks().map(|stacks| graph.add_stacks(stacks));
+        graph
+    }
+
+    /// The stacks of one object's piece lead through functions and calls that it has no records of.
+    fn add_stacks(&mut self, stacks: &'a Stacks) -> Stacked<'a> {
+        let ends = self.edges.iter().map(|edge| (edge.caller, edge.callee));
+        let mut edge_between: FxHashMap<(usize, usize), usize> = ends.zip(0..).collect();
+        let recorded = self.edges.len();
+        let (mut nodes, mut edges): (Vec<u32>, Vec<Option<u32>>) = Default::default();
+        for stack in stacks.all() {
+            let frame = stacks.frame(stack);
+            let node = &mut self.nodes[frame.function.index()];
+            if *node == 0 {
+                self.functions.push(frame.function);
+                *node = self.functions.len() as u32;
+            }
+            nodes.push(*node - 1);
+            edges.push(stacks.parent(stack).map(|parent| {
+                let (caller, callee) = (nodes[parent] as usize, nodes[stack] as usize);
+                let index = *edge_between.entry((caller, callee)).or_insert_with(|| {
+                    self.edges.push(Edge { enters: true, ..Edge::new(caller, callee) });
+                    self.edges.len() - 1
+                });
+                if index >= recorded {
+                    let edge = &mut self.edges[index];
+                    edge.count = edge.count.saturating_add(stacks.tally(stack).calls);
+                    edge.marks |= Marks::THROUGH_REMOVED.when(frame.through_removed);
+                }
+                index as u32
+            }));
+        }
+        Stacked { stacks, preorder: Preorder::new(stacks), nodes, edges }
+    }
+
+    pub(crate) fn stacked(&self) -> Option<&Stacked<'a>> {
+        self.stacked.as_ref()
+    }
+
+    /// Whether each call says if it re-enters a running function.
+    pub(crate) fn has_levels(&self) -> bool {
+        self.part.evidence() == Evidence::Levels
+    }
+
+    /// By event.
+    pub(super) fn self_costs(&self, node: usize) -> &[u64] {
+        let events = self.part.totals().len();
+        let all = self.self_costs.get_or_init(|| {
+            let mut all = vec![0; self.functions.len() * events];
+            for (node, (_, body)) in self.part.bodies().enumerate() {
+                for (_, costs) in body.costs() {
+                    all[node * events..].iter_mut().zip(costs).for_each(|(sum, cost)| *sum += cost);
+                }
+            }
+            all
+        });
+        &all[node * events..][..events]
     }
 
     pub(crate) fn topology(&self) -> &Topology {
@@ -120,6 +202,23 @@ impl<'a> CallGraph<'a> {
     /// Whether the profiler measured the cost of calls, which gprof does not.
     pub(crate) fn measures_calls(&self) -> bool {
         !self.part.header().has(Caveat::CallCostsFromCounts)
+    }
+
+    /// The functions that have a caller and also cost without one, with that cost by event.
+    pub(crate) fn partly_called(&self) -> Vec<(FunctionId, Vec<u64>)> {
+        let events = self.part.totals().len();
+        let mut is_called = vec![false; self.functions.len()];
+        self.edges_of_calls().for_each(|edge| is_called[edge.callee] = true);
+        let mut found: FxHashMap<FunctionId, Vec<u64>> = FxHashMap::default();
+        for event in (0..events).filter(|_| !self.edge_of_call.is_empty()) {
+            let metric = Metric::of_column(self.part.header(), event);
+            let uncalled = Sums::new(self, &metric).uncalled(self, &metric);
+            for node in self.nodes().filter(|&node| is_called[node] && uncalled[node].value > 0) {
+                let costs = found.entry(self.function(node)).or_insert_with(|| vec![0; events]);
+                costs[event] = uncalled[node].value;
+            }
+        }
+        found.into_iter().collect()
     }
 
     /// The self and inclusive costs of one event.

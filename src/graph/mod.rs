@@ -1,12 +1,17 @@
 //! The call graph: cycles, inclusive cost, and sharing cost among callers.
 
 mod call_graph;
-mod inclusive;
+mod costs;
+mod levels;
+mod pairs;
 mod share;
+mod stacked;
+mod sums;
 mod topology;
 
 pub use call_graph::{CallGraph, Edge};
-pub use inclusive::{Amount, Costs};
+pub use costs::{Amount, Costs};
 pub(crate) use petgraph::Direction;
 pub(crate) use share::{CountedCall, apportion, claims_on, share_by_count};
+pub(crate) use stacked::Stacked;
 pub(crate) use topology::Topology;

@@ -49,7 +49,7 @@ pub(crate) fn claims_on(
 /// What the calls into a callee leave of its `whole` cost without a caller.
 ///
 /// Unless calls `are_measured` and have a cost at all, a shortfall is no sign of a lost caller.
-pub(super) fn unclaimed(whole: u128, claimed: u128, are_measured: bool) -> u64 {
+fn unclaimed(whole: u128, claimed: u128, are_measured: bool) -> u64 {
     let shortfall = if are_measured && claimed > 0 { whole.saturating_sub(claimed) } else { 0 };
     shortfall.try_into().unwrap_or(u64::MAX)
 }

@@ -88,18 +88,21 @@ pub struct Call {
     pub count: u64,
     /// What is estimated or indirect about it.
     pub marks: Marks,
+    /// Whether the callee was running already, so that the cost adds nothing to its total.
+    pub(crate) reenters: bool,
 }
 
 impl Call {
     /// A measured call that enters `callee` at an unknown position.
     pub fn new(site: Position, callee: FunctionId, count: u64) -> Self {
-        Self { site, callee, target_address: 0, target_line: 0, count, marks: Marks::NONE }
+        let (marks, reenters) = (Marks::NONE, false);
+        Self { site, callee, target_address: 0, target_line: 0, count, marks, reenters }
     }
 }
 
 impl Record for Call {
     fn key(&self) -> impl Ord + use<> {
-        (self.site, self.callee, self.target_address, self.target_line)
+        (self.site, self.callee, self.target_address, self.target_line, self.reenters)
     }
 
     fn absorb(&mut self, other: &Self) -> Result<(), Overflow> {
@@ -155,6 +158,11 @@ impl Body {
     /// The calls, each with its inclusive cost.
     pub fn calls(&self) -> impl ExactSizeIterator<Item = (&Call, &[u64])> + Clone {
         self.calls.iter()
+    }
+
+    /// The costs of all its positions and calls.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[u64]> {
+        self.costs().map(|(_, costs)| costs).chain(self.calls().map(|(_, costs)| costs))
     }
 
     /// The jumps.

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
+use super::draft::{Contribution, Draft};
 use super::{
-    Body, Call, Caveat, FileId, Frame, FunctionId, Header, Jump, Overflow, Part, Position,
-    Positions, Profile, Stacks, Symbols, Tally, add_costs,
+    Body, Call, Caveat, Correction, Evidence, FileId, Frame, FunctionId, Header, Jump, Overflow,
+    Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -39,6 +40,7 @@ pub enum Grouping {
 #[derive(Clone, Debug, Default)]
 pub struct OpenPart {
     draft: usize,
+    contribution: usize,
     positions: Option<Positions>,
     /// The column of each event in the part that this one is added to, unless it is the same.
     columns: Option<Rc<[usize]>>,
@@ -67,48 +69,8 @@ pub(crate) struct Disagreements {
     pub events: bool,
     /// They define a derived event differently.
     pub formulas: bool,
-}
-
-#[derive(Default)]
-struct Draft {
-    part: Part,
-    stacks: Option<Stacks>,
-    /// What all contributions so far have. One without records does not count.
-    positions: Option<Positions>,
-    has_mixed_positions: bool,
-}
-
-impl Draft {
-    fn limit_positions(&mut self, positions: Positions) {
-        let before = self.positions.unwrap_or(positions);
-        self.has_mixed_positions |= before != positions;
-        self.positions = Some(before.common(positions));
-    }
-
-    fn finish(mut self, symbols: &Symbols) -> Result<Part, Overflow> {
-        let part = &mut self.part;
-        part.function_bound = symbols.functions().len();
-        if let Some(stacks) = self.stacks {
-            let is_whole = part.bodies.is_empty();
-            stacks.book_to(&mut part.bodies)?;
-            if part.bodies.values().any(|body| !body.calls.is_empty()) {
-                part.header.add(Caveat::CallsAreSamples);
-            }
-            part.stacks = is_whole.then_some(stacks);
-        }
-        let positions = self.positions.unwrap_or(part.header.positions);
-        for body in part.bodies.values_mut() {
-            if self.has_mixed_positions {
-                body.costs.rewrite(|position| *position = positions.trimmed(*position))?;
-                body.calls.rewrite(|call| positions.trim_call(call))?;
-                body.jumps.rewrite(|jump| positions.trim_jump(jump))?;
-            }
-            body.settle()?;
-        }
-        // The format wants one coordinate at least, and line 0 means unknown.
-        part.header.positions = if positions.address { positions } else { Positions::LINE };
-        Ok(self.part)
-    }
+    /// Some have whole stacks and some do not.
+    pub stacks: bool,
 }
 
 /// Collects records into a [`Profile`], adding up those that belong together.
@@ -142,6 +104,9 @@ pub struct Builder {
     drafts: Vec<Draft>,
     draft_of_program: FxHashMap<Option<BString>, usize>,
     disagreements: Disagreements,
+    /// The drafts that were added to since the disagreements were last taken.
+    continued: Vec<usize>,
+    ignores_stacks: bool,
     part: OpenPart,
     function: FunctionId,
     file: FileId,
@@ -152,6 +117,8 @@ pub struct Builder {
     has_own: bool,
     /// The records since `enter`. Gathering them here lets a body be allocated once, at its size.
     pending: Body,
+    /// The total that those records stand for, where it is not their sum.
+    stated_total: Option<Vec<u64>>,
     arranged: Vec<u64>,
 }
 
@@ -174,11 +141,15 @@ impl Builder {
                 .entry(header.program().map(BString::from))
                 .or_insert(self.drafts.len()),
         };
-        let Some(Draft { part: sum, .. }) = self.drafts.get_mut(draft) else {
+        let Some(Draft { part: sum, contributions, .. }) = self.drafts.get_mut(draft) else {
             let part = Part { totals: vec![0; header.events.len()], header, ..Part::default() };
-            self.drafts.push(Draft { part, ..Draft::default() });
-            return OpenPart { draft, positions, columns: None };
+            let contributions = vec![Contribution::default()];
+            self.drafts.push(Draft { part, contributions, ..Draft::default() });
+            return OpenPart { draft, positions, ..OpenPart::default() };
         };
+        let contribution = contributions.len();
+        contributions.push(Contribution::default());
+        self.continued.push(draft);
         let events_before = sum.header.events.len();
         self.disagreements.formulas |=
             sum.header.is_contradicted_by(&header) || header.is_contradicted_by(&sum.header);
@@ -190,13 +161,14 @@ impl Builder {
         let columns: Rc<[usize]> =
             header.events.iter().filter_map(|event| sum.header.column(&event.name)).collect();
         let is_same = columns.iter().copied().eq(0..columns.len());
-        OpenPart { draft, positions, columns: (!is_same).then_some(columns) }
+        OpenPart { draft, contribution, positions, columns: (!is_same).then_some(columns) }
     }
 
-    /// Continues a finished part, under a header with the same events and with only some functions.
+    /// Continues a finished part, under a header with the same events, with only some functions
+    /// and without stacks.
     pub(crate) fn reopen_part(
         &mut self,
-        Part { mut totals, mut bodies, .. }: Part,
+        Part { mut totals, mut bodies, mut corrections, evidence, .. }: Part,
         header: Header,
         is_kept: impl Fn(FunctionId) -> bool,
     ) -> OpenPart {
@@ -209,10 +181,12 @@ impl Builder {
             }
             false
         });
+        corrections.retain(|&function, _| is_kept(function));
         let positions = Some(header.positions);
-        let part = Part { header, totals, bodies, ..Part::default() };
-        self.drafts.push(Draft { part, positions, ..Draft::default() });
-        OpenPart { draft: self.drafts.len() - 1, positions, columns: None }
+        let part = Part { header, totals, bodies, corrections, ..Part::default() };
+        let contributions = vec![Contribution { evidence, has_calls: true }];
+        self.drafts.push(Draft { part, positions, contributions, ..Draft::default() });
+        OpenPart { draft: self.drafts.len() - 1, positions, ..OpenPart::default() }
     }
 
     /// Makes `function` in `part` the one that the next records belong to.
@@ -221,8 +195,7 @@ impl Builder {
         self.part.clone_from(part);
         self.function = function;
         self.file = self.symbols.function(function).file;
-        let positions = part.positions.filter(|_| self.detail != Detail::Function);
-        self.kept = positions.unwrap_or(Positions { address: false, line: false });
+        self.kept = self.kept_in(part);
         self.own.resize(self.drafts[part.draft].part.totals.len(), 0);
         Ok(())
     }
@@ -265,23 +238,62 @@ impl Builder {
         self.pending.jumps.add(jump, &[])
     }
 
-    /// Adds samples of one event that were taken with this stack, outermost frame first.
-    pub(crate) fn add_stack(
+    /// Says what the totals of the functions in `part` rest on. The default is pairs.
+    pub(crate) fn set_evidence(&mut self, part: &OpenPart, evidence: Evidence) {
+        self.drafts[part.draft].contributions[part.contribution].evidence = evidence;
+    }
+
+    /// Says what the records between this `enter` and the next add to the function's total.
+    pub(crate) fn state_total(&mut self, costs: &[u64]) {
+        self.stated_total = Some(self.part.arrange(costs, &mut self.arranged).into());
+    }
+
+    /// Adds a correction to the total of the current function.
+    pub(crate) fn correct_total(&mut self, correction: &Correction) {
+        let part = &mut self.drafts[self.part.draft].part;
+        let mut overcount = vec![0; part.totals.len()];
+        for (event, &cost) in correction.overcount.iter().enumerate() {
+            overcount[self.part.column(event)] = cost;
+        }
+        let arranged = Correction { overcount, ..*correction };
+        part.corrections.entry(self.function).or_default().absorb(&arranged);
+    }
+
+    /// Keeps no stacks from now on, but only their records.
+    pub(crate) fn ignore_stacks(&mut self) {
+        self.ignores_stacks = true;
+    }
+
+    /// Adds whole stacks, with the self costs and calls that they imply.
+    pub(crate) fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
+        if stacks.book(part, self)? {
+            self.drafts[part.draft].part.header.add(Caveat::CallsAreSamples);
+        }
+        self.attach_stacks(part, stacks)
+    }
+
+    /// Adds the whole stacks behind records that were added apart from them.
+    /// A part keeps its stacks only if they hold all its cost.
+    pub(crate) fn attach_stacks(
         &mut self,
         part: &OpenPart,
-        frames: &mut [Frame],
-        event: usize,
-        tally: Tally,
+        stacks: &Stacks,
     ) -> Result<(), Overflow> {
-        if self.detail == Detail::Function {
-            for frame in &mut *frames {
-                (frame.file, frame.line) = (self.symbols.function(frame.function).file, 0);
-            }
+        if self.ignores_stacks {
+            return Ok(());
         }
-        let (draft, column) = (&mut self.drafts[part.draft], part.column(event));
-        draft.limit_positions(Positions::LINE);
-        add_costs(&mut draft.part.totals[column..], &[tally.weight])?;
-        draft.stacks.get_or_insert_default().add(frames, column, tally)
+        let (kept, draft) = (self.kept_in(part), &mut self.drafts[part.draft]);
+        draft.stacked.resize(draft.part.totals.len(), 0);
+        for stack in stacks.all() {
+            let costs = part.arrange(&stacks.tally(stack).costs, &mut self.arranged);
+            add_costs(&mut draft.stacked, costs)?;
+        }
+        let trimmed = |frame: Frame| match self.detail {
+            Detail::Function => Position::at_line(self.symbols.function(frame.function).file, 0),
+            _ => kept.trimmed(frame.position),
+        };
+        let frame_of = |it| Frame { position: trimmed(stacks.frame(it)), ..stacks.frame(it) };
+        draft.stacks.absorb(stacks, frame_of, |event| part.column(event))
     }
 
     /// Sends all calls so far to the callee that `redirect` gives.
@@ -302,8 +314,12 @@ impl Builder {
     }
 
     /// What the parts that were added up since the last call differ in.
-    pub(crate) fn take_disagreements(&mut self) -> Disagreements {
-        std::mem::take(&mut self.disagreements)
+    pub(crate) fn take_disagreements(&mut self) -> Result<Disagreements, Overflow> {
+        self.flush()?;
+        for draft in self.continued.drain(..) {
+            self.disagreements.stacks |= self.drafts[draft].drop_partial_stacks();
+        }
+        Ok(std::mem::take(&mut self.disagreements))
     }
 
     /// The profile.
@@ -317,7 +333,19 @@ impl Builder {
         Ok(Profile { symbols: self.symbols, parts })
     }
 
+    fn kept_in(&self, part: &OpenPart) -> Positions {
+        let positions = part.positions.filter(|_| self.detail != Detail::Function);
+        positions.unwrap_or(Positions { address: false, line: false })
+    }
+
     fn flush(&mut self) -> Result<(), Overflow> {
+        if let Some(total) = self.stated_total.take() {
+            let part = &mut self.drafts[self.part.draft].part;
+            let correction = part.corrections.entry(self.function).or_default();
+            let calls = self.pending.calls().map(|(_, costs)| costs);
+            calls.chain([&self.own[..]]).for_each(|it| correction.add(1, it.iter().copied()));
+            correction.add(-1, total);
+        }
         if std::mem::take(&mut self.has_own) {
             add_costs(&mut self.drafts[self.part.draft].part.totals, &self.own)?;
             if self.detail == Detail::Function {
@@ -330,6 +358,7 @@ impl Builder {
         };
         let draft = &mut self.drafts[self.part.draft];
         draft.limit_positions(positions);
+        draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
         draft.part.bodies.entry(self.function).or_default().take_from(&mut self.pending)
     }
 }

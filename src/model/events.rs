@@ -85,6 +85,14 @@ impl Metric {
         self.unclamped(costs) > u64::MAX.into()
     }
 
+    /// The event's value in a row of differences between costs.
+    pub(crate) fn of_difference(&self, differences: &[i128]) -> i128 {
+        let term = |&(column, factor): &(usize, i64)| {
+            differences.get(column).copied().unwrap_or(0).saturating_mul(factor.into())
+        };
+        self.factors.iter().map(term).fold(0, i128::saturating_add)
+    }
+
     fn unclamped(&self, costs: &[u64]) -> i128 {
         let term = |&(column, factor): &(usize, i64)| {
             i128::from(costs.get(column).copied().unwrap_or(0)) * i128::from(factor)

@@ -2,10 +2,12 @@
 
 mod body;
 mod builder;
+mod draft;
 mod events;
 mod header;
 mod interner;
 mod positions;
+mod recursion;
 mod rows;
 mod stacks;
 mod symbols;
@@ -16,9 +18,10 @@ pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event, Metric};
 pub use header::{Caveat, Header};
 pub use positions::Positions;
+pub(crate) use recursion::{Correction, Evidence};
 pub use rows::Overflow;
 pub(crate) use rows::add_costs;
-pub(crate) use stacks::{Frame, Stacks, Tally};
+pub(crate) use stacks::{Frame, Preorder, Stacks, Tally};
 pub(crate) use symbols::Namesakes;
 pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};
 
@@ -44,6 +47,8 @@ pub struct Part {
     totals: Vec<u64>,
     bodies: IndexMap<FunctionId, Body>,
     stacks: Option<Stacks>,
+    evidence: Evidence,
+    corrections: rustc_hash::FxHashMap<FunctionId, Correction>,
     function_bound: usize,
 }
 
@@ -77,9 +82,23 @@ impl Part {
         self.function_bound
     }
 
-    /// The whole stacks, if all of this part was made from them.
+    /// The whole stacks, if all cost of this part came with them.
     pub(crate) fn stacks(&self) -> Option<&Stacks> {
         self.stacks.as_ref()
+    }
+
+    /// What totals rest on where there are no stacks.
+    pub(crate) fn evidence(&self) -> Evidence {
+        self.evidence
+    }
+
+    /// How the total of a function differs from its self cost plus its calls, if it may.
+    pub(crate) fn correction(&self, function: FunctionId) -> Option<&Correction> {
+        self.corrections.get(&function)
+    }
+
+    pub(crate) fn has_calls(&self) -> bool {
+        self.bodies.values().any(|body| body.calls().len() > 0)
     }
 
     pub(crate) fn set_dump(&mut self, number: u64) {

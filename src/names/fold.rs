@@ -61,6 +61,13 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// Whether a name is that of a function while it runs inside itself.
+    pub(crate) fn is_inner_level(name: &[u8]) -> bool {
+        let precedes_digit = |quote: usize| name.get(quote + 1).is_some_and(u8::is_ascii_digit);
+        memchr::memchr_iter(b'\'', name).any(precedes_digit)
+            && !Context::parse(name).level.is_empty()
+    }
+
     pub(crate) fn parse(name: &'a [u8]) -> Self {
         let (function, rest) = name.split_at(first_separator(name).unwrap_or(name.len()));
         let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();

@@ -7,13 +7,16 @@ use crate::model::{
 /// Adds all parts into one. No cost is lost, and the order of the parts changes none.
 ///
 /// A [`Reader`](crate::formats::Reader) with [`Grouping::Sum`] does the same while it reads,
-/// in less memory.
+/// in less memory. The sum has whole stacks if all parts do.
 pub fn merge(profile: Profile) -> Result<Profile, Overflow> {
     let mut builder = Builder::new(Detail::Instruction, Grouping::Sum);
     builder.symbols = profile.symbols;
     for part in profile.parts {
         let open = builder.open_part(part.header().clone());
-        copy(part.bodies(), &open, &mut builder)?;
+        copy(&part, part.bodies(), &open, &mut builder)?;
+        if let Some(stacks) = part.stacks() {
+            builder.attach_stacks(&open, stacks)?;
+        }
     }
     builder.finish()
 }
@@ -36,13 +39,17 @@ pub(crate) fn sort_by_time(parts: &mut [Part]) {
     }
 }
 
+/// Adds some functions of a part, with all that is known of their totals.
 pub(super) fn copy<'a>(
+    part: &Part,
     bodies: impl IntoIterator<Item = (FunctionId, &'a Body)>,
     into: &OpenPart,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
+    builder.set_evidence(into, part.evidence());
     for (function, body) in bodies {
         builder.enter(into, function)?;
+        part.correction(function).into_iter().for_each(|it| builder.correct_total(it));
         body.costs().try_for_each(|(&position, costs)| builder.add_cost(position, costs))?;
         body.calls().try_for_each(|(&call, costs)| builder.add_call(call, costs))?;
         body.jumps().try_for_each(|&jump| builder.add_jump(jump))?;

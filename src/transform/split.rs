@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::BString;
 
 use super::merge::{copy, merge, sort_by_time};
-use crate::model::{Builder, Detail, Grouping, Overflow, Part, Profile, Symbols};
+use crate::model::{Body, Builder, Detail, FunctionId, Grouping, Overflow, Part, Profile, Symbols};
 
 /// What each piece of a split holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum SplitBy {
     Thread,
     /// All parts of one program.
     Program,
-    /// The functions of one object, with their calls into others.
+    /// The functions of one object, with their calls into others and the stacks that end in them.
     Object,
 }
 
@@ -44,7 +44,7 @@ pub struct Piece {
 
 const UNKNOWN: &str = "unknown";
 
-/// Splits a profile. Merging the pieces restores every cost and call.
+/// Splits a profile. Merging the pieces restores every cost, call and stack.
 pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
     sort_by_time(&mut profile.parts);
     let keys = match by {
@@ -69,18 +69,38 @@ pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
     Ok(split)
 }
 
+/// What lies in one object.
+#[derive(Default)]
+struct Contents<'a> {
+    bodies: Vec<(FunctionId, &'a Body)>,
+    /// The stacks that end in it.
+    stacks: Vec<usize>,
+}
+
 fn split_by_object(sum: Profile) -> Result<Split, Overflow> {
-    let mut objects: BTreeMap<BString, Vec<_>> = BTreeMap::new();
-    for (function, body) in sum.parts.iter().flat_map(Part::bodies) {
-        let object = sum.symbols.object_of(function);
-        let key = if object == "???" { UNKNOWN.into() } else { object.into() };
-        objects.entry(key).or_default().push((function, body));
+    let Profile { symbols, parts } = sum;
+    let Some(sum) = parts.first() else { return Ok(Split { symbols, pieces: Vec::new() }) };
+    let key = |function| match symbols.object_of(function) {
+        object if object == "???" => BString::from(UNKNOWN),
+        object => object.into(),
+    };
+    let mut objects: BTreeMap<BString, Contents> = BTreeMap::new();
+    for (function, body) in sum.bodies() {
+        objects.entry(key(function)).or_default().bodies.push((function, body));
+    }
+    if let Some(stacks) = sum.stacks() {
+        for stack in stacks.all().filter(|&stack| !stacks.tally(stack).is_empty()) {
+            objects.entry(key(stacks.function(stack))).or_default().stacks.push(stack);
+        }
     }
     let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
-    builder.symbols = sum.symbols;
-    for bodies in objects.values() {
-        let open = builder.open_part(sum.parts[0].header().clone());
-        copy(bodies.iter().copied(), &open, &mut builder)?;
+    builder.symbols = symbols;
+    for contents in objects.values() {
+        let open = builder.open_part(sum.header().clone());
+        copy(sum, contents.bodies.iter().copied(), &open, &mut builder)?;
+        if let Some(stacks) = sum.stacks() {
+            builder.attach_stacks(&open, &stacks.only(contents.stacks.iter().copied()))?;
+        }
     }
     let Profile { symbols, parts } = builder.finish()?;
     let pieces = objects.into_keys().zip(parts).map(|(key, part)| Piece { key, part });

@@ -1,17 +1,20 @@
 //! The callgrind format, in the dialects of all who write it.
 
 mod header;
+mod levels;
 mod names;
 mod numbers;
 mod read;
 mod records;
+mod stacks;
 mod text;
 mod write;
 
+pub(super) use levels::Runs;
 pub(crate) use write::Writer;
 
 use super::format::{Definition, Signature};
-use crate::model::Marks;
+use crate::model::{Evidence, Marks};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "callgrind",
@@ -36,6 +39,24 @@ const MARK_WORDS: [(Marks, &str); 3] = [
     (Marks::ESTIMATED_COUNT, "estimated-count"),
     (Marks::THROUGH_REMOVED, "through-removed"),
 ];
+
+/// A mark too, for a call to a running function whose name does not say so.
+const REENTERS: &str = "re-enters";
+
+/// Says what the totals of a part's functions rest on: `stacks`, or a word for its evidence.
+const BASIS_COMMENT: &str = "# totals from:";
+const STACKS: &str = "stacks";
+const EVIDENCE_WORDS: [(Evidence, &str); 2] =
+    [(Evidence::Pairs, "pairs"), (Evidence::Levels, "levels")];
+
+/// Gives the total of the current function, where that is not its self cost plus its calls.
+const TOTAL_COMMENT: &str = "# total:";
+/// In place of a total: the function may have run inside itself unnoticed.
+const DOUBTFUL: &str = "doubtful";
+
+/// Other viewers take a function's total from the calls into it. This stands in for a caller where
+/// some cost has none, and is dropped on reading.
+const NO_CALLER: &str = "(no caller)";
 
 fn is_signature(line: &[u8]) -> bool {
     [MARKER, NEW_RUN, "events:", "creator:", "positions:", "fl=", "fn="]

@@ -47,6 +47,11 @@ impl<'a> Numbers<'a> {
         self.rest.get(1..).unwrap_or_default()
     }
 
+    /// The text that has not been read.
+    pub(super) fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     /// One coordinate per column, each absolute or relative to `base`.
     #[inline(always)]
     pub(super) fn position(

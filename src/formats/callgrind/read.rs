@@ -6,11 +6,16 @@ use memchr::memchr;
 use super::header::{Dialect, HeaderLines, Key};
 use super::numbers::{Numbers, starts_numbers};
 use super::records::Records;
-use super::{MARK_COMMENT, MARK_WORDS, MARKER, NEW_RUN, is_signature};
+use super::stacks::StackLines;
+use super::{
+    BASIS_COMMENT, EVIDENCE_WORDS, MARK_COMMENT, MARKER, NEW_RUN, STACKS, TOTAL_COMMENT,
+    is_signature,
+};
 use crate::formats::fields::words;
 use crate::formats::lines::{Block, Line, Lines};
 use crate::formats::problem::quoted;
 use crate::formats::{Cause, Reader};
+use crate::model::Evidence;
 
 pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let mut parser = Parser {
@@ -28,7 +33,7 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> 
     if !parser.has_parts {
         return Err(Cause::invalid("the input ends before its `events:` line"));
     }
-    Ok(parser.records.place_callees(parser.reader)?)
+    Ok(parser.records.finish(parser.reader)?)
 }
 
 /// How far the current part has come.
@@ -37,6 +42,9 @@ struct Progress {
     is_open: bool,
     has_summary: bool,
     totals: Option<Vec<u64>>,
+    /// What the part says outright about the totals of its functions.
+    evidence: Option<Evidence>,
+    stacks: Option<StackLines>,
 }
 
 struct Parser<'a> {
@@ -103,10 +111,23 @@ impl Parser<'_> {
     }
 
     fn read_comment(&mut self, line: &Line) -> Result<bool, Cause> {
-        if let Some(marks) = line.text.strip_prefix(MARK_COMMENT.as_bytes()) {
-            for (mark, word) in MARK_WORDS {
-                self.records
-                    .mark_next_call(mark.when(words(marks).any(|it| it == word.as_bytes())));
+        let after = |start: &str| line.text.strip_prefix(start.as_bytes()).map(<[u8]>::trim_ascii);
+        let is_ours = self.header.dialect == Dialect::Canonical;
+        if let Some(marks) = after(MARK_COMMENT) {
+            self.records.mark_next_call(marks);
+        } else if let Some(stacks) = &mut self.progress.stacks
+            && stacks.add_line(line, &mut self.records, self.reader)?
+        {
+            return Ok(true);
+        } else if let Some(total) = after(TOTAL_COMMENT).filter(|_| is_ours) {
+            return Ok(self.progress.is_open && self.records.state_total(total, self.reader)?);
+        } else if let Some(basis) = after(BASIS_COMMENT).filter(|_| is_ours) {
+            self.open_part()?;
+            let stated = EVIDENCE_WORDS.iter().find(|(_, word)| word.as_bytes() == basis);
+            self.progress.evidence = Some(stated.map_or(Evidence::Pairs, |it| it.0));
+            if basis == STACKS.as_bytes() && !self.reader.options.drop_stacks {
+                self.progress.stacks = Some(StackLines::new(self.header.columns));
+                self.records.keep_self_costs(self.reader);
             }
         } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {
             if self.header.has_events() {
@@ -162,7 +183,12 @@ impl Parser<'_> {
             return Ok(());
         }
         self.open_part()?;
-        let Progress { has_summary, totals, .. } = std::mem::take(&mut self.progress);
+        let Progress { has_summary, totals, evidence, stacks, .. } =
+            std::mem::take(&mut self.progress);
+        self.records.close_part(evidence);
+        if let Some(stacks) = stacks {
+            stacks.attach(line, &mut self.records, self.reader)?;
+        }
         let dialect = self.header.dialect;
         let missing = match dialect {
             _ if self.records.is_within_record() => Some("a call or jump lacks its second line"),

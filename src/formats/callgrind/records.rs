@@ -1,12 +1,16 @@
 //! The body of a part: lines that name the current function, and its costs, calls and jumps.
 
 use super::header::{Columns, Dialect, HeaderLines, Key};
+use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
+use super::stacks::SelfCosts;
+use super::{DOUBTFUL, MARK_WORDS, NO_CALLER, REENTERS};
+use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};
 use crate::model::{
-    Builder, Call, FileId, Function, FunctionId, Header, Jump, Marks, NameId, ObjectId, OpenPart,
-    Overflow, Position,
+    Builder, Call, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks, NameId,
+    ObjectId, OpenPart, Overflow, Position,
 };
 
 /// The first line of a record, which the next line of numbers completes.
@@ -14,6 +18,7 @@ use crate::model::{
 enum Started {
     Call(Call),
     Jump(Jump),
+    Ignored,
 }
 
 impl Started {
@@ -25,6 +30,7 @@ impl Started {
                 builder.add_jump(Jump { source: at, ..jump })?;
                 if costs.is_empty() { Ok(()) } else { builder.add_cost(at, costs) }
             }
+            Self::Ignored => Ok(()),
         }
     }
 }
@@ -38,13 +44,17 @@ struct Current {
     /// The latest `fl=`, `fi=` or `fe=`.
     file: FileId,
     function: Option<FunctionId>,
+    /// Whether this block is of the function while it ran inside itself.
+    is_inner: bool,
+    is_no_caller: bool,
     /// These hold for one call or jump.
     callee_object: Option<ObjectId>,
     callee_file: Option<FileId>,
     jump_file: Option<FileId>,
     marks: Marks,
+    reenters: bool,
     /// This outlives its call, and so does the function that it was bound to.
-    callee_name: Option<NameId>,
+    callee_name: Option<Name>,
     callee: Option<FunctionId>,
     position: Coordinates,
     position_before: Coordinates,
@@ -56,7 +66,10 @@ struct Current {
 pub(super) struct Records {
     objects: IdTable<ObjectId>,
     files: IdTable<FileId>,
-    names: IdTable<NameId>,
+    names: IdTable<Name>,
+    levels: Levels,
+    /// Kept only in a part with stacks, which must give the same.
+    self_costs: Option<SelfCosts>,
     functions: Functions,
     has_assumed_callees: bool,
     part: OpenPart,
@@ -73,7 +86,7 @@ pub(super) struct Records {
 impl Records {
     pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, reader: &mut Reader) {
         let events = header.events.len();
-        self.part = reader.builder.open_part(header);
+        self.part = self.levels.open_part(header, lines.dialect, &mut reader.builder);
         self.totals_before =
             (0..events).map(|event| reader.builder.total(&self.part, event)).collect();
         self.costs = vec![0; events];
@@ -98,8 +111,53 @@ impl Records {
         self.current.has_php_main
     }
 
-    pub(super) fn mark_next_call(&mut self, marks: Marks) {
-        self.current.marks |= marks;
+    pub(super) fn part(&self) -> &OpenPart {
+        &self.part
+    }
+
+    pub(super) fn events(&self) -> usize {
+        self.costs.len()
+    }
+
+    pub(super) fn close_part(&mut self, stated: Option<Evidence>) {
+        self.levels.close_part(stated);
+    }
+
+    pub(super) fn keep_self_costs(&mut self, reader: &Reader) {
+        self.self_costs = Some(SelfCosts::new(self.totals(reader)));
+    }
+
+    pub(super) fn take_self_costs(&mut self, reader: &Reader) -> Option<SelfCosts> {
+        self.end_function(reader);
+        self.self_costs.take()
+    }
+
+    pub(super) fn mark_next_call(&mut self, marks: &[u8]) {
+        for word in words(marks) {
+            let mark = MARK_WORDS.iter().find(|(_, known)| known.as_bytes() == word);
+            self.current.marks |= mark.map_or(Marks::NONE, |it| it.0);
+            self.current.reenters |= word == REENTERS.as_bytes();
+        }
+    }
+
+    /// Takes the total of the current function, if `text` is one.
+    pub(super) fn state_total(
+        &mut self,
+        text: &[u8],
+        reader: &mut Reader,
+    ) -> Result<bool, Overflow> {
+        if !self.is_entered {
+            self.enter(reader)?;
+        }
+        if text == DOUBTFUL.as_bytes() {
+            reader.builder.correct_total(&Correction::doubt());
+            return Ok(true);
+        }
+        let Ok(total) = Numbers::new(text).costs(&mut self.costs) else { return Ok(false) };
+        if !(self.current.is_inner && reader.options.fold.recursion) {
+            reader.builder.state_total(total);
+        }
+        Ok(true)
     }
 
     /// Takes the well-formed lines of numbers that `text` starts with, raises `line` for each,
@@ -181,7 +239,11 @@ impl Records {
             b"rec" => {}
             b"calls" => {
                 self.abandon_record(line, reader);
-                self.started = Some(Started::Call(self.call(value, reader)?));
+                let call = self.call(value, reader)?;
+                self.started = Some(match self.current.is_no_caller {
+                    true => Started::Ignored,
+                    false => Started::Call(call),
+                });
             }
             b"jump" | b"jcnd" => {
                 self.abandon_record(line, reader);
@@ -193,8 +255,14 @@ impl Records {
         Ok(true)
     }
 
-    /// Moves callees to where they turned out to be, once the whole input is read.
-    pub(super) fn place_callees(&self, reader: &mut Reader) -> Result<(), Overflow> {
+    /// Does what has to wait until the whole input is read.
+    pub(super) fn finish(self, reader: &mut Reader) -> Result<(), Overflow> {
+        self.place_callees(reader)?;
+        self.levels.finish(reader)
+    }
+
+    /// Moves callees to where they turned out to be.
+    fn place_callees(&self, reader: &mut Reader) -> Result<(), Overflow> {
         if !self.has_assumed_callees {
             return Ok(());
         }
@@ -205,14 +273,25 @@ impl Records {
         reader.builder.redirect_calls(|callee| places.get(&callee).copied().unwrap_or(callee))
     }
 
-    fn start_function(&mut self, name: NameId, reader: &mut Reader) {
+    fn end_function(&mut self, reader: &Reader) {
+        if let Some(mut self_costs) = self.self_costs.take() {
+            self_costs.book(self.current.function.unwrap_or_default(), self.totals(reader));
+            self.self_costs = Some(self_costs);
+        }
+    }
+
+    fn start_function(&mut self, Name { id: name, is_inner }: Name, reader: &mut Reader) {
+        self.end_function(reader);
         let (current, symbols) = (&mut self.current, &mut reader.builder.symbols);
         // An old Python converter writes `fi=` where it means `fl=`.
         current.file = current.function_file.unwrap_or(current.file);
         let function = Function { object: current.object, file: current.file, name };
         let function = symbols.add_function(function);
         self.functions.mentions(function).is_defined = true;
-        current.function = Some(function);
+        (current.function, current.is_inner) = (Some(function), is_inner);
+        current.is_no_caller = self.dialect == Dialect::Canonical
+            && current.file == FileId::UNKNOWN
+            && symbols.name(name) == NO_CALLER;
         current.has_php_main |= self.dialect == Dialect::Xdebug && symbols.name(name) == "{main}";
         self.is_entered = false;
     }
@@ -222,7 +301,9 @@ impl Records {
         let nameless = Function { object, file, name: NameId::UNKNOWN };
         let function = function.unwrap_or_else(|| reader.builder.symbols.add_function(nameless));
         self.is_entered = true;
-        reader.builder.enter(&self.part, function)
+        reader.builder.enter(&self.part, function)?;
+        self.levels.enter(function, self.current.is_inner, reader);
+        Ok(())
     }
 
     fn abandon_record(&mut self, line: u64, reader: &mut Reader) {
@@ -241,7 +322,10 @@ impl Records {
             _ => current.position,
         };
         let target = position(current.file, numbers.target(self.columns, base));
+        let reenters = std::mem::take(&mut current.reenters)
+            || current.callee_name.is_some_and(|name| name.is_inner);
         Ok(Call {
+            reenters,
             target_address: target.address,
             target_line: target.line,
             marks: std::mem::take(&mut current.marks),
@@ -261,7 +345,8 @@ impl Records {
             file: file.unwrap_or(current.file),
             name: current
                 .callee_name
-                .ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?,
+                .ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?
+                .id,
         };
         let callee = reader.builder.symbols.add_function(function);
         if !self.dialect.is_exact() && (object.is_none() || file.is_none()) {
@@ -288,26 +373,26 @@ impl Records {
     }
 
     #[inline]
-    fn object(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> ObjectId {
+    pub(super) fn object(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> ObjectId {
         let object = self.objects.resolve(text, |path| reader.builder.symbols.add_object(path));
         object.unwrap_or_else(|id| undefined("object", id, line, reader))
     }
 
     #[inline]
-    fn file(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> FileId {
+    pub(super) fn file(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> FileId {
         let file = self.files.resolve(text, |path| reader.builder.symbols.add_file(path));
         file.unwrap_or_else(|id| undefined("file", id, line, reader))
     }
 
     #[inline]
-    fn name(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> NameId {
+    pub(super) fn name(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> Name {
         let is_go = self.dialect == Dialect::GoPprof;
         let name = self.names.resolve(text, |name| {
-            reader.plain_name(if is_go { without_go_numbering(name) } else { name })
+            self.levels.name(if is_go { without_go_numbering(name) } else { name }, reader)
         });
         name.unwrap_or_else(|id| {
             // Under its number it stays apart from other functions that have lost their names.
-            let name = reader.plain_name(format!("??? ({})", id.0).as_bytes());
+            let name = self.levels.name(format!("??? ({})", id.0).as_bytes(), reader);
             undefined::<NameId>("function", id, line, reader);
             name
         })
@@ -330,6 +415,6 @@ fn undefined<T: Default>(
 
 /// A line number beyond 32 bits is no real one, and counts as unknown.
 #[inline]
-fn position(file: FileId, Coordinates { address, line }: Coordinates) -> Position {
+pub(super) fn position(file: FileId, Coordinates { address, line }: Coordinates) -> Position {
     Position { file, address, line: line.try_into().unwrap_or(0) }
 }

@@ -6,12 +6,18 @@ use std::io::{self, Write};
 
 use bstr::BStr;
 
+use super::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
 use super::text::Text;
-use super::{CREATOR, MARK_COMMENT, MARK_WORDS, MARKER};
-use crate::model::{
-    Body, Call, Event, FileId, FunctionId, Header, Jump, Marks, ObjectId, Part, Position,
-    Positions, Symbols,
+use super::{
+    BASIS_COMMENT, CREATOR, DOUBTFUL, EVIDENCE_WORDS, MARK_COMMENT, MARK_WORDS, MARKER, NO_CALLER,
+    REENTERS, STACKS, TOTAL_COMMENT,
 };
+use crate::graph::CallGraph;
+use crate::model::{
+    Body, Call, Correction, Event, FileId, Frame, FunctionId, Header, Jump, Marks, ObjectId, Part,
+    Position, Positions, Preorder, Stacks, Symbols,
+};
+use crate::names::Context;
 
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
@@ -42,7 +48,8 @@ impl<'a> Writer<'a> {
             symbols,
             object_ids: Ids::new(object_ranks.len()),
             file_ids: Ids::new(file_ranks.len()),
-            function_ids: Ids::new(function_ranks.len()),
+            // The last is for the stand-in caller.
+            function_ids: Ids::new(function_ranks.len() + 1),
             file_ranks,
             function_ranks,
             positions: Positions::LINE,
@@ -66,8 +73,15 @@ impl<'a> Writer<'a> {
             bodies.sort_unstable_by_key(|(function, _)| self.function_ranks[function.index()]);
             for (function, body) in bodies {
                 self.start_function(function);
+                if let Some(correction) = part.correction(function) {
+                    self.write_total(function, body, correction);
+                }
                 self.write_body(function, body);
                 self.text.pass_on_if_long(output)?;
+            }
+            self.write_stand_in_caller(part);
+            if let Some(stacks) = part.stacks() {
+                self.write_stacks(stacks, output)?;
             }
             self.text.add("\ntotals:").costs(part.totals());
         }
@@ -83,18 +97,127 @@ impl<'a> Writer<'a> {
         self.positions = part.header().positions;
         write_header(&mut self.text, part.header());
         self.text.add("summary:").costs(part.totals());
+        let evidence = EVIDENCE_WORDS.iter().find(|it| it.0 == part.evidence() && part.has_calls());
+        if let Some(basis) = part.stacks().map(|_| STACKS).or(evidence.map(|it| it.1)) {
+            self.text.add(BASIS_COMMENT).add(" ").add(basis).add("\n");
+        }
     }
 
     fn start_function(&mut self, id: FunctionId) {
         let function = self.symbols.function(id);
-        self.text.add("\n");
-        if self.object.replace(function.object) != Some(function.object) {
-            self.name_object("ob=", function.object);
-        }
-        if self.file.replace(function.file) != Some(function.file) {
-            self.name_file("fl=", function.file);
-        }
+        self.start_block(function.object, function.file);
         self.name_function("fn=", id);
+    }
+
+    fn start_block(&mut self, object: ObjectId, file: FileId) {
+        self.text.add("\n");
+        if self.object.replace(object) != Some(object) {
+            self.name_object("ob=", object);
+        }
+        if self.file.replace(file) != Some(file) {
+            self.name_file("fl=", file);
+        }
+    }
+
+    fn write_total(&mut self, function: FunctionId, body: &Body, correction: &Correction) {
+        if correction.overcount.iter().any(|&cost| cost != 0) {
+            self.text.add(TOTAL_COMMENT).costs(&correction.total(body.rows()));
+        }
+        if correction.is_doubtful && !self.is_inner_level(function) {
+            self.text.add(TOTAL_COMMENT).add(" ").add(DOUBTFUL).add("\n");
+        }
+    }
+
+    /// The name of such a function says all that a comment would.
+    fn is_inner_level(&self, function: FunctionId) -> bool {
+        Context::is_inner_level(self.symbols.name_of(function))
+    }
+
+    fn write_stand_in_caller(&mut self, part: &Part) {
+        let mut calls = CallGraph::new(part).partly_called();
+        if calls.is_empty() {
+            return;
+        }
+        calls.sort_unstable_by_key(|(callee, _)| self.function_ranks[callee.index()]);
+        self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
+        let index = self.function_ranks.len();
+        self.function_ids.write(self.text.add("fn="), index, || NO_CALLER.into());
+        for (callee, costs) in calls {
+            // `callgrind_annotate` takes the cost of no calls for self cost.
+            self.write_call(&Call::new(Position::default(), callee, 1), &costs);
+        }
+    }
+
+    /// The frames, numbered from 1, and then the stacks depth first.
+    fn write_stacks(&mut self, stacks: &Stacks, output: &mut dyn Write) -> io::Result<()> {
+        let frame_ranks = ranks(stacks.frames().map(|frame| {
+            let Position { file, address, line } = frame.position;
+            let place = (self.file_ranks[file.index()], address, line);
+            (
+                self.function_ranks[frame.function.index()],
+                place,
+                frame.is_inlined,
+                frame.through_removed,
+            )
+        }));
+        let mut frames: Vec<_> = frame_ranks.iter().zip(stacks.frames()).collect();
+        frames.sort_unstable_by_key(|&(rank, _)| rank);
+        self.text.add("\n");
+        for (_, frame) in frames {
+            self.write_frame(frame);
+            self.text.pass_on_if_long(output)?;
+        }
+        let rank = |stack| frame_ranks[stacks.frame_index(stack)];
+        let mut depths = vec![0; stacks.len()];
+        for stack in Preorder::sorted(stacks, rank).iter() {
+            depths[stack] = stacks.parent(stack).map_or(0, |parent| depths[parent] + 1);
+            let tally = stacks.tally(stack);
+            self.text.add(STACK_COMMENT).add(" ").number(depths[stack]);
+            self.text.add(" ").number(u64::from(rank(stack)) + 1);
+            if tally.is_empty() {
+                self.text.add("\n");
+            } else {
+                self.text.add(" ").number(tally.calls).add(" ").number(tally.samples);
+                self.text.costs(&tally.costs);
+            }
+            self.text.pass_on_if_long(output)?;
+        }
+        Ok(())
+    }
+
+    /// A name that no record has used is defined in a comment.
+    fn write_frame(&mut self, frame: &Frame) {
+        let (function, at) = (self.symbols.function(frame.function), frame.position);
+        if self.object_ids.get(function.object.index()).is_none() {
+            self.name_object("# ob=", function.object);
+        }
+        for file in [function.file, at.file] {
+            if self.file_ids.get(file.index()).is_none() {
+                self.name_file("# fl=", file);
+            }
+        }
+        if self.function_ids.get(frame.function.index()).is_none() {
+            self.name_function("# fn=", frame.function);
+        }
+        let ids = [
+            self.object_ids.get(function.object.index()),
+            self.file_ids.get(function.file.index()),
+            self.function_ids.get(frame.function.index()),
+            self.file_ids.get(at.file.index()),
+        ];
+        self.text.add(FRAME_COMMENT);
+        for id in ids.into_iter().flatten() {
+            self.text.add(" (").number(id).add(")");
+        }
+        self.text.add(" ").position(self.positions, at.address, at.line);
+        for (applies, word) in
+            [(frame.is_inlined, INLINED), (frame.through_removed, THROUGH_REMOVED)]
+        {
+            if applies {
+                self.text.add(" ").add(word);
+            }
+        }
+        self.text.add("\n");
     }
 
     /// The function's own file comes first, then those of its inlined code.
@@ -132,10 +255,14 @@ impl<'a> Writer<'a> {
     }
 
     fn write_call(&mut self, call: &Call, costs: &[u64]) {
-        if call.marks != Marks::NONE {
+        let reenters = call.reenters && !self.is_inner_level(call.callee);
+        if call.marks != Marks::NONE || reenters {
             self.text.add(MARK_COMMENT);
             for (_, word) in MARK_WORDS.iter().filter(|(mark, _)| call.marks.contains(*mark)) {
                 self.text.add(" ").add(word);
+            }
+            if reenters {
+                self.text.add(" ").add(REENTERS);
             }
             self.text.add("\n");
         }
@@ -258,6 +385,10 @@ impl Ids {
 
     fn clear(&mut self) {
         self.used.drain(..).for_each(|index| self.ids[index] = 0);
+    }
+
+    fn get(&self, index: usize) -> Option<u64> {
+        Some(self.ids[index] as u64).filter(|&id| id > 0)
     }
 
     fn write<'a>(&mut self, text: &mut Text, index: usize, name: impl FnOnce() -> &'a BStr) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{Sample, SourceLine, Symbol};
 use crate::formats::Reader;
-use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Symbols};
+use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Position, Symbols};
 
 /// What the text of a frame means.
 #[derive(Clone, Copy)]
@@ -91,10 +91,11 @@ impl Frames {
                 let first = self.first_files.entry(function).or_insert((meaning.offset, file));
                 *first = (*first).min((meaning.offset, file));
             }
-            self.stack.push(Frame::new(function, file, line));
+            let frame = Frame::new(function, Position::at_line(file, line));
+            self.stack.push(Frame { is_inlined: meaning.is_inlined, ..frame });
         }
         if self.stack.is_empty() {
-            self.stack.push(Frame::new(FunctionId::UNKNOWN, FileId::UNKNOWN, 0));
+            self.stack.push(Frame::new(FunctionId::UNKNOWN, Position::default()));
         }
         &self.stack
     }

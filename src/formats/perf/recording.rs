@@ -7,8 +7,7 @@ use super::frames::Frames;
 use super::syntax::{Sample, without_modifiers};
 use crate::formats::{Cause, Reader};
 use crate::model::{
-    Event, Frame, Function, Grouping, Header, IndexMap, IndexSet, Overflow, Stacks, Tally,
-    TooManyEvents,
+    Event, Frame, Function, Grouping, Header, IndexMap, IndexSet, Overflow, Stacks, TooManyEvents,
 };
 
 /// Whose samples are kept together.
@@ -67,7 +66,10 @@ impl Recording {
 
     pub(super) fn end_sample(&mut self, stack: &[Frame]) -> Result<(), Overflow> {
         let Some((owner, event, weight)) = self.current.take() else { return Ok(()) };
-        self.stacks.entry(owner).or_default().add(stack, event, Tally { samples: 1, weight })
+        let stacks = self.stacks.entry(owner).or_default();
+        let Some(stack) = stacks.path(stack.iter().copied()) else { return Ok(()) };
+        stacks.tally_mut(stack).add_samples(1)?;
+        stacks.tally_mut(stack).add_cost(event, weight)
     }
 
     pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {
@@ -89,14 +91,8 @@ impl Recording {
             header.set_program(&self.commands[*main_command.unwrap_or(&owner.command)]);
             (header.process, header.thread) = owner.thread.unwrap_or_default();
             let part = reader.builder.open_part(header);
-            for (stack, tallies) in stacks.iter() {
-                let mut stack = completed(stack, frames, reader);
-                for (event, &tally) in
-                    tallies.iter().enumerate().filter(|(_, tally)| tally.samples > 0)
-                {
-                    reader.builder.add_stack(&part, &mut stack, event, tally)?;
-                }
-            }
+            let stacks = stacks.with_frames(|stack| completed(&stacks, stack, frames, reader))?;
+            reader.builder.add_stacks(&part, &stacks)?;
         }
         Ok(())
     }
@@ -106,17 +102,14 @@ fn index_of(names: &mut IndexSet<BString>, name: &[u8]) -> usize {
     names.get_index_of(name.as_bstr()).unwrap_or_else(|| names.insert_full(name.into()).0)
 }
 
-/// The stack with the file of each function, and with the callers that its name is to carry.
-fn completed(stack: &[Frame], frames: &Frames, reader: &mut Reader) -> Vec<Frame> {
+/// The last frame of a stack, with its function's file and the callers that its name is to carry.
+fn completed(stacks: &Stacks, stack: usize, frames: &Frames, reader: &mut Reader) -> Frame {
     let (symbols, callers) = (&mut reader.builder.symbols, reader.options.separate_callers);
-    let complete = |depth: usize| {
-        let mut function: Function = frames.completed(stack[depth].function, symbols);
-        if callers > 0 {
-            let chain = stack[depth.saturating_sub(callers)..=depth].iter().rev();
-            let name = bstr::join("'", chain.map(|frame| symbols.name_of(frame.function)));
-            function.name = symbols.add_name(&name);
-        }
-        Frame { function: symbols.add_function(function), ..stack[depth] }
-    };
-    (0..stack.len()).map(complete).collect()
+    let mut function: Function = frames.completed(stacks.function(stack), symbols);
+    if callers > 0 {
+        let chain = stacks.ancestry(stack).take(1 + callers);
+        let name = bstr::join("'", chain.map(|stack| symbols.name_of(stacks.function(stack))));
+        function.name = symbols.add_name(&name);
+    }
+    Frame { function: symbols.add_function(function), ..stacks.frame(stack) }
 }

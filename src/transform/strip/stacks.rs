@@ -1,7 +1,16 @@
 //! Stripping whole stacks, which leaves nothing to estimate.
 
 use super::{Charge, Job};
-use crate::model::{Builder, FileId, Frame, Header, Overflow, Stacks};
+use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, Stacks};
+
+/// What has become of a stack.
+#[derive(Clone, Copy, Default)]
+struct Remains {
+    /// Its kept frames, if it has any.
+    kept: Option<usize>,
+    /// The stand-in for its last frame, if that was removed.
+    stand_in: Option<FunctionId>,
+}
 
 pub(super) fn strip(
     job: &Job,
@@ -9,29 +18,37 @@ pub(super) fn strip(
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let part = builder.open_part(header);
-    let mut kept: Vec<Frame> = Vec::new();
-    for (frames, tallies) in stacks.iter() {
-        kept.clear();
-        let mut removed = None;
-        for &frame in frames {
-            if job.removes(frame.function) {
-                removed = Some(frame.function);
-            } else {
-                let through_removed = removed.take().is_some() || frame.through_removed;
-                kept.push(Frame { through_removed: through_removed && !kept.is_empty(), ..frame });
+    let mut stripped = Stacks::default();
+    let mut remains: Vec<Remains> = Vec::with_capacity(stacks.len());
+    for stack in stacks.all() {
+        let above = stacks.parent(stack).map(|parent| remains[parent]).unwrap_or_default();
+        let (mut frame, tally) = (stacks.frame(stack), stacks.tally(stack));
+        if !job.removes(frame.function) {
+            let follows_removed = above.stand_in.is_some();
+            frame.through_removed =
+                (frame.through_removed || follows_removed) && above.kept.is_some();
+            frame.is_inlined &= !follows_removed;
+            let kept = stripped.push(above.kept, frame);
+            stripped.tally_mut(kept).absorb(tally)?;
+            remains.push(Remains { kept: Some(kept), stand_in: None });
+            continue;
+        }
+        let stand_in = job.stand_ins.of(frame.function, &builder.symbols);
+        remains.push(Remains { stand_in: Some(stand_in), ..above });
+        let sum = match (job.stand_ins.charge, above.kept) {
+            (Charge::Discard, _) => continue,
+            (Charge::Caller, Some(caller)) => stripped.tally_mut(caller),
+            _ => {
+                let library = stripped.push(above.kept, Frame::new(stand_in, Position::default()));
+                let sum = stripped.tally_mut(library);
+                let enters_library = above.kept.is_some() && above.stand_in != Some(stand_in);
+                sum.add_calls(if enters_library { tally.calls } else { 0 })?;
+                sum
             }
-        }
-        match (removed, job.stand_ins.charge) {
-            (Some(_), Charge::Discard) => continue,
-            (Some(leaf), charge) if charge == Charge::Object || kept.is_empty() => {
-                kept.push(Frame::new(job.stand_ins.of(leaf, &builder.symbols), FileId::UNKNOWN, 0));
-            }
-            _ => {}
-        }
-        for (event, &tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.samples > 0) {
-            builder.add_stack(&part, &mut kept, event, tally)?;
-        }
+        };
+        sum.add_samples(tally.samples)?;
+        sum.add_costs(&tally.costs)?;
     }
-    Ok(())
+    let part = builder.open_part(header);
+    builder.add_stacks(&part, &stripped)
 }

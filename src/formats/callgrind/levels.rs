@@ -1,0 +1,136 @@
+//! Callgrind's recursion levels: it names a function `f'2` whenever `f` is running already.
+//!
+//! `--separate-recs=1` turns that off without saying so, so levels are trusted only where one shows.
+
+use bstr::BString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::header::Dialect;
+use crate::formats::Reader;
+use crate::model::{
+    Builder, Caveat, Correction, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
+};
+use crate::names::Context;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Name {
+    /// After folding.
+    pub id: NameId,
+    /// Whether it had a level.
+    pub is_inner: bool,
+}
+
+/// A process and its command.
+type Run = (u64, Option<BString>);
+
+struct Dump {
+    part: OpenPart,
+    /// If Callgrind wrote it: its run, and its number and thread there.
+    origin: Option<(Run, [Option<u64>; 2])>,
+    stated: Option<Evidence>,
+}
+
+/// The levels of one input.
+#[derive(Default)]
+pub(super) struct Levels {
+    shows_one: bool,
+    dumps: Vec<Dump>,
+    /// For a fold that joins different functions: the first that it gave each name.
+    originals: FxHashMap<NameId, BString>,
+    /// The names that it gave to several. One of those may run inside another without a level.
+    joined: FxHashSet<NameId>,
+    /// The functions that a join may turn out to concern, by dump.
+    entered: FxHashSet<(usize, FunctionId)>,
+}
+
+impl Levels {
+    pub(super) fn open_part(
+        &mut self,
+        header: Header,
+        dialect: Dialect,
+        builder: &mut Builder,
+    ) -> OpenPart {
+        let run = header.process.filter(|_| dialect == Dialect::Callgrind);
+        let origin = run.map(|it| ((it, header.command.clone()), [header.dump, header.thread]));
+        // Unless the part says more, the calls above discarded cost are only estimates.
+        let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
+        let part = builder.open_part(header);
+        self.dumps.push(Dump { part: part.clone(), origin, stated });
+        part
+    }
+
+    pub(super) fn close_part(&mut self, stated: Option<Evidence>) {
+        if let Some(dump) = self.dumps.last_mut() {
+            dump.stated = stated.or(dump.stated);
+        }
+    }
+
+    pub(super) fn name(&mut self, text: &[u8], reader: &mut Reader) -> Name {
+        let name = Name { id: reader.plain_name(text), is_inner: Context::is_inner_level(text) };
+        self.shows_one |= name.is_inner;
+        if joins_functions(reader) {
+            let function = Context::parse(text).function;
+            if *self.originals.entry(name.id).or_insert_with(|| function.into()) != function {
+                self.joined.insert(name.id);
+            }
+        }
+        name
+    }
+
+    /// Says what the block that the builder has just entered adds to its function's total.
+    pub(super) fn enter(&mut self, function: FunctionId, is_inner: bool, reader: &mut Reader) {
+        match (is_inner, reader.options.fold.recursion) {
+            (true, true) => reader.builder.state_total(&[]),
+            // One name stands for all deeper levels.
+            (true, false) => reader.builder.correct_total(&Correction::doubt()),
+            (false, _) => {}
+        }
+        if joins_functions(reader) {
+            self.entered.insert((self.dumps.len() - 1, function));
+        }
+    }
+
+    pub(super) fn finish(self, reader: &mut Reader) -> Result<(), Overflow> {
+        let builder = &mut reader.builder;
+        for &(dump, function) in &self.entered {
+            if self.joined.contains(&builder.symbols.function(function).name) {
+                builder.enter(&self.dumps[dump].part, function)?;
+                builder.correct_total(&Correction::doubt());
+            }
+        }
+        let shown = if self.shows_one { Evidence::Levels } else { Evidence::Pairs };
+        for Dump { part, origin, stated } in self.dumps {
+            builder.set_evidence(&part, stated.unwrap_or(shown));
+            if let Some((run, place)) = origin {
+                let dumps = reader.runs.0.entry(run).or_default();
+                dumps.shows_level |= self.shows_one;
+                dumps.is_ambiguous |= dumps.parts.insert(place, part).is_some();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn joins_functions(reader: &Reader) -> bool {
+    reader.options.fold.templates || reader.options.fold.clones
+}
+
+/// Callgrind spreads a run over files, and a level in any of them speaks for all.
+#[derive(Default)]
+pub(in crate::formats) struct Runs(FxHashMap<Run, Dumps>);
+
+#[derive(Default)]
+struct Dumps {
+    parts: FxHashMap<[Option<u64>; 2], OpenPart>,
+    shows_level: bool,
+    /// A dump came twice, so these are several runs that had the same process id.
+    is_ambiguous: bool,
+}
+
+impl Runs {
+    pub(in crate::formats) fn share_levels(&self, builder: &mut Builder) {
+        for dumps in self.0.values().filter(|dumps| dumps.shows_level && !dumps.is_ambiguous) {
+            dumps.parts.values().for_each(|part| builder.set_evidence(part, Evidence::Levels));
+        }
+    }
+}

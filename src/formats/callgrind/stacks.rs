@@ -1,0 +1,168 @@
+//! The comments that carry whole stacks through a callgrind file, beside its ordinary records.
+
+use rustc_hash::FxHashMap;
+
+use super::header::Columns;
+use super::numbers::{Coordinates, Numbers};
+use super::records::{Records, position};
+use crate::formats::Reader;
+use crate::formats::fields::{first_word, words};
+use crate::formats::lines::Line;
+use crate::model::{Frame, Function, FunctionId, Overflow, Stacks, Tally};
+
+/// `OBJECT FILE FUNCTION FILE POSITION WORD…`, with names as ids.
+pub(super) const FRAME_COMMENT: &str = "# frame:";
+pub(super) const INLINED: &str = "inlined";
+pub(super) const THROUGH_REMOVED: &str = "through-removed";
+
+/// `DEPTH FRAME CALLS SAMPLES COST…`, on top of the latest stack that is one less deep.
+pub(super) const STACK_COMMENT: &str = "# stack:";
+
+/// The stacks of one part, as far as they have been read.
+#[derive(Default)]
+pub(super) struct StackLines {
+    columns: Columns,
+    frames: Vec<Frame>,
+    stacks: Stacks,
+    /// The latest stack of each depth.
+    latest: Vec<usize>,
+    numbers: Vec<u64>,
+    is_damaged: bool,
+}
+
+impl StackLines {
+    pub(super) fn new(columns: Columns) -> Self {
+        Self { columns, ..Self::default() }
+    }
+
+    /// Takes a comment, if it is about stacks.
+    pub(super) fn add_line(
+        &mut self,
+        line: &Line,
+        records: &mut Records,
+        reader: &mut Reader,
+    ) -> Result<bool, Overflow> {
+        let after = |start: &str| line.text.strip_prefix(start.as_bytes()).map(<[u8]>::trim_ascii);
+        if let Some(text) = after(STACK_COMMENT) {
+            self.is_damaged |= !self.add_stack(text, records.events())?;
+        } else if let Some(text) = after(FRAME_COMMENT) {
+            let frame = self.frame(text, line.number, records, reader);
+            self.is_damaged |= frame.is_none();
+            self.frames.extend(frame);
+        } else if let Some(text) = after("# ob=") {
+            records.object(text, line.number, reader);
+        } else if let Some(text) = after("# fl=") {
+            records.file(text, line.number, reader);
+        } else if let Some(text) = after("# fn=") {
+            records.name(text, line.number, reader);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Gives the stacks to their part, unless someone has edited either.
+    pub(super) fn attach(
+        self,
+        line: u64,
+        records: &mut Records,
+        reader: &mut Reader,
+    ) -> Result<(), Overflow> {
+        let self_costs = records.take_self_costs(reader);
+        if !self.is_damaged && self_costs.is_some_and(|costs| costs.are_those_of(&self.stacks)) {
+            return reader.builder.attach_stacks(records.part(), &self.stacks);
+        }
+        let text = "the stacks in the comments do not give the self costs of the records, so they are left out; was the file edited or cut?";
+        reader.warnings.warn(line, text);
+        Ok(())
+    }
+
+    fn frame(
+        &self,
+        mut text: &[u8],
+        line: u64,
+        records: &mut Records,
+        reader: &mut Reader,
+    ) -> Option<Frame> {
+        let mut id = || {
+            let word;
+            (word, text) = first_word(text);
+            matches!(word, [b'(', .., b')']).then_some(word)
+        };
+        let function = Function {
+            object: records.object(id()?, line, reader),
+            file: records.file(id()?, line, reader),
+            name: records.name(id()?, line, reader).id,
+        };
+        let file = records.file(id()?, line, reader);
+        let mut numbers = Numbers::new(text);
+        let coordinates = numbers.position(self.columns, Coordinates::default()).ok()?;
+        let has = |wanted: &str| words(numbers.rest()).any(|word| word == wanted.as_bytes());
+        Some(Frame {
+            function: reader.builder.symbols.add_function(function),
+            position: position(file, coordinates),
+            is_inlined: has(INLINED),
+            through_removed: has(THROUGH_REMOVED),
+        })
+    }
+
+    /// Whether the line could be read.
+    fn add_stack(&mut self, text: &[u8], events: usize) -> Result<bool, Overflow> {
+        self.numbers.resize(4 + events, 0);
+        let (depth, frame, calls, samples, costs) =
+            match Numbers::new(text).costs(&mut self.numbers) {
+                Ok(&[depth, frame]) => (depth, frame, 0, 0, &[][..]),
+                Ok(&[depth, frame, calls, samples, ref costs @ ..]) => {
+                    (depth, frame, calls, samples, costs)
+                }
+                _ => return Ok(false),
+            };
+        let frame = usize::try_from(frame).ok().and_then(|it| self.frames.get(it.checked_sub(1)?));
+        let Some(&frame) = frame.filter(|_| depth <= self.latest.len() as u64) else {
+            return Ok(false);
+        };
+        self.latest.truncate(depth as usize);
+        let stack = self.stacks.push(self.latest.last().copied(), frame);
+        self.latest.push(stack);
+        let tally = self.stacks.tally_mut(stack);
+        tally.add_calls(calls)?;
+        tally.add_samples(samples)?;
+        tally.add_costs(costs)?;
+        Ok(true)
+    }
+}
+
+/// What the records of one part give each function.
+pub(super) struct SelfCosts {
+    /// By event: the sum of all that was booked.
+    booked: Vec<u64>,
+    functions: FxHashMap<FunctionId, Tally>,
+}
+
+impl SelfCosts {
+    pub(super) fn new(totals: impl Iterator<Item = u64>) -> Self {
+        Self { booked: totals.collect(), functions: FxHashMap::default() }
+    }
+
+    /// Gives `function` what the totals of the part have grown by.
+    pub(super) fn book(&mut self, function: FunctionId, totals: impl Iterator<Item = u64>) {
+        let tally = self.functions.entry(function).or_default();
+        for (event, (booked, total)) in self.booked.iter_mut().zip(totals).enumerate() {
+            let growth = total - std::mem::replace(booked, total);
+            tally.add_cost(event, growth).expect("it is no more than the total");
+        }
+    }
+
+    fn are_those_of(mut self, stacks: &Stacks) -> bool {
+        let mut take = |stack| {
+            let left = &mut self.functions.entry(stacks.function(stack)).or_default().costs;
+            stacks.tally(stack).costs.iter().enumerate().try_for_each(|(event, &cost)| {
+                let left = left.get_mut(event)?;
+                *left = left.checked_sub(cost)?;
+                Some(())
+            })
+        };
+        stacks.all().all(|stack| take(stack).is_some())
+            && self.functions.values().flat_map(|left| &left.costs).all(|&cost| cost == 0)
+    }
+}

@@ -1,0 +1,124 @@
+//! The totals of functions and calls, worked out once for all views from the best that is known.
+
+use super::sums::{Flow, Sums};
+use super::{CallGraph, levels, pairs, stacked};
+use crate::model::Metric;
+
+/// A cost, and whether it was measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Amount {
+    /// The cost.
+    pub value: u64,
+    /// Whether any of it is an estimate.
+    pub is_estimate: bool,
+}
+
+impl Amount {
+    pub(crate) fn measured(value: u64) -> Self {
+        Self { value, is_estimate: false }
+    }
+
+    pub(crate) fn estimated(value: u64) -> Self {
+        Self { value, is_estimate: true }
+    }
+
+    pub(crate) fn at_most(self, limit: u64) -> Self {
+        Self { value: self.value.min(limit), ..self }
+    }
+}
+
+impl std::iter::Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::default(), |sum, amount| Self {
+            value: sum.value.saturating_add(amount.value),
+            is_estimate: sum.is_estimate || amount.is_estimate,
+        })
+    }
+}
+
+/// What each kind of evidence gives.
+pub(super) struct Totals {
+    pub nodes: Vec<Amount>,
+    pub edges: Vec<Option<Amount>>,
+    pub components: Vec<Amount>,
+}
+
+/// The costs of one event in a [`CallGraph`]. None exceeds the total.
+///
+/// The inclusive cost of a function is the cost that arose while it was on the stack, counted
+/// once. Whole stacks give it exactly, and so do Callgrind's recursion levels. Pairs of caller and
+/// callee give it for a function that is in no cycle, and an estimate for the others.
+#[derive(Debug)]
+pub struct Costs {
+    total: u64,
+    own: Vec<u64>,
+    flows: Vec<Flow>,
+    inclusive: Vec<Amount>,
+    edges: Vec<Option<Amount>>,
+    components: Vec<Amount>,
+    uncalled: Vec<Amount>,
+}
+
+impl Costs {
+    pub(super) fn new(graph: &CallGraph, metric: &Metric) -> Self {
+        let (total, sums) = (metric.of(graph.part.totals()), Sums::new(graph, metric));
+        let uncalled = sums.uncalled(graph, metric);
+        let Totals { mut nodes, mut edges, mut components } = match graph.stacked() {
+            Some(stacks) => stacked::totals(graph, stacks, metric),
+            None if graph.has_levels() => levels::totals(graph, &sums, &uncalled, metric),
+            None => pairs::totals(graph, &sums, &uncalled, total),
+        };
+        for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
+            *amount = amount.at_most(total);
+        }
+        let uncalled = uncalled.iter().zip(&nodes).map(|(it, node)| it.at_most(node.value));
+        Self {
+            total,
+            own: sums.own,
+            flows: sums.flows,
+            uncalled: uncalled.collect(),
+            inclusive: nodes,
+            edges,
+            components,
+        }
+    }
+
+    /// The sum of all self costs.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// The self cost of a node.
+    pub fn own(&self, node: usize) -> u64 {
+        self.own[node]
+    }
+
+    /// The inclusive cost of a node.
+    pub fn inclusive(&self, node: usize) -> Amount {
+        self.inclusive[node]
+    }
+
+    /// The inclusive cost of an edge.
+    ///
+    /// A function's calls to itself have none. Within a cycle, it is that of the stacks that hold
+    /// the edge, or with levels that of the calls that enter the callee from outside it. With only
+    /// pairs, calls within a cycle have none, as theirs counts each level again.
+    pub fn edge(&self, edge: usize) -> Option<Amount> {
+        self.edges[edge]
+    }
+
+    /// The cost of an edge as its records have it, which may count each level of a recursion again.
+    pub(crate) fn flow(&self, edge: usize) -> Flow {
+        self.flows[edge]
+    }
+
+    /// The inclusive cost of a cycle as a whole, or of a function that is in none.
+    pub(crate) fn component(&self, component: usize) -> Amount {
+        self.components[component]
+    }
+
+    /// The cost of a node's runs that have no caller: as a root, or as a thread of its own.
+    pub(crate) fn uncalled(&self, node: usize) -> Amount {
+        self.uncalled[node]
+    }
+}

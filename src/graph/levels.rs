@@ -1,0 +1,57 @@
+//! Totals from calls that say whether they re-enter a running function.
+//!
+//! The outermost runs of a function never overlap. So the calls that enter it add up to its total,
+//! and so do its self cost and calls, less those of its inner runs.
+
+use super::costs::Totals;
+use super::sums::Sums;
+use super::{Amount, CallGraph, pairs};
+use crate::model::Metric;
+
+pub(super) fn totals(
+    graph: &CallGraph,
+    sums: &Sums,
+    uncalled: &[Amount],
+    metric: &Metric,
+) -> Totals {
+    let topology = graph.topology();
+    let mut totals = pairs::totals(graph, sums, uncalled, metric.of(graph.part.totals()));
+    for node in graph.nodes().filter(|&node| graph.body(node).is_some()) {
+        let correction = graph.part.correction(graph.function(node));
+        let overcount = correction.map_or(0, |it| metric.of_difference(&it.overcount));
+        let calls = topology.outgoing(node).map(|edge| i128::from(sums.flows[edge].all()));
+        let from_below =
+            (calls.sum::<i128>() + i128::from(sums.own[node])).saturating_sub(overcount);
+        let from_below = from_below.clamp(0, u64::MAX.into()) as u64;
+
+        // A call to itself that does not re-enter shows that levels were off for this function.
+        let enters_itself =
+            |edge: usize| topology.ends(edge).0 == node && graph.edges()[edge].enters;
+        let is_doubtful = correction.is_some_and(|it| it.is_doubtful)
+            || topology.incoming(node).any(enters_itself);
+        let component = topology.component_of(node);
+        let is_in_cycle = topology.members(component).len() > 1;
+        if !is_doubtful {
+            let entering = topology.incoming(node).map(|edge| sums.flows[edge].entering);
+            let from_above = entering.fold(0, u64::saturating_add);
+            // A strip may have moved cost among the calls, but it keeps each function's own sum.
+            let is_shared = |edge| sums.edge(graph, edge).is_estimate;
+            let from_above = if topology.incoming(node).any(is_shared) { 0 } else { from_above };
+            totals.nodes[node] = Amount::measured(from_above.max(from_below));
+            if !is_in_cycle {
+                totals.components[component] = totals.nodes[node];
+            }
+        } else if is_in_cycle {
+            totals.nodes[node] = totals.nodes[node].at_most(from_below.max(sums.own[node]));
+        }
+
+        let within_cycle = |&edge: &usize| topology.is_internal(edge) && !enters_itself(edge);
+        for edge in topology.incoming(node).filter(within_cycle) {
+            let is_estimate = is_doubtful || sums.edge(graph, edge).is_estimate;
+            let cost = Amount { value: sums.flows[edge].entering, is_estimate };
+            totals.edges[edge] =
+                graph.edges()[edge].enters.then_some(cost.at_most(totals.nodes[node].value));
+        }
+    }
+    totals
+}

@@ -1,0 +1,76 @@
+//! Totals from whole stacks, which are all exact.
+
+use std::hash::Hash;
+
+use super::costs::Totals;
+use super::{Amount, CallGraph};
+use crate::model::{Metric, Preorder, Stacks};
+
+/// The stacks of a part, and where each ends in its call graph.
+#[derive(Debug)]
+pub(crate) struct Stacked<'a> {
+    pub stacks: &'a Stacks,
+    pub preorder: Preorder,
+    /// By stack: the node of its last frame.
+    pub(super) nodes: Vec<u32>,
+    /// By stack: the edge that leads to that frame, unless it is a root.
+    pub(super) edges: Vec<Option<u32>>,
+}
+
+impl Stacked<'_> {
+    pub(crate) fn node(&self, stack: usize) -> usize {
+        self.nodes[stack] as usize
+    }
+
+    pub(crate) fn edge(&self, stack: usize) -> Option<usize> {
+        self.edges[stack].map(|edge| edge as usize)
+    }
+
+    /// By stack: the cost of all that start with it.
+    pub(crate) fn totals(&self, metric: &Metric) -> Vec<u64> {
+        self.stacks.sums(|tally| metric.of(&tally.costs))
+    }
+
+    /// Passes on `totals` so that each key gets the cost that arose while it was on the stack.
+    pub(crate) fn count_once<K: Copy + Eq + Hash>(
+        &self,
+        totals: &[u64],
+        key: impl Fn(usize) -> Option<K>,
+    ) -> impl Iterator<Item = (K, u64)> {
+        self.preorder.outermost(key).map(|(stack, key)| (key, totals[stack]))
+    }
+
+    /// The same for keys that are indexes below `bound`, added up.
+    pub(crate) fn totals_by(
+        &self,
+        totals: &[u64],
+        bound: usize,
+        key: impl Fn(usize) -> Option<usize>,
+    ) -> Vec<u64> {
+        let mut sums = vec![0_u64; bound];
+        for (key, cost) in self.count_once(totals, key) {
+            sums[key] = sums[key].saturating_add(cost);
+        }
+        sums
+    }
+
+    /// By node: the cost of the stacks that start with it.
+    pub(super) fn roots(&self, graph: &CallGraph, metric: &Metric) -> Vec<u64> {
+        let root = |stack| self.stacks.parent(stack).is_none().then(|| self.node(stack));
+        self.totals_by(&self.totals(metric), graph.nodes().len(), root)
+    }
+}
+
+pub(super) fn totals(graph: &CallGraph, stacked: &Stacked, metric: &Metric) -> Totals {
+    let (topology, totals) = (graph.topology(), stacked.totals(metric));
+    let by = |bound, key: &dyn Fn(usize) -> Option<usize>| {
+        stacked.totals_by(&totals, bound, key).into_iter().map(Amount::measured)
+    };
+    let edges = by(graph.edges().len(), &|stack| stacked.edge(stack)).zip(graph.edges());
+    let component = |stack| Some(topology.component_of(stacked.node(stack)));
+    Totals {
+        nodes: by(graph.nodes().len(), &|stack| Some(stacked.node(stack))).collect(),
+        edges: edges.map(|(cost, edge)| (edge.caller != edge.callee).then_some(cost)).collect(),
+        components: by(topology.components().len(), &component).collect(),
+    }
+}

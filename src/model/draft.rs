@@ -1,0 +1,70 @@
+//! A part while inputs are still being added to it.
+
+use super::{Evidence, Frame, Overflow, Part, Positions, Stacks, Symbols};
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub part: Part,
+    pub stacks: Stacks,
+    /// By event: the cost that came with stacks.
+    pub stacked: Vec<u64>,
+    /// Some cost came without stacks, so those of the rest would mislead.
+    pub lacks_stacks: bool,
+    /// One for each time it was opened.
+    pub contributions: Vec<Contribution>,
+    /// What all contributions so far have. One without records does not count.
+    pub positions: Option<Positions>,
+    pub has_mixed_positions: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Contribution {
+    pub evidence: Evidence,
+    /// Without calls there is no recursion to know about.
+    pub has_calls: bool,
+}
+
+impl Draft {
+    pub(super) fn limit_positions(&mut self, positions: Positions) {
+        let before = self.positions.unwrap_or(positions);
+        self.has_mixed_positions |= before != positions;
+        self.positions = Some(before.common(positions));
+    }
+
+    /// Drops the stacks unless they hold all cost, and tells whether any were lost so.
+    pub(super) fn drop_partial_stacks(&mut self) -> bool {
+        self.stacked.resize(self.part.totals.len(), 0);
+        self.lacks_stacks |= self.stacked != self.part.totals;
+        self.lacks_stacks && !std::mem::take(&mut self.stacks).is_empty()
+    }
+
+    pub(super) fn finish(mut self, symbols: &Symbols) -> Result<Part, Overflow> {
+        self.drop_partial_stacks();
+        let Self { mut part, mut stacks, .. } = self;
+        part.function_bound = symbols.functions().len();
+
+        let with_calls = self.contributions.iter().filter(|it| it.has_calls);
+        part.evidence = with_calls.map(|it| it.evidence).min().unwrap_or_default();
+        if part.evidence == Evidence::Pairs {
+            part.corrections.clear();
+        }
+
+        let positions = self.positions.unwrap_or(part.header.positions);
+        for body in part.bodies.values_mut() {
+            if self.has_mixed_positions {
+                body.costs.rewrite(|position| *position = positions.trimmed(*position))?;
+                body.calls.rewrite(|call| positions.trim_call(call))?;
+                body.jumps.rewrite(|jump| positions.trim_jump(jump))?;
+            }
+            body.settle()?;
+        }
+        if self.has_mixed_positions {
+            let trimmed = |it: Frame| Frame { position: positions.trimmed(it.position), ..it };
+            stacks = stacks.with_frames(|stack| trimmed(stacks.frame(stack)))?;
+        }
+        part.stacks = (!stacks.is_empty()).then_some(stacks);
+        // The format wants one coordinate at least, and line 0 means unknown.
+        part.header.positions = if positions.address { positions } else { Positions::LINE };
+        Ok(part)
+    }
+}

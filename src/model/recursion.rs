@@ -1,0 +1,47 @@
+//! What a part without whole stacks knows about functions that run inside themselves.
+
+/// What the totals of a part's functions rest on. A sum has the least of those of its parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Evidence {
+    /// Pairs of caller and callee, which do not say when a function runs inside itself.
+    #[default]
+    Pairs,
+    /// Each call says whether it re-enters a running function, as Callgrind's `f'2` does.
+    Levels,
+}
+
+/// How a function's total differs from its self cost plus its calls. Corrections add up as costs do.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Correction {
+    /// By event: what that sum counts again, because the function ran inside itself.
+    pub overcount: Vec<i128>,
+    /// It may have run inside itself unnoticed, so that only its pairs can be relied on.
+    pub is_doubtful: bool,
+}
+
+impl Correction {
+    pub(crate) fn doubt() -> Self {
+        Self { is_doubtful: true, ..Self::default() }
+    }
+
+    /// Adds each cost, times `sign`, to the overcount.
+    pub(super) fn add(&mut self, sign: i128, costs: impl IntoIterator<Item = impl Into<i128>>) {
+        for (event, cost) in costs.into_iter().enumerate() {
+            self.overcount.resize(self.overcount.len().max(event + 1), 0);
+            self.overcount[event] = self.overcount[event].saturating_add(sign * cost.into());
+        }
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.add(1, other.overcount.iter().copied());
+        self.is_doubtful |= other.is_doubtful;
+    }
+
+    /// By event: the total of a function whose self costs and calls are these rows.
+    pub(crate) fn total<'a>(&self, rows: impl Iterator<Item = &'a [u64]>) -> Vec<u64> {
+        let mut total = Self::default();
+        rows.for_each(|costs| total.add(1, costs.iter().copied()));
+        total.add(-1, self.overcount.iter().copied());
+        total.overcount.iter().map(|&cost| cost.clamp(0, u64::MAX.into()) as u64).collect()
+    }
+}

@@ -1,0 +1,221 @@
+//! Whole call stacks, as a table in which each stack is a frame on top of a shorter one.
+
+mod preorder;
+mod records;
+
+pub(crate) use preorder::Preorder;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{FunctionId, IndexSet, Overflow, Position, add_costs};
+
+/// A function on a stack, and where it was: at a call, or at the cost if nothing is on top of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Frame {
+    pub function: FunctionId,
+    pub position: Position,
+    /// Whether its code lies within that of its caller.
+    pub is_inlined: bool,
+    /// Whether frames between this one and its caller were removed.
+    pub through_removed: bool,
+}
+
+impl Frame {
+    pub(crate) fn new(function: FunctionId, position: Position) -> Self {
+        Self { function, position, is_inlined: false, through_removed: false }
+    }
+}
+
+/// What was measured with exactly one stack, and nothing on top of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    /// How often its last function was called by this way, if the profiler counts calls. A function
+    /// that was at several positions has a stack for each, and only their sum means anything.
+    pub calls: u64,
+    pub samples: u64,
+    /// By event, without trailing zeros.
+    pub costs: SmallVec<[u64; 2]>,
+}
+
+impl Tally {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.calls == 0 && self.samples == 0 && self.costs.is_empty()
+    }
+
+    pub(crate) fn add_calls(&mut self, calls: u64) -> Result<(), Overflow> {
+        self.calls = self.calls.checked_add(calls).ok_or(Overflow)?;
+        Ok(())
+    }
+
+    pub(crate) fn add_samples(&mut self, samples: u64) -> Result<(), Overflow> {
+        self.samples = self.samples.checked_add(samples).ok_or(Overflow)?;
+        Ok(())
+    }
+
+    pub(crate) fn add_cost(&mut self, event: usize, cost: u64) -> Result<(), Overflow> {
+        if cost == 0 {
+            return Ok(());
+        }
+        self.costs.resize(self.costs.len().max(event + 1), 0);
+        add_costs(&mut self.costs[event..], &[cost])
+    }
+
+    pub(crate) fn add_costs(&mut self, costs: &[u64]) -> Result<(), Overflow> {
+        costs.iter().enumerate().try_for_each(|(event, &cost)| self.add_cost(event, cost))
+    }
+
+    pub(crate) fn absorb(&mut self, other: &Self) -> Result<(), Overflow> {
+        self.add_calls(other.calls)?;
+        self.add_samples(other.samples)?;
+        self.add_costs(&other.costs)
+    }
+}
+
+/// Distinct stacks, each known by its index, which is above that of its parent.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stacks {
+    frames: IndexSet<Frame>,
+    /// The parent plus 1, or 0, and the index of the frame.
+    links: IndexSet<(u32, u32)>,
+    tallies: Vec<Tally>,
+    /// The latest path. The next sample mostly starts as it does, which spares the lookups.
+    trail: Vec<(Frame, usize)>,
+}
+
+impl Stacks {
+    pub(crate) fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    /// All stacks, parents first.
+    pub(crate) fn all(&self) -> std::ops::Range<usize> {
+        0..self.len()
+    }
+
+    /// The stack without its last frame, unless that is its only one.
+    pub(crate) fn parent(&self, stack: usize) -> Option<usize> {
+        (self.links[stack].0 as usize).checked_sub(1)
+    }
+
+    /// The last frame of a stack.
+    pub(crate) fn frame(&self, stack: usize) -> Frame {
+        self.frames[self.frame_index(stack)]
+    }
+
+    pub(crate) fn function(&self, stack: usize) -> FunctionId {
+        self.frame(stack).function
+    }
+
+    /// The distinct frames.
+    pub(crate) fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
+        self.frames.iter()
+    }
+
+    /// The place of a stack's last frame among the [`frames`](Self::frames).
+    pub(crate) fn frame_index(&self, stack: usize) -> usize {
+        self.links[stack].1 as usize
+    }
+
+    pub(crate) fn tally(&self, stack: usize) -> &Tally {
+        &self.tallies[stack]
+    }
+
+    pub(crate) fn tally_mut(&mut self, stack: usize) -> &mut Tally {
+        &mut self.tallies[stack]
+    }
+
+    /// The stack that has `frame` on top of `parent`.
+    pub(crate) fn push(&mut self, parent: Option<usize>, frame: Frame) -> usize {
+        let narrow =
+            |index: usize| u32::try_from(index).expect("memory runs out before 2^32 stacks");
+        let link =
+            (narrow(parent.map_or(0, |it| it + 1)), narrow(self.frames.insert_full(frame).0));
+        let (stack, is_new) = self.links.insert_full(link);
+        if is_new {
+            self.tallies.push(Tally::default());
+        }
+        stack
+    }
+
+    /// The stack of these frames, outermost first, if there are any.
+    pub(crate) fn path(&mut self, frames: impl IntoIterator<Item = Frame>) -> Option<usize> {
+        let mut stack = None;
+        for (depth, frame) in frames.into_iter().enumerate() {
+            if self.trail.get(depth).is_none_or(|&(earlier, _)| earlier != frame) {
+                let pushed = self.push(stack, frame);
+                self.trail.truncate(depth);
+                self.trail.push((frame, pushed));
+            }
+            stack = Some(self.trail[depth].1);
+        }
+        stack
+    }
+
+    /// The stack itself, then its parent, and so on.
+    pub(crate) fn ancestry(&self, stack: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(stack), |&stack| self.parent(stack))
+    }
+
+    /// By stack: a figure of its tally, added to that of all stacks that start with it.
+    pub(crate) fn sums(&self, of: impl Fn(&Tally) -> u64) -> Vec<u64> {
+        self.sums_of(self.tallies.iter().map(of).collect())
+    }
+
+    /// By stack: its figure, added to that of all stacks that start with it.
+    pub(crate) fn sums_of(&self, mut figures: Vec<u64>) -> Vec<u64> {
+        for stack in self.all().rev() {
+            if let Some(parent) = self.parent(stack) {
+                figures[parent] = figures[parent].saturating_add(figures[stack]);
+            }
+        }
+        figures
+    }
+
+    /// The same stacks with other frames. Those that become equal add up.
+    pub(crate) fn with_frames(&self, change: impl FnMut(usize) -> Frame) -> Result<Self, Overflow> {
+        let mut changed = Self::default();
+        changed.absorb(self, change, |event| event)?;
+        Ok(changed)
+    }
+
+    /// Only the tallies of these stacks.
+    pub(crate) fn only(&self, stacks: impl IntoIterator<Item = usize>) -> Self {
+        let (mut chosen, mut copies) = (Self::default(), FxHashMap::default());
+        for stack in stacks {
+            let missing: Vec<_> =
+                self.ancestry(stack).take_while(|it| !copies.contains_key(it)).collect();
+            for original in missing.into_iter().rev() {
+                let parent = self.parent(original).map(|parent| copies[&parent]);
+                copies.insert(original, chosen.push(parent, self.frame(original)));
+            }
+            chosen.tallies[copies[&stack]].clone_from(&self.tallies[stack]);
+        }
+        chosen
+    }
+
+    /// Adds the stacks of `other` that lead to any tally, given the last frame of each and the
+    /// column of each of its events.
+    pub(super) fn absorb(
+        &mut self,
+        other: &Self,
+        mut frame_of: impl FnMut(usize) -> Frame,
+        column: impl Fn(usize) -> usize,
+    ) -> Result<(), Overflow> {
+        let tallied = other.sums(|tally| (!tally.is_empty()).into());
+        let mut copies = vec![0; other.len()];
+        for stack in other.all().filter(|&stack| tallied[stack] > 0) {
+            copies[stack] = self.push(other.parent(stack).map(|it| copies[it]), frame_of(stack));
+            let (sum, tally) = (&mut self.tallies[copies[stack]], other.tally(stack));
+            sum.add_calls(tally.calls)?;
+            sum.add_samples(tally.samples)?;
+            for (event, &cost) in tally.costs.iter().enumerate() {
+                sum.add_cost(column(event), cost)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -22,3 +22,4 @@ mod laws;
 mod limits;
 mod manual;
 mod other_programs;
+mod release;

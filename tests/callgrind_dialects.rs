@@ -136,3 +136,99 @@ fn negative_costs_count_as_zero_with_one_warning() {
     assert_has(&ran.out, "totals: 55 500\n");
     assert_lacks(&ran.out, "-300");
 }
+
+const XDEBUG: &str = "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\nevents: Time\n";
+
+/// The block of one invocation. Only self costs go into stacks, so the calls have none.
+fn invocation(name: &str, own: u64, callees: &[&str]) -> String {
+    let calls = callees.iter().map(|callee| format!("cfn={callee}\ncalls=1 0 0\n2 0\n"));
+    format!("fl=a.php\nfn={name}\n1 {own}\n{}\n", calls.collect::<String>())
+}
+
+#[test]
+fn xdebugs_invocations_of_one_path_add_up() {
+    let step = [
+        invocation("leaf", 1, &[]),
+        invocation("step", 20, &["leaf"]),
+        invocation("leaf", 300, &[]),
+    ];
+    let walk = step.concat().repeat(500) + &invocation("walk", 7, &["step", "leaf"].repeat(500));
+    let text = format!("{XDEBUG}{}{}", walk.repeat(3), invocation("{main}", 5, &["walk"; 3]));
+    let shell = Shell::with("in", text);
+    assert_eq!(
+        shell.ok("callgrind2folded in").out,
+        "{main} 5\n{main};walk 21\n{main};walk;leaf 450000\n\
+         {main};walk;step 30000\n{main};walk;step;leaf 1500\n"
+    );
+    // Depth, frame, calls, samples and cost.
+    let written = shell.ok("callgrind-merge in").out;
+    assert!(
+        written.lines().any(|it| it.starts_with("# stack: 3 ") && it.ends_with(" 1500 0 1500"))
+    );
+}
+
+#[test]
+fn a_deep_recursion_in_xdebug_has_its_total() {
+    let level = invocation("odd", 1, &["even"]) + &invocation("even", 2, &["odd"]);
+    let (first, main) = (invocation("even", 2, &[]), invocation("{main}", 5, &["even"]));
+    let text = format!("{XDEBUG}{first}{}{main}", level.repeat(20_000));
+    let odd = Shell::with("in", text).report("cat in").get("odd").figures();
+    assert_eq!(odd, (20_000, 60_000, 20_000));
+}
+
+#[test]
+fn what_a_dead_php_run_left_waiting_are_roots_and_the_next_run_starts_afresh() {
+    let dead = invocation("g", 1, &[]) + &invocation("f", 2, &["g"]) + &invocation("g", 4, &[]);
+    let whole = invocation("g", 8, &[]) + &invocation("{main}", 16, &["g"]);
+    let start = format!("\n==== NEW PROFILING FILE ====\n{XDEBUG}");
+    let ran = Shell::with("in", format!("{start}{dead}{start}{whole}")).ok("callgrind2folded in");
+    assert_eq!(ran.out, "f 2\nf;g 1\ng 4\n{main} 16\n{main};g 8\n");
+    assert_has(&ran.err, "PHP dies");
+}
+
+#[test]
+fn xdebugs_callees_need_no_file() {
+    let callee = invocation("f", 2, &[]).replace("a.php", "b.php");
+    let text = format!("{XDEBUG}{callee}{}", invocation("{main}", 1, &["f"]));
+    let ran = Shell::with("in", text).ok("callgrind2folded in");
+    assert_eq!((&*ran.out, &*ran.err), ("{main} 1\n{main};f 2\n", ""));
+}
+
+#[test]
+fn blocks_that_are_no_invocations_give_pairs_and_a_note() {
+    let (f, main) = (invocation("f", 2, &[]), invocation("{main}", 1, &["f"]));
+    for blocks in [
+        format!("{main}{f}"),
+        format!("{f}{}{main}", invocation("g", 0, &[])),
+        format!("{f}{}", main.replace("calls=1", "calls=2")),
+        format!("{}{main}", f.replace("1 2\n", "1 1\n2 1\n")),
+    ] {
+        let shell = Shell::with("in", format!("{XDEBUG}{blocks}"));
+        let ran = shell.ok("callgrind-merge --strict in");
+        assert_has(&ran.err, "only pairs");
+        assert_lacks(&ran.out, "# stack:");
+        assert_has(&ran.out, "totals: 3\n");
+        assert_eq!(shell.ok("callgrind-merge --fold stacks in").err, "");
+    }
+}
+
+#[test]
+fn xdebug_past_the_limit_of_paths_gives_pairs_and_a_note() {
+    // Each level of a recursion is a path.
+    let levels = "fn=f\n1 1\ncfn=f\ncalls=1\n2\n".repeat(500_000);
+    let text = format!("{XDEBUG}fn=f\n1 1\n{levels}summary: 1\n");
+    let ran = Shell::with("in", text).ok("callgrind-merge --strict in");
+    assert_has(&ran.err, "more than 500000 distinct call paths");
+    assert_has(&ran.out, "totals: 500001\n");
+}
+
+#[test]
+fn xdebug_past_its_memory_budget_gives_pairs_and_a_note() {
+    // A waiting invocation takes a byte or more for each event.
+    let events: String = (0..1000).map(|event| format!(" E{event}")).collect();
+    let blocks = "fn=f\n1 1\n".repeat(101_000);
+    let text = format!("creator: xdebug 3.2.0\nevents:{events}\n{blocks}summary: 1\n");
+    let ran = Shell::with("in", text).ok("callgrind-merge --strict in");
+    assert_has(&ran.err, "more than 96 MiB");
+    assert_has(&ran.out, "totals: 101000");
+}

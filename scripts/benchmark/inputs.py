@@ -1,5 +1,6 @@
 """The inputs of the benchmark. Each is made once, and kept in target/bench."""
 
+import io
 import random
 import re
 import subprocess
@@ -114,30 +115,43 @@ def perf_script() -> Path:
 
 
 def xdebug_stream(megabytes: int) -> str:
-    """A shell command that prints a block for each invocation of 300 functions, as Xdebug does."""
+    """A shell command that prints a block for each invocation of 300 functions, as Xdebug does.
 
-    def write_head(path: Path) -> None:
-        names = "".join(
-            f"fl=({n}) /srv/app/file{n}.php\nfn=({n}) C{n}->run\n" for n in range(1, 301)
-        )
-        path.write_text(
-            "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\ncmd: /srv/app/index.php\npart: 1\n"
-            f"positions: line\n\nevents: Time_(10ns) Memory_(bytes)\n\n{names}"
-        )
+    `{main}` calls `serve` once for each 10 MB, and the blocks below `serve` repeat.
+    """
+    chance = random.Random(2)
+    functions, serve, main = 300, 301, 302
+    callees = {
+        n: chance.sample(range(n + 1, functions + 1), 3) if n < 260 else []
+        for n in range(1, functions + 1)
+    }
 
-    def write_blocks(path: Path) -> None:
-        chance = random.Random(2)
-        with path.open("w") as output:
-            while output.tell() < 10_000_000:
-                n = chance.randrange(1, 301)
-                output.write(f"fl=({n})\nfn=({n})\n{n} {chance.randrange(5000)} 32\n")
-                for callee in range(n + 1, min(n + chance.randrange(4), 300)):
-                    output.write(
-                        f"cfl=({callee})\ncfn=({callee})\ncalls=1 0 0\n"
-                        f"{callee} {chance.randrange(90000)} 64\n"
-                    )
-                output.write("\n")
+    def block(n: int, own: int, calls: list[tuple[int, int]]) -> str:
+        lines = (f"cfl=({m})\ncfn=({m})\ncalls=1 0 0\n{m} {cost} 64\n" for m, cost in calls)
+        return f"fl=({n})\nfn=({n})\n{n} {own} 32\n{''.join(lines)}\n"
 
-    head, blocks = made("xdebug-head.txt", write_head), made("xdebug-blocks.txt", write_blocks)
-    repeated = f"for _ in $(seq {megabytes // 10}); do cat '{blocks}'; done"
-    return f"{{ cat '{head}'; {repeated}; echo 'summary: 1 1'; }}"
+    def invoke(n: int, output: io.StringIO) -> tuple[int, int]:
+        """Writes the blocks of an invocation, callees first. Gives its function and its time."""
+        called = chance.choices(callees[n], k=chance.randrange(4)) if callees[n] else []
+        calls, own = [invoke(callee, output) for callee in called], chance.randrange(5000)
+        output.write(block(n, own, calls))
+        return n, own + sum(cost for _, cost in calls)
+
+    batch, calls = io.StringIO(), []
+    while batch.tell() < 9_400_000:
+        calls.append(invoke(chance.randrange(1, functions + 1), batch))
+    batch.write(block(serve, 0, calls))
+    batches = [(serve, sum(cost for _, cost in calls))] * (megabytes // 10)
+
+    names = {n: f"C{n}->run" for n in callees} | {serve: "serve", main: "{main}"}
+    header = (
+        "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\ncmd: /srv/app/index.php\npart: 1\n"
+        "positions: line\n\nevents: Time_(10ns) Memory_(bytes)\n\n"
+    ) + "".join(f"fl=({n}) /srv/app/file{n}.php\nfn=({n}) {name}\n" for n, name in names.items())
+
+    def saved(name: str, text: str) -> Path:
+        return made(f"xdebug-{name}.txt", lambda path: path.write_text(text))
+
+    head, body = saved("names", header), saved("batch", batch.getvalue())
+    tail = saved(f"main-{megabytes}", block(main, 0, batches) + "summary: 1 1\n")
+    return f"{{ cat '{head}'; for _ in $(seq {len(batches)}); do cat '{body}'; done; cat '{tail}'; }}"

@@ -1,6 +1,7 @@
 //! The callgrind format, in the dialects of all who write it.
 
 mod header;
+mod invocations;
 mod levels;
 mod names;
 mod numbers;

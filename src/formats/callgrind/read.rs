@@ -185,7 +185,7 @@ impl Parser<'_> {
         self.open_part()?;
         let Progress { has_summary, totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
-        self.records.close_part(evidence);
+        self.records.close_part(evidence, self.reader)?;
         if let Some(stacks) = stacks {
             stacks.attach(line, &mut self.records, self.reader)?;
         }

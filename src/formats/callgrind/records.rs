@@ -1,6 +1,7 @@
 //! The body of a part: lines that name the current function, and its costs, calls and jumps.
 
 use super::header::{Columns, Dialect, HeaderLines, Key};
+use super::invocations::Invocations;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
@@ -70,6 +71,8 @@ pub(super) struct Records {
     levels: Levels,
     /// Kept only in a part with stacks, which must give the same.
     self_costs: Option<SelfCosts>,
+    /// Followed only in a part by Xdebug.
+    invocations: Option<Box<Invocations>>,
     functions: Functions,
     has_assumed_callees: bool,
     part: OpenPart,
@@ -92,6 +95,8 @@ impl Records {
         self.costs = vec![0; events];
         (self.columns, self.dialect) = (lines.columns, lines.dialect);
         (self.is_entered, self.started) = (false, None);
+        self.invocations = (self.dialect == Dialect::Xdebug && !reader.options.drop_stacks)
+            .then(|| Box::new(Invocations::new(events)));
         if lines.has(Key::Events) {
             self.current = Current { marks: self.current.marks, ..Current::default() };
         }
@@ -119,8 +124,13 @@ impl Records {
         self.costs.len()
     }
 
-    pub(super) fn close_part(&mut self, stated: Option<Evidence>) {
+    pub(super) fn close_part(
+        &mut self,
+        stated: Option<Evidence>,
+        reader: &mut Reader,
+    ) -> Result<(), Overflow> {
         self.levels.close_part(stated);
+        self.invocations.take().map_or(Ok(()), |it| it.attach(&self.part, reader))
     }
 
     pub(super) fn keep_self_costs(&mut self, reader: &Reader) {
@@ -183,6 +193,16 @@ impl Records {
                 Err(problem) => return Ok((text, Some(problem))),
             };
             *line += 1;
+            if let Some(invocations) = &mut self.invocations {
+                let at = position(file, coordinates);
+                match &self.started {
+                    None => invocations.add_cost(at, costs),
+                    Some(Started::Call(call)) => {
+                        invocations.add_call(call, at, &reader.builder.symbols)
+                    }
+                    Some(_) => invocations.reject(),
+                }
+            }
             if let Some(started) = &self.started {
                 started.complete(position(file, coordinates), costs, &mut reader.builder)?;
                 self.started = None;
@@ -301,6 +321,9 @@ impl Records {
         let nameless = Function { object, file, name: NameId::UNKNOWN };
         let function = function.unwrap_or_else(|| reader.builder.symbols.add_function(nameless));
         self.is_entered = true;
+        if let Some(invocations) = &mut self.invocations {
+            invocations.start_block(function, &reader.builder.symbols);
+        }
         reader.builder.enter(&self.part, function)?;
         self.levels.enter(function, self.current.is_inner, reader);
         Ok(())

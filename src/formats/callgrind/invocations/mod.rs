@@ -1,0 +1,171 @@
+//! Whole stacks from Xdebug's blocks.
+//!
+//! Xdebug writes a block when an invocation returns, so a block with k calls is the parent of the
+//! last k blocks that have none yet. Until then nothing tells whose they are, so each waits apart.
+
+mod packed;
+mod paths;
+
+use packed::Packed;
+use paths::{Paths, push_node};
+
+use crate::formats::Reader;
+use crate::model::{Call, Frame, FunctionId, IndexSet, OpenPart, Overflow, Position, Symbols};
+
+/// The memory for invocations that wait for their caller.
+const BUDGET_MIB: usize = 96;
+/// The distinct call paths in one run.
+const MOST_PATHS: usize = 500_000;
+/// The bytes that a tree may have beyond twice its merged size. See [`Forest::end_block`].
+const SLACK: usize = 512;
+
+/// Why a run gives no stacks.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+enum Setback {
+    #[error("the blocks are not one for each invocation, callees first, as Xdebug writes them")]
+    OtherOrder,
+    #[error("the invocations that wait for their caller's block need more than {BUDGET_MIB} MiB")]
+    OverBudget,
+    #[error("the run has more than {MOST_PATHS} distinct call paths")]
+    TooManyPaths,
+}
+
+/// Follows the blocks of one run, until a setback.
+pub(super) struct Invocations(Result<Forest, Setback>);
+
+impl Invocations {
+    pub(super) fn new(events: usize) -> Self {
+        Self(Ok(Forest { figures: vec![0; 1 + events], ..Forest::default() }))
+    }
+
+    /// Ends the current block, and starts one of `function`.
+    #[inline(never)]
+    pub(super) fn start_block(&mut self, function: FunctionId, symbols: &Symbols) {
+        self.attempt(|forest| {
+            forest.end_block(symbols)?;
+            forest.function = function;
+            Ok(())
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn add_cost(&mut self, position: Position, costs: &[u64]) {
+        self.attempt(|forest| forest.add_cost(position, costs));
+    }
+
+    /// Takes no cost: Xdebug clamps memory line by line, so only self costs add up.
+    #[inline(never)]
+    pub(super) fn add_call(&mut self, call: &Call, site: Position, symbols: &Symbols) {
+        self.attempt(|forest| forest.add_call(call, site, symbols));
+    }
+
+    /// The run has a record that Xdebug never writes.
+    #[cold]
+    pub(super) fn reject(&mut self) {
+        self.attempt(|_| Err(Setback::OtherOrder));
+    }
+
+    /// Gives the stacks to their part, or says why there are none.
+    pub(super) fn attach(self, part: &OpenPart, reader: &mut Reader) -> Result<(), Overflow> {
+        match self.0.and_then(|forest| forest.finish(&reader.builder.symbols)) {
+            Ok((paths, frames)) => reader.builder.attach_stacks(part, &paths.into_stacks(&frames)?),
+            Err(setback) => {
+                reader.warnings.note(format_args!(
+                    "{setback}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"
+                ));
+                Ok(())
+            }
+        }
+    }
+
+    #[inline]
+    fn attempt(&mut self, step: impl FnOnce(&mut Forest) -> Result<(), Setback>) {
+        if let Ok(forest) = &mut self.0
+            && let Err(setback) = step(forest)
+        {
+            self.0 = Err(setback);
+        }
+    }
+}
+
+/// The invocations that have no caller yet, each with all that ran below it.
+#[derive(Default)]
+struct Forest {
+    frames: IndexSet<Frame>,
+    /// The trees, as [`paths`] lays them out.
+    tape: Packed,
+    /// For each tree: its function's name, its bytes, and the most that a merge within it has left.
+    roots: Packed,
+    // The current block.
+    function: FunctionId,
+    /// The frame of its self cost.
+    own_frame: Option<usize>,
+    /// Its count of calls, which is 1, and its self costs.
+    figures: Vec<u64>,
+    /// For each of its calls: the callee's name, and the frame of the site.
+    calls: Packed,
+}
+
+impl Forest {
+    fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), Setback> {
+        if self.own_frame.is_some() {
+            return Err(Setback::OtherOrder);
+        }
+        self.own_frame = Some(self.frame(position));
+        self.figures.fill(0);
+        self.figures[0] = 1;
+        self.figures[1..=costs.len()].copy_from_slice(costs);
+        Ok(())
+    }
+
+    fn add_call(&mut self, call: &Call, site: Position, symbols: &Symbols) -> Result<(), Setback> {
+        if call.count != 1 || self.own_frame.is_none() {
+            return Err(Setback::OtherOrder);
+        }
+        let site = self.frame(site);
+        self.calls.push_all([name(call.callee, symbols), site]);
+        self.check_budget()
+    }
+
+    /// Makes the current block the root of the trees that it called.
+    ///
+    /// Equal paths in a tree are merged once it has doubled. So it stays near the size of its
+    /// distinct paths, and a deep recursion is not merged again at every level.
+    fn end_block(&mut self, symbols: &Symbols) -> Result<(), Setback> {
+        let Some(frame) = self.own_frame.take() else { return Ok(()) };
+        let (mut start, mut subtrees, mut merged) = (self.tape.bytes(), 0, 0);
+        while let Some([callee, site]) = self.calls.pop_all() {
+            let root = self.roots.pop_all().filter(|&[name, _, _]| name == callee);
+            let [_, bytes, merged_within] = root.ok_or(Setback::OtherOrder)?;
+            self.tape.push_all([site]);
+            (start, subtrees, merged) = (start - bytes, subtrees + 1, merged.max(merged_within));
+        }
+        push_node(&mut self.tape, &self.figures, subtrees, frame);
+        if self.tape.bytes() - start > 2 * merged + SLACK {
+            Paths::pop(&mut self.tape, start, self.figures.len())?.push(&mut self.tape);
+            merged = self.tape.bytes() - start;
+        }
+        self.roots.push_all([name(self.function, symbols), self.tape.bytes() - start, merged]);
+        self.check_budget()
+    }
+
+    /// Whatever still waits is a root: `{main}`, what ran after it, or what a dead run left.
+    fn finish(mut self, symbols: &Symbols) -> Result<(Paths, IndexSet<Frame>), Setback> {
+        self.end_block(symbols)?;
+        Ok((Paths::pop(&mut self.tape, 0, self.figures.len())?, self.frames))
+    }
+
+    fn frame(&mut self, position: Position) -> usize {
+        self.frames.insert_full(Frame::new(self.function, position)).0
+    }
+
+    fn check_budget(&self) -> Result<(), Setback> {
+        let bytes = self.tape.bytes() + self.roots.bytes() + self.calls.bytes();
+        if bytes > BUDGET_MIB << 20 { Err(Setback::OverBudget) } else { Ok(()) }
+    }
+}
+
+/// Calls are matched with blocks by name alone, since early Xdebug 2 leaves out the callee's file.
+fn name(function: FunctionId, symbols: &Symbols) -> usize {
+    symbols.function(function).name.index()
+}

@@ -1,0 +1,64 @@
+//! A stack of numbers in which small ones take little room.
+
+/// Seven bits to a byte, the lowest on top. The high bit says that more of the number lies below.
+#[derive(Default)]
+pub(super) struct Packed(Vec<u8>);
+
+const MORE: u8 = 0x80;
+
+impl Packed {
+    pub(super) fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, number: u64) {
+        let mut shift = (number | 1).ilog2() / 7 * 7;
+        self.0.push((number >> shift) as u8);
+        while shift > 0 {
+            shift -= 7;
+            self.0.push((number >> shift) as u8 | MORE);
+        }
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Option<u64> {
+        let (mut number, mut shift) = (0, 0);
+        loop {
+            let byte = self.0.pop()?;
+            number |= u64::from(byte & !MORE) << shift;
+            if byte & MORE == 0 {
+                return Some(number);
+            }
+            shift += 7;
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_all<const N: usize>(&mut self, numbers: [usize; N]) {
+        numbers.into_iter().for_each(|number| self.push(number as u64));
+    }
+
+    /// Undoes a [`push_all`](Self::push_all).
+    #[inline]
+    pub(super) fn pop_all<const N: usize>(&mut self) -> Option<[usize; N]> {
+        let mut numbers = [0; N];
+        for number in numbers.iter_mut().rev() {
+            *number = self.pop()? as usize;
+        }
+        Some(numbers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Packed;
+
+    #[test]
+    fn numbers_of_every_length_come_back_in_reverse() {
+        let numbers = (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit, u64::MAX >> bit]);
+        let mut packed = Packed::default();
+        numbers.clone().for_each(|number| packed.push(number));
+        assert!(std::iter::from_fn(|| packed.pop()).eq(numbers.rev()));
+    }
+}

@@ -1,0 +1,111 @@
+//! Call trees in two forms: packed on a tape, and as a table in which equal paths are added up.
+//!
+//! On the tape a node lies on top of its subtrees. It has the site of the call to each, the upper
+//! subtree's first; then its self costs, its count of calls, its count of subtrees, and its frame.
+//! So a caller adopts the trees below it without moving them.
+
+use super::packed::Packed;
+use super::{MOST_PATHS, Setback};
+use crate::model::{Frame, IndexSet, Overflow, Stacks};
+
+const WHOLE: &str = "the tape holds whole nodes";
+
+/// Ends a node whose subtrees and sites are on the tape.
+#[inline]
+pub(super) fn push_node(tape: &mut Packed, figures: &[u64], subtrees: usize, frame: usize) {
+    figures.iter().rev().for_each(|&figure| tape.push(figure));
+    tape.push_all([subtrees, frame]);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Path {
+    /// The index of the caller's path plus 1, or 0.
+    caller: u32,
+    /// The caller's frame at the call.
+    site: u32,
+    /// The function's frame at its self cost.
+    frame: u32,
+}
+
+/// Distinct paths, each after that of its caller.
+pub(super) struct Paths {
+    paths: IndexSet<Path>,
+    /// For each path, `width` of them: its count of calls, then its self costs.
+    figures: Vec<u64>,
+    width: usize,
+}
+
+impl Paths {
+    /// Takes the trees above the first `start` bytes off the tape.
+    pub(super) fn pop(tape: &mut Packed, start: usize, width: usize) -> Result<Self, Setback> {
+        // Most tables are small and many, so growing them would take longer than filling them.
+        let room = ((tape.bytes() - start) / (width + 3)).min(1024);
+        let mut paths = IndexSet::with_capacity_and_hasher(room, Default::default());
+        let mut figures = Vec::with_capacity(room * width);
+        let mut awaited = Packed::default();
+        while tape.bytes() > start {
+            let [caller, site] = awaited.pop_all().unwrap_or_default();
+            let [subtrees, frame] = tape.pop_all().expect(WHOLE);
+            let path = Path { caller: caller as u32, site: site as u32, frame: frame as u32 };
+            let (index, is_new) = paths.insert_full(path);
+            if is_new {
+                if paths.len() > MOST_PATHS {
+                    return Err(Setback::TooManyPaths);
+                }
+                figures.resize(paths.len() * width, 0_u64);
+            }
+            for sum in &mut figures[index * width..][..width] {
+                // If this overflows, so does the total of the records, which is an error.
+                *sum = sum.saturating_add(tape.pop().expect(WHOLE));
+            }
+            for _ in 0..subtrees {
+                let [site] = tape.pop_all().expect(WHOLE);
+                awaited.push_all([index + 1, site]);
+            }
+        }
+        Ok(Self { paths, figures, width })
+    }
+
+    /// Puts a table of one tree back on the tape.
+    pub(super) fn push(&self, tape: &mut Packed) {
+        let mut first_callee = vec![None; self.paths.len()];
+        let mut next_sibling = first_callee.clone();
+        for (index, path) in self.paths.iter().enumerate().skip(1) {
+            next_sibling[index] = first_callee[path.caller as usize - 1].replace(index);
+        }
+        let callees = |of: usize| std::iter::successors(first_callee[of], |&it| next_sibling[it]);
+        let mut unwritten = vec![(0, false)];
+        while let Some((index, are_callees_written)) = unwritten.pop() {
+            if are_callees_written {
+                let mut subtrees = 0;
+                for callee in callees(index) {
+                    tape.push(self.paths[callee].site.into());
+                    subtrees += 1;
+                }
+                push_node(tape, self.figures(index), subtrees, self.paths[index].frame as usize);
+            } else {
+                unwritten.push((index, true));
+                unwritten.extend(callees(index).map(|callee| (callee, false)));
+            }
+        }
+    }
+
+    pub(super) fn into_stacks(self, frames: &IndexSet<Frame>) -> Result<Stacks, Overflow> {
+        let mut stacks = Stacks::default();
+        // By path: the stack below its function.
+        let mut below: Vec<Option<usize>> = Vec::with_capacity(self.paths.len());
+        for (index, path) in self.paths.iter().enumerate() {
+            let caller = (path.caller as usize).checked_sub(1);
+            below.push(caller.map(|it| stacks.push(below[it], frames[path.site as usize])));
+            let stack = stacks.push(below[index], frames[path.frame as usize]);
+            let (tally, figures) = (stacks.tally_mut(stack), self.figures(index));
+            tally.add_calls(figures[0])?;
+            tally.add_costs(&figures[1..])?;
+        }
+        Ok(stacks)
+    }
+
+    fn figures(&self, index: usize) -> &[u64] {
+        &self.figures[index * self.width..][..self.width]
+    }
+}

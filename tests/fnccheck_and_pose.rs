@@ -4,10 +4,21 @@ use std::collections::BTreeMap;
 
 use crate::support::{Report, Shell, assert_has, assert_lacks, expected, sh};
 
-/// A callgrind file cannot carry the inclusive cost of a cycle's member, or of `overflow`.
-const WITHOUT_INCLUSIVE: [&str; 5] = ["is_even", "is_odd", "IsEven", "IsOdd", "overflow"];
-/// Nor how often a root was called.
-const ROOTS: [&str; 2] = ["main", "overflow"];
+/// FunctionCheck's calls do not give the inclusive cost of a cycle's member.
+const WITHOUT_INCLUSIVE: [&str; 2] = ["is_even", "is_odd"];
+/// No call is recorded into these.
+const WITHOUT_CALLS: [&str; 2] = ["main", "overflow"];
+
+/// The cycles that the emulator, and so the table, counts twice in an inclusive cost.
+fn counted_twice(file: &str, name: &str) -> u64 {
+    match (file, name) {
+        // The one interrupt of this run, which is below `interrupts` too.
+        ("partial.txt", "partial" | "functions") => 2000,
+        // Nested calls: `overflow` has no children, so its total is its self cost.
+        ("overflow.txt", "overflow") => 541_000 - 301_000,
+        _ => 0,
+    }
+}
 
 fn check_samples(format: &str) {
     let mut reports = BTreeMap::new();
@@ -22,8 +33,8 @@ fn check_samples(format: &str) {
             assert_eq!(report.totals, [cost(&own)], "{file}");
             continue;
         }
-        let truth =
-            (cost(&own), cost(&inclusive).min(report.totals[0]), calls.parse::<u64>().unwrap());
+        let inclusive = (cost(&inclusive) - counted_twice(&file, &name)).min(report.totals[0]);
+        let truth = (cost(&own), inclusive, calls.parse::<u64>().unwrap());
         let mut found: Vec<_> =
             report.all(&name).iter().map(|function| function.figures()).collect();
         if name == "partial" || found.is_empty() {
@@ -37,7 +48,7 @@ fn check_samples(format: &str) {
         let agrees = |found: &(u64, u64, u64)| {
             found.0 == truth.0
                 && (found.1 == truth.1 || WITHOUT_INCLUSIVE.contains(&&*name))
-                && (found.2 == truth.2 || ROOTS.contains(&&*name))
+                && (found.2 == truth.2 || WITHOUT_CALLS.contains(&&*name))
         };
         assert!(found.iter().any(agrees), "{file}: {name} is {found:?}, not {truth:?}");
     }
@@ -103,4 +114,52 @@ fn the_bound_of_an_array_is_no_index() {
         | 0.1| 0| 0.1| 0| 1| 0.0| g\n\nCall-graph:\n'main' [0] calls:\n  f(int (*) [2], int) [1]\n";
     let report = Shell::with("in", text).report("fnccheck2callgrind in");
     assert_eq!((report.get("f").calls, report.get("g").calls), (Some(1), Some(0)));
+}
+
+/// Rows of index, parent, name, self cost and inclusive cost, each called twice.
+fn pose(rows: &[(u8, i8, &str, u64, u64)]) -> Shell {
+    let mut text =
+        "index\tparent\tfunction name\tcount\tonly cycles\tplus kids cycles\n".to_owned();
+    for (index, parent, name, own, inclusive) in rows {
+        text += &format!("{index}\t{parent}\t{name}\t2\t{own}\t{inclusive}\n");
+    }
+    Shell::with("in", text + "\tcycles counted:\t\t0\n")
+}
+
+#[test]
+fn pose_rows_are_stacks_in_any_order() {
+    let shell = pose(&[
+        (4, 2, "x", 60, 60),
+        (3, 1, "lib", 0, 40),
+        (2, 0, "lib", 0, 60),
+        (5, 3, "y", 40, 40),
+        (0, -1, "a", 0, 60),
+        (1, -1, "b", 0, 40),
+    ]);
+    let ran = shell.ok("pose2callgrind in | callgrind2folded");
+    assert_eq!((&*ran.out, &*ran.err), ("a;lib;x 60\nb;lib;y 40\n", ""));
+    assert_eq!(shell.report("callgrind-strip --drop-function lib in").get("x").calls, Some(2));
+}
+
+#[test]
+fn overflow_hangs_below_the_rows_that_lack_its_cycles() {
+    let shell = pose(&[(0, -1, "main", 1, 33), (1, 0, "f", 2, 22), (2, -1, "overflow", 30, 50)]);
+    assert_eq!(
+        shell.ok("callgrind2folded in").out,
+        "main 1\nmain;f 2\nmain;f;overflow 20\nmain;overflow 10\n"
+    );
+    assert_has(&shell.ok("pose2callgrind in").out, "# mark: estimated-count");
+}
+
+#[test]
+fn pose_rows_that_are_no_whole_tree_give_pairs_and_a_note() {
+    let in_a_loop = [(0, 1, "main", 1, 3), (1, 0, "f", 2, 3), (2, -1, "g", 4, 4)];
+    let without_a_parent = [(0, -1, "main", 1, 7), (1, 0, "f", 2, 6), (3, 2, "g", 4, 4)];
+    let unexplained = [(0, -1, "main", 1, 6), (1, 0, "f", 2, 5), (2, -1, "overflow", 4, 4)];
+    for rows in [in_a_loop, without_a_parent, unexplained] {
+        let ran = pose(&rows).ok("pose2callgrind in");
+        assert_has(&ran.err, "only pairs");
+        assert_lacks(&ran.out, "# stack:");
+        assert_has(&ran.out, "totals: 7\n");
+    }
 }

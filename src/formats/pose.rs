@@ -8,7 +8,7 @@ use super::format::{Definition, Signature};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use crate::model::{
-    Call, Event, Function, FunctionId, Header, Marks, Namesakes, Overflow, Position,
+    Call, Event, Frame, Function, FunctionId, Header, Marks, Namesakes, Overflow, Position, Stacks,
 };
 
 pub(super) static FORMAT: Definition = Definition {
@@ -47,6 +47,23 @@ struct Row {
     calls: u64,
     own: u64,
     inclusive: u64,
+}
+
+impl Row {
+    /// Whether it is one of the emulator's own top rows, and no function.
+    fn is_cover(&self) -> bool {
+        let is_top = self.parent.is_none() && self.depth.is_none_or(|depth| depth == 0);
+        is_top && matches!(&self.name[..], b"functions" | b"interrupts" | b"overflow")
+    }
+
+    fn is_overflow(&self) -> bool {
+        self.is_cover() && self.name == "overflow"
+    }
+
+    /// Each is another function that was already running when profiling began.
+    fn is_partial(&self) -> bool {
+        self.name == "partial"
+    }
 }
 
 impl Columns {
@@ -151,46 +168,135 @@ fn parents(rows: &[Row], reader: &mut Reader) -> Vec<Option<usize>> {
     rows.iter().enumerate().map(parent).collect()
 }
 
-fn book(rows: &[Row], reader: &mut Reader) -> Result<(), Overflow> {
-    let parents = parents(rows, reader);
-    let is_cover = |row: &Row| {
-        let is_top = row.parent.is_none() && row.depth.is_none_or(|depth| depth == 0);
-        is_top && matches!(&row.name[..], b"functions" | b"interrupts" | b"overflow")
-    };
+fn functions(rows: &[Row], reader: &mut Reader) -> Vec<FunctionId> {
     // A real function keeps its name, and a cover of the same name is numbered after it.
     let mut functions = vec![FunctionId::UNKNOWN; rows.len()];
     let (mut namesakes, mut by_name) = (Namesakes::default(), FxHashMap::default());
     for covers in [false, true] {
-        for (row, id) in rows.iter().zip(&mut functions).filter(|(row, _)| is_cover(row) == covers)
+        for (row, id) in rows.iter().zip(&mut functions).filter(|(row, _)| row.is_cover() == covers)
         {
             let function = Function { name: reader.plain_name(&row.name), ..Function::default() };
             let mut add = || namesakes.add(&mut reader.builder.symbols, function);
-            // Each `partial` is another function that was already running when profiling began.
-            *id = if covers || row.name == "partial" {
+            *id = if covers || row.is_partial() {
                 add()
             } else {
                 *by_name.entry(function).or_insert_with(add)
             };
         }
     }
+    functions
+}
+
+/// A row with its names resolved.
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Option<usize>,
+    function: FunctionId,
+    /// 0 if it is unknown.
+    calls: u64,
+    own: u64,
+    inclusive: u64,
+}
+
+/// The nodes with each after its parent, unless some parents form a loop.
+fn parents_first(nodes: &[Node]) -> Option<Vec<usize>> {
+    let (mut order, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
+    for (at, node) in nodes.iter().enumerate() {
+        node.parent.map_or(&mut order, |parent| &mut children[parent]).push(at);
+    }
+    for next in 0..nodes.len() {
+        let parent = *order.get(next)?;
+        order.append(&mut children[parent]);
+    }
+    Some(order)
+}
+
+/// The rows whose inclusive cost has cycles that neither they nor their children account for.
+fn excesses(rows: &[Row], nodes: &[Node]) -> Vec<(usize, u64)> {
+    let mut left: Vec<_> = nodes.iter().map(|it| it.inclusive.saturating_sub(it.own)).collect();
+    for (node, parent) in nodes.iter().filter_map(|it| Some((it, it.parent?))) {
+        left[parent] = left[parent].saturating_sub(node.inclusive);
+    }
+    // `overflow` counts nested calls repeatedly, and a `partial` may count interrupts again.
+    let is_real = |row: &Row| !row.is_overflow() && !row.is_partial();
+    left.into_iter().enumerate().filter(|&(at, left)| left > 0 && is_real(&rows[at])).collect()
+}
+
+/// Hangs the cycles of `overflow` below the rows that they are missing from.
+/// Tells whether that accounts for all that are missing; if not, it changes nothing.
+fn place_overflow(rows: &[Row], nodes: &mut Vec<Node>) -> bool {
+    let excesses = excesses(rows, nodes);
+    let missing: u128 = excesses.iter().map(|&(_, cycles)| u128::from(cycles)).sum();
+    let fits = |row: &Row| row.is_overflow() && u128::from(row.own) == missing;
+    let Some(overflow) = rows.iter().position(fits) else { return missing == 0 };
+    let function = nodes[overflow].function;
+    (nodes[overflow].calls, nodes[overflow].own) = (0, 0);
+    for (parent, own) in excesses {
+        nodes.push(Node { parent: Some(parent), function, calls: 0, own, inclusive: own });
+    }
+    true
+}
+
+/// The stacks, if the rows add up to a tree. Inclusive costs then become those of the stacks.
+fn stacks(rows: &[Row], nodes: &mut Vec<Node>) -> Result<Option<Stacks>, Overflow> {
+    let Some(mut order) = parents_first(nodes) else { return Ok(None) };
+    if !place_overflow(rows, nodes) {
+        return Ok(None);
+    }
+    order.extend(rows.len()..nodes.len());
+    let (mut stacks, mut stack_of) = (Stacks::default(), vec![0; nodes.len()]);
+    for &at in &order {
+        let Node { parent, function, calls, own, .. } = nodes[at];
+        let frame = Frame::new(function, Position::default());
+        stack_of[at] = stacks.push(parent.map(|parent| stack_of[parent]), frame);
+        let tally = stacks.tally_mut(stack_of[at]);
+        tally.add_calls(calls)?;
+        tally.add_cost(0, own)?;
+        nodes[at].inclusive = own;
+    }
+    for &at in order.iter().rev() {
+        if let Node { parent: Some(parent), inclusive, .. } = nodes[at] {
+            let sum = &mut nodes[parent].inclusive;
+            *sum = sum.checked_add(inclusive).ok_or(Overflow)?;
+        }
+    }
+    Ok(Some(stacks))
+}
+
+fn book(rows: &[Row], reader: &mut Reader) -> Result<(), Overflow> {
+    let node = |((row, parent), function): ((&Row, _), _)| Node {
+        parent,
+        function,
+        calls: row.calls,
+        own: row.own,
+        inclusive: row.inclusive,
+    };
+    let with_parents = rows.iter().zip(parents(rows, reader));
+    let mut nodes: Vec<_> = with_parents.zip(functions(rows, reader)).map(node).collect();
+    if let Some(row) = rows.iter().find(|row| row.is_overflow() && row.own > 0) {
+        let text = "the emulator's table of calls overflowed; `overflow` holds the cycles whose function it lost";
+        reader.warnings.warn(row.line, text);
+    }
 
     let part = reader.builder.open_part(Header::new([Event::new("Cycles")]));
-    for ((row, &function), parent) in rows.iter().zip(&functions).zip(parents) {
-        if is_cover(row) && row.own == 0 {
+    match stacks(rows, &mut nodes)? {
+        Some(stacks) => reader.builder.attach_stacks(&part, &stacks)?,
+        None => reader.warnings.note(
+            "the rows do not add up to a call tree, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates",
+        ),
+    }
+    for (at, node) in nodes.iter().enumerate() {
+        if node.own == 0 && rows.get(at).is_some_and(Row::is_cover) {
             continue;
         }
-        if is_cover(row) && row.name == "overflow" {
-            let text = "the emulator's table of calls overflowed; `overflow` holds the cycles whose function it lost";
-            reader.warnings.warn(row.line, text);
-        }
-        reader.builder.enter(&part, function)?;
-        reader.builder.add_cost(Position::default(), &[row.own])?;
-        if let Some(parent) = parent {
-            let call = Call::new(Position::default(), function, row.calls.max(1));
-            reader.builder.enter(&part, functions[parent])?;
+        reader.builder.enter(&part, node.function)?;
+        reader.builder.add_cost(Position::default(), &[node.own])?;
+        if let Some(parent) = node.parent {
+            let call = Call::new(Position::default(), node.function, node.calls.max(1));
+            reader.builder.enter(&part, nodes[parent].function)?;
             reader.builder.add_call(
-                Call { marks: Marks::ESTIMATED_COUNT.when(row.calls == 0), ..call },
-                &[row.inclusive],
+                Call { marks: Marks::ESTIMATED_COUNT.when(node.calls == 0), ..call },
+                &[node.inclusive],
             )?;
         }
     }

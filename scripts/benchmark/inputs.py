@@ -138,7 +138,7 @@ def xdebug_stream(megabytes: int) -> str:
         return n, own + sum(cost for _, cost in calls)
 
     batch, calls = io.StringIO(), []
-    while batch.tell() < 9_400_000:
+    while batch.tell() < 9_040_000:
         calls.append(invoke(chance.randrange(1, functions + 1), batch))
     batch.write(block(serve, 0, calls))
     batches = [(serve, sum(cost for _, cost in calls))] * (megabytes // 10)

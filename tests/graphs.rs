@@ -65,7 +65,7 @@ fn root_leaf_and_depth_choose_a_region() {
 }
 
 #[test]
-fn an_expanded_cycle_has_counts_but_no_shares() {
+fn a_call_that_only_recurses_has_a_count_but_no_share() {
     assert!(shop("--expand-cycles").1.contains("term -> expr"));
     assert_has(
         &sh(&format!("callgrind2dot {SHOP} --expand-cycles --root expr")),

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::focus::Focus;
 use super::outline::{Link, Outline, Shape};
-use super::{Order, View};
+use super::region::Region;
+use super::{Order, StartUp, View};
 
 pub struct DrawOptions {
     /// Percentages of the total, or of the cost of the roots or leaves if there are any.
@@ -16,6 +17,7 @@ pub struct DrawOptions {
     pub roots: Vec<usize>,
     pub leaves: Vec<usize>,
     pub depth: Option<usize>,
+    pub start_up: StartUp,
 }
 
 /// The shapes that matter most, each still connected to its callers.
@@ -25,18 +27,27 @@ pub struct Drawing {
     pub links: Vec<Link>,
     pub functions_left_out: usize,
     pub cost_left_out: u64,
+    /// The cost of the stacks that a root or a leaf chose, if all figures are of those alone.
+    pub chosen_stacks: Option<u64>,
 }
 
 impl Drawing {
     pub fn new(view: &View, options: &DrawOptions) -> Self {
-        let outline = Outline::new(view, options.expand_cycles);
-        let focus = Focus::new(view, &outline, options);
+        let region = Region::new(view, options);
+        let outline = match &region {
+            Some(region) => Outline::of_region(view, region, options.expand_cycles),
+            None => Outline::of_edges(view, options.expand_cycles),
+        };
+        let focus = Focus::new(view, &outline, region.as_ref(), options);
         let mut shown = focus.choose(&outline, options);
         shown.sort_by_cached_key(|&shape| {
             let Shape { members, total, .. } = &outline.shapes[shape];
             (Reverse(total.value), view.name(members[0]))
         });
-        let mut links = focus.connect(&outline, &shown, options);
+        let mut links = match &region {
+            Some(region) => focus.connect_by_stacks(&outline, region, &shown, options),
+            None => focus.connect(&outline, &shown, options),
+        };
         links.sort_by_key(|link| (link.caller, link.callee));
         for cost in links.iter_mut().filter_map(|link| link.cost.as_mut()) {
             cost.value = cost.value.min(view.costs().total());
@@ -48,7 +59,9 @@ impl Drawing {
         };
         let shapes: Vec<Shape> = shown.iter().map(ordered).collect();
         let functions: usize = shapes.iter().map(|shape| shape.members.len()).sum();
+        let is_narrowed = !(options.roots.is_empty() && options.leaves.is_empty());
         Self {
+            chosen_stacks: region.filter(|_| is_narrowed).map(|region| region.total()),
             functions_left_out: view.graph.nodes().len() - functions,
             cost_left_out: shapes
                 .iter()

@@ -5,15 +5,17 @@ use std::cmp::Reverse;
 use super::coverage::coverage;
 use super::forest::{Forest, distances};
 use super::outline::{Link, Outline};
+use super::region::Region;
 use super::view::threshold;
 use super::{DrawOptions, View};
-use crate::graph::{Amount, Direction};
+use crate::graph::{Amount, Direction, Topology};
 use crate::model::{IndexMap, IndexSet, Marks};
 
 /// The region of the graph that the options ask for, and the ways into it.
 pub(super) struct Focus {
     direction: Direction,
     is_whole_graph: bool,
+    starts: Vec<usize>,
     forest: Forest,
     /// By shape: how much of the cost in focus passes through it.
     weights: Vec<u64>,
@@ -32,7 +34,12 @@ struct Anchor {
 }
 
 impl Focus {
-    pub(super) fn new(view: &View, outline: &Outline, options: &DrawOptions) -> Self {
+    pub(super) fn new(
+        view: &View,
+        outline: &Outline,
+        region: Option<&Region>,
+        options: &DrawOptions,
+    ) -> Self {
         let shapes_of = |nodes: &[usize]| -> Vec<usize> {
             nodes.iter().map(|&node| outline.shape_of[node]).collect()
         };
@@ -41,7 +48,8 @@ impl Focus {
             (roots, _) => (Direction::Outgoing, roots),
         };
         let is_whole_graph = seeds.is_empty();
-        let mut starts = shapes_of(&if is_whole_graph { view.roots() } else { seeds.into() });
+        let mut starts =
+            shapes_of(&if is_whole_graph { entries(view, options) } else { seeds.into() });
 
         let depth = options.depth.unwrap_or(usize::MAX);
         let within_depth = |distance: Option<usize>| distance.is_some_and(|it| it <= depth);
@@ -60,25 +68,26 @@ impl Focus {
         }
         let forest = Forest::grow(&outline.topology, &starts, direction, |index| {
             let link = &outline.links[index];
-            let weight = (link.cost.map_or(u64::MAX, |cost| cost.value), link.count);
+            let weight = (view.rank(link.cost), outline.weights[index], link.count);
             (is_within[link.caller] && is_within[link.callee]).then_some(weight)
         });
 
         let mut weights: Vec<u64> = outline.shapes.iter().map(|shape| shape.total.value).collect();
         let mut whole = view.costs().total();
-        if !is_whole_graph {
+        if let Some(region) = region {
+            whole = region.total();
+        } else if !is_whole_graph {
             let covered = match &options.leaves[..] {
                 [] => coverage(view, seeds, direction),
                 leaves => coverage(view, leaves, Direction::Incoming),
             };
             for (weight, shape) in weights.iter_mut().zip(&outline.shapes) {
-                *weight = covered[view.graph.topology().component_of(shape.members[0])]
-                    .value
-                    .min(*weight);
+                let members = shape.members.iter().map(|&node| covered[node].value.ceil() as u64);
+                *weight = members.max().unwrap_or(0).min(*weight);
             }
             whole = starts.iter().map(|&shape| weights[shape]).max().unwrap_or(0);
         }
-        Self { direction, is_whole_graph, forest, weights, whole }
+        Self { direction, is_whole_graph, starts, forest, weights, whole }
     }
 
     fn parent(&self, outline: &Outline, shape: usize) -> Option<usize> {
@@ -121,7 +130,29 @@ impl Focus {
         u128::from(weight) + 10 * u128::from(beside_heaviest) + 20 * u128::from(own)
     }
 
-    /// The links between shown shapes, by their place in `shown`, and bridges over hidden ones.
+    /// The links between shown shapes, by their place in `shown`, with what hidden ones pass on.
+    pub(super) fn connect_by_stacks(
+        &self,
+        outline: &Outline,
+        region: &Region,
+        shown: &IndexSet<usize>,
+        options: &DrawOptions,
+    ) -> Vec<Link> {
+        let mut links = region.links(|node| shown.get_index_of(&outline.shape_of[node]));
+        links.retain(|it| {
+            it.caller != it.callee || outline.shapes[shown[it.caller]].members.len() == 1
+        });
+        let topology = Topology::new(shown.len(), links.iter().map(|it| (it.caller, it.callee)));
+        let starts: Vec<_> = self.starts.iter().filter_map(|it| shown.get_index_of(it)).collect();
+        let cost = |index: usize| links[index].cost.map(|cost| cost.value);
+        let ways = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
+        let is_needed = |index| ways[topology.ends_along(index, self.direction).1] == Some(index);
+        let least = threshold(self.whole, options.edge_threshold);
+        let matters = |&index: &usize| is_needed(index) || cost(index) >= Some(least);
+        (0..links.len()).filter(matters).map(|index| links[index]).collect()
+    }
+
+    /// The same without stacks, where a bridge over hidden shapes may be an estimate.
     pub(super) fn connect(
         &self,
         outline: &Outline,
@@ -138,8 +169,10 @@ impl Focus {
             let (Some(anchor), true) = (anchors[near], shown.contains(&far)) else { continue };
             let is_needed = self.forest.edge_to[far] == Some(index);
             if anchor.shape == near {
-                direct.insert((near, far), (link, is_needed));
-            } else if anchor.shape != far {
+                if is_needed || outline.weights[index].is_none_or(|weight| weight >= least) {
+                    direct.insert((near, far), (link, is_needed));
+                }
+            } else if anchor.shape != far && (is_needed || link.cost.is_some()) {
                 let bridge = self.bridge(anchor, link);
                 let entry = bridges.entry((anchor.shape, far));
                 entry.and_modify(|(sum, _)| sum.absorb(bridge)).or_insert((bridge, false)).1 |=
@@ -200,4 +233,22 @@ impl Focus {
         }
         link
     }
+}
+
+/// Where a picture of the whole graph starts.
+fn entries(view: &View, options: &DrawOptions) -> Vec<usize> {
+    let (topology, start_up) = (view.graph.topology(), &options.start_up);
+    // The loader's work would be a second picture beside the program's, so it must earn its room.
+    let least_chore = threshold(view.costs().total(), 10.0 * options.node_threshold);
+    let is_start = |&(node, cost): &(usize, Amount)| {
+        let mut callers =
+            topology.entering(topology.component_of(node)).map(|it| topology.ends(it).0);
+        match start_up.is_chore(node) {
+            true => cost.value >= least_chore,
+            false => callers.next().is_none_or(|first| {
+                start_up.contains(first) || callers.any(|it| start_up.contains(it))
+            }),
+        }
+    };
+    view.entries(start_up).into_iter().filter(is_start).map(|(node, _)| node).collect()
 }

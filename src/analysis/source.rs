@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::{Link, View};
-use crate::graph::Amount;
+use crate::graph::{Amount, Stacked};
 use crate::model::{FileId, IndexMap, Marks, Position, Profile};
 use crate::names::Pattern;
 use crate::transform::{is_system_file, system_functions};
@@ -38,6 +40,8 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
     let is_system = by_file(&is_system_file);
     let is_wanted = by_file(&|path| pattern.is_some_and(|pattern| pattern.matches_path(path)));
     let mut files: IndexMap<FileId, SourceFile> = IndexMap::default();
+    let topology = view.graph.topology();
+    let mut sites_in_cycles = view.graph.stacked().map(|stacked| sites_in_cycles(view, stacked));
 
     for (node, (function, body)) in view.part.bodies().enumerate() {
         let verdict = verdicts[function.index()];
@@ -72,14 +76,18 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
         body.costs().for_each(|(position, costs)| add(position, view.metric().of(costs), None));
         for (call, costs) in body.calls() {
             let Some(callee) = view.graph.node(call.callee) else { continue };
-            let topology = view.graph.topology();
             let value = view.metric().of(costs);
-            let cost = Amount {
-                value,
-                is_estimate: call.marks.contains(Marks::ESTIMATED_COST) && value > 0,
+            let is_estimate = call.marks.contains(Marks::ESTIMATED_COST) && value > 0;
+            let cost = if topology.component_of(node) != topology.component_of(callee) {
+                Some(Amount { value, is_estimate })
+            } else if let Some(sites) = &mut sites_in_cycles {
+                let site = sites.get_mut(&(node, call.site, callee));
+                site.map(std::mem::take).map(Amount::measured)
+            } else {
+                let is_doubtful = view.costs().inclusive(callee).is_estimate;
+                let cost = Amount { value, is_estimate: is_estimate || is_doubtful };
+                (view.graph.has_levels() && !call.reenters && node != callee).then_some(cost)
             };
-            let cost =
-                (topology.component_of(node) != topology.component_of(callee)).then_some(cost);
             add(
                 &call.site,
                 0,
@@ -90,6 +98,21 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
     let mut files: Vec<SourceFile> = files.into_values().collect();
     files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
     files
+}
+
+/// By caller, site and callee: the cost of the stacks that hold this call. The records count a
+/// stack only at the outermost site of each pair.
+fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<(usize, Position, usize), u64> {
+    let site = |stack: usize| {
+        stacked.edge(stack).filter(|&edge| view.graph.topology().is_internal(edge))?;
+        let parent = stacked.stacks.parent(stack)?;
+        Some((stacked.node(parent), stacked.stacks.frame(parent).position, stacked.node(stack)))
+    };
+    let mut sites: FxHashMap<_, u64> = FxHashMap::default();
+    for (site, cost) in stacked.count_once(&stacked.totals(view.metric()), site) {
+        *sites.entry(site).or_default() += cost;
+    }
+    sites
 }
 
 impl SourceFile {

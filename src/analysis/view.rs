@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 
+use super::StartUp;
 use super::forest::Forest;
-use crate::graph::{CallGraph, Costs, Direction};
-use crate::model::{Metric, Part, Symbols};
+use crate::graph::{Amount, CallGraph, Costs, Direction};
+use crate::model::{IndexMap, Marks, Metric, Part, Symbols};
 use crate::names::{Pattern, Subject, closest, labels, short_name};
+use crate::transform::is_stand_in;
 
 /// An event and its costs.
 pub struct Measure {
@@ -107,12 +109,75 @@ impl<'a> View<'a> {
         nodes
     }
 
-    /// A node of each component that nothing else calls, those with most inclusive cost first.
-    pub(super) fn roots(&self) -> Vec<usize> {
-        let topology = self.graph.topology();
-        let uncalled = topology.components().filter(|&it| topology.entering(it).next().is_none());
-        let roots = uncalled.map(|component| self.likely_entry(component));
-        self.first(roots.collect(), Order::Total, usize::MAX)
+    /// The nodes that run without a caller, each with that cost.
+    pub(super) fn roots(&self) -> Vec<(usize, Amount)> {
+        let (topology, costs) = (self.graph.topology(), self.costs());
+        let mut roots = Vec::new();
+        for component in topology.components() {
+            let (members, found_before) = (topology.members(component), roots.len());
+            let is_called = topology.entering(component).next().is_some();
+            if is_called || members.len() > 1 {
+                let uncalled = members.iter().map(|&node| (node, costs.uncalled(node)));
+                roots.extend(uncalled.filter(|(_, cost)| cost.value > 0));
+            }
+            if !is_called && roots.len() == found_before {
+                let mut cost = costs.component(component);
+                cost.is_estimate |= members.len() > 1 && cost.value > 0;
+                roots.push((self.likely_entry(component), cost));
+            }
+        }
+        roots
+    }
+
+    /// The roots, with what start-up code calls in place of that code. The costliest comes first.
+    pub(super) fn entries(&self, start_up: &StartUp) -> Vec<(usize, Amount)> {
+        let edges = self.graph.edges().iter().enumerate();
+        let started = edges.filter(|(_, edge)| start_up.contains(edge.caller));
+        let started = started.filter_map(|(at, edge)| Some((edge.callee, self.costs().edge(at)?)));
+        let mut entries: IndexMap<usize, Amount> = IndexMap::default();
+        for (node, cost) in self.roots().into_iter().chain(started) {
+            if !start_up.contains(node) {
+                let sum = entries.entry(node).or_default();
+                *sum = [*sum, cost].into_iter().sum();
+            }
+        }
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
+        entries
+    }
+
+    /// The cost of the calls along an edge that [`Costs::edge`] leaves out because they recurse.
+    /// Their records count each level again, so it is an estimate, if they have a cost at all.
+    pub(super) fn recursion_cost(&self, edge: usize) -> Option<Amount> {
+        let (costs, (caller, callee)) = (self.costs(), self.graph.topology().ends(edge));
+        let recorded = match self.graph.has_levels() {
+            true => costs.flow(edge).reentering,
+            false => Some(costs.flow(edge).all()).filter(|&it| it > 0)?,
+        };
+        let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
+        Some(Amount::estimated(recorded.min(most)))
+    }
+
+    /// Orders edges for the choice of a way. One that only re-enters is no way in, but where
+    /// that is not known, a cycle's members belong together.
+    pub(super) fn rank(&self, cost: Option<Amount>) -> Option<u64> {
+        cost.map(|cost| cost.value).or((!self.graph.has_levels()).then_some(u64::MAX))
+    }
+
+    /// How often a node was called.
+    pub fn calls(&self, node: usize) -> Amount {
+        let incoming = self.graph.topology().incoming(node);
+        // Several estimates are shares of one true count, except those of a stripped library.
+        let is_estimate = match incoming.filter(|&it| self.calls_along(it).is_estimate).count() {
+            estimates @ ..2 => estimates == 1,
+            _ => is_stand_in(self.graph.function(node), self.symbols),
+        };
+        Amount { value: self.graph.calls(node), is_estimate }
+    }
+
+    pub fn calls_along(&self, edge: usize) -> Amount {
+        let edge = &self.graph.edges()[edge];
+        Amount { value: edge.count, is_estimate: edge.marks.contains(Marks::ESTIMATED_COUNT) }
     }
 
     /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.
@@ -125,8 +190,7 @@ impl<'a> View<'a> {
     /// For each node that can be reached from `starts`, the way that carries most cost.
     pub(super) fn heaviest_ways(&self, starts: &[usize], direction: Direction) -> Forest {
         Forest::grow(self.graph.topology(), starts, direction, |edge| {
-            let cost = self.costs().edge(edge).map_or(u64::MAX, |cost| cost.value);
-            Some((cost, self.graph.edges()[edge].count))
+            Some((self.rank(self.costs().edge(edge)), self.graph.edges()[edge].count))
         })
     }
 

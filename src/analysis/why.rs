@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::View;
-use super::coverage::coverage;
-use crate::graph::{Amount, Direction};
-use crate::model::{IndexMap, Position};
+use super::coverage::{Portion, coverage};
+use super::forest::Forest;
+use crate::graph::{Amount, Direction, Edge, Stacked};
+use crate::model::{IndexMap, Marks, Position};
 
 pub struct Explanation {
     /// Nearest first.
@@ -20,7 +21,7 @@ pub struct Caller {
     /// The number of calls on the way from it that carries most cost.
     pub distance: usize,
     /// How much of the function's inclusive cost is spent below this caller.
-    pub covers: Amount,
+    pub covers: Portion,
 }
 
 /// The call site that makes most calls for each time its function is entered.
@@ -30,85 +31,127 @@ pub struct Multiplier {
     pub callee: usize,
     pub site: Position,
     /// How often the caller is entered, or in a recursion the callee from outside it.
-    pub entries: u64,
+    pub entries: Amount,
     pub is_recursion: bool,
-    pub calls: u64,
+    pub calls: Amount,
 }
 
 pub fn explain(view: &View, node: usize) -> Explanation {
-    let topology = view.graph.topology();
-    let covered = coverage(view, &[node], Direction::Incoming);
-    let whole = view.costs().inclusive(node).value;
-    let caller = |(caller, distance): (usize, usize)| {
-        let component = topology.component_of(caller);
-        let covers = Amount {
-            value: covered[component].value.min(whole),
-            // The profile does not say which member of a cycle the cost went through.
-            is_estimate: covered[component].is_estimate || topology.members(component).len() > 1,
-        };
-        (distance > 0).then_some(Caller { node: caller, distance, covers })
+    let ways = match view.graph.stacked() {
+        Some(stacked) => Ways::of_stacks(view, stacked, node),
+        None => Ways::of_edges(view, node),
     };
-    let distances = distances(view, node);
-    let mut callers: Vec<Caller> = distances.into_iter().enumerate().filter_map(caller).collect();
-    callers.sort_by_key(|it| (it.distance, Reverse(it.covers.value), view.name(it.node)));
-    Explanation {
-        callers,
-        multiplier: view.graph.counts_calls().then(|| multiplier(view, node)).flatten(),
-    }
-}
-
-/// By node: how many calls above `node` it is, or 0 if it is no caller.
-fn distances(view: &View, node: usize) -> Vec<usize> {
-    let forest = view.heaviest_ways(&[node], Direction::Incoming);
+    let whole = view.costs().inclusive(node).value as f64;
     let mut distances = vec![0; view.graph.nodes().len()];
-    for caller in forest.order {
-        if let Some(edge) = forest.edge_to[caller] {
+    let mut callers = Vec::new();
+    for &caller in &ways.heaviest.order {
+        if let Some(edge) = ways.heaviest.edge_to[caller] {
             distances[caller] = distances[view.graph.edges()[edge].callee] + 1;
+            let covers = ways.covered[caller];
+            let covers = Portion { value: covers.value.min(whole), ..covers };
+            callers.push(Caller { node: caller, distance: distances[caller], covers });
         }
     }
-    distances
+    callers.sort_by_key(|it| (it.distance, Reverse(it.covers.value as u64), view.name(it.node)));
+    let multiplier = view.graph.counts_calls().then(|| multiplier(view, &ways, node)).flatten();
+    Explanation { callers, multiplier }
+}
+
+/// The ways that lead to one function.
+struct Ways {
+    /// By node.
+    covered: Vec<Portion>,
+    heaviest: Forest,
+    /// By edge: whether it may lie on one.
+    is_taken: Vec<bool>,
+}
+
+impl Ways {
+    fn of_edges(view: &View, node: usize) -> Self {
+        let heaviest = view.heaviest_ways(&[node], Direction::Incoming);
+        // A call that only re-enters leads to the function only if it is the function's recursion.
+        let is_taken = |(index, edge): (usize, &Edge)| {
+            view.rank(view.costs().edge(index)).is_some()
+                || edge.callee == node
+                || edge.callee == edge.caller
+        };
+        let is_taken = view.graph.edges().iter().enumerate().map(is_taken).collect();
+        Self { covered: coverage(view, &[node], Direction::Incoming), heaviest, is_taken }
+    }
+
+    fn of_stacks(view: &View, stacked: &Stacked, node: usize) -> Self {
+        let (graph, stacks, totals) = (&view.graph, stacked.stacks, stacked.totals(view.metric()));
+        // By stack: the function's cost in the longer stacks, and in those with its last frame.
+        let (mut below, mut reached) = (vec![0_u64; stacks.len()], vec![0; stacks.len()]);
+        let mut leads_there = vec![false; stacks.len()];
+        let mut is_taken = vec![false; graph.edges().len()];
+        for stack in stacks.all().rev() {
+            let is_there = stacked.node(stack) == node;
+            reached[stack] = if is_there { totals[stack] } else { below[stack] };
+            if let Some((parent, edge)) = stacks.parent(stack).zip(stacked.edge(stack))
+                && (is_there || leads_there[stack])
+            {
+                below[parent] = below[parent].saturating_add(reached[stack]);
+                (leads_there[parent], is_taken[edge]) = (true, true);
+            }
+        }
+        let covered = stacked.totals_by(&below, graph.nodes().len(), |it| Some(stacked.node(it)));
+        let weights = stacked.totals_by(&reached, graph.edges().len(), |it| stacked.edge(it));
+        let weight = |edge: usize| is_taken[edge].then_some(weights[edge]);
+        Self {
+            covered: covered.into_iter().map(|it| Amount::measured(it).into()).collect(),
+            heaviest: Forest::grow(graph.topology(), &[node], Direction::Incoming, weight),
+            is_taken,
+        }
+    }
 }
 
 /// Follows the edges with most calls upward, and finds the step where the count grows most.
-fn multiplier(view: &View, mut callee: usize) -> Option<Multiplier> {
+fn multiplier(view: &View, ways: &Ways, mut callee: usize) -> Option<Multiplier> {
     let (topology, edges) = (view.graph.topology(), view.graph.edges());
-    let factor = |step: &Multiplier| step.calls as f64 / step.entries as f64;
-    let mut best: Option<Multiplier> = None;
+    let (mut best, mut largest_factor) = (None, 1.0);
+    // A loop cannot be to blame for more calls than come through the narrowest step below it.
+    let mut narrowest = u64::MAX;
     let mut seen = FxHashSet::from_iter([callee]);
     loop {
-        let incoming = || topology.incoming(callee).map(|edge| edges[edge]);
-        let heaviest =
-            incoming().filter(|edge| !seen.contains(&edge.caller)).max_by_key(|edge| edge.count);
-        let recursion =
-            incoming().filter(|edge| seen.contains(&edge.caller)).max_by_key(|edge| edge.count);
+        let is_taken = |&edge: &usize| ways.is_taken[edge];
+        let (recursive, from_outside): (Vec<usize>, Vec<usize>) = topology
+            .incoming(callee)
+            .filter(is_taken)
+            .partition(|&it| seen.contains(&edges[it].caller));
+        let main_caller = |among: &[usize]| {
+            among.iter().map(|&it| edges[it]).max_by_key(|it| it.count).map(|it| it.caller)
+        };
+        let entries = from_outside.iter().map(|&edge| view.calls_along(edge)).sum();
+        let recursion = main_caller(&recursive).and_then(|it| step(view, it, callee, entries));
+        let caller = main_caller(&from_outside);
         let steps = [
-            recursion.and_then(|edge| {
-                let from_outside = incoming().filter(|edge| !seen.contains(&edge.caller));
-                let entries = from_outside.map(|edge| edge.count).fold(0, u64::saturating_add);
-                Some(Multiplier { is_recursion: true, ..step(view, edge.caller, callee, entries)? })
-            }),
-            heaviest
-                .and_then(|edge| step(view, edge.caller, callee, view.graph.calls(edge.caller))),
+            recursion.map(|step| Multiplier { is_recursion: true, ..step }),
+            caller.and_then(|caller| step(view, caller, callee, view.calls(caller))),
         ];
         for step in steps.into_iter().flatten() {
-            if factor(&step) > best.as_ref().map_or(1.0, factor) {
-                best = Some(step);
+            let factor = step.calls.value.min(narrowest) as f64 / step.entries.value as f64;
+            if factor > largest_factor {
+                (best, largest_factor) = (Some(step), factor);
             }
         }
-        let Some(edge) = heaviest else { return best };
-        callee = edge.caller;
+        narrowest = narrowest.min(view.graph.calls(callee));
+        let Some(caller) = caller else { return best };
+        callee = caller;
         seen.insert(callee);
     }
 }
 
 /// The line of `caller` that calls `callee` most.
-fn step(view: &View, caller: usize, callee: usize, entries: u64) -> Option<Multiplier> {
+fn step(view: &View, caller: usize, callee: usize, entries: Amount) -> Option<Multiplier> {
     let calls = view.graph.body(caller)?.calls().map(|(call, _)| call);
-    let mut sites: IndexMap<Position, u64> = IndexMap::default();
+    let mut sites: IndexMap<Position, Amount> = IndexMap::default();
     for call in calls.filter(|call| call.callee == view.graph.function(callee)) {
-        let count = sites.entry(call.site).or_default();
-        *count = count.saturating_add(call.count);
+        let sum = sites.entry(call.site).or_default();
+        sum.value = sum.value.saturating_add(call.count);
+        sum.is_estimate |= call.marks.contains(Marks::ESTIMATED_COUNT);
     }
-    let (site, calls) = sites.into_iter().max_by_key(|&(_, calls)| calls)?;
-    Some(Multiplier { caller, callee, site, entries: entries.max(1), is_recursion: false, calls })
+    let (site, calls) = sites.into_iter().max_by_key(|(_, calls)| calls.value)?;
+    let entries = Amount { value: entries.value.max(1), ..entries };
+    Some(Multiplier { caller, callee, site, entries, is_recursion: false, calls })
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::view::{Viewed, matching, with_a_part};
 use super::{Console, Outcome, pattern, percentage};
-use crate::analysis::{DrawOptions, Drawing, GroupBy};
+use crate::analysis::{DrawOptions, Drawing, GroupBy, StartUp};
 use crate::model::Detail;
 use crate::names::Pattern;
 use crate::render::{ColorBy, Glyphs, Picture};
@@ -56,7 +56,12 @@ impl Drawn {
             (matching(&view, &self.root, console), matching(&view, &self.leaf, console));
         let has_found =
             roots.is_empty() == self.root.is_empty() && leaves.is_empty() == self.leaf.is_empty();
+        let start_up = match self.root.is_empty() && self.leaf.is_empty() {
+            true => StartUp::find(&profile, &view),
+            false => StartUp::default(),
+        };
         let options = DrawOptions {
+            start_up,
             node_threshold: self.node_threshold,
             edge_threshold: self.edge_threshold,
             most_nodes: match self.max_nodes {

@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::view::{matching, metric, with_a_part};
 use super::{Console, Inputs, Limit, Naming, Outcome, Output};
-use crate::analysis::{self, GroupBy, Order, TreeOptions, View};
+use crate::analysis::{self, GroupBy, Order, StartUp, TreeOptions, View};
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Pattern, Subject, closest, short_name};
 use crate::render::{self, Page, Selection};
@@ -123,11 +123,15 @@ impl Reported {
                 render::why(page, &view, node, &analysis::explain(&view, node), rows)
             }),
             Question::Tree { roots: patterns, threshold, depth } => {
-                let options =
-                    TreeOptions { roots: matching(&view, &patterns, console), threshold, depth };
+                let roots = matching(&view, &patterns, console);
+                let start_up = match patterns.is_empty() {
+                    true => StartUp::find(&profile, &view),
+                    false => StartUp::default(),
+                };
+                let options = TreeOptions { roots, start_up, threshold, depth };
                 let has_found = options.roots.is_empty() == patterns.is_empty();
                 let rows = if has_found { analysis::tree(&view, &options) } else { Vec::new() };
-                self.print(&view, console, |page| render::tree(page, &view, &rows, threshold))
+                self.print(&view, console, |page| render::tree(page, &view, &rows, &options))
             }
             Question::Source { pattern, folders } => {
                 let mut shown = analysis::source_files(&profile, &view, pattern.as_ref());

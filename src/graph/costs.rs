@@ -100,9 +100,9 @@ impl Costs {
 
     /// The inclusive cost of an edge.
     ///
-    /// A function's calls to itself have none. Within a cycle, it is that of the stacks that hold
-    /// the edge, or with levels that of the calls that enter the callee from outside it. With only
-    /// pairs, calls within a cycle have none, as theirs counts each level again.
+    /// With whole stacks it is that of the stacks that hold the edge. With levels it is that of
+    /// the calls whose callee was not yet running, if there are any. With only pairs, calls within
+    /// a cycle have none, as theirs counts each level again.
     pub fn edge(&self, edge: usize) -> Option<Amount> {
         self.edges[edge]
     }

@@ -66,11 +66,10 @@ pub(super) fn totals(graph: &CallGraph, stacked: &Stacked, metric: &Metric) -> T
     let by = |bound, key: &dyn Fn(usize) -> Option<usize>| {
         stacked.totals_by(&totals, bound, key).into_iter().map(Amount::measured)
     };
-    let edges = by(graph.edges().len(), &|stack| stacked.edge(stack)).zip(graph.edges());
     let component = |stack| Some(topology.component_of(stacked.node(stack)));
     Totals {
         nodes: by(graph.nodes().len(), &|stack| Some(stacked.node(stack))).collect(),
-        edges: edges.map(|(cost, edge)| (edge.caller != edge.callee).then_some(cost)).collect(),
+        edges: by(graph.edges().len(), &|stack| stacked.edge(stack)).map(Some).collect(),
         components: by(topology.components().len(), &component).collect(),
     }
 }

@@ -23,6 +23,10 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", separated(count))
 }
 
+pub(super) fn counted_calls(calls: Amount) -> String {
+    marked(counted(calls.value, "call"), calls.is_estimate)
+}
+
 pub(super) fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part.min(whole) as f64 / whole.max(1) as f64)
 }

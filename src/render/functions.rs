@@ -10,7 +10,6 @@ use crate::analysis::{Group, GroupBy, Measure, View};
 use crate::graph::{Amount, Direction};
 use crate::model::Marks;
 use crate::names::printable;
-use crate::transform::is_stand_in;
 
 /// The rows that a table shows, of how many there are.
 pub struct Selection<T> {
@@ -28,24 +27,16 @@ fn heading(view: &View, measure: &Measure, what: &str) -> String {
 
 /// How often a node was called, or nothing where that is not known.
 pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> String {
-    let (graph, calls) = (&view.graph, view.graph.calls(node));
-    let is_estimate = |&edge: &usize| graph.edges()[edge].marks.contains(Marks::ESTIMATED_COUNT);
-    // Several estimates are shares of one true count, except those of a stripped library.
-    let is_estimate = match graph.topology().incoming(node).filter(is_estimate).count() {
-        estimates @ ..2 => estimates == 1,
-        _ => is_stand_in(graph.function(node), view.symbols),
-    };
-    match counts_calls && calls > 0 {
-        true if view.lacks_calls(node) => format!("≥{}", separated(calls)),
-        true => marked(separated(calls), is_estimate),
-        false => String::new(),
+    let calls = view.calls(node);
+    match counts_calls && calls.value > 0 && view.lacks_calls(node) {
+        true => format!("≥{}", separated(calls.value)),
+        false => count_cell(calls, counts_calls),
     }
 }
 
-pub(super) fn calls_along(view: &View, edge: usize, counts_calls: bool) -> String {
-    let edge = &view.graph.edges()[edge];
-    match counts_calls && edge.count > 0 {
-        true => marked(separated(edge.count), edge.marks.contains(Marks::ESTIMATED_COUNT)),
+pub(super) fn count_cell(calls: Amount, counts_calls: bool) -> String {
+    match counts_calls && calls.value > 0 {
+        true => marked(separated(calls.value), calls.is_estimate),
         false => String::new(),
     }
 }
@@ -184,7 +175,8 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
         );
         for (&(edge, far), label) in side.iter().zip(labels.by_ref()) {
             let remark = match costs.edge(edge) {
-                None if far == node => " (recursion)",
+                _ if far == node => " (recursion)",
+                None if graph.has_levels() => " (recursion)",
                 None => " (within the cycle)",
                 _ if graph.edges()[edge].marks.contains(Marks::THROUGH_REMOVED) => {
                     " (through removed code)"
@@ -193,7 +185,7 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
             };
             add(
                 costs.edge(edge),
-                calls_along(view, edge, counts_calls),
+                count_cell(view.calls_along(edge), counts_calls),
                 format!("  {label}{remark}"),
                 Style::new(),
             );

@@ -92,7 +92,9 @@ impl Picture {
         let nodes: Vec<Node> = drawing.shapes.iter().map(node).collect();
         let edges: Vec<Edge> = drawing.links.iter().map(|link| edge(link, total, glyphs)).collect();
 
-        let mut notes = Vec::new();
+        let chosen =
+            |cost| format!("only the chosen stacks count: {} of the total", share(cost, total));
+        let mut notes = Vec::from_iter(drawing.chosen_stacks.map(chosen));
         if drawing.functions_left_out > 0 {
             let functions = counted(drawing.functions_left_out, "function");
             notes.push(format!(

@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::View;
+use crate::graph::Amount;
 use crate::model::Header;
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -116,6 +117,11 @@ impl Page {
 
     pub(super) fn into_text(self) -> String {
         self.text
+    }
+
+    /// Notes a figure that stands in a sentence, so that its mark is explained.
+    pub(super) fn shows(&mut self, amount: Amount) {
+        self.shows_estimates |= amount.is_estimate;
     }
 
     pub(super) fn add_gap(&mut self) {

@@ -1,11 +1,11 @@
 //! The call tree as a table.
 
 use super::figures::share;
-use super::functions::{calls_along, cost_cells};
+use super::functions::{cost_cells, count_cell};
 use super::table::{Column, DIM, Page, Table, heat};
-use crate::analysis::{Repeat, TreeRow, View};
+use crate::analysis::{Repeat, TreeOptions, TreeRow, View};
 
-pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], threshold: f64) {
+pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOptions) {
     let mut table = Table::new([
         Column::figures("total").dispensable(2),
         Column::figures("%"),
@@ -17,10 +17,10 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], threshold: f64) {
     // What continues below each open row.
     let mut trunks: Vec<&str> = Vec::new();
     for (row, label) in rows.iter().zip(view.labels(rows.iter().map(|row| row.node))) {
-        let (branch, trunk) = match row.edge {
-            None => ("", ""),
-            Some(_) if row.is_last_child => ("└ ", "  "),
-            Some(_) => ("├ ", "│ "),
+        let (branch, trunk) = match row.depth {
+            0 => ("", ""),
+            _ if row.is_last_child => ("└ ", "  "),
+            _ => ("├ ", "│ "),
         };
         let remark = match row.repeat {
             None => "",
@@ -33,21 +33,22 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], threshold: f64) {
         let text = format!("{}{branch}{label}{remark}", trunks.concat());
         trunks.push(trunk);
 
-        let own = row.is_whole.then(|| costs.own(row.node));
         let others = [
-            own.map(|own| share(own, costs.total())).unwrap_or_default(),
-            row.edge.map(|edge| calls_along(view, edge, counts_calls)).unwrap_or_default(),
+            row.own.map(|own| share(own, costs.total())).unwrap_or_default(),
+            count_cell(row.calls, counts_calls),
             text,
         ];
         table.add(
             cost_cells(view, row.cost).into_iter().chain(others),
-            heat(own.unwrap_or(0), costs.total()),
+            heat(row.own.unwrap_or(0), costs.total()),
         );
     }
     page.add_gap();
     page.add_table(&table);
     page.add_gap();
-    if threshold > 0.0 {
-        page.add_text(&format!("calls below {threshold}% are left out"), DIM);
+    let small = (options.threshold > 0.0).then(|| format!("calls below {}%", options.threshold));
+    let start_up = (!options.start_up.is_empty()).then(|| "start-up frames".into());
+    if let left_out @ [_, ..] = &Vec::from_iter(small.into_iter().chain(start_up))[..] {
+        page.add_text(&format!("{} are left out", left_out.join(" and ")), DIM);
     }
 }

@@ -2,17 +2,18 @@
 
 use anstyle::Style;
 
-use super::figures::{counted, separated, share_of};
+use super::figures::{counted, counted_calls, marked, separated, share_of};
 use super::functions::calls_of;
 use super::table::{BOLD, Column, DIM, Page, Table};
 use crate::analysis::{Explanation, Multiplier, View};
+use crate::graph::Amount;
 use crate::model::FileId;
 use crate::names::{base_name, printable};
 
 /// Shows the `most` callers that cover most, nearest first.
 pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation, most: usize) {
     let mut callers: Vec<_> = explanation.callers.iter().enumerate().collect();
-    callers.sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value));
+    callers.sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value as u64));
     callers.truncate(most);
     callers.sort_by_key(|&(place, _)| place);
     let step = explanation.multiplier.map_or([node; 2], |it| [it.caller, it.callee]);
@@ -26,8 +27,10 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
         share_of(inclusive, view.costs().total())
     );
     let calls = if counts_calls {
-        let bound = if view.lacks_calls(node) { "at least " } else { "" };
-        format!(" in {bound}{}", counted(view.graph.calls(node), "call"))
+        match view.lacks_calls(node) {
+            true => format!(" in at least {}", counted(view.graph.calls(node), "call")),
+            false => format!(" in {}", counted_calls(view.calls(node))),
+        }
     } else {
         String::new()
     };
@@ -40,12 +43,15 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
         None => "The profile does not count calls, so only the shares are known.".into(),
     };
     page.add_text(&answer, Style::new());
+    let counts = explanation.multiplier.iter().flat_map(|step| [step.entries, step.calls]);
+    counts.chain([inclusive, view.calls(node)]).for_each(|amount| page.shows(amount));
 
     let figures = ["distance", "covers", "calls"].map(Column::figures);
     let mut table = Table::new(figures.into_iter().chain([Column::text("caller")]));
     for ((_, caller), label) in callers.iter().zip(&labels[3..]) {
-        let (distance, covers) =
-            (caller.distance.to_string(), share_of(caller.covers, inclusive.value));
+        let percent = 100.0 * caller.covers.value / inclusive.value.max(1) as f64;
+        let covers = marked(format!("{percent:.1}%"), caller.covers.is_estimate);
+        let distance = caller.distance.to_string();
         table.add(
             [distance, covers, calls_of(view, caller.node, counts_calls), label.clone()],
             Style::new(),
@@ -65,12 +71,11 @@ fn multiplication(view: &View, step: Multiplier, caller: &str, callee: &str) -> 
         (_, 0) => format!(" in {file}"),
         (_, line) => format!(" at {file}:{line}"),
     };
-    let entries = if step.entries == 1 {
-        "once".into()
-    } else {
-        format!("{} times", separated(step.entries))
+    let entries = match step.entries {
+        Amount { value: 1, is_estimate: false } => "once".into(),
+        Amount { value, is_estimate } => marked(format!("{} times", separated(value)), is_estimate),
     };
-    let calls = counted(step.calls, "call");
+    let calls = counted_calls(step.calls);
     let how = match step.is_recursion {
         true => format!("{callee} is entered {entries}, and recursion adds {calls} from there"),
         false => format!("entered {entries}, it makes {calls} to {callee}"),

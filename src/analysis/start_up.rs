@@ -1,0 +1,66 @@
+//! The frames above the user's code that only pass cost on, such as `_start` and `start_thread`.
+
+use rustc_hash::FxHashSet;
+
+use super::View;
+use crate::model::Profile;
+use crate::transform::system_functions;
+
+/// No runtime puts more frames above `main`.
+const LONGEST_CHAIN: usize = 32;
+
+/// What leads to one of these is start-up code, even if it has no name or is called `main`.
+const LAUNCHERS: [&str; 3] = ["__libc_start_", "(below main)", "std::rt::lang_start"];
+
+/// Nodes of the call graph. The default is a program without start-up code.
+#[derive(Default)]
+pub struct StartUp {
+    frames: FxHashSet<usize>,
+    /// What they call beside the program, as the loader's work.
+    chores: FxHashSet<usize>,
+}
+
+impl StartUp {
+    pub fn find(profile: &Profile, view: &View) -> Self {
+        let (graph, costs) = (&view.graph, view.costs());
+        let verdicts = system_functions(profile);
+        let is_system = |node: usize| verdicts[graph.function(node).index()].rule.is_some();
+        let is_launcher =
+            |&node: &usize| LAUNCHERS.iter().any(|it| view.name(node).starts_with(it.as_bytes()));
+
+        let mut heaviest_call: Vec<Option<(u64, usize)>> = vec![None; graph.nodes().len()];
+        for (index, edge) in graph.edges().iter().enumerate() {
+            let call = costs.edge(index).map(|cost| (cost.value, edge.callee));
+            let call = call.filter(|_| edge.caller != edge.callee);
+            heaviest_call[edge.caller] = heaviest_call[edge.caller].max(call);
+        }
+        let heir = |&node: &usize| {
+            let passes_on = costs.own(node) <= costs.inclusive(node).value / 100;
+            heaviest_call[node].filter(|_| passes_on).map(|(_, callee)| callee)
+        };
+
+        let mut frames = FxHashSet::default();
+        for (root, _) in view.roots() {
+            let chain: Vec<_> =
+                std::iter::successors(Some(root), heir).take(LONGEST_CHAIN).collect();
+            let launched = chain.iter().rposition(is_launcher).map_or(0, |it| it + 1);
+            let program = (launched..chain.len()).find(|&it| !is_system(chain[it]));
+            frames.extend(&chain[..program.unwrap_or(launched.min(chain.len() - 1))]);
+        }
+        let called = frames.iter().flat_map(|&node| graph.topology().outgoing(node));
+        let chores = called.map(|edge| graph.edges()[edge].callee).filter(|&it| is_system(it));
+        Self { chores: chores.collect(), frames }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    pub(super) fn contains(&self, node: usize) -> bool {
+        self.frames.contains(&node)
+    }
+
+    pub(super) fn is_chore(&self, node: usize) -> bool {
+        self.chores.contains(&node)
+    }
+}

@@ -11,6 +11,9 @@ use super::{DrawOptions, View};
 use crate::graph::{Amount, Direction, Topology};
 use crate::model::{IndexMap, IndexSet, Marks};
 
+/// Nearly any two shapes are joined by some hidden way, so a bridge needs this many times more cost.
+const BRIDGE_TOLL: f64 = 10.0;
+
 /// The region of the graph that the options ask for, and the ways into it.
 pub(super) struct Focus {
     direction: Direction,
@@ -147,8 +150,15 @@ impl Focus {
         let cost = |index: usize| links[index].cost.map(|cost| cost.value);
         let ways = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
         let is_needed = |index| ways[topology.ends_along(index, self.direction).1] == Some(index);
-        let least = threshold(self.whole, options.edge_threshold);
-        let matters = |&index: &usize| is_needed(index) || cost(index) >= Some(least);
+        let direct: IndexSet<_> = outline.links.iter().map(|it| (it.caller, it.callee)).collect();
+        let least = |Link { caller, callee, .. }| {
+            let is_direct = direct.contains(&(shown[caller], shown[callee]));
+            threshold(
+                self.whole,
+                options.edge_threshold * if is_direct { 1.0 } else { BRIDGE_TOLL },
+            )
+        };
+        let matters = |&index: &usize| is_needed(index) || cost(index) >= Some(least(links[index]));
         (0..links.len()).filter(matters).map(|index| links[index]).collect()
     }
 
@@ -161,16 +171,16 @@ impl Focus {
     ) -> Vec<Link> {
         let anchors = self.anchors(outline, shown);
         let least = threshold(self.whole, options.edge_threshold);
+        let mut direct: IndexMap<(usize, usize), Link> = IndexMap::default();
         // Each with whether it is the way that holds its shape in the picture.
-        let mut direct: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
-        let mut bridges = direct.clone();
+        let mut bridges: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
         for (index, &link) in outline.links.iter().enumerate() {
             let (near, far) = outline.topology.ends_along(index, self.direction);
             let (Some(anchor), true) = (anchors[near], shown.contains(&far)) else { continue };
             let is_needed = self.forest.edge_to[far] == Some(index);
             if anchor.shape == near {
                 if is_needed || outline.weights[index].is_none_or(|weight| weight >= least) {
-                    direct.insert((near, far), (link, is_needed));
+                    direct.insert((near, far), link);
                 }
             } else if anchor.shape != far && (is_needed || link.cost.is_some()) {
                 let bridge = self.bridge(anchor, link);
@@ -179,20 +189,20 @@ impl Focus {
                     is_needed;
             }
         }
+        let least = threshold(self.whole, options.edge_threshold * BRIDGE_TOLL);
         for (ends, (bridge, is_needed)) in bridges {
-            direct.entry(ends).or_insert((bridge, is_needed)).1 |= is_needed;
+            if is_needed || bridge.cost.is_some_and(|cost| cost.value >= least) {
+                direct.entry(ends).or_insert(bridge);
+            }
         }
-        let matters = |(link, is_needed): &(Link, bool)| {
-            *is_needed || link.cost.is_none_or(|cost| cost.value >= least)
-        };
-        let renumbered = |(link, _): (Link, bool)| {
+        let renumbered = |link: Link| {
             Some(Link {
                 caller: shown.get_index_of(&link.caller)?,
                 callee: shown.get_index_of(&link.callee)?,
                 ..link
             })
         };
-        direct.into_values().filter(matters).filter_map(renumbered).collect()
+        direct.into_values().filter_map(renumbered).collect()
     }
 
     fn anchors(&self, outline: &Outline, shown: &IndexSet<usize>) -> Vec<Option<Anchor>> {

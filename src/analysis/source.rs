@@ -41,7 +41,7 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
     let is_wanted = by_file(&|path| pattern.is_some_and(|pattern| pattern.matches_path(path)));
     let mut files: IndexMap<FileId, SourceFile> = IndexMap::default();
     let topology = view.graph.topology();
-    let mut sites_in_cycles = view.graph.stacked().map(|stacked| sites_in_cycles(view, stacked));
+    let sites = view.graph.stacked().map(|it| sites_in_cycles(view, it)).unwrap_or_default();
 
     for (node, (function, body)) in view.part.bodies().enumerate() {
         let verdict = verdicts[function.index()];
@@ -74,15 +74,18 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
             files.entry(file).or_insert_with(|| SourceFile::new(file)).add(node, line, own, call);
         };
         body.costs().for_each(|(position, costs)| add(position, view.metric().of(costs), None));
+        for (&(site, callee), &cost) in sites.get(&node).into_iter().flatten() {
+            let cost = Some(Amount::measured(cost));
+            add(&site, 0, Some(Link { caller: node, callee, cost, count: 0, marks: Marks::NONE }));
+        }
         for (call, costs) in body.calls() {
             let Some(callee) = view.graph.node(call.callee) else { continue };
             let value = view.metric().of(costs);
             let is_estimate = call.marks.contains(Marks::ESTIMATED_COST) && value > 0;
             let cost = if topology.component_of(node) != topology.component_of(callee) {
                 Some(Amount { value, is_estimate })
-            } else if let Some(sites) = &mut sites_in_cycles {
-                let site = sites.get_mut(&(node, call.site, callee));
-                site.map(std::mem::take).map(Amount::measured)
+            } else if view.graph.stacked().is_some() {
+                None
             } else {
                 let is_doubtful = view.costs().inclusive(callee).is_estimate;
                 let cost = Amount { value, is_estimate: is_estimate || is_doubtful };
@@ -100,17 +103,20 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
     files
 }
 
-/// By caller, site and callee: the cost of the stacks that hold this call. The records count a
-/// stack only at the outermost site of each pair.
-fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<(usize, Position, usize), u64> {
+/// By site and callee: the cost of the stacks that hold this call.
+type Sites = IndexMap<(Position, usize), u64>;
+
+/// By caller. The records count a stack only at the outermost site of each pair.
+fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<usize, Sites> {
     let site = |stack: usize| {
         stacked.edge(stack).filter(|&edge| view.graph.topology().is_internal(edge))?;
         let parent = stacked.stacks.parent(stack)?;
         Some((stacked.node(parent), stacked.stacks.frame(parent).position, stacked.node(stack)))
     };
-    let mut sites: FxHashMap<_, u64> = FxHashMap::default();
-    for (site, cost) in stacked.count_once(&stacked.totals(view.metric()), site) {
-        *sites.entry(site).or_default() += cost;
+    let mut sites: FxHashMap<usize, Sites> = FxHashMap::default();
+    for ((caller, site, callee), cost) in stacked.count_once(&stacked.totals(view.metric()), site) {
+        let sum = sites.entry(caller).or_default().entry((site, callee)).or_default();
+        *sum = sum.saturating_add(cost);
     }
     sites
 }

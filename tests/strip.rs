@@ -187,3 +187,18 @@ fn explain_lists_what_went_and_why() {
     .for_each(|it| assert_has(&ran.err, it));
     assert_lacks(&ran.out, "the loader");
 }
+
+#[test]
+fn all_levels_and_contexts_of_a_function_go_or_stay_together() {
+    // Only the outer run of `sort` reaches the user's line.
+    let header = "/usr/include/c++/12/bits/stl_algo.h";
+    let text = format!(
+        "events: X\nob=/app\nfl={header}\nfn=std::sort\n1 1\ncfn=std::sort'2\ncalls=1 1\n1 20\n\
+         fi=/src/a.cpp\n9 79\nfl={header}\nfn=std::sort'2\n1 20\n"
+    );
+    let shell = Shell::with("in", text);
+    let report = shell.report("callgrind-strip in");
+    assert_eq!(report.get("std::sort").figures(), (100, 100, 1));
+    let report = shell.report(r#"callgrind-strip --drop-function "std::sort'2" in"#);
+    assert_eq!(report.names(), ["(app)"]);
+}

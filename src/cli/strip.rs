@@ -14,10 +14,14 @@ pub fn write_stripped(
         console.warn_unmatched(pattern, closest);
     }
     if stripped.has_estimated_callbacks {
-        console.warn(
-            "several kept functions reach callbacks through the same removed code, so their shares \
-             are marked as estimates; record with Callgrind's --separate-callers=N to make them exact",
-        );
+        let advice = match stripped.could_separate_callers {
+            true => "; record with Callgrind's --separate-callers=N to make them exact",
+            false => "",
+        };
+        console.warn(format!(
+            "several callers reach callbacks through the same removed code, so their shares are \
+             marked as estimates{advice}"
+        ));
     }
     if explain {
         console.answer(&render::removals(&stripped.profile.symbols, &stripped.removed));

@@ -45,7 +45,10 @@ pub(super) fn totals(
             totals.nodes[node] = totals.nodes[node].at_most(from_below.max(sums.own[node]));
         }
 
-        let within_cycle = |&edge: &usize| topology.is_internal(edge) && !enters_itself(edge);
+        // A strip that guesses at callers can leave a call that re-enters without its cycle.
+        let within_cycle = |&edge: &usize| {
+            (topology.is_internal(edge) || sums.flows[edge].reentering > 0) && !enters_itself(edge)
+        };
         for edge in topology.incoming(node).filter(within_cycle) {
             let is_estimate = is_doubtful || sums.edge(graph, edge).is_estimate;
             let cost = Amount { value: sums.flows[edge].entering, is_estimate };

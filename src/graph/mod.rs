@@ -8,6 +8,7 @@ mod share;
 mod stacked;
 mod sums;
 mod topology;
+mod uncalled;
 
 pub use call_graph::{CallGraph, Edge};
 pub use costs::{Amount, Costs};
@@ -15,3 +16,4 @@ pub(crate) use petgraph::Direction;
 pub(crate) use share::{CountedCall, apportion, claims_on, share_by_count};
 pub(crate) use stacked::Stacked;
 pub(crate) use topology::Topology;
+pub(crate) use uncalled::Uncalled;

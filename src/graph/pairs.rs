@@ -62,6 +62,10 @@ fn of_component(
         }
     }
     whole.is_estimate &= whole.value < total || from_above.value > 0 && graph.measures_calls();
+    let correction = |&node: &usize| graph.part.correction(graph.function(node));
+    if topology.members(component).iter().filter_map(correction).any(|it| it.has_guessed_pairs) {
+        whole = Amount::estimated(from_above.value.max(from_below.value));
+    }
     whole.at_most(total)
 }
 

@@ -243,6 +243,11 @@ impl Builder {
         self.drafts[part.draft].contributions[part.contribution].evidence = evidence;
     }
 
+    /// Says that `part` names Valgrind's Callgrind as its creator.
+    pub(crate) fn set_signed_by_callgrind(&mut self, part: &OpenPart) {
+        self.drafts[part.draft].part.is_signed_by_callgrind = true;
+    }
+
     /// Says what the records between this `enter` and the next add to the function's total.
     pub(crate) fn state_total(&mut self, costs: &[u64]) {
         self.stated_total = Some(self.part.arrange(costs, &mut self.arranged).into());

@@ -1,6 +1,6 @@
 //! A part while inputs are still being added to it.
 
-use super::{Evidence, Frame, Overflow, Part, Positions, Stacks, Symbols};
+use super::{Correction, Evidence, Frame, Overflow, Part, Positions, Stacks, Symbols};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -46,7 +46,8 @@ impl Draft {
         let with_calls = self.contributions.iter().filter(|it| it.has_calls);
         part.evidence = with_calls.map(|it| it.evidence).min().unwrap_or_default();
         if part.evidence == Evidence::Pairs {
-            part.corrections.clear();
+            part.corrections.retain(|_, correction| correction.has_guessed_pairs);
+            part.corrections.values_mut().for_each(|it| *it = Correction::guessed_pairs());
         }
 
         let positions = self.positions.unwrap_or(part.header.positions);

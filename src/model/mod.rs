@@ -50,6 +50,7 @@ pub struct Part {
     evidence: Evidence,
     corrections: rustc_hash::FxHashMap<FunctionId, Correction>,
     function_bound: usize,
+    is_signed_by_callgrind: bool,
 }
 
 impl Part {
@@ -95,6 +96,12 @@ impl Part {
     /// How the total of a function differs from its self cost plus its calls, if it may.
     pub(crate) fn correction(&self, function: FunctionId) -> Option<&Correction> {
         self.corrections.get(&function)
+    }
+
+    /// Whether Valgrind's Callgrind recorded it. Its descriptions outlast its signature.
+    pub(crate) fn is_from_callgrind(&self) -> bool {
+        let is_callgrinds = |text: &bstr::BString| text.starts_with(b"I1 cache:");
+        self.is_signed_by_callgrind || self.header.descriptions.iter().any(is_callgrinds)
     }
 
     pub(crate) fn has_calls(&self) -> bool {

@@ -17,11 +17,27 @@ pub(crate) struct Correction {
     pub overcount: Vec<i128>,
     /// It may have run inside itself unnoticed, so that only its pairs can be relied on.
     pub is_doubtful: bool,
+    /// A strip has guessed at its pairs, so that they give only an estimate.
+    pub has_guessed_pairs: bool,
 }
 
 impl Correction {
     pub(crate) fn doubt() -> Self {
         Self { is_doubtful: true, ..Self::default() }
+    }
+
+    pub(crate) fn guessed_pairs() -> Self {
+        Self { has_guessed_pairs: true, ..Self::default() }
+    }
+
+    /// The total is an estimate, whatever the evidence.
+    pub(crate) fn estimate() -> Self {
+        Self { is_doubtful: true, ..Self::guessed_pairs() }
+    }
+
+    /// Whether the total differs from the sum of the function's rows.
+    pub(crate) fn has_overcount(&self) -> bool {
+        self.overcount.iter().any(|&cost| cost != 0)
     }
 
     /// Adds each cost, times `sign`, to the overcount.
@@ -35,6 +51,7 @@ impl Correction {
     pub(super) fn absorb(&mut self, other: &Self) {
         self.add(1, other.overcount.iter().copied());
         self.is_doubtful |= other.is_doubtful;
+        self.has_guessed_pairs |= other.has_guessed_pairs;
     }
 
     /// By event: the total of a function whose self costs and calls are these rows.

@@ -55,6 +55,9 @@ impl Levels {
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
         let part = builder.open_part(header);
+        if dialect == Dialect::Callgrind {
+            builder.set_signed_by_callgrind(&part);
+        }
         self.dumps.push(Dump { part: part.clone(), origin, stated });
         part
     }

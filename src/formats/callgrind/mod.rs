@@ -54,6 +54,8 @@ const EVIDENCE_WORDS: [(Evidence, &str); 2] =
 const TOTAL_COMMENT: &str = "# total:";
 /// In place of a total: the function may have run inside itself unnoticed.
 const DOUBTFUL: &str = "doubtful";
+/// In place of a total: a strip has guessed at the function's pairs.
+const GUESSED_PAIRS: &str = "guessed-pairs";
 
 /// Other viewers take a function's total from the calls into it. This stands in for a caller where
 /// some cost has none, and is dropped on reading.

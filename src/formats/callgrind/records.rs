@@ -6,7 +6,7 @@ use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::stacks::SelfCosts;
-use super::{DOUBTFUL, MARK_WORDS, NO_CALLER, REENTERS};
+use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS};
 use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};
 use crate::model::{
@@ -161,6 +161,10 @@ impl Records {
         }
         if text == DOUBTFUL.as_bytes() {
             reader.builder.correct_total(&Correction::doubt());
+            return Ok(true);
+        }
+        if text == GUESSED_PAIRS.as_bytes() {
+            reader.builder.correct_total(&Correction::guessed_pairs());
             return Ok(true);
         }
         let Ok(total) = Numbers::new(text).costs(&mut self.costs) else { return Ok(false) };

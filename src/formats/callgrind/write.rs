@@ -9,8 +9,8 @@ use bstr::BStr;
 use super::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
 use super::text::Text;
 use super::{
-    BASIS_COMMENT, CREATOR, DOUBTFUL, EVIDENCE_WORDS, MARK_COMMENT, MARK_WORDS, MARKER, NO_CALLER,
-    REENTERS, STACKS, TOTAL_COMMENT,
+    BASIS_COMMENT, CREATOR, DOUBTFUL, EVIDENCE_WORDS, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS,
+    MARKER, NO_CALLER, REENTERS, STACKS, TOTAL_COMMENT,
 };
 use crate::graph::CallGraph;
 use crate::model::{
@@ -120,11 +120,14 @@ impl<'a> Writer<'a> {
     }
 
     fn write_total(&mut self, function: FunctionId, body: &Body, correction: &Correction) {
-        if correction.overcount.iter().any(|&cost| cost != 0) {
+        if correction.has_overcount() {
             self.text.add(TOTAL_COMMENT).costs(&correction.total(body.rows()));
         }
         if correction.is_doubtful && !self.is_inner_level(function) {
             self.text.add(TOTAL_COMMENT).add(" ").add(DOUBTFUL).add("\n");
+        }
+        if correction.has_guessed_pairs {
+            self.text.add(TOTAL_COMMENT).add(" ").add(GUESSED_PAIRS).add("\n");
         }
     }
 

@@ -1,15 +1,20 @@
 //! The kept functions, with each call into removed code replaced by what it led to.
 
+use super::doubts::Doubts;
 use super::hand_up::Shares;
 use super::load::{Load, Sink};
 use super::{Charge, Selection, StandIns};
-use crate::model::{Builder, Call, Header, Marks, Overflow, Part, Position};
+use crate::model::{
+    Builder, Call, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part, Position,
+    add_costs,
+};
 
 /// Most functions call no removed code, and their records are not touched.
 pub(super) fn strip(
     old: Part,
     selection: &Selection,
     shares: &Shares,
+    doubts: &Doubts,
     stand_ins: &StandIns,
     header: Header,
     builder: &mut Builder,
@@ -18,18 +23,40 @@ pub(super) fn strip(
     for (function, body) in old.bodies() {
         let rows = next_row..next_row + body.calls().len();
         next_row = rows.end;
-        if rows.clone().any(|row| shares.of_row.contains_key(&row)) {
+        if rows.clone().any(|row| shares.of_row.contains_key(&row))
+            || doubts.concern(function) && selection.reason(function).is_none()
+        {
             callers.push((function, rows));
         }
     }
+    let (events, has_levels) = (old.totals().len(), old.evidence() == Evidence::Levels);
     let part = builder.reopen_part(old, header, |function| selection.reason(function).is_none());
     for (function, rows) in callers {
         builder.enter(&part, function)?;
-        for ((call, costs), row) in builder.take_calls().calls().zip(rows) {
+        let calls = builder.take_calls();
+        for ((&call, costs), row) in calls.calls().zip(rows) {
             match shares.of_row.get(&row) {
-                Some(load) => replace(call, load, stand_ins, builder)?,
-                None => builder.add_call(*call, costs)?,
+                Some(load) => {
+                    let head = |function| selection.kin.head(function);
+                    // A guess may give a function its own first call, which is then no entry.
+                    let must_reenter =
+                        |it| has_levels && load.is_guess() && head(it) == head(function);
+                    let marks_of = |callee| doubts.marks(function, callee);
+                    replace(&call, load, stand_ins, must_reenter, marks_of, builder)?;
+                }
+                None => {
+                    let marks = call.marks | doubts.marks(function, call.callee);
+                    builder.add_call(Call { marks, ..call }, costs)?;
+                }
             }
+        }
+        // However the shares came out, they stand for the calls that were measured.
+        let mut total = vec![0; events];
+        if calls.calls().try_for_each(|(_, costs)| add_costs(&mut total, costs)).is_ok() {
+            builder.state_total(&total);
+        }
+        if doubts.has_guessed_pairs(function) {
+            builder.correct_total(&Correction::guessed_pairs());
         }
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
@@ -40,6 +67,9 @@ pub(super) fn strip(
         {
             builder.enter(&part, stand_in)?;
             builder.add_cost(Position::default(), &share.costs)?;
+            if stand_ins.charge == Charge::Caller && shares.without_caller.is_guess() {
+                builder.correct_total(&Correction::estimate());
+            }
         }
     }
     Ok(())
@@ -49,16 +79,17 @@ fn replace(
     call: &Call,
     load: &Load,
     stand_ins: &StandIns,
+    must_reenter: impl Fn(FunctionId) -> bool,
+    marks_of: impl Fn(FunctionId) -> Marks,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
+    let is_estimate = load.marks().contains(Marks::ESTIMATED_COST);
+    let marks = call.marks | Marks::ESTIMATED_COST.when(is_estimate);
     let called = stand_ins.of(call.callee, &builder.symbols);
     // Even without cost, the line stays the function's, so that it is judged alike next time.
     match stand_ins.charge {
         Charge::Caller => builder.add_cost(call.site, &[])?,
-        _ => builder.add_call(
-            Call { marks: call.marks, ..Call::new(call.site, called, call.count) },
-            &[],
-        )?,
+        _ => builder.add_call(Call { marks, ..Call::new(call.site, called, call.count) }, &[])?,
     }
     for (&sink, share) in load.shares() {
         let mut direct = sink.call(call.site, share);
@@ -71,7 +102,11 @@ fn replace(
                 direct.count = call.count;
                 direct.marks |= Marks::THROUGH_REMOVED | Marks::ESTIMATED_COUNT;
             }
-            _ => {}
+            Sink::Library(_) => {}
+            Sink::Callback { callee, .. } => {
+                direct.reenters |= must_reenter(callee);
+                direct.marks |= marks_of(callee);
+            }
         }
         builder.add_call(direct, &share.costs)?;
     }

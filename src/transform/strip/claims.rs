@@ -2,7 +2,7 @@
 
 use super::load::Share;
 use super::removed::Entry;
-use crate::graph::{apportion, claims_on};
+use crate::graph::apportion;
 
 /// How much each entry, and last the lack of a caller, has yet to get.
 ///
@@ -15,14 +15,15 @@ pub(super) struct Claims {
 }
 
 impl Claims {
-    pub(super) fn new(sums: &[u128], entries: &[&Entry], are_measured: bool) -> Self {
-        let of_event = |(event, &sum): (usize, &u128)| {
+    /// `uncalled` is what has no caller, by event.
+    pub(super) fn new(entries: &[&Entry], uncalled: impl Iterator<Item = u64>) -> Self {
+        let of_event = |(event, uncalled): (usize, u64)| {
             let cost = |entry: &&Entry| entry.costs.get(event).copied().unwrap_or(0);
-            claims_on(sum, entries.iter().map(cost), are_measured)
+            entries.iter().map(cost).chain([uncalled]).collect()
         };
         let counts = entries.iter().map(|entry| entry.call.count.max(1));
         Self {
-            left: sums.iter().enumerate().map(of_event).collect(),
+            left: uncalled.enumerate().map(of_event).collect(),
             counts: counts.chain([entries.is_empty().into()]).collect(),
         }
     }

@@ -6,28 +6,37 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::Job;
 use super::claims::Claims;
 use super::load::{Load, Share, Sink};
 use super::removed::{Entry, Removed};
-use crate::model::{Marks, Overflow, Symbols, add_costs};
+use crate::graph::Uncalled;
+use crate::model::{Call, FunctionId, Marks, Overflow, Symbols, add_costs};
 
 #[derive(Default)]
 pub(super) struct Shares {
     /// What each call from kept code into removed code leads to, by its place among all calls.
     pub of_row: FxHashMap<usize, Load>,
     pub without_caller: Load,
-    pub has_estimated_callbacks: bool,
+    /// The callbacks whose callers are a guess.
+    pub guessed_callbacks: FxHashSet<FunctionId>,
     pub has_estimated_costs: bool,
 }
 
-/// The kept functions that reach some removed code.
+impl Shares {
+    pub(super) fn has_estimated_callbacks(&self) -> bool {
+        self.of_row.values().any(Load::is_guess)
+    }
+}
+
+/// The kept functions that reach some removed code. The lack of a caller counts as one more.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Owners {
     None,
+    NoCaller,
     One(usize),
     Several,
 }
@@ -42,28 +51,36 @@ impl Owners {
     }
 }
 
-pub(super) fn hand_up(job: Job, symbols: &Symbols) -> Result<Shares, Overflow> {
-    let job = &job;
+pub(super) fn hand_up(
+    job: &Job,
+    uncalled: &Uncalled,
+    symbols: &Symbols,
+) -> Result<Shares, Overflow> {
     let removed = Removed::new(job.part, &job.graph, job.is_removed);
-    let owners = owners(job, &removed);
+    let owners = owners(job, &removed, uncalled);
     let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
     let mut shares = Shares::default();
     for &component in &removed.components {
         let mut load = loads.remove(&component).unwrap_or_default();
-        for &node in removed.members(component) {
+        let members = removed.members(component);
+        for &node in members {
             add_function(&mut load, node, job, symbols)?;
         }
         let entries: Vec<&Entry> = removed.entries(component).collect();
+        let claimants = entries.len() + usize::from(uncalled.may_have_root(members));
         // Each caller's sum is measured, but not how it divides among several sinks.
-        if owners[component] == Owners::Several && entries.len() > 1 {
+        if owners[component] == Owners::Several && claimants > 1 {
             if load.has_callbacks() {
-                (shares.has_estimated_callbacks, shares.has_estimated_costs) = (true, true);
+                shares.has_estimated_costs = true;
+                shares.guessed_callbacks.extend(load.shares().keys().map_while(|it| it.callback()));
                 load.mark(Marks::ESTIMATED_COST | Marks::ESTIMATED_COUNT);
             } else if load.shares().len() > 1 {
                 load.mark(Marks::ESTIMATED_COST);
             }
         }
-        let mut portions = divide(load, &entries, job)?;
+        let events = 0..job.part.totals().len();
+        let claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
+        let mut portions = divide(load, claims, entries.len())?;
         shares.without_caller.absorb(portions.pop().unwrap_or_default())?;
         for (entry, mut portion) in entries.into_iter().zip(portions) {
             if entry.call.marks.contains(Marks::ESTIMATED_COST) {
@@ -77,24 +94,20 @@ pub(super) fn hand_up(job: Job, symbols: &Symbols) -> Result<Shares, Overflow> {
             }
         }
     }
-    // Doubt about callbacks that reach no kept caller leaves no mark.
-    shares.has_estimated_callbacks &=
-        shares.of_row.values().flat_map(Load::shares).any(|(sink, share)| {
-            matches!(sink, Sink::Callback(..)) && share.marks.contains(Marks::ESTIMATED_COUNT)
-        });
     Ok(shares)
 }
 
 /// By component.
-fn owners(job: &Job, removed: &Removed) -> Vec<Owners> {
+fn owners(job: &Job, removed: &Removed, uncalled: &Uncalled) -> Vec<Owners> {
     let mut owners = vec![Owners::None; job.is_removed.len()];
     for &component in removed.components.iter().rev() {
         let of_entry = |entry: &Entry| match job.is_removed[entry.caller] {
             true => owners[removed.component_of(entry.caller)],
             false => Owners::One(entry.caller),
         };
-        owners[component] =
-            removed.entries(component).map(of_entry).fold(Owners::None, Owners::with);
+        let may_be_root = uncalled.may_have_root(removed.members(component));
+        let first = if may_be_root { Owners::NoCaller } else { Owners::None };
+        owners[component] = removed.entries(component).map(of_entry).fold(first, Owners::with);
     }
     owners
 }
@@ -112,20 +125,21 @@ fn add_function(
     load.add(Sink::Library(job.stand_ins.of(job.graph.function(node), symbols)), own)?;
     for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {
         let marks = call.marks | Marks::THROUGH_REMOVED;
-        let sink = Sink::Callback(call.callee, call.target_address, call.target_line);
+        let Call { callee, target_address: address, target_line: line, reenters, .. } = *call;
+        let sink = Sink::Callback { callee, address, line, reenters };
         load.add(sink, Share { costs: costs.into(), count: call.count, marks })?;
     }
     Ok(())
 }
 
 /// A portion for each entry, and last the one that none accounts for.
-fn divide(load: Load, entries: &[&Entry], job: &Job) -> Result<Vec<Load>, Overflow> {
-    let mut claims = Claims::new(load.sums(), entries, job.graph.measures_calls());
-    let mut portions: Vec<Load> = (0..=entries.len()).map(|_| Load::default()).collect();
+fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, Overflow> {
+    let mut portions: Vec<Load> = (0..=entries).map(|_| Load::default()).collect();
     if claims.has_one_claimant() {
         portions[0] = load;
         return Ok(portions);
     }
+    portions.iter_mut().for_each(|portion| portion.mark(load.marks()));
     // A single call cannot be divided, so the largest callbacks choose first.
     let mut shares: Vec<_> = load.shares().iter().collect();
     shares.sort_by_key(|(sink, share)| (matches!(sink, Sink::Library(_)), Reverse(&share.costs)));

@@ -11,7 +11,7 @@ use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sink {
     /// In a kept function, which is entered at this address and line.
-    Callback(FunctionId, u64, u32),
+    Callback { callee: FunctionId, address: u64, line: u32, reenters: bool },
     /// In removed code, known by its stand-in.
     Library(FunctionId),
 }
@@ -27,20 +27,27 @@ pub(super) struct Share {
 impl Sink {
     /// The call from `site` that leads straight here.
     pub(super) fn call(self, site: Position, share: &Share) -> Call {
-        let (callee, target_address, target_line) = match self {
-            Self::Callback(callee, address, line) => (callee, address, line),
-            Self::Library(stand_in) => (stand_in, 0, 0),
+        let (callee, target_address, target_line, reenters) = match self {
+            Self::Callback { callee, address, line, reenters } => (callee, address, line, reenters),
+            Self::Library(stand_in) => (stand_in, 0, 0, false),
         };
         let call = Call::new(site, callee, share.count);
-        Call { target_address, target_line, marks: share.marks, ..call }
+        Call { target_address, target_line, marks: share.marks, reenters, ..call }
+    }
+
+    pub(super) fn callback(self) -> Option<FunctionId> {
+        match self {
+            Self::Callback { callee, .. } => Some(callee),
+            Self::Library(_) => None,
+        }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Load {
     shares: BTreeMap<Sink, Share>,
-    /// Callbacks that recurse count each level again, so a sum may pass the range of a cost.
-    sums: SmallVec<[u128; 1]>,
+    /// What is estimated about it, which holds for the shares that came out as nothing too.
+    marks: Marks,
 }
 
 impl Load {
@@ -48,18 +55,27 @@ impl Load {
         &self.shares
     }
 
-    /// The sum of all shares, by event.
-    pub(super) fn sums(&self) -> &[u128] {
-        &self.sums
+    pub(super) fn marks(&self) -> Marks {
+        self.marks
+    }
+
+    /// Whether it is a guess which callbacks it holds.
+    pub(super) fn is_guess(&self) -> bool {
+        self.marks.contains(Marks::ESTIMATED_COUNT)
+    }
+
+    /// Whether its shares add up to exactly `costs`.
+    pub(super) fn adds_up_to(&self, costs: &[u64], events: usize) -> bool {
+        let cost = |costs: &[u64], event| u128::from(costs.get(event).copied().unwrap_or(0));
+        let sum = |event| self.shares.values().map(|it| cost(&it.costs, event)).sum::<u128>();
+        (0..events).all(|event| sum(event) == cost(costs, event))
     }
 
     pub(super) fn has_callbacks(&self) -> bool {
-        matches!(self.shares.first_key_value(), Some((Sink::Callback(..), _)))
+        matches!(self.shares.first_key_value(), Some((Sink::Callback { .. }, _)))
     }
 
     pub(super) fn add(&mut self, sink: Sink, more: Share) -> Result<(), Overflow> {
-        self.sums.resize(self.sums.len().max(more.costs.len()), 0);
-        self.sums.iter_mut().zip(&more.costs).for_each(|(sum, &cost)| *sum += u128::from(cost));
         let share = match self.shares.entry(sink) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
@@ -78,10 +94,12 @@ impl Load {
         if other.shares.len() > self.shares.len() {
             std::mem::swap(self, &mut other);
         }
+        self.marks |= other.marks;
         other.shares.into_iter().try_for_each(|(sink, share)| self.add(sink, share))
     }
 
     pub(super) fn mark(&mut self, marks: Marks) {
+        self.marks |= marks;
         self.shares.values_mut().for_each(|share| share.marks |= marks);
     }
 }

@@ -3,8 +3,10 @@
 mod calls;
 mod claims;
 mod discard;
+mod doubts;
 mod hand_up;
 mod hosts;
+mod kin;
 mod load;
 mod removed;
 mod select;
@@ -14,11 +16,12 @@ mod system;
 
 use bstr::BString;
 
-use crate::graph::CallGraph;
+use crate::graph::{CallGraph, Uncalled};
 use crate::model::{
     Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Profile, Symbols,
 };
 use crate::names::Pattern;
+use doubts::Doubts;
 use select::Selection;
 use stand_ins::StandIns;
 pub(crate) use stand_ins::is_stand_in;
@@ -113,9 +116,12 @@ pub struct Stripped {
     pub profile: Profile,
     /// What went.
     pub removed: Vec<Removal>,
-    /// Whether several kept functions reach callbacks through the same removed code. The profile
-    /// does not say which reached which, so those calls are marked as estimates.
+    /// Whether several kept functions reach callbacks through the same removed code, or one does
+    /// and that code also runs without a caller. The profile does not say which reached which, so
+    /// those calls are marked as estimates.
     pub has_estimated_callbacks: bool,
+    /// Whether Callgrind recorded such calls, which has an option that makes them exact.
+    pub(crate) could_separate_callers: bool,
     /// The patterns that matched nothing, each with the names that come closest.
     pub unmatched: Vec<(Pattern, Vec<String>)>,
 }
@@ -148,7 +154,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
     let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
     let first_event = first_event.map(BString::from).unwrap_or_default();
     let mut removed: IndexMap<FunctionId, Removal> = IndexMap::default();
-    let mut has_estimated_callbacks = false;
+    let (mut has_estimated_callbacks, mut could_separate_callers) = (false, false);
 
     for part in std::mem::take(&mut profile.parts) {
         let graph = CallGraph::new(&part);
@@ -176,21 +182,29 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
                 .push(build(symbols, |builder| stacks::strip(&job, stacks, header, builder))?);
             continue;
         }
-        let shares = hand_up::hand_up(job, symbols)?;
-        has_estimated_callbacks |= shares.has_estimated_callbacks;
+        let uncalled = Uncalled::new(&job.graph);
+        let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
+        let doubts = Doubts::new(&job, &shares, &uncalled, &selection.kin);
+        drop((job, uncalled));
+        if shares.has_estimated_callbacks() {
+            has_estimated_callbacks = true;
+            could_separate_callers |= part.is_from_callgrind();
+        }
         if options.charge == Charge::Caller && shares.has_estimated_costs {
             header.add(Caveat::SelfCostsEstimated);
         }
         let mut part = build(symbols, |builder| {
-            calls::strip(part, &selection, &shares, &stand_ins, header, builder)
+            calls::strip(part, &selection, &shares, &doubts, &stand_ins, header, builder)
         })?;
         if let Some(discarded) = stand_ins.discarded() {
-            part = build(symbols, |builder| discard::without(discarded, part, builder))?;
+            let has_guessed_roots = shares.without_caller.is_guess();
+            part = build(symbols, |it| discard::without(discarded, part, has_guessed_roots, it))?;
         }
         profile.parts.push(part);
     }
     let removed = removed.into_values().collect();
-    Ok(Stripped { profile, removed, has_estimated_callbacks, unmatched: selection.unmatched })
+    let unmatched = selection.unmatched;
+    Ok(Stripped { profile, removed, has_estimated_callbacks, could_separate_callers, unmatched })
 }
 
 /// One part, and what is to go from it.

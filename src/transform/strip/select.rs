@@ -1,14 +1,16 @@
 //! Which functions the options remove, and why.
 
+use super::kin::Kin;
 use super::stand_ins::is_stand_in;
-use super::system::{Host, system_functions};
+use super::system::{Host, Verdict, verdicts};
 use super::{Reason, StripOptions};
 use crate::graph::CallGraph;
 use crate::model::{FunctionId, Profile, Symbols};
 use crate::names::{Pattern, Subject, base_name, closest, short_name};
 
 pub(super) struct Selection {
-    /// By function.
+    pub kin: Kin,
+    /// By function. Those of the head hold for all its kin.
     reasons: Vec<Option<Reason>>,
     hosts: Vec<Option<Host>>,
     pub unmatched: Vec<(Pattern, Vec<String>)>,
@@ -37,6 +39,14 @@ struct Test<'a> {
     objects: Vec<bool>,
     files: Vec<bool>,
     has_matched: bool,
+}
+
+/// The patterns that a function matches under any of its names.
+#[derive(Clone, Copy, Default)]
+struct Matches<'a> {
+    keep: bool,
+    drop: Option<&'a Pattern>,
+    except: bool,
 }
 
 impl Target {
@@ -81,13 +91,14 @@ impl Selection {
         let mut tests = tests(options, symbols);
         let needs_names = tests.iter().any(|test| test.target.covers(Target::Function));
         let uses_system = options.system || options.keep.is_empty() && options.drop.is_empty();
-        let mut selection = Self { reasons: Vec::new(), hosts: Vec::new(), unmatched: Vec::new() };
+        let kin = Kin::new(symbols);
+        let verdicts = verdicts(profile, &kin);
 
-        for (id, verdict) in symbols.functions().zip(system_functions(profile)) {
+        let mut matches = vec![Matches::default(); verdicts.len()];
+        for (id, verdict) in symbols.functions().zip(&verdicts) {
             let subject = needs_names.then(|| Subject::function(symbols.name_of(id)));
-            let (mut is_kept, mut is_excepted) =
-                (options.keep.is_empty(), is_stand_in(id, symbols));
-            let mut dropped_by = None;
+            let matches = &mut matches[kin.head(id).index()];
+            matches.except |= is_stand_in(id, symbols);
             for test in &mut tests {
                 let name = subject.as_ref().filter(|_| test.target.covers(Target::Function));
                 if test.objects[symbols.function(id).object.index()]
@@ -96,31 +107,31 @@ impl Selection {
                 {
                     test.has_matched = true;
                     match test.role {
-                        Role::Keep => is_kept = true,
-                        Role::Drop => dropped_by = dropped_by.or(Some(test.pattern)),
-                        Role::Except => is_excepted = true,
+                        Role::Keep => matches.keep = true,
+                        Role::Drop => matches.drop = matches.drop.or(Some(test.pattern)),
+                        Role::Except => matches.except = true,
                     }
                 }
             }
-            let reason = match dropped_by {
-                _ if is_excepted => None,
-                _ if !is_kept => Some(Reason::NotKept),
+        }
+        let judge = |(matches, verdict): (Matches, &Verdict)| {
+            let reason = match matches.drop {
+                _ if matches.except => None,
+                _ if !matches.keep && !options.keep.is_empty() => Some(Reason::NotKept),
                 Some(pattern) => Some(Reason::Dropped(pattern.clone())),
                 None => verdict.rule.filter(|_| uses_system).map(Reason::System),
             };
-            selection
-                .hosts
-                .push(verdict.host.filter(|_| matches!(reason, Some(Reason::System(_)))));
-            selection.reasons.push(reason);
-        }
+            (verdict.host.filter(|_| matches!(reason, Some(Reason::System(_)))), reason)
+        };
+        let (hosts, reasons) = matches.into_iter().zip(&verdicts).map(judge).unzip();
         let unmatched = tests.iter().filter(|test| !test.has_matched);
-        selection.unmatched =
+        let unmatched =
             unmatched.map(|test| (test.pattern.clone(), test.closest(symbols))).collect();
-        selection
+        Self { kin, reasons, hosts, unmatched }
     }
 
     pub(super) fn reason(&self, function: FunctionId) -> Option<&Reason> {
-        self.reasons[function.index()].as_ref()
+        self.reasons[self.kin.head(function).index()].as_ref()
     }
 
     pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
@@ -128,12 +139,13 @@ impl Selection {
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {
-        (self.reasons[function.index()], self.hosts[function.index()]) = (None, None);
+        let head = self.kin.head(function).index();
+        (self.reasons[head], self.hosts[head]) = (None, None);
     }
 
     /// Set if only the system rule removes it, although it holds inlined code of the user's.
     pub(super) fn host(&self, function: FunctionId) -> Option<Host> {
-        self.hosts[function.index()]
+        self.hosts[self.kin.head(function).index()]
     }
 }
 

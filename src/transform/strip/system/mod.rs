@@ -7,6 +7,7 @@ mod rules;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
+use super::kin::Kin;
 use crate::model::{FileId, FunctionId, ObjectId, Part, Profile, Symbols};
 use crate::names::Context;
 use by_name::{function_rule, is_nameless, named};
@@ -43,13 +44,18 @@ struct Lines {
 
 /// The verdict on each function, by id.
 pub(crate) fn system_functions(profile: &Profile) -> Vec<Verdict> {
+    verdicts(profile, &Kin::new(&profile.symbols))
+}
+
+/// All levels and contexts of a function are judged together, as each may run other lines.
+pub(super) fn verdicts(profile: &Profile, kin: &Kin) -> Vec<Verdict> {
     let symbols = &profile.symbols;
     let programs: FxHashSet<_> =
         profile.parts.iter().filter_map(|part| part.header().program()).collect();
     let of_object =
         |object| object_rule(symbols.object(object), programs.contains(symbols.object(object)));
     let objects: Vec<_> = symbols.objects().map(of_object).collect();
-    let lines = lines_by_function(profile);
+    let lines = lines_by_function(profile, kin);
     let censuses = Census::of_objects(symbols, &lines);
 
     let verdict = |(id, lines): (FunctionId, &Lines)| {
@@ -81,12 +87,12 @@ pub(crate) fn system_functions(profile: &Profile) -> Vec<Verdict> {
     symbols.functions().zip(&lines).map(verdict).collect()
 }
 
-fn lines_by_function(profile: &Profile) -> Vec<Lines> {
+fn lines_by_function(profile: &Profile, kin: &Kin) -> Vec<Lines> {
     let symbols = &profile.symbols;
     let origins: Vec<_> = symbols.files().map(|file| origin(symbols.file(file))).collect();
     let mut all = vec![Lines::default(); symbols.functions().len()];
     let mut add = |function: FunctionId, file: FileId| {
-        let lines = &mut all[function.index()];
+        let lines = &mut all[kin.head(function).index()];
         lines.is_present = true;
         match origins[file.index()] {
             Origin::Unknown => {}
@@ -104,6 +110,7 @@ fn lines_by_function(profile: &Profile) -> Vec<Lines> {
         body.files().chain([symbols.function(function).file]).for_each(|file| add(function, file));
         body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
     }
+    symbols.functions().for_each(|id| all[id.index()] = all[kin.head(id).index()]);
     all
 }
 

@@ -1,0 +1,103 @@
+//! The figures that a guess at callbacks makes estimates, beyond the calls that it yields.
+
+use rustc_hash::FxHashSet;
+
+use super::Job;
+use super::hand_up::Shares;
+use super::kin::Kin;
+use crate::graph::Uncalled;
+use crate::model::{FunctionId, Marks};
+
+/// Views fold levels and contexts, so each function is known here by the head of its kin.
+pub(super) struct Doubts<'a> {
+    kin: &'a Kin,
+    /// Those for which it is a guess what they call, and those that they may call.
+    callers: FxHashSet<FunctionId>,
+    callbacks: FxHashSet<FunctionId>,
+    /// The members of cycles that a guess may have broken.
+    in_broken_cycle: FxHashSet<FunctionId>,
+    /// Those whose total neither their callers nor their callees will add up to for certain.
+    unsettled: FxHashSet<FunctionId>,
+}
+
+impl<'a> Doubts<'a> {
+    pub(super) fn new(job: &Job, shares: &Shares, uncalled: &Uncalled, kin: &'a Kin) -> Self {
+        let callbacks = shares.guessed_callbacks.iter().map(|&it| kin.head(it)).collect();
+        let (callers, in_broken_cycle, unsettled) = Default::default();
+        let mut doubts = Self { kin, callers, callbacks, in_broken_cycle, unsettled };
+        let has_estimates = shares.of_row.values().any(|load| load.marks() != Marks::NONE);
+        if has_estimates && job.graph.measures_calls() {
+            doubts.add_callers(job, shares, uncalled);
+            doubts.add_cycles(job);
+        }
+        doubts
+    }
+
+    /// What the guess leaves unknown about the calls from one kept function to another.
+    pub(super) fn marks(&self, caller: FunctionId, callee: FunctionId) -> Marks {
+        let (caller, callee) = (self.kin.head(caller), self.kin.head(callee));
+        let may_lack_calls = self.callers.contains(&caller) && self.callbacks.contains(&callee);
+        let may_recurse = [caller, callee].iter().all(|it| self.in_broken_cycle.contains(it));
+        Marks::ESTIMATED_COUNT.when(may_lack_calls)
+            | Marks::ESTIMATED_COST.when(may_lack_calls || may_recurse)
+    }
+
+    /// Whether the pairs that are left give only an estimate of a function's total.
+    pub(super) fn has_guessed_pairs(&self, function: FunctionId) -> bool {
+        let head = self.kin.head(function);
+        self.unsettled.contains(&head) || self.in_broken_cycle.contains(&head)
+    }
+
+    /// Whether any of this concerns a function's records.
+    pub(super) fn concern(&self, function: FunctionId) -> bool {
+        self.callers.contains(&self.kin.head(function)) || self.has_guessed_pairs(function)
+    }
+
+    fn add_callers(&mut self, job: &Job, shares: &Shares, uncalled: &Uncalled) {
+        let (graph, kin) = (&job.graph, self.kin);
+        let head = |node| kin.head(graph.function(node));
+        let mut is_called = vec![false; job.part.function_bound()];
+        let (mut with_estimates, mut uneven) = (FxHashSet::default(), FxHashSet::default());
+        let calls = job.part.bodies().flat_map(|(_, body)| body.calls());
+        for (row, (edge, (_, costs))) in graph.edges_of_calls().zip(calls).enumerate() {
+            is_called[head(edge.callee).index()] |= !job.is_removed[edge.caller];
+            let Some(load) = shares.of_row.get(&row) else { continue };
+            for callback in load.shares().keys().map_while(|sink| sink.callback()) {
+                is_called[kin.head(callback).index()] = true;
+            }
+            let caller = head(edge.caller);
+            self.callers.extend(load.is_guess().then_some(caller));
+            if load.marks() != Marks::NONE {
+                with_estimates.insert(caller);
+                let adds_up = load.adds_up_to(costs, job.part.totals().len());
+                uneven.extend((!adds_up).then_some(caller));
+            }
+        }
+
+        let roots = graph.nodes().filter(|&node| uncalled.may_have_root(&[node])).map(head);
+        let orphans = shares.without_caller.shares().keys().map_while(|sink| sink.callback());
+        let with_unknown_callers =
+            roots.chain(orphans.map(|it| kin.head(it))).chain(self.callbacks.iter().copied());
+        self.unsettled = with_unknown_callers
+            .filter(|it| with_estimates.contains(it))
+            .filter(|it| is_called[it.index()] || uneven.contains(it))
+            .collect();
+    }
+
+    /// Levels say which calls re-enter, with or without their cycle.
+    fn add_cycles(&mut self, job: &Job) {
+        if self.callers.is_empty() || job.graph.has_levels() {
+            return;
+        }
+        let topology = job.graph.topology();
+        for nodes in topology.components().map(|it| topology.members(it)) {
+            let members = nodes.iter().map(|&node| self.kin.head(job.graph.function(node)));
+            if members.len() > 1
+                && members.clone().any(|it| self.callers.contains(&it))
+                && members.clone().any(|it| self.callbacks.contains(&it))
+            {
+                self.in_broken_cycle.extend(members);
+            }
+        }
+    }
+}

@@ -29,7 +29,8 @@ pub(super) fn strip(
             callers.push((function, rows));
         }
     }
-    let (events, has_levels) = (old.totals().len(), old.evidence() == Evidence::Levels);
+    let has_levels = old.evidence() == Evidence::Levels;
+    let mut total = vec![0; old.totals().len()];
     let part = builder.reopen_part(old, header, |function| selection.reason(function).is_none());
     for (function, rows) in callers {
         builder.enter(&part, function)?;
@@ -51,8 +52,8 @@ pub(super) fn strip(
             }
         }
         // However the shares came out, they stand for the calls that were measured.
-        let mut total = vec![0; events];
-        if calls.calls().try_for_each(|(_, costs)| add_costs(&mut total, costs)).is_ok() {
+        total.fill(0);
+        if has_levels && calls.calls().try_for_each(|(_, it)| add_costs(&mut total, it)).is_ok() {
             builder.state_total(&total);
         }
         if doubts.has_guessed_pairs(function) {

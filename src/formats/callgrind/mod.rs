@@ -8,7 +8,6 @@ mod numbers;
 mod read;
 mod records;
 mod stacks;
-mod text;
 mod write;
 
 pub(super) use levels::Runs;

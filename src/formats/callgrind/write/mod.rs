@@ -2,20 +2,25 @@
 //!
 //! It keeps to what KCachegrind, `callgrind_annotate` and gprof2dot all read alike.
 
+mod header;
+mod ids;
+mod stacks;
+mod text;
+
 use std::io::{self, Write};
 
-use bstr::BStr;
+use header::write_header;
+use ids::{Ids, ranks};
+use text::Text;
 
-use super::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
-use super::text::Text;
 use super::{
     BASIS_COMMENT, CREATOR, DOUBTFUL, EVIDENCE_WORDS, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS,
     MARKER, NO_CALLER, REENTERS, STACKS, TOTAL_COMMENT,
 };
 use crate::graph::CallGraph;
 use crate::model::{
-    Body, Call, Correction, Event, FileId, Frame, FunctionId, Header, Jump, Marks, ObjectId, Part,
-    Position, Positions, Preorder, Stacks, Symbols,
+    Body, Call, Correction, FileId, FunctionId, Jump, Marks, ObjectId, Part, Position, Positions,
+    Symbols,
 };
 use crate::names::Context;
 
@@ -151,78 +156,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The frames, numbered from 1, and then the stacks depth first.
-    fn write_stacks(&mut self, stacks: &Stacks, output: &mut dyn Write) -> io::Result<()> {
-        let frame_ranks = ranks(stacks.frames().map(|frame| {
-            let Position { file, address, line } = frame.position;
-            let place = (self.file_ranks[file.index()], address, line);
-            (
-                self.function_ranks[frame.function.index()],
-                place,
-                frame.is_inlined,
-                frame.through_removed,
-            )
-        }));
-        let mut frames: Vec<_> = frame_ranks.iter().zip(stacks.frames()).collect();
-        frames.sort_unstable_by_key(|&(rank, _)| rank);
-        self.text.add("\n");
-        for (_, frame) in frames {
-            self.write_frame(frame);
-            self.text.pass_on_if_long(output)?;
-        }
-        let rank = |stack| frame_ranks[stacks.frame_index(stack)];
-        let mut depths = vec![0; stacks.len()];
-        for stack in Preorder::sorted(stacks, rank).iter() {
-            depths[stack] = stacks.parent(stack).map_or(0, |parent| depths[parent] + 1);
-            let tally = stacks.tally(stack);
-            self.text.add(STACK_COMMENT).add(" ").number(depths[stack]);
-            self.text.add(" ").number(u64::from(rank(stack)) + 1);
-            if tally.is_empty() {
-                self.text.add("\n");
-            } else {
-                self.text.add(" ").number(tally.calls).add(" ").number(tally.samples);
-                self.text.costs(&tally.costs);
-            }
-            self.text.pass_on_if_long(output)?;
-        }
-        Ok(())
-    }
-
-    /// A name that no record has used is defined in a comment.
-    fn write_frame(&mut self, frame: &Frame) {
-        let (function, at) = (self.symbols.function(frame.function), frame.position);
-        if self.object_ids.get(function.object.index()).is_none() {
-            self.name_object("# ob=", function.object);
-        }
-        for file in [function.file, at.file] {
-            if self.file_ids.get(file.index()).is_none() {
-                self.name_file("# fl=", file);
-            }
-        }
-        if self.function_ids.get(frame.function.index()).is_none() {
-            self.name_function("# fn=", frame.function);
-        }
-        let ids = [
-            self.object_ids.get(function.object.index()),
-            self.file_ids.get(function.file.index()),
-            self.function_ids.get(frame.function.index()),
-            self.file_ids.get(at.file.index()),
-        ];
-        self.text.add(FRAME_COMMENT);
-        for id in ids.into_iter().flatten() {
-            self.text.add(" (").number(id).add(")");
-        }
-        self.text.add(" ").position(self.positions, at.address, at.line);
-        for (applies, word) in
-            [(frame.is_inlined, INLINED), (frame.through_removed, THROUGH_REMOVED)]
-        {
-            if applies {
-                self.text.add(" ").add(word);
-            }
-        }
-        self.text.add("\n");
-    }
-
     /// The function's own file comes first, then those of its inlined code.
     fn write_body(&mut self, function: FunctionId, body: &Body) {
         let own_file = self.symbols.function(function).file;
@@ -303,107 +236,5 @@ impl<'a> Writer<'a> {
 
     fn name_function(&mut self, key: &str, id: FunctionId) {
         self.function_ids.write(self.text.add(key), id.index(), || self.symbols.name_of(id));
-    }
-}
-
-/// KCachegrind rejects a part in which any of these lines follows `events:`.
-fn write_header(text: &mut Text, header: &Header) {
-    text.add("\n");
-    if let Some(process) = header.process {
-        text.add("pid: ").number(process).add("\n");
-    }
-    if let Some(command) = &header.command {
-        text.add("cmd: ").name(command).add("\n");
-    }
-    if let Some(dump) = header.dump {
-        text.add("part: ").number(dump).add("\n");
-    }
-    if let Some(thread) = header.thread {
-        text.add("thread: ").number(thread).add("\n");
-    }
-    for description in &header.descriptions {
-        text.add("desc: ").name(description).add("\n");
-    }
-    text.add(match header.positions {
-        Positions { address: true, line: true } => "positions: instr line\n",
-        Positions { address: true, line: false } => "positions: instr\n",
-        Positions { address: false, .. } => "positions: line\n",
-    });
-    for event in header.events.iter().filter(|event| event.long_name.is_some()) {
-        write_long_name(text.add("event: ").name(&event.name), event);
-    }
-    for derived in &header.derived {
-        text.add("event: ").name(&derived.event.name).add(" =");
-        for (index, (factor, name)) in derived.terms.iter().enumerate() {
-            text.add(if *factor < 0 {
-                " - "
-            } else if index > 0 {
-                " + "
-            } else {
-                " "
-            });
-            if factor.unsigned_abs() != 1 {
-                text.number(factor.unsigned_abs()).add(" ");
-            }
-            text.name(name);
-        }
-        write_long_name(text, &derived.event);
-    }
-    text.add("events:");
-    for event in &header.events {
-        text.add(" ").name(&event.name);
-    }
-    text.add("\n");
-}
-
-fn write_long_name(text: &mut Text, event: &Event) {
-    if let Some(long_name) = &event.long_name {
-        text.add(" : ").name(long_name);
-    }
-    text.add("\n");
-}
-
-/// The place that each key has once they are sorted.
-fn ranks<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<u32> {
-    let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
-    order.sort_unstable();
-    let mut ranks = vec![0; order.len()];
-    for ((_, index), rank) in order.into_iter().zip(0..) {
-        ranks[index as usize] = rank;
-    }
-    ranks
-}
-
-/// Numbers names from 1, in the order of their first use.
-struct Ids {
-    /// 0 for those that have none yet.
-    ids: Vec<usize>,
-    used: Vec<usize>,
-}
-
-impl Ids {
-    fn new(names: usize) -> Self {
-        Self { ids: vec![0; names], used: Vec::new() }
-    }
-
-    fn clear(&mut self) {
-        self.used.drain(..).for_each(|index| self.ids[index] = 0);
-    }
-
-    fn get(&self, index: usize) -> Option<u64> {
-        Some(self.ids[index] as u64).filter(|&id| id > 0)
-    }
-
-    fn write<'a>(&mut self, text: &mut Text, index: usize, name: impl FnOnce() -> &'a BStr) {
-        let is_new = self.ids[index] == 0;
-        if is_new {
-            self.used.push(index);
-            self.ids[index] = self.used.len();
-        }
-        text.add("(").number(self.ids[index] as u64).add(")");
-        if is_new {
-            text.add(" ").name(name());
-        }
-        text.add("\n");
     }
 }

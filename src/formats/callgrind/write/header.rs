@@ -1,0 +1,61 @@
+//! The `key: value` lines above a part.
+
+use super::text::Text;
+use crate::model::{Event, Header, Positions};
+
+/// KCachegrind rejects a part in which any of these lines follows `events:`.
+pub(super) fn write_header(text: &mut Text, header: &Header) {
+    text.add("\n");
+    if let Some(process) = header.process {
+        text.add("pid: ").number(process).add("\n");
+    }
+    if let Some(command) = &header.command {
+        text.add("cmd: ").name(command).add("\n");
+    }
+    if let Some(dump) = header.dump {
+        text.add("part: ").number(dump).add("\n");
+    }
+    if let Some(thread) = header.thread {
+        text.add("thread: ").number(thread).add("\n");
+    }
+    for description in &header.descriptions {
+        text.add("desc: ").name(description).add("\n");
+    }
+    text.add(match header.positions {
+        Positions { address: true, line: true } => "positions: instr line\n",
+        Positions { address: true, line: false } => "positions: instr\n",
+        Positions { address: false, .. } => "positions: line\n",
+    });
+    for event in header.events.iter().filter(|event| event.long_name.is_some()) {
+        write_long_name(text.add("event: ").name(&event.name), event);
+    }
+    for derived in &header.derived {
+        text.add("event: ").name(&derived.event.name).add(" =");
+        for (index, (factor, name)) in derived.terms.iter().enumerate() {
+            text.add(if *factor < 0 {
+                " - "
+            } else if index > 0 {
+                " + "
+            } else {
+                " "
+            });
+            if factor.unsigned_abs() != 1 {
+                text.number(factor.unsigned_abs()).add(" ");
+            }
+            text.name(name);
+        }
+        write_long_name(text, &derived.event);
+    }
+    text.add("events:");
+    for event in &header.events {
+        text.add(" ").name(&event.name);
+    }
+    text.add("\n");
+}
+
+fn write_long_name(text: &mut Text, event: &Event) {
+    if let Some(long_name) = &event.long_name {
+        text.add(" : ").name(long_name);
+    }
+    text.add("\n");
+}

@@ -2,7 +2,7 @@
 
 use quick_xml::events::Event;
 
-use crate::support::{Report, SHOP, Shell, assert_has, assert_lacks, sh, text_samples};
+use crate::support::{Report, SHOP, Shell, assert_has, assert_lacks, expected, sh, text_samples};
 
 pub fn sum_of_stacks(folded: &str) -> u64 {
     folded.lines().map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
@@ -31,6 +31,105 @@ fn contexts_tell_paths_apart_and_are_not_shown() {
     let folded = sh("callgrind2folded samples/callgrind/callers.callgrind --threshold 0");
     assert_has(&folded, ";main;step;burn ");
     assert_lacks(&folded, "'");
+}
+
+/// The cost of the stacks that hold a function.
+fn through(folded: &str, name: &str) -> u64 {
+    let holds = |line: &&str| line.rsplit_once(' ').unwrap().0.split(';').any(|it| it == name);
+    folded.lines().filter(holds).map(sum_of_stacks).sum()
+}
+
+/// The stacks of a profile, and whether a note calls them shares. Each line of `functions` has a
+/// name and a self cost, and then the callee and cost of each call.
+fn traced(functions: &str, filter: &str) -> (String, bool) {
+    let mut text = String::from("events: Ir\n");
+    for line in functions.lines() {
+        let words: Vec<_> = line.split_whitespace().collect();
+        text += &format!("fn={}\n1 {}\n", words[0], words[1]);
+        for call in words[2..].chunks(2) {
+            text += &format!("cfn={}\ncalls=1 1\n1 {}\n", call[0], call[1]);
+        }
+    }
+    let ran = Shell::with("in", text).ok(&format!("{filter} in | callgrind2folded"));
+    (ran.out, ran.err.contains("shares"))
+}
+
+#[test]
+fn paths_through_a_real_recursion_come_close_to_each_total_and_never_pass_it() {
+    for filter in ["cat", "callgrind-merge --fold recursion", "callgrind-strip"] {
+        for file in ["calc", "calc-callers"] {
+            let script = format!("{filter} samples/recursion/{file}.callgrind.gz");
+            let folded = sh(&format!("{script} | callgrind2folded"));
+            let point = sum_of_stacks(&folded) / 100;
+            for [name, total] in expected("recursion") {
+                let (found, total) = (through(&folded, &name), total.parse::<u64>().unwrap());
+                assert!((total - point..=total).contains(&found), "{name} has {found}: {script}");
+            }
+        }
+    }
+}
+
+#[test]
+fn levels_give_the_true_path_through_a_cycle_without_a_note() {
+    let functions = "main 10 each 90\neach 0 a 90\na 0 each'2 90\neach'2 0 b 90\nb 90";
+    assert_eq!(traced(functions, "cat"), ("main 10\nmain;each;a;each;b 90\n".into(), false));
+}
+
+#[test]
+fn a_call_reenters_a_function_only_on_the_paths_where_it_runs() {
+    // Only the way through `a` may lead to `a'2`, and only the other way to `a`.
+    let functions = "main 0 a'main 30 b 70\na'main 0 lib 30\nb 0 lib 70\n\
+                     lib 0 a'lib 70 a'2'lib 30\na'lib 70\na'2'lib 30";
+    let stacks = "main;a;lib;a 30\nmain;b;lib;a 70\n";
+    assert_eq!(traced(functions, "cat"), (stacks.into(), false));
+    assert_eq!(traced(functions, "callgrind-merge --fold recursion"), (stacks.into(), false));
+}
+
+#[test]
+fn a_cheap_member_of_a_cycle_stays_cheap_with_only_pairs() {
+    // The pairs of `main;run;open;run 5`, `main;run;sort;run 900` and `main;run 95`.
+    let functions = "main 0 run 1000\nrun 1000 open 5 sort 900\nopen 0 run 5\nsort 0 run 900";
+    let (folded, has_note) = traced(functions, "cat");
+    assert!(has_note);
+    assert_eq!(sum_of_stacks(&folded), 1000);
+    assert!(through(&folded, "open") <= 5 && through(&folded, "sort") <= 900, "{folded}");
+    assert_lacks(&folded, "open;sort");
+}
+
+#[test]
+fn a_function_with_two_callers_is_a_guess_only_if_its_cost_has_two_ways_on() {
+    let callers = "main 0 a 60 b 40\na 0 lib 60\nb 0 lib 40\n";
+    let one_way = traced(&format!("{callers}lib 0 x 100\nx 100"), "cat");
+    assert_eq!(one_way, ("main;a;lib;x 60\nmain;b;lib;x 40\n".into(), false));
+
+    let stacks = "main;a;lib 30\nmain;a;lib;x 30\nmain;b;lib 20\nmain;b;lib;x 20\n";
+    assert_eq!(traced(&format!("{callers}lib 50 x 50\nx 50"), "cat"), (stacks.into(), true));
+}
+
+#[test]
+fn cost_that_can_take_a_million_ways_still_reaches_their_end() {
+    let mut functions = String::from("main 0 a0 2000000 b0 2000000\n");
+    for (layer, next) in (0..20).zip(1..) {
+        for name in ["a", "b"] {
+            functions += &format!("{name}{layer} 0 a{next} 1000000 b{next} 1000000\n");
+        }
+    }
+    let (folded, _) =
+        traced(&(functions + "a20 0 end 2000000\nb20 0 end 2000000\nend 4000000"), "cat");
+    assert!(through(&folded, "end") >= 3_960_000);
+}
+
+#[test]
+fn cost_that_no_call_covers_starts_a_path_of_its_own() {
+    let stacks = "main 1\nmain;work 3\nwork 96\n";
+    assert_eq!(traced("main 1 work 3\nwork 99", "cat"), (stacks.into(), false));
+}
+
+#[test]
+fn calls_that_overshoot_in_a_cycle_add_no_cost() {
+    let (folded, has_note) = traced("main 1 a 500\na 10 b 900\nb 20 a 70 c 99\nc 30", "cat");
+    assert_eq!((sum_of_stacks(&folded), has_note), (61, true));
+    assert!(folded.lines().all(|line| line.starts_with("main")), "{folded}");
 }
 
 /// The tooltip and the area of each tile.

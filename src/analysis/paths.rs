@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::View;
-use super::flows::Flows;
 use super::view::threshold;
+use super::{View, flows};
 use crate::model::{Function, FunctionId, IndexMap, Symbols};
 use crate::names::Fold;
 
 /// A dense graph has exponentially many paths. Past these bounds, cost folds into its caller.
 const MOST_PATHS: usize = 100_000;
-const DEEPEST: usize = 500;
+pub(super) const DEEPEST: usize = 500;
 
 /// A tree of paths, whose self costs add up exactly to the total.
 pub struct Paths<'a> {
@@ -22,7 +21,7 @@ pub struct Paths<'a> {
     folded: FxHashMap<FunctionId, FunctionId>,
     /// Each path after its parent, which a root has none of.
     ends: IndexMap<(Option<usize>, FunctionId), End>,
-    /// Whether cost had to be divided among paths, because the profile has only pairs.
+    /// Whether the cost of any path is a guess, which it can be only without whole stacks.
     pub has_shares: bool,
 }
 
@@ -33,7 +32,7 @@ struct End {
 }
 
 impl<'a> Paths<'a> {
-    /// Caller contexts tell paths apart, so `fold` applies to a name only once its path is known.
+    /// Levels and contexts tell paths apart, so `fold` applies to a name once its path is known.
     /// Paths below `percent` of the total fold into their parent, unless they were measured.
     pub fn new(view: &View<'a>, fold: Fold, percent: f64) -> Self {
         let mut paths = Self {
@@ -45,7 +44,7 @@ impl<'a> Paths<'a> {
             has_shares: false,
         };
         let Some(stacks) = view.part.stacks() else {
-            Flows::new(view).walk(&mut paths, threshold(view.costs().total(), percent).max(1));
+            flows::trace(view, threshold(view.costs().total(), percent).max(1), &mut paths);
             return paths;
         };
         let totals = stacks.sums(|tally| view.metric().of(&tally.costs));

@@ -51,10 +51,12 @@ impl Traced {
     ) -> Outcome {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
+        let recursion = std::mem::take(&mut options.fold.recursion);
         let contexts = std::mem::take(&mut options.fold.contexts);
         let profile = with_a_part(inputs.load(options, console)?)?;
         let view = naming.view(&profile, event.as_slice())?;
-        let paths = Paths::new(&view, Fold { contexts, ..Fold::default() }, self.threshold);
+        let fold = Fold { recursion, contexts, ..Fold::default() };
+        let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)
     }
 }

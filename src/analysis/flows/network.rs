@@ -1,0 +1,161 @@
+//! All that paths are made from, as plain figures.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::View;
+use crate::graph::{Topology, apportion};
+use crate::model::{FunctionId, Marks};
+use crate::names::Context;
+
+/// The factor by which one walk can raise the pull of an arc.
+const MOST_FAVOUR: f64 = 2.0;
+
+/// A call graph whose levels and contexts are still apart.
+#[derive(Clone)]
+pub(super) struct Network<'a> {
+    pub topology: &'a Topology,
+    pub nodes: Vec<Node>,
+    /// By edge.
+    pub arcs: Vec<Arc>,
+    pub functions: Vec<Function>,
+    pub measures_calls: bool,
+}
+
+/// What all levels and contexts of a function have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Function {
+    /// The most that the paths through it may cost together.
+    pub budget: u64,
+    /// Whether each call to it says if it was already running.
+    pub has_levels: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Node {
+    /// With its level and context.
+    pub id: FunctionId,
+    /// An index among the network's functions.
+    pub function: usize,
+    pub own: u64,
+    /// The cost that starts here, with no caller. Balancing works it out.
+    pub uncalled: u64,
+    /// Whether any path through it is a guess, whatever way its cost takes.
+    pub is_estimate: bool,
+}
+
+/// All calls from one node to another.
+#[derive(Clone)]
+pub(super) struct Arc {
+    /// The cost of the calls that are not known to re-enter a running function.
+    pub entering: u64,
+    pub reentering: u64,
+    /// Whether all the calls are known to re-enter.
+    only_reenters: bool,
+    /// How much more than its share it draws from the paths that can take it.
+    pub pull: f64,
+    pub count: u64,
+    pub is_estimate: bool,
+}
+
+impl Arc {
+    pub(super) fn cost(&self) -> u64 {
+        self.entering.saturating_add(self.reentering)
+    }
+
+    /// Raises the pull by as much as a walk that left `unused` fell short. Tells whether it did.
+    pub(super) fn favour(&mut self, unused: u64) -> bool {
+        if unused > 0 {
+            self.pull *= (self.cost() as f64 / (self.cost() - unused) as f64).min(MOST_FAVOUR);
+        }
+        unused > 0
+    }
+
+    /// Both kinds of call keep their proportion.
+    pub(super) fn set_cost(&mut self, cost: u64) {
+        [self.entering, self.reentering] = match [self.entering, self.reentering] {
+            _ if self.only_reenters => [0, cost],
+            [_, 0] => [cost, 0],
+            kinds => apportion(cost, &kinds).try_into().expect("each weight has a share"),
+        };
+    }
+}
+
+impl<'a> Network<'a> {
+    pub(super) fn of(view: &'a View) -> Self {
+        let (graph, costs, symbols) = (&view.graph, view.costs(), view.symbols);
+        let (topology, measures_calls) = (graph.topology(), graph.measures_calls());
+        let arcs = graph.edges().iter().enumerate().map(|(index, edge)| Arc {
+            entering: costs.flow(index).entering,
+            reentering: costs.flow(index).reentering,
+            only_reenters: !edge.enters,
+            pull: 1.0,
+            count: edge.count,
+            is_estimate: edge.marks.contains(Marks::ESTIMATED_COST),
+        });
+
+        let (mut nodes, mut functions) = (Vec::new(), Vec::new());
+        let mut index_of = FxHashMap::default();
+        for node in graph.nodes() {
+            let (id, context) = (graph.function(node), Context::parse(view.name(node)));
+            let key = (symbols.object_of(id), symbols.file_of(id), context.function);
+            let function = *index_of.entry(key).or_insert_with(|| {
+                functions.push(Function { budget: 0, has_levels: graph.has_levels() });
+                functions.len() - 1
+            });
+            if context.level.is_empty() {
+                let Function { budget, has_levels } = &mut functions[function];
+                *budget = budget.saturating_add(most_cost(view, node));
+                *has_levels &= !lost_its_levels(view, node);
+            }
+            // Nothing tells how deep a recursion went if its calls have no cost.
+            let is_estimate =
+                !measures_calls && topology.outgoing(node).any(|edge| topology.is_internal(edge));
+            nodes.push(Node { id, function, own: costs.own(node), uncalled: 0, is_estimate });
+        }
+        Self { topology, nodes, arcs: arcs.collect(), functions, measures_calls }
+    }
+
+    pub(super) fn function_called(&self, edge: usize) -> usize {
+        self.nodes[self.topology.ends(edge).1].function
+    }
+
+    /// How much cost an edge can take from a path, on which its callee is running or is not.
+    /// If it `is_bent`, that includes the calls that were made in the other case.
+    pub(super) fn room(&self, edge: usize, is_reentry: bool, is_bent: bool) -> u64 {
+        let (arc, callee) = (&self.arcs[edge], self.functions[self.function_called(edge)]);
+        match (is_reentry, is_bent) {
+            (true, false) if callee.has_levels => arc.reentering,
+            (true, _) => arc.cost(),
+            (false, false) => arc.entering.min(callee.budget),
+            (false, true) => arc.cost().min(callee.budget),
+        }
+    }
+
+    /// Uses up `cost` of an edge's [`room`](Self::room), first that of the fitting kind of call.
+    pub(super) fn take(&mut self, edge: usize, is_reentry: bool, cost: u64) {
+        let function = self.function_called(edge);
+        let Arc { entering, reentering, .. } = &mut self.arcs[edge];
+        let (fitting, other) =
+            if is_reentry { (reentering, entering) } else { (entering, reentering) };
+        *other -= cost.saturating_sub(*fitting);
+        *fitting = fitting.saturating_sub(cost);
+        if !is_reentry {
+            self.functions[function].budget -= cost;
+        }
+    }
+}
+
+/// A node's total. Where calls are not measured, that of a cycle's member leaves out what it
+/// passes on to other members, so only the cycle's total bounds it.
+fn most_cost(view: &View, node: usize) -> u64 {
+    match view.graph.measures_calls() {
+        true => view.costs().inclusive(node).value,
+        false => view.costs().component(view.graph.topology().component_of(node)).value,
+    }
+}
+
+/// Whether calls may re-enter a node without saying so, as after a fold that joins functions.
+fn lost_its_levels(view: &View, node: usize) -> bool {
+    let mut calls = view.graph.topology().incoming(node).map(|edge| view.graph.edges()[edge]);
+    view.costs().inclusive(node).is_estimate || calls.any(|edge| edge.caller == node && edge.enters)
+}

@@ -22,4 +22,6 @@ mod laws;
 mod limits;
 mod manual;
 mod other_programs;
+mod recursion;
 mod release;
+mod simulator;

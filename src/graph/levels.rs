@@ -45,6 +45,14 @@ pub(super) fn totals(
             totals.nodes[node] = totals.nodes[node].at_most(from_below.max(sums.own[node]));
         }
 
+        if is_in_cycle {
+            // Guessed calls may have joined a cycle or broken it.
+            let mut edges = topology.incoming(node).chain(topology.outgoing(node));
+            let cycle = &mut totals.components[component];
+            cycle.is_estimate |= edges.any(|edge| sums.edge(graph, edge).is_estimate);
+            cycle.value = cycle.value.max(if is_doubtful { 0 } else { totals.nodes[node].value });
+        }
+
         // A strip that guesses at callers can leave a call that re-enters without its cycle.
         let within_cycle = |&edge: &usize| {
             (topology.is_internal(edge) || sums.flows[edge].reentering > 0) && !enters_itself(edge)

@@ -1,0 +1,149 @@
+//! A random run in one form, put through one filter, and what is then true of it.
+
+use super::forms::{Form, Places};
+use super::program::{Name, Program, function};
+use super::random::Random;
+use super::truth::{Charge, Truth};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Filter {
+    None,
+    Merge,
+    FoldRecursion,
+    FoldStacks,
+    SumOfOneForm,
+    SumOfTwoForms,
+    SplitAndMerge,
+    Strip(Charge),
+}
+
+/// The best that a profile holds, which decides what may be marked as an estimate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Known {
+    Stacks,
+    Levels,
+    /// Nothing is promised beyond pairs, but the product may know more.
+    Pairs,
+}
+
+/// What holds for one profile.
+#[derive(Clone)]
+pub struct Facts {
+    pub truth: Truth,
+    pub known: Known,
+    pub is_stripped: bool,
+}
+
+impl Facts {
+    /// Whether a strip may have had to guess at self costs, counts and who called whom.
+    pub fn may_hold_guesses(&self) -> bool {
+        self.is_stripped && self.known != Known::Stacks
+    }
+
+    pub fn knows_total_of(&self, name: &str) -> bool {
+        match self.known {
+            Known::Stacks => true,
+            // Levels do not say which part of removed code ran below no kept caller.
+            Known::Levels => !name.starts_with('('),
+            Known::Pairs => false,
+        }
+    }
+}
+
+pub struct Input {
+    pub form: Form,
+    pub text: String,
+    pub facts: Facts,
+}
+
+impl Input {
+    fn new(program: &Program, form: Form, places: Places, random: &mut Random) -> Self {
+        let roots = program.run(random);
+        let truth = Truth::of(&roots);
+        let truth = if form.is_sampled() { truth.sampled() } else { truth };
+        let known = match form {
+            Form::Folded | Form::Perf | Form::Xdebug => Known::Stacks,
+            Form::Callgrind | Form::CallgrindWithCallers if truth.recurses() => Known::Levels,
+            _ => Known::Pairs,
+        };
+        let facts = Facts { truth, known, is_stripped: false };
+        Self { form, text: form.write(&roots, places), facts }
+    }
+}
+
+pub struct Case {
+    /// The files `in0` and, for a sum, `in1`.
+    pub inputs: Vec<Input>,
+    /// Makes the file `profile` of them.
+    pub script: String,
+    /// Those of `profile`.
+    pub facts: Facts,
+}
+
+impl Case {
+    pub fn new(form: Form, filter: Filter, random: &mut Random) -> Self {
+        let program = Program::new(random);
+        let (forms, places) = match filter {
+            Filter::SumOfOneForm => (vec![form, form], Places::Named),
+            Filter::SumOfTwoForms => {
+                let others: Vec<_> = Form::ALL.into_iter().filter(|&it| it != form).collect();
+                (vec![form, random.pick(&others)], Places::Unknown)
+            }
+            _ => (vec![form], Places::Named),
+        };
+        let inputs: Vec<_> =
+            forms.into_iter().map(|form| Input::new(&program, form, places, random)).collect();
+
+        let mut facts = inputs[0].facts.clone();
+        let command = match filter {
+            Filter::None => "cat in0".into(),
+            Filter::Merge => "callgrind-merge in0".into(),
+            Filter::FoldRecursion => "callgrind-merge --fold recursion in0".into(),
+            Filter::FoldStacks => {
+                if facts.known == Known::Stacks {
+                    facts.known = Known::Pairs;
+                }
+                "callgrind-merge --fold stacks in0".into()
+            }
+            Filter::SumOfOneForm | Filter::SumOfTwoForms => {
+                facts.truth = facts.truth.plus(&inputs[1].facts.truth);
+                if facts.known != inputs[1].facts.known {
+                    facts.known = Known::Pairs;
+                }
+                "callgrind-merge in0 in1".into()
+            }
+            Filter::SplitAndMerge => {
+                "callgrind-split --by object -d pieces in0; callgrind-merge pieces/*".into()
+            }
+            Filter::Strip(charge) => strip(&mut facts, form, charge, random),
+        };
+        Self { inputs, script: command + " > profile", facts }
+    }
+}
+
+/// Removes up to three functions from the facts, and gives the command that does the same.
+fn strip(facts: &mut Facts, form: Form, charge: Charge, random: &mut Random) -> String {
+    let mut removed: Vec<Name> = facts.truth.names().into_iter().collect();
+    random.shuffle(&mut removed);
+    // They are of one object, so that there is no doubt which stand-in takes their cost.
+    let object = function(removed[0]).object;
+    removed.retain(|&name| function(name).object == object);
+    removed.truncate(1 + random.below(3));
+    let stand_in = match object.rsplit('/').next().filter(|_| form.has_objects()) {
+        Some("app") => "(app)",
+        Some("libx.so") => "(libx.so)",
+        Some("liby.so") => "(liby.so)",
+        _ => "(removed code)",
+    };
+
+    facts.truth = facts.truth.stripped(&removed, charge, stand_in);
+    facts.is_stripped = true;
+    if charge == Charge::Discard && facts.known == Known::Levels {
+        facts.known = Known::Pairs;
+    }
+    let cost = format!("{charge:?}").to_lowercase();
+    format!(
+        "callgrind-strip --cost {cost} --drop-function {} in0",
+        removed.join(" --drop-function ")
+    )
+}

@@ -35,7 +35,10 @@ impl Inputs {
         let content = || Some(Input::open(File::open(path).ok()?).ok()?.content());
         let is_claimed = self.files.is_empty()
             && path.is_file()
-            && matches!(content(), Some(Content::Text(_) | Content::Executable));
+            && matches!(
+                content(),
+                Some(Content::Text(_) | Content::Binary(_) | Content::Executable)
+            );
         self.files.extend(is_claimed.then(|| path.into()));
         is_claimed
     }
@@ -55,8 +58,8 @@ impl Inputs {
 
 #[derive(Args, Default)]
 pub struct Loader {
-    /// Read as callgrind, oprofile, gprof, fnccheck, pose, perf or folded
-    #[arg(long, value_name = "FORMAT", value_parser = options::format(), hide_possible_values = true)]
+    /// Read the input as this format, whatever it looks like
+    #[arg(long, value_name = "FORMAT", value_parser = options::format())]
     from: Option<Format>,
     /// The only format that a converter takes.
     #[arg(skip)]
@@ -115,7 +118,7 @@ impl Loader {
         };
         let expected = wanted.description();
         match content {
-            Content::Text(found) if found != wanted => Some(format!(
+            Content::Text(found) | Content::Binary(found) if found != wanted => Some(format!(
                 "this is {}, not {expected}; {} reads it",
                 found.description(),
                 found.converter()
@@ -153,6 +156,9 @@ impl Reading<'_> {
             input.assume(format);
         }
         let content = input.content();
+        if let Some(advice) = input.advice() {
+            return Err(Failure::in_file(path, advice));
+        }
         let is_data = matches!(content, Content::Gmon | Content::UnknownBinary | Content::Empty);
         let warnings = if let Some(program) = self.program.as_mut().filter(|_| is_data) {
             program.has_data = true;

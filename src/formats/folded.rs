@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::fields::{decimal, fixed_point, last_word};
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use crate::model::{Event, Frame, Function, Header, Overflow, Position, Stacks};
@@ -12,8 +12,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "folded",
     description: "a list of folded stacks",
     converter: "callgrind-merge",
-    signature: Signature::Overall(are_stacks),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
 
 /// Any line that ends in a number is a stack, so nearly all lines must be, after a title at most.

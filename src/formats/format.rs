@@ -1,4 +1,4 @@
-//! The list of text formats, and telling them apart.
+//! The list of formats, and telling them apart.
 
 use std::fmt;
 
@@ -14,11 +14,26 @@ pub(super) struct Definition {
     pub description: &'static str,
     /// The command that turns it into the callgrind format.
     pub converter: &'static str,
-    pub signature: Signature,
-    pub read: fn(&mut Lines, &mut Reader) -> Result<(), Cause>,
+    pub syntax: Syntax,
 }
 
-/// How a format is known. Lines come without white space at either end.
+/// How a format is told from others by its start, and how it is read.
+pub(super) enum Syntax {
+    /// Text that is read line by line, in constant memory.
+    Lines { signature: Signature, read: fn(&mut Lines, &mut Reader) -> Result<(), Cause> },
+    /// JSON, which is read whole, as UTF-8.
+    Json(Document),
+    /// Bytes that are read whole.
+    Binary(Document),
+}
+
+pub(super) struct Document {
+    /// Whether a file that starts with these bytes is one. They may end anywhere.
+    pub starts: fn(&[u8]) -> bool,
+    pub read: fn(&[u8], &mut Reader) -> Result<(), Cause>,
+}
+
+/// How a format of lines is known. Lines come without white space at either end.
 pub(super) enum Signature {
     /// By one line that no other format has. The earliest such line decides.
     Line(fn(&[u8]) -> bool),
@@ -26,7 +41,7 @@ pub(super) enum Signature {
     Overall(fn(&[&[u8]]) -> bool),
 }
 
-/// A text format that can be read.
+/// A format that can be read.
 #[derive(Clone, Copy)]
 pub struct Format(pub(super) &'static Definition);
 
@@ -70,20 +85,50 @@ impl Format {
         self.0.converter
     }
 
+    pub(super) fn is_binary(self) -> bool {
+        matches!(self.0.syntax, Syntax::Binary(_))
+    }
+
+    /// The binary format that starts with these bytes.
+    pub(super) fn of_bytes(head: &[u8]) -> Option<Self> {
+        let fits = |it: &Self| matches!(&it.0.syntax, Syntax::Binary(it) if (it.starts)(head));
+        Self::ALL.iter().copied().find(fits)
+    }
+
+    /// The format of the JSON that starts with this text.
+    pub(super) fn of_json(head: &[u8]) -> Option<Self> {
+        let fits = |it: &Self| matches!(&it.0.syntax, Syntax::Json(it) if (it.starts)(head));
+        Self::ALL.iter().copied().find(fits)
+    }
+
+    fn signature(self) -> Option<&'static Signature> {
+        match &self.0.syntax {
+            Syntax::Lines { signature, .. } => Some(signature),
+            Syntax::Json(_) | Syntax::Binary(_) => None,
+        }
+    }
+
+    /// The format of a text whose first line is too long to be seen whole: a deep stack, mostly.
+    pub(super) fn of_long_line(start: &[u8]) -> Option<Self> {
+        Self::of_lines(start).or(start.contains(&b';').then_some(Self::FOLDED))
+    }
+
     /// The format that the first lines of a text are in.
-    pub(super) fn detect(head: &[u8]) -> Option<Self> {
+    pub(super) fn of_lines(head: &[u8]) -> Option<Self> {
         let lines = || head.lines().map(with_plain_spaces);
         let formats = || Self::ALL.iter().copied();
         let by_line = lines().find_map(|line| {
             let line = Some(line.trim_ascii()).filter(|line| !line.is_empty())?;
-            formats().find(|format| matches!(format.0.signature, Signature::Line(is) if is(line)))
+            formats()
+                .find(|format| matches!(format.signature(), Some(Signature::Line(is)) if is(line)))
         });
         by_line.or_else(|| {
             let spaced: Vec<_> = lines().collect();
             let mut lines: Vec<_> = spaced.iter().map(|line| line.trim_ascii()).collect();
             lines.retain(|line| !line.is_empty());
-            formats()
-                .find(|format| matches!(format.0.signature, Signature::Overall(is) if is(&lines)))
+            formats().find(
+                |format| matches!(format.signature(), Some(Signature::Overall(is)) if is(&lines)),
+            )
         })
     }
 }

@@ -2,11 +2,17 @@
 
 use std::io::{self, Cursor, Read};
 
+use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::lines::Lines;
-use super::{Error, Format, gmon};
+use super::{Cause, Error, Format, foreign, gmon};
+
+/// How much of an input its format is told by.
+const HEAD: u64 = 128 << 10;
+
+/// The limit for an input that is read whole, once it is unpacked.
+const LARGEST_DOCUMENT: u64 = 1 << 30;
 
 /// What an [`Input`] holds, judged by its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,40 +32,49 @@ pub enum Content {
     UnknownText,
     /// Other binary data.
     UnknownBinary,
+    /// A profile in a binary format.
+    Binary(Format),
 }
 
-pub(super) enum Stream<'a> {
-    Text(Lines<'a>),
-    Binary(Box<dyn Read + 'a>),
+impl Content {
+    /// The format of a profile that can be read on its own.
+    pub fn format(self) -> Option<Format> {
+        match self {
+            Self::Text(format) | Self::Binary(format) => Some(format),
+            _ => None,
+        }
+    }
 }
+
+type Source<'a> = Box<dyn Read + 'a>;
 
 /// A stream that is ready for a [`Reader`](super::Reader).
 ///
-/// It may be gzipped, carry a UTF-8 or UTF-16 byte order mark, and end its lines in any way.
+/// It may be gzipped. Text may carry a UTF-8 or UTF-16 byte order mark, and end its lines in any way.
 pub struct Input<'a> {
     pub(super) content: Content,
-    pub(super) stream: Stream<'a>,
+    /// What to do about unknown content that is known to be another tool's.
+    pub(super) advice: Option<&'static str>,
+    source: Source<'a>,
 }
 
 impl<'a> Input<'a> {
     /// Reads enough of `source` to tell what it holds. It needs no buffering.
     pub fn open(source: impl Read + 'a) -> Result<Self, Error> {
-        let (mut start, mut source) = peek(Box::new(source))?;
-        if start.starts_with(b"\x1f\x8b") {
-            (start, source) = peek(Box::new(MultiGzDecoder::new(source)))?;
+        let (mut head, mut source) = peek(Box::new(source))?;
+        if head.starts_with(b"\x1f\x8b") {
+            (head, source) = peek(Box::new(MultiGzDecoder::new(source)))?;
         }
-        if let Some(content) = binary_content(&start) {
-            return Ok(Self { content, stream: Stream::Binary(source) });
+        if let Some(content) = binary_content(&head) {
+            let advice = foreign::binary(&head).filter(|_| content == Content::UnknownBinary);
+            return Ok(Self { content, advice, source });
         }
-        let text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let mut lines = Lines::new(Box::new(text));
-        let content = match lines.head() {
-            Ok(head) if head.trim_ascii().is_empty() => Content::Empty,
-            Ok(head) => Format::detect(head).map_or(Content::UnknownText, Content::Text),
-            Err(cause) => return Err(Error { line: Some(1), cause }),
-        };
-        Ok(Self { content, stream: Stream::Text(lines) })
+        let is_whole = (head.len() as u64) < HEAD;
+        let (text, _) = peek(decoded(Box::new(&head[..])))?;
+        let advice = foreign::binary(&head).or_else(|| foreign::text(&text));
+        let content =
+            if advice.is_some() { Content::UnknownText } else { text_content(&text, is_whole) };
+        Ok(Self { content, advice, source })
     }
 
     /// What it holds.
@@ -67,38 +82,107 @@ impl<'a> Input<'a> {
         self.content
     }
 
-    /// Has text read as `format`, whatever it looks like.
+    /// Has it read as `format`, whatever it looks like. A format of text applies to text only.
     pub fn assume(&mut self, format: Format) {
-        if matches!(self.content, Content::Text(_) | Content::UnknownText) {
-            self.content = Content::Text(format);
+        self.content = match self.content {
+            Content::Empty | Content::Executable | Content::Gmon => return,
+            _ if format.is_binary() => Content::Binary(format),
+            Content::Text(_) | Content::UnknownText => Content::Text(format),
+            _ => return,
+        };
+        self.advice = None;
+    }
+
+    /// What it is and what to do, if another tool wrote it in a format that is not read.
+    pub(crate) fn advice(&self) -> Option<&'static str> {
+        self.advice
+    }
+
+    /// The stream, in UTF-8 if it is text.
+    pub(super) fn into_stream(self) -> Source<'a> {
+        match self.content {
+            Content::Text(_) => decoded(self.source),
+            _ => self.source,
         }
     }
 
-    /// All of a binary input. Text has lost its original bytes, and gives none.
+    /// All of it, whatever its size.
     pub(crate) fn into_bytes(self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        if let Stream::Binary(mut source) = self.stream {
-            source.read_to_end(&mut bytes)?;
-        }
+        self.into_stream().read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    /// All of a profile that is read whole.
+    pub(super) fn into_document(self) -> Result<Vec<u8>, Cause> {
+        let mut bytes = Vec::new();
+        match self.into_stream().take(LARGEST_DOCUMENT + 1).read_to_end(&mut bytes) {
+            Ok(length) if length as u64 > LARGEST_DOCUMENT => {
+                Err(Cause::invalid("the profile is larger than the limit of 1 GiB for its format"))
+            }
+            Ok(_) => Ok(bytes),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(Cause::invalid("the input is cut short: its gzip stream has no end"))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+fn decoded<'a>(source: Source<'a>) -> Source<'a> {
+    Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source))
 }
 
 /// The first bytes, and a stream that still has them.
-fn peek<'a>(mut source: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
-    let mut start = Vec::new();
-    source.by_ref().take(32).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(source))))
+fn peek(mut source: Source) -> io::Result<(Vec<u8>, Source)> {
+    let mut head = Vec::new();
+    let rest: Source = match source.by_ref().take(HEAD).read_to_end(&mut head) {
+        Ok(_) => source,
+        // What comes before the cut is still worth reading.
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof && !head.is_empty() => {
+            Box::new(CutShort)
+        }
+        Err(error) => return Err(error),
+    };
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(rest))))
 }
 
-fn binary_content(start: &[u8]) -> Option<Content> {
-    match start {
+struct CutShort;
+
+impl Read for CutShort {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
+fn binary_content(head: &[u8]) -> Option<Content> {
+    match head {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => None,
         [0x7f, b'E', b'L', b'F', ..] => Some(Content::Executable),
-        _ if start.starts_with(b"PERFILE2") || start.starts_with(b"2ELIFREP") => {
+        _ if head.starts_with(b"PERFILE2") || head.starts_with(b"2ELIFREP") => {
             Some(Content::PerfData)
         }
-        _ if gmon::is_data(start) => Some(Content::Gmon),
-        _ => start.contains(&0).then_some(Content::UnknownBinary),
+        _ if gmon::is_data(head) => Some(Content::Gmon),
+        // A later NUL is damage in a text, which its reader reports with the line.
+        _ => Format::of_bytes(head).map(Content::Binary).or(head
+            .iter()
+            .take(32)
+            .any(|&byte| byte == 0)
+            .then_some(Content::UnknownBinary)),
     }
+}
+
+fn text_content(head: &[u8], is_whole: bool) -> Content {
+    if is_whole && head.trim_ascii().is_empty() {
+        return Content::Empty;
+    }
+    // A folded stack may start with `{main}`.
+    let after_brace = head.trim_ascii_start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
+    let format = match (after_brace, head.rfind_byteset(b"\r\n")) {
+        (Some([b'"', ..]), _) => Format::of_json(head),
+        (_, Some(end)) if !is_whole => Format::of_lines(&head[..end].replace("\r", "\n")),
+        (_, None) if !is_whole => Format::of_long_line(head),
+        _ => Format::of_lines(&head.replace("\r", "\n")),
+    };
+    format.map_or(Content::UnknownText, Content::Text)
 }

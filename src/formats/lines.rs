@@ -10,7 +10,7 @@ use super::Cause;
 
 const LONGEST_LINE: usize = 16 << 20;
 
-/// Small enough to stay in the processor's cache, and large enough to tell a format by.
+/// Small enough to stay in the processor's cache.
 const BUFFER_SIZE: usize = 256 << 10;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
@@ -85,14 +85,6 @@ impl<'a> Lines<'a> {
             follows_carriage_return: false,
             ending: None,
         }
-    }
-
-    /// The first lines, which stay unread.
-    pub(super) fn head(&mut self) -> Result<&[u8], Cause> {
-        while self.ending.is_none() && (self.whole == 0 || self.end < BUFFER_SIZE / 2) {
-            self.read_more()?;
-        }
-        Ok(&self.buffer[..self.whole])
     }
 
     /// The next line that is not blank.

@@ -2,9 +2,11 @@
 
 mod callgrind;
 mod counted;
+mod declared;
 mod fields;
 mod fnccheck;
 mod folded;
+mod foreign;
 mod format;
 mod gmon;
 mod gprof;

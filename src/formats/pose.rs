@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
 use super::fields::decimal;
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use crate::model::{
@@ -15,8 +15,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "pose",
     description: "a profile of the Palm OS Emulator",
     converter: "pose2callgrind",
-    signature: Signature::Line(is_heading),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_heading), read },
 };
 
 fn is_heading(line: &[u8]) -> bool {

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use bstr::BString;
 
 use super::callgrind::Runs;
-use super::input::Stream;
+use super::format::Syntax;
+use super::lines::Lines;
 use super::problem::Warnings;
 use super::{Cause, Content, Error, Executable, Input, Warning, gmon};
 use crate::model::{Builder, Detail, Function, Grouping, NameId, Overflow, Profile};
@@ -69,15 +70,21 @@ impl Reader {
 
     /// Adds one input. After an error, the profile may hold some of it.
     pub fn read(&mut self, input: Input) -> Result<Vec<Warning>, Error> {
-        let (Content::Text(format), Stream::Text(mut lines)) = (input.content, input.stream) else {
-            return Err(refusal(input.content).into());
+        let Some(format) = input.content.format() else {
+            return Err(input.advice.map_or_else(|| refusal(input.content), Cause::invalid).into());
         };
-        self.gathering_warnings(|reader| {
-            let result = (format.0.read)(&mut lines, reader);
-            if lines.is_broken() {
-                reader.warnings.cut_short(lines.number(), "its gzip stream has no end");
+        self.gathering_warnings(|reader| match &format.0.syntax {
+            Syntax::Lines { read, .. } => {
+                let mut lines = Lines::new(input.into_stream());
+                let result = read(&mut lines, reader);
+                if lines.is_broken() {
+                    reader.warnings.cut_short(lines.number(), "its gzip stream has no end");
+                }
+                result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
             }
-            result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
+            Syntax::Json(document) | Syntax::Binary(document) => {
+                Ok((document.read)(&input.into_document()?, reader)?)
+            }
         })
     }
 
@@ -148,6 +155,6 @@ fn refusal(content: Content) -> Cause {
             "gprof's data has addresses only; name its executable first: gprof2callgrind ./app gmon.out",
         ),
         Content::PerfData => Cause::invalid("this is perf's binary data, not `perf script`'s text"),
-        Content::Text(_) | Content::UnknownText | Content::UnknownBinary => Cause::Unrecognised,
+        _ => Cause::Unrecognised,
     }
 }

@@ -11,6 +11,7 @@ mod recursion;
 mod rows;
 mod stacks;
 mod symbols;
+mod units;
 
 pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
@@ -24,6 +25,7 @@ pub(crate) use rows::add_costs;
 pub(crate) use stacks::{Frame, Preorder, Stacks, Tally};
 pub(crate) use symbols::Namesakes;
 pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};
+pub(crate) use units::Unit;
 
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

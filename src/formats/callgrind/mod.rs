@@ -13,15 +13,14 @@ mod write;
 pub(super) use levels::Runs;
 pub(crate) use write::Writer;
 
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use crate::model::{Evidence, Marks};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "callgrind",
     description: "a callgrind profile",
     converter: "callgrind-merge",
-    signature: Signature::Line(is_signature),
-    read: read::read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_signature), read: read::read },
 };
 
 const MARKER: &str = "# callgrind format";

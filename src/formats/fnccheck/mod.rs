@@ -9,7 +9,7 @@ mod version3;
 use bstr::ByteSlice;
 
 use super::fields::decimal;
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use report::Report;
@@ -18,8 +18,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "fnccheck",
     description: "a FunctionCheck report",
     converter: "fnccheck2callgrind",
-    signature: Signature::Line(is_signature),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_signature), read },
 };
 
 /// How each kind of raw data starts, and the command that makes a report of it.

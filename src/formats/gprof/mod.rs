@@ -9,7 +9,7 @@ mod unit;
 use bstr::ByteSlice;
 
 use super::fields::is_rule;
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use report::{Entry, Report};
@@ -22,8 +22,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "gprof",
     description: "a gprof report",
     converter: "gprof2callgrind",
-    signature: Signature::Line(is_signature),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_signature), read },
 };
 
 fn is_signature(line: &[u8]) -> bool {

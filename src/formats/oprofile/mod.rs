@@ -11,7 +11,7 @@ mod symbols;
 mod table;
 
 use super::fields::is_rule;
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::{Line, Lines};
 use super::{Cause, Reader};
 use layout::Layout;
@@ -23,8 +23,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "oprofile",
     description: "the output of `opreport`",
     converter: "op2callgrind",
-    signature: Signature::Line(is_signature),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_signature), read },
 };
 
 fn is_signature(line: &[u8]) -> bool {

@@ -4,7 +4,7 @@ mod frames;
 mod recording;
 mod syntax;
 
-use super::format::{Definition, Signature};
+use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use frames::Frames;
@@ -15,8 +15,7 @@ pub(super) static FORMAT: Definition = Definition {
     name: "perf",
     description: "the output of `perf script` with its default fields",
     converter: "perf2callgrind",
-    signature: Signature::Line(is_signature),
-    read,
+    syntax: Syntax::Lines { signature: Signature::Line(is_signature), read },
 };
 
 fn is_signature(line: &[u8]) -> bool {

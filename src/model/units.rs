@@ -1,0 +1,89 @@
+//! What one unit of an event's cost is. Profilers put it in the event's name or its description.
+
+use bstr::ByteSlice;
+
+use super::Event;
+
+/// What the costs of an event are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Count,
+    /// Each is so many nanoseconds.
+    Time(u64),
+    /// Each is so many bytes.
+    Memory(u64),
+}
+
+impl Unit {
+    fn parse(word: &[u8]) -> Option<Self> {
+        // `S` and `MS` are no units, but `Seconds` is.
+        let word = if word.len() > 2 { word.to_ascii_lowercase() } else { word.into() };
+        Some(match word.to_str().ok()? {
+            "ns" | "nanosecond" | "nanoseconds" => Self::Time(1),
+            "10ns" => Self::Time(10),
+            "us" | "µs" | "microsecond" | "microseconds" => Self::Time(1_000),
+            "ms" | "millisecond" | "milliseconds" => Self::Time(1_000_000),
+            "s" | "sec" | "second" | "seconds" => Self::Time(1_000_000_000),
+            "hrs" | "hours" => Self::Time(3_600_000_000_000),
+            "B" | "byte" | "bytes" => Self::Memory(1),
+            // pprof, the one profiler that writes these, counts in powers of 1024.
+            "kB" | "KB" | "kb" | "kib" | "kilobytes" => Self::Memory(1 << 10),
+            "MB" | "mib" | "megabytes" => Self::Memory(1 << 20),
+            "GB" | "gib" | "gigabytes" => Self::Memory(1 << 30),
+            _ => return None,
+        })
+    }
+
+    /// How many of `finer` make one of this unit, if both measure the same and that is whole.
+    pub(crate) fn multiple_of(self, finer: Self) -> Option<u64> {
+        match (self, finer) {
+            (Self::Time(size), Self::Time(finer)) | (Self::Memory(size), Self::Memory(finer)) => {
+                size.is_multiple_of(finer).then_some(size / finer)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Event {
+    /// An event that is measured in `unit`, as its profiler spells that. The unit goes into the
+    /// description, where KCachegrind shows it too.
+    pub(crate) fn with_unit(name: impl AsRef<[u8]>, unit: impl AsRef<[u8]>) -> Self {
+        let (mut event, unit) = (Self::new(name), Self::new(unit).name);
+        if !unit.is_empty() && unit != "count" {
+            event.long_name = Some([&event.name[..], b" (", &unit, b")"].concat().into());
+        }
+        event
+    }
+
+    /// The unit as it is spelled, if one is named: in `Microseconds`, `Time_(10ns)` or `cpu (ms)`.
+    pub(crate) fn unit_name(&self) -> Option<&[u8]> {
+        let texts = || [Some(&self.name), self.long_name.as_ref()].into_iter().flatten();
+        let mut words = texts().map(|text| split_unit(text).map_or(&text[..], |(_, unit)| unit));
+        let described = split_unit(self.long_name.as_ref().map_or(&[][..], |it| it));
+        let of_its_own = described.filter(|&(stem, _)| stem == self.name).map(|(_, unit)| unit);
+        words.find(|word| Unit::parse(word).is_some()).or(of_its_own)
+    }
+
+    pub(crate) fn unit(&self) -> Unit {
+        self.unit_name().and_then(Unit::parse).unwrap_or(Unit::Count)
+    }
+
+    /// What is measured: the name without its unit, which may leave nothing.
+    pub(crate) fn quantity(&self) -> &[u8] {
+        let (stem, unit) = split_unit(&self.name).unwrap_or((b"", &self.name));
+        if Unit::parse(unit).is_some() { stem } else { &self.name }
+    }
+
+    /// Whether both measure the same, so that one converts to the unit of the other.
+    pub(crate) fn converts_to(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.unit(), other.unit());
+        self.quantity() == other.quantity()
+            && ours.multiple_of(theirs).or(theirs.multiple_of(ours)).is_some()
+    }
+}
+
+fn split_unit(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (stem, unit) = text.strip_suffix(b")")?.rsplit_once_str("(")?;
+    Some((stem.trim_end_with(|it| it == '_' || it == ' '), unit))
+}

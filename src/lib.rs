@@ -1,8 +1,8 @@
 //! Read the output of profilers, change it, and write it in the callgrind format.
 //!
 //! This is the library behind `op2callgrind`, `callgrind-strip`, `callgrind-report` and their
-//! siblings. It reads callgrind files, OProfile, gprof, FunctionCheck, the Palm OS Emulator, perf
-//! and folded stacks into one [`Profile`](model::Profile). Costs are integers, no step loses or
+//! siblings. It reads callgrind files, OProfile, gprof, FunctionCheck, the Palm OS Emulator, perf,
+//! folded stacks, pprof, pstats, V8 and speedscope into one [`Profile`](model::Profile). Costs are integers, no step loses or
 //! invents any, and what is estimated is [marked](model::Marks).
 //!
 //! ```

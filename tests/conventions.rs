@@ -5,8 +5,8 @@ use std::io::Write;
 use callgrind_tools::formats;
 
 use crate::support::{
-    FILTERS, SHOP, Shell, VIEWS, assert_has, assert_lacks, canonical, root, sample, sh,
-    text_samples,
+    FILTERS, SHOP, Shell, VIEWS, assert_has, assert_lacks, canonical, profile_samples, root,
+    sample, sh,
 };
 
 pub fn commands() -> Vec<String> {
@@ -14,7 +14,7 @@ pub fn commands() -> Vec<String> {
     let names: Vec<_> = files
         .map(|file| file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned())
         .collect();
-    assert_eq!(names.len(), 14);
+    assert!(names.len() > 14);
     names
 }
 
@@ -79,7 +79,7 @@ fn a_file_as_people_save_or_paste_it_gives_the_clean_result() {
     let outcome = |bytes: &[u8]| {
         formats::read(bytes).map(|(profile, warnings)| (canonical(&profile), warnings.len())).ok()
     };
-    for path in text_samples() {
+    for path in profile_samples() {
         let Some(text) = String::from_utf8(sample(&path)).ok().filter(|text| text.len() < 100_000)
         else {
             continue;

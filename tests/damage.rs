@@ -1,12 +1,14 @@
 //! Cut and damaged input gives a profile or an error with its line, and never a panic.
 
-use callgrind_tools::formats::{self, Cause, Executable, ReadOptions, Reader};
+use callgrind_tools::formats::{
+    self, Cause, Content, Executable, Format, Input, ReadOptions, Reader,
+};
 use callgrind_tools::transform::{StripOptions, strip};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
 use crate::support::generate::check;
-use crate::support::{canonical, parse, sample, text_samples};
+use crate::support::{canonical, parse, profile_samples, sample};
 
 #[derive(Clone, Debug)]
 enum Damage {
@@ -57,7 +59,7 @@ fn damaged(mut bytes: Vec<u8>, damages: &[Damage]) -> Vec<u8> {
     bytes
 }
 
-fn check_text(bytes: &[u8]) {
+fn check_input(bytes: &[u8]) {
     match formats::read(bytes) {
         Ok((profile, _)) if profile.parts.is_empty() => {}
         Ok((profile, _)) => {
@@ -82,25 +84,31 @@ fn check_text(bytes: &[u8]) {
         Err(error) => {
             let is_about_all =
                 matches!(error.cause, Cause::Empty | Cause::Unrecognised | Cause::Overflow(_));
-            assert!(error.line.is_some() || is_about_all, "{error}");
+            // Binary formats and JSON have no lines to count.
+            let content = Input::open(bytes).map(|input| input.content());
+            let has_lines = matches!(content, Ok(Content::Text(_))) && !bytes.starts_with(b"{");
+            assert!(error.line.is_some() || is_about_all || !has_lines, "{error}");
         }
     }
 }
 
 #[test]
-fn every_text_reader_survives_damage() {
-    for folder in ["callgrind", "oprofile", "gprof", "fnccheck", "pose", "perf"] {
-        let paths = text_samples()
-            .into_iter()
-            .filter(|path| path.starts_with(&format!("samples/{folder}/")));
-        let samples: Vec<_> =
-            paths.map(|path| sample(&path)).filter(|bytes| bytes.len() < 40_000).collect();
-        check(600, (0..samples.len(), damages()), |(index, damages)| {
-            check_text(&damaged(samples[index].clone(), &damages))
-        });
+fn every_reader_survives_damage() {
+    const LARGEST_LINES: usize = 40_000;
+    for &format in Format::ALL {
+        let mut samples = profile_samples().iter().map(|path| sample(path)).collect::<Vec<_>>();
+        samples.retain(|it| Input::open(&it[..]).unwrap().content().format() == Some(format));
+        samples.sort_by_key(Vec::len);
+        let small = samples.partition_point(|bytes| bytes.len() < LARGEST_LINES);
+        assert!(!samples.is_empty(), "{format:?} has no sample");
+        check(
+            if small > 0 { 600 } else { 60 },
+            (0..small.max(1), damages()),
+            |(index, damages)| check_input(&damaged(samples[index].clone(), &damages)),
+        );
     }
     check(600, damages(), |damages| {
-        check_text(&damaged(b"main;a b;qsort;c 12\nmain;d 3\n".repeat(4), &damages))
+        check_input(&damaged(b"main;a b;qsort;c 12\nmain;d 3\n".repeat(4), &damages))
     });
 }
 

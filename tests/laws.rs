@@ -10,7 +10,7 @@ use callgrind_tools::transform::{Charge, SplitBy, StripOptions, merge, split, st
 use proptest::prelude::*;
 
 use crate::support::generate::{Activation, FUNCTIONS, activation, check, profile, runs};
-use crate::support::{canonical, parse, records, sample, text_samples};
+use crate::support::{canonical, parse, profile_samples, records, sample};
 
 fn sum(files: &[Vec<u8>]) -> Profile {
     let mut options = ReadOptions::default();
@@ -40,7 +40,7 @@ fn merging_the_canonical_form_changes_no_byte() {
         assert!(canonical(&sum(std::slice::from_ref(&once))) == once);
     };
     check(200, runs(), |runs| law(canonical(&profile(&runs))));
-    text_samples()
+    profile_samples()
         .iter()
         .filter(|path| !path.contains("empty-table"))
         .for_each(|path| law(sample(path)));
@@ -172,7 +172,7 @@ fn what_strip_does_not_call_an_estimate_is_the_truth() {
 
 #[test]
 fn no_cost_exceeds_the_total_in_any_sample() {
-    for path in text_samples() {
+    for path in profile_samples() {
         let profile = sum(&[sample(&path)]);
         for part in &profile.parts {
             let graph = CallGraph::new(part);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::{Report, SHOP, Shell, assert_has, assert_lacks, parse, records, text_samples};
+use crate::support::{
+    Report, SHOP, Shell, assert_has, assert_lacks, parse, profile_samples, records,
+};
 
 /// The self cost that `callgrind_annotate` gives to each file and function, and to the total.
 fn annotate(shell: &Shell, file: &str) -> BTreeMap<String, u64> {
@@ -25,7 +27,7 @@ fn annotate(shell: &Shell, file: &str) -> BTreeMap<String, u64> {
 fn callgrind_annotate_reads_what_the_converters_write() {
     let is_converted =
         |path: &&String| !path.contains("callgrind") && !path.contains("empty-table");
-    for path in text_samples().iter().filter(is_converted) {
+    for path in profile_samples().iter().filter(is_converted) {
         let shell = Shell::new();
         let command = if path.contains("oprofile") { "op2callgrind" } else { "callgrind-merge" };
         shell.ok(&format!("{command} {path} -d out"));
@@ -64,7 +66,7 @@ fn callgrind_annotate_sees_no_difference_in_the_canonical_form() {
 #[ignore = "needs graphviz and graph-easy"]
 fn dot_and_graph_easy_accept_the_graphs_of_all_samples() {
     let shell = Shell::new();
-    for path in text_samples() {
+    for path in profile_samples() {
         assert_eq!(
             shell.ok(&format!("callgrind2dot -q {path} | dot -Tsvg > graph.svg")).err,
             "",

@@ -2,7 +2,9 @@
 
 use quick_xml::events::Event;
 
-use crate::support::{Report, SHOP, Shell, assert_has, assert_lacks, expected, sh, text_samples};
+use crate::support::{
+    Report, SHOP, Shell, assert_has, assert_lacks, expected, profile_samples, sh,
+};
 
 pub fn sum_of_stacks(folded: &str) -> u64 {
     folded.lines().map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
@@ -10,7 +12,7 @@ pub fn sum_of_stacks(folded: &str) -> u64 {
 
 #[test]
 fn folded_stacks_add_up_exactly_to_the_total() {
-    for path in text_samples() {
+    for path in profile_samples() {
         let total = Report::of(&format!("cat {path}")).totals[0];
         assert_eq!(sum_of_stacks(&sh(&format!("callgrind2folded {path}"))), total, "{path}");
     }

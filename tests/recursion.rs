@@ -8,6 +8,10 @@ const TWIG: &str = "samples/modern/twig.xdebug.gz";
 
 const TWO_WAYS: &str = "main;a;lib;x 60\nmain;b;lib;y 40\n";
 
+fn twig_rows() -> impl Iterator<Item = [String; 6]> {
+    expected::<6>("modern").into_iter().filter(|[file, ..]| TWIG.ends_with(file))
+}
+
 /// Scripts that print the profile in `path` with the total of each function unchanged.
 fn ways_to_pass_on(path: &str) -> [String; 4] {
     [
@@ -93,7 +97,7 @@ fn totals_from_levels_survive_a_strip_even_of_a_cycles_member() {
 fn xdebugs_blocks_give_the_totals_of_whole_stacks() {
     for script in ways_to_pass_on(TWIG) {
         let report = Report::of(&script);
-        for [_, event, name, _, own, total] in expected("modern") {
+        for [_, event, name, _, own, total] in twig_rows() {
             assert_eq!(report.events[0], event);
             let found = match &*name {
                 "(all)" => [Some(report.totals[0]); 2],
@@ -107,7 +111,7 @@ fn xdebugs_blocks_give_the_totals_of_whole_stacks() {
 #[test]
 fn totals_from_xdebug_survive_a_strip_of_the_built_ins() {
     let report = Report::of(&format!("callgrind-strip --strict --drop-function 'php::*' {TWIG}"));
-    for [_, _, name, _, _, total] in expected("modern") {
+    for [_, _, name, _, _, total] in twig_rows() {
         match &*name {
             "(all)" => assert_eq!(report.totals[0].to_string(), total),
             _ if name.starts_with("php::") => assert!(report.all(&name).is_empty()),

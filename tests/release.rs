@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use callgrind_tools::model::{FunctionId, Marks, Profile};
 use serde_json::Value;
 
-use crate::support::{parse, records, sample, sh, text_samples};
+use crate::support::{parse, profile_samples, records, sample, sh};
 
 const MARKS: [(&str, Marks); 3] = [
     ("estimated-cost", Marks::ESTIMATED_COST),
@@ -109,7 +109,7 @@ fn expanded<'a>(names: &mut BTreeMap<&'a str, &'a str>, value: &'a str) -> Strin
 
 /// The path and the text of each stored profile.
 fn stored() -> Vec<(String, String)> {
-    let paths = text_samples().into_iter().filter(|path| path.starts_with("samples/release/"));
+    let paths = profile_samples().into_iter().filter(|path| path.starts_with("samples/release/"));
     let files: Vec<_> =
         paths.map(|path| (path.clone(), String::from_utf8(sample(&path)).unwrap())).collect();
     assert!(files.len() > 10);

@@ -2,7 +2,7 @@
 
 use std::io::sink;
 
-use callgrind_tools::analysis::{DrawOptions, Drawing, Paths, TreeOptions, View, explain, tree};
+use callgrind_tools::analysis::{DrawOptions, Drawing, Paths, StartUp, TreeOptions, View, explain, tree};
 use callgrind_tools::formats;
 use callgrind_tools::model::Profile;
 use callgrind_tools::names::{Fold, Pattern};
@@ -57,10 +57,12 @@ fn check_views(profile: &Profile) {
         roots: Vec::new(),
         leaves: Vec::new(),
         depth: None,
+        start_up: StartUp::find(profile, &view),
     };
     let drawing = Drawing::new(&view, &options);
     dot(&Picture::new(&view, &drawing, ColorBy::Total, None, &Glyphs::UNICODE), &mut sink())
         .unwrap();
-    tree(&view, &TreeOptions { roots: Vec::new(), threshold: 0.5, depth: 100 });
+    let start_up = StartUp::find(profile, &view);
+    tree(&view, &TreeOptions { roots: Vec::new(), start_up, threshold: 0.5, depth: 100 });
     view.graph.nodes().take(3).for_each(|node| _ = explain(&view, node));
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::View;
@@ -100,6 +101,8 @@ const ROUNDS: [(usize, usize); 9] =
 fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>)> {
     let mut unpaired: [Vec<usize>; 2] = [old, new].map(|view| view.graph.nodes().collect());
     let mut pairs = Vec::new();
+    // `f:12` may have moved to where `f:20` was, so where all are still there, their order decides.
+    pair_moved([old, new], &mut unpaired, &mut pairs);
     for (object_components, file_components) in ROUNDS {
         let mut candidates: FxHashMap<_, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, view) in [old, new].into_iter().enumerate() {
@@ -119,8 +122,50 @@ fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>)> {
             }
         }
     }
+    pair_moved([old, new], &mut unpaired, &mut pairs);
     pairs.extend(unpaired[0].iter().map(|&node| (Some(node), None)));
     pairs.extend(unpaired[1].iter().map(|&node| (None, Some(node))));
     pairs.sort_unstable();
     pairs
+}
+
+/// Pairs the functions that are told apart by their lines, in each file that has as many of one
+/// name on both sides.
+fn pair_moved(
+    views: [&View; 2],
+    unpaired: &mut [Vec<usize>; 2],
+    pairs: &mut Vec<(Option<usize>, Option<usize>)>,
+) {
+    let mut namesakes: FxHashMap<_, [Vec<_>; 2]> = FxHashMap::default();
+    for (side, view) in views.into_iter().enumerate() {
+        for node in unpaired[side].drain(..) {
+            let (name, place) = without_place(view.name(node));
+            let file = view.symbols.file_of(view.graph.function(node));
+            let key = (name, path_tail(file, 1));
+            namesakes.entry(key).or_default()[side].push((path_tail(file, 2), place, node));
+        }
+    }
+    for [mut in_old, mut in_new] in namesakes.into_values() {
+        let has_places = in_old.iter().chain(&in_new).any(|(_, place, _)| !place.is_empty());
+        if has_places && in_old.len() == in_new.len() {
+            in_old.sort();
+            in_new.sort();
+            pairs.extend(in_old.iter().zip(in_new).map(|(old, new)| (Some(old.2), Some(new.2))));
+        } else {
+            unpaired[0].extend(in_old.iter().map(|it| it.2));
+            unpaired[1].extend(in_new.iter().map(|it| it.2));
+        }
+    }
+}
+
+/// The name of `f:12` or `f:12:5`, and its line and column.
+fn without_place(mut name: &[u8]) -> (&[u8], Vec<u32>) {
+    let mut place = Vec::new();
+    while let Some((rest, digits)) = name.rsplit_once_str(":").filter(|_| place.len() < 2)
+        && let Some(number) = digits.to_str().ok().and_then(|it| it.parse().ok())
+    {
+        place.insert(0, number);
+        name = rest;
+    }
+    (name, place)
 }

@@ -37,9 +37,16 @@ impl Demangling {
 
 impl Converter {
     pub fn convert(&self, format: Format, options: ReadOptions, console: &mut Console) -> Outcome {
-        let mut profile = Loader::only(format).load(&self.files, options, console)?;
-        number_if_several(&mut profile);
-        self.destination.write(profile, console)
+        self.convert_any(&Loader::only(format), options, console)
+    }
+
+    pub fn convert_any(
+        &self,
+        loader: &Loader,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome {
+        self.destination.write(self.load(loader, options, console)?, console)
     }
 
     /// Writes files unless it is told otherwise, and only those of `program` if that is given.
@@ -49,17 +56,28 @@ impl Converter {
         mut options: ReadOptions,
         console: &mut Console,
     ) -> Outcome {
-        let program = program.map(OsStr::as_encoded_bytes);
-        options.program = program.map(Into::into);
-        let mut profile = Loader::only(Format::OPROFILE).load(&self.files, options, console)?;
-        if let Some(program) = program.filter(|_| !profile.parts.is_empty()) {
-            select_program(&mut profile, program)?;
-        }
-        number_if_several(&mut profile);
+        options.program = program.map(|name| name.as_encoded_bytes().into());
+        let profile = self.load(&Loader::only(Format::OPROFILE), options, console)?;
         match self.destination.directory_by_default() {
             Some(directory) => write_programs(&profile, directory, "oprof.out.", console),
             None => self.destination.write(profile, console),
         }
+    }
+
+    fn load(
+        &self,
+        loader: &Loader,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
+        let program = options.program.clone();
+        let mut profile = loader.load(&self.files, options, console)?;
+        if let Some(program) = program.filter(|_| !profile.parts.is_empty()) {
+            profile.parts.iter_mut().for_each(|part| part.name_program(&program));
+            select_program(&mut profile, &program)?;
+        }
+        number_if_several(&mut profile);
+        Ok(profile)
     }
 }
 

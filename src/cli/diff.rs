@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use bstr::BStr;
+
 use super::load::STANDARD_STREAM;
 use super::siblings::warn_of_unread_dumps;
-use super::view::{event_list, metric, with_a_part};
+use super::view::{event_list, fitting, metric, with_a_part};
 use super::{Console, Failure, Limit, Loader, Naming, Outcome, Output};
 use crate::analysis::{Diff, View};
-use crate::model::{Detail, Profile};
+use crate::model::{Detail, Metric, Part};
 use crate::render;
 
 pub struct Comparison {
@@ -33,19 +35,10 @@ pub fn diff(comparison: &Comparison, output: &Output, console: &mut Console) -> 
         |side: usize| with_a_part(loader.load(&files[side..=side], options.clone(), console)?);
     let (old, new) = (load(0)?, load(1)?);
 
-    let event = match &comparison.event {
-        Some(event) => event.as_bytes(),
-        None => common_event(&old, &new)?,
-    };
-    let [old, new] = [&*old, &*new].map(|Profile { symbols, parts }| {
-        Outcome::Ok(View::new(
-            symbols,
-            &parts[0],
-            vec![metric(&parts[0], event)?],
-            naming.full_names,
-        ))
+    let [in_old, in_new] = metrics(comparison.event.as_deref(), &old.parts[0], &new.parts[0])?;
+    let [old, new] = [(&old, in_old), (&new, in_new)].map(|(profile, metric)| {
+        View::new(&profile.symbols, &profile.parts[0], vec![metric], naming.full_names)
     });
-    let (old, new) = (old?, new?);
     let diff = Diff::new(&old, &new, comparison.compares_inclusive);
     let rows = comparison.limit.rows(comparison.is_json);
     match comparison.is_json {
@@ -63,13 +56,29 @@ pub fn diff(comparison: &Comparison, output: &Output, console: &mut Console) -> 
     }
 }
 
-fn common_event<'a>(old: &'a Profile, new: &Profile) -> Outcome<&'a [u8]> {
-    let (old, new) = (&old.parts[0], &new.parts[0]);
-    let common = old.header().event_names().find(|name| new.header().metric(name).is_some());
-    common.map(|name| &**name).ok_or_else(|| {
-        let (old, new) = (event_list(old), event_list(new));
-        Failure::new(format!(
-            "the profiles have no event in common: the old has {old}, the new {new}"
-        ))
-    })
+/// The event in both parts, in the finer of their units. The default is the first that both have.
+fn metrics(event: Option<&str>, old: &Part, new: &Part) -> Outcome<[Metric; 2]> {
+    let counterpart = |name: &[u8], from: &Part, to: &Part| {
+        let column = from.header().event_names().position(|it| it == name);
+        let column = column.filter(|&it| it < from.header().events.len());
+        let converted = column.and_then(|it| to.header().counterpart(from.header(), it));
+        converted.map(|it| Metric::of_column(to.header(), it)).or(to.header().metric(name))
+    };
+    let [in_old, in_new] = match event.map(str::as_bytes) {
+        Some(name) => [
+            counterpart(name, new, old).map_or_else(|| metric(old, name), Ok)?,
+            counterpart(name, old, new).map_or_else(|| metric(new, name), Ok)?,
+        ],
+        None => {
+            let pair =
+                |name: &BStr| Some([old.header().metric(name)?, counterpart(name, old, new)?]);
+            old.header().event_names().find_map(pair).ok_or_else(|| {
+                let (old, new) = (event_list(old), event_list(new));
+                Failure::new(format!(
+                    "the profiles have no event in common: the old has {old}, the new {new}"
+                ))
+            })?
+        }
+    };
+    Ok([fitting(in_old.in_unit_of(&in_new), old)?, fitting(in_new.in_unit_of(&in_old), new)?])
 }

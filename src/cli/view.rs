@@ -86,16 +86,19 @@ pub(super) fn event_list(part: &Part) -> String {
 }
 
 pub(super) fn metric(part: &Part, name: &[u8]) -> Outcome<Metric> {
-    match (part.header().metric(name), printable(name)) {
-        (Some(metric), name) if metric.overflows(part.totals()) => {
-            Err(Failure::new(format!("the total of the event `{name}` overflows 64 bits")))
-        }
-        (Some(metric), _) => Ok(metric),
-        (None, name) => Err(Failure::new(format!(
-            "there is no event `{name}`; the profile has {}",
-            event_list(part)
-        ))),
+    let metric = part.header().metric(name).ok_or_else(|| {
+        let (name, events) = (printable(name), event_list(part));
+        Failure::new(format!("there is no event `{name}`; the profile has {events}"))
+    })?;
+    fitting(metric, part)
+}
+
+pub(super) fn fitting(metric: Metric, part: &Part) -> Outcome<Metric> {
+    if metric.overflows(part.totals()) {
+        let name = printable(metric.name());
+        return Err(Failure::new(format!("the total of the event `{name}` overflows 64 bits")));
     }
+    Ok(metric)
 }
 
 /// The nodes that any of the patterns match, with a warning for each that matches none.

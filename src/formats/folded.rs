@@ -11,7 +11,7 @@ use crate::model::{Event, Frame, Function, Header, Overflow, Position, Stacks};
 pub(super) static FORMAT: Definition = Definition {
     name: "folded",
     description: "a list of folded stacks",
-    converter: "callgrind-merge",
+    converter: "any2callgrind",
     syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
 

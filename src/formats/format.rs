@@ -108,11 +108,6 @@ impl Format {
         }
     }
 
-    /// The format of a text whose first line is too long to be seen whole: a deep stack, mostly.
-    pub(super) fn of_long_line(start: &[u8]) -> Option<Self> {
-        Self::of_lines(start).or(start.contains(&b';').then_some(Self::FOLDED))
-    }
-
     /// The format that the first lines of a text are in.
     pub(super) fn of_lines(head: &[u8]) -> Option<Self> {
         let lines = || head.lines().map(with_plain_spaces);

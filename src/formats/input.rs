@@ -176,13 +176,26 @@ fn text_content(head: &[u8], is_whole: bool) -> Content {
     if is_whole && head.trim_ascii().is_empty() {
         return Content::Empty;
     }
-    // A folded stack may start with `{main}`.
-    let after_brace = head.trim_ascii_start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
-    let format = match (after_brace, head.rfind_byteset(b"\r\n")) {
-        (Some([b'"', ..]), _) => Format::of_json(head),
+    let format = match (json_in(head), head.rfind_byteset(b"\r\n")) {
+        (Some(json), _) => Format::of_json(json),
         (_, Some(end)) if !is_whole => Format::of_lines(&head[..end].replace("\r", "\n")),
-        (_, None) if !is_whole => Format::of_long_line(head),
+        // Only a deep stack makes a first line so long.
+        (_, None) if !is_whole => Some(Format::FOLDED),
         _ => Format::of_lines(&head.replace("\r", "\n")),
     };
     format.map_or(Content::UnknownText, Content::Text)
+}
+
+/// A text from where its JSON object starts, below a prompt or a title.
+pub(super) fn json_in(mut text: &[u8]) -> Option<&[u8]> {
+    const LONGEST_TITLE: usize = 8;
+    for _ in 0..=LONGEST_TITLE {
+        text = text.trim_ascii_start();
+        // A folded stack may start with `{main}`.
+        if text.strip_prefix(b"{").is_some_and(|it| it.trim_ascii_start().starts_with(b"\"")) {
+            return Some(text);
+        }
+        text = &text[text.find_byteset(b"\r\n")?..];
+    }
+    None
 }

@@ -6,6 +6,7 @@ use bstr::BString;
 
 use super::callgrind::Runs;
 use super::format::Syntax;
+use super::input::json_in;
 use super::lines::Lines;
 use super::problem::Warnings;
 use super::{Cause, Content, Error, Executable, Input, Warning, gmon};
@@ -82,9 +83,11 @@ impl Reader {
                 }
                 result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
             }
-            Syntax::Json(document) | Syntax::Binary(document) => {
-                Ok((document.read)(&input.into_document()?, reader)?)
+            Syntax::Json(document) => {
+                let text = input.into_document()?;
+                Ok((document.read)(json_in(&text).unwrap_or(&text), reader)?)
             }
+            Syntax::Binary(document) => Ok((document.read)(&input.into_document()?, reader)?),
         })
     }
 

@@ -6,6 +6,7 @@ use bstr::BString;
 use rustc_hash::FxHashMap;
 
 use super::draft::{Contribution, Draft};
+use super::units::Column;
 use super::{
     Body, Call, Caveat, Correction, Evidence, FileId, Frame, FunctionId, Header, Jump, Overflow,
     Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
@@ -42,24 +43,28 @@ pub struct OpenPart {
     draft: usize,
     contribution: usize,
     positions: Option<Positions>,
-    /// The column of each event in the part that this one is added to, unless it is the same.
-    columns: Option<Rc<[usize]>>,
+    /// Where each event goes in the part that this one is added to, unless that changes nothing.
+    columns: Option<Rc<[Column]>>,
 }
 
 impl OpenPart {
-    fn column(&self, event: usize) -> usize {
-        self.columns.as_ref().map_or(event, |columns| columns[event])
+    fn column(&self, event: usize) -> Column {
+        self.columns.as_ref().map_or(Column::same(event), |columns| columns[event])
     }
 
     #[inline]
-    fn arrange<'a>(&self, costs: &'a [u64], buffer: &'a mut Vec<u64>) -> &'a [u64] {
-        let Some(columns) = &self.columns else { return costs };
+    fn arrange<'a>(
+        &self,
+        costs: &'a [u64],
+        buffer: &'a mut Vec<u64>,
+    ) -> Result<&'a [u64], Overflow> {
+        let Some(columns) = &self.columns else { return Ok(costs) };
         buffer.clear();
-        for (&column, &cost) in columns.iter().zip(costs) {
-            buffer.resize(buffer.len().max(column + 1), 0);
-            buffer[column] = cost;
+        for (column, &cost) in columns.iter().zip(costs) {
+            buffer.resize(buffer.len().max(column.index + 1), 0);
+            buffer[column.index] = column.convert(cost)?;
         }
-        buffer
+        Ok(buffer)
     }
 }
 
@@ -107,6 +112,8 @@ pub struct Builder {
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
+    /// Opening a part cannot fail, so an overflow there waits for the next step that can.
+    has_overflowed: bool,
     part: OpenPart,
     function: FunctionId,
     file: FileId,
@@ -129,7 +136,8 @@ impl Builder {
     }
 
     /// Starts a part, or continues the one that the grouping adds it to.
-    /// Events are matched by name, and the sum has the positions that all its parts have.
+    /// Events are matched by name, and those that differ only in their unit get the finer one.
+    /// The sum has the positions that all its parts have.
     pub fn open_part(&mut self, mut header: Header) -> OpenPart {
         header.positions.address &= self.detail == Detail::Instruction;
         let positions = Some(header.positions);
@@ -141,6 +149,11 @@ impl Builder {
                 .entry(header.program().map(BString::from))
                 .or_insert(self.drafts.len()),
         };
+        let factors = match draft < self.drafts.len() {
+            true => self.flush().and_then(|()| self.drafts[draft].align_units(&mut header)),
+            false => Ok(Vec::new()),
+        };
+        self.has_overflowed |= factors.is_err();
         let Some(Draft { part: sum, contributions, .. }) = self.drafts.get_mut(draft) else {
             let part = Part { totals: vec![0; header.events.len()], header, ..Part::default() };
             let contributions = vec![Contribution::default()];
@@ -158,9 +171,11 @@ impl Builder {
         sum.totals.resize(events, 0);
         self.disagreements.events |= events != events_before || events != header.events.len();
 
-        let columns: Rc<[usize]> =
-            header.events.iter().filter_map(|event| sum.header.column(&event.name)).collect();
-        let is_same = columns.iter().copied().eq(0..columns.len());
+        let indexes = header.events.iter().filter_map(|event| sum.header.column(&event.name));
+        let factors = factors.into_iter().flatten().chain(std::iter::repeat(1));
+        let columns: Rc<[Column]> =
+            indexes.zip(factors).map(|(index, factor)| Column { index, factor }).collect();
+        let is_same = columns.iter().copied().eq((0..columns.len()).map(Column::same));
         OpenPart { draft, contribution, positions, columns: (!is_same).then_some(columns) }
     }
 
@@ -203,7 +218,7 @@ impl Builder {
     /// Adds self cost.
     #[inline(always)]
     pub fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), Overflow> {
-        let costs = self.part.arrange(costs, &mut self.arranged);
+        let costs = self.part.arrange(costs, &mut self.arranged)?;
         add_costs(&mut self.own, costs)?;
         self.has_own = true;
         if self.detail == Detail::Function {
@@ -226,7 +241,7 @@ impl Builder {
         if self.detail == Detail::Function {
             call.site.file = self.file;
         }
-        self.pending.calls.add(call, self.part.arrange(costs, &mut self.arranged))
+        self.pending.calls.add(call, self.part.arrange(costs, &mut self.arranged)?)
     }
 
     /// Adds a jump.
@@ -250,7 +265,8 @@ impl Builder {
 
     /// Says what the records between this `enter` and the next add to the function's total.
     pub(crate) fn state_total(&mut self, costs: &[u64]) {
-        self.stated_total = Some(self.part.arrange(costs, &mut self.arranged).into());
+        self.stated_total = self.part.arrange(costs, &mut self.arranged).ok().map(Vec::from);
+        self.has_overflowed |= self.stated_total.is_none();
     }
 
     /// Adds a correction to the total of the current function.
@@ -258,7 +274,8 @@ impl Builder {
         let part = &mut self.drafts[self.part.draft].part;
         let mut overcount = vec![0; part.totals.len()];
         for (event, &cost) in correction.overcount.iter().enumerate() {
-            overcount[self.part.column(event)] = cost;
+            let Column { index, factor } = self.part.column(event);
+            overcount[index] = cost.saturating_mul(factor.into());
         }
         let arranged = Correction { overcount, ..*correction };
         part.corrections.entry(self.function).or_default().absorb(&arranged);
@@ -290,7 +307,7 @@ impl Builder {
         let (kept, draft) = (self.kept_in(part), &mut self.drafts[part.draft]);
         draft.stacked.resize(draft.part.totals.len(), 0);
         for stack in stacks.all() {
-            let costs = part.arrange(&stacks.tally(stack).costs, &mut self.arranged);
+            let costs = part.arrange(&stacks.tally(stack).costs, &mut self.arranged)?;
             add_costs(&mut draft.stacked, costs)?;
         }
         let trimmed = |frame: Frame| match self.detail {
@@ -313,9 +330,9 @@ impl Builder {
 
     /// The self cost so far of one of the events of `part`, in the part that it is added to.
     pub(crate) fn total(&self, part: &OpenPart, event: usize) -> u64 {
-        let column = part.column(event);
+        let Column { index: column, factor } = part.column(event);
         let pending = self.own.get(column).filter(|_| part.draft == self.part.draft);
-        self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0))
+        self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0)) / factor
     }
 
     /// What the parts that were added up since the last call differ in.
@@ -344,6 +361,9 @@ impl Builder {
     }
 
     fn flush(&mut self) -> Result<(), Overflow> {
+        if self.has_overflowed {
+            return Err(Overflow);
+        }
         if let Some(total) = self.stated_total.take() {
             let part = &mut self.drafts[self.part.draft].part;
             let correction = part.corrections.entry(self.function).or_default();

@@ -1,6 +1,7 @@
 //! A part while inputs are still being added to it.
 
-use super::{Correction, Evidence, Frame, Overflow, Part, Positions, Stacks, Symbols};
+use super::units::Column;
+use super::{Correction, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -29,6 +30,38 @@ impl Draft {
         let before = self.positions.unwrap_or(positions);
         self.has_mixed_positions |= before != positions;
         self.positions = Some(before.common(positions));
+    }
+
+    /// Gives an event that both have the finer of their units, here and in the header of a part that
+    /// is about to be added. Tells by what to multiply each of its events.
+    pub(super) fn align_units(&mut self, header: &mut Header) -> Result<Vec<u64>, Overflow> {
+        let mut factors = vec![1; header.events.len()];
+        for (theirs, factor) in factors.iter_mut().enumerate() {
+            let Some(index) = self.part.header.counterpart(header, theirs) else { continue };
+            let (ours, theirs) = (&mut self.part.header.events[index], &mut header.events[theirs]);
+            if let Some(multiple) = theirs.unit().multiple_of(ours.unit()) {
+                *factor = multiple;
+                theirs.clone_from(ours);
+            } else if let Some(factor) = ours.unit().multiple_of(theirs.unit()) {
+                ours.clone_from(theirs);
+                self.convert(Column { index, factor })?;
+            }
+        }
+        Ok(factors)
+    }
+
+    fn convert(&mut self, column: Column) -> Result<(), Overflow> {
+        column.convert_in(&mut self.part.totals)?;
+        column.convert_in(&mut self.stacked)?;
+        for body in self.part.bodies.values_mut() {
+            body.costs.convert(column)?;
+            body.calls.convert(column)?;
+        }
+        let corrections = self.part.corrections.values_mut();
+        for cost in corrections.filter_map(|it| it.overcount.get_mut(column.index)) {
+            *cost = cost.saturating_mul(column.factor.into());
+        }
+        self.stacks.convert(column)
     }
 
     /// Drops the stacks unless they hold all cost, and tells whether any were lost so.

@@ -61,18 +61,39 @@ pub struct DerivedEvent {
 /// One event, measured or derived, as a function of a row of costs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Metric {
-    name: BString,
+    event: Event,
     factors: Vec<(usize, i64)>,
 }
 
 impl Metric {
     pub(crate) fn of_column(header: &Header, column: usize) -> Self {
-        Self { name: header.events[column].name.clone(), factors: vec![(column, 1)] }
+        Self { event: header.events[column].clone(), factors: vec![(column, 1)] }
     }
 
     /// The name of the event.
     pub fn name(&self) -> &BStr {
-        self.name.as_bstr()
+        self.event.name.as_bstr()
+    }
+
+    pub(crate) fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// Whether it is the event of this name in `header`, in whatever unit.
+    pub(crate) fn is_of(&self, header: &Header, name: &[u8]) -> bool {
+        let is_its_column = |&(column, _): &(usize, i64)| header.events[column].name == name;
+        self.name() == name || matches!(&self.factors[..], [only] if is_its_column(only))
+    }
+
+    /// The same in the unit of `other`, if that is finer.
+    pub(crate) fn in_unit_of(&self, other: &Self) -> Self {
+        let multiple = self.event.unit().multiple_of(other.event.unit());
+        let Some(multiple) = multiple.and_then(|it| i64::try_from(it).ok()) else {
+            return self.clone();
+        };
+        let factors =
+            self.factors.iter().map(|&(column, it)| (column, it.saturating_mul(multiple)));
+        Self { event: other.event.clone(), factors: factors.collect() }
     }
 
     /// The event's value in a row of costs. A derived value is clamped to the range of `u64`.
@@ -103,13 +124,14 @@ impl Metric {
 
 impl Header {
     /// How to get an event's value from a row of costs, if this header has the event.
+    /// A unit in its name may be left out: `cpu` finds `cpu(ms)`.
     pub fn metric(&self, name: &[u8]) -> Option<Metric> {
         let of_column =
             |name: &[u8]| self.column(name).map(|column| Metric::of_column(self, column));
         // A formula may use derived events that precede it, which rules out circles.
         let mut derived: Vec<Metric> = Vec::new();
         let find = |derived: &[Metric], name: &[u8]| {
-            of_column(name).or_else(|| derived.iter().find(|metric| metric.name == name).cloned())
+            of_column(name).or_else(|| derived.iter().find(|metric| metric.name() == name).cloned())
         };
         for definition in &self.derived {
             let mut factors = vec![0_i64; self.events.len()];
@@ -121,12 +143,12 @@ impl Header {
             });
             if resolved.is_some() {
                 let factors = factors.into_iter().enumerate().filter(|&(_, factor)| factor != 0);
-                derived.push(Metric {
-                    name: definition.event.name.clone(),
-                    factors: factors.collect(),
-                });
+                derived
+                    .push(Metric { event: definition.event.clone(), factors: factors.collect() });
             }
         }
-        find(&derived, name)
+        let by_quantity =
+            || self.events.iter().position(|it| !name.is_empty() && it.quantity() == name);
+        find(&derived, name).or_else(|| Some(Metric::of_column(self, by_quantity()?)))
     }
 }

@@ -110,6 +110,13 @@ impl Part {
         self.bodies.values().any(|body| body.calls().len() > 0)
     }
 
+    /// Names the program, unless the part does.
+    pub(crate) fn name_program(&mut self, program: &[u8]) {
+        if self.header.command.is_none() {
+            self.header.set_program(program);
+        }
+    }
+
     pub(crate) fn set_dump(&mut self, number: u64) {
         self.header.dump = Some(number);
     }

@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use super::units::Column;
+
 /// A sum did not fit in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a cost or count overflows 64 bits")]
@@ -154,6 +156,13 @@ impl<R: Record> Rows<R> {
         sorted.rows.shrink_to_fit();
         sorted.costs.shrink_to_fit();
         Ok(Self { settled: sorted.rows.len(), ..sorted })
+    }
+
+    pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
+        (0..self.rows.len()).try_for_each(|index| {
+            let range = self.start_of(index)..self.rows[index].end;
+            column.convert_in(&mut self.costs[range])
+        })
     }
 
     /// Changes every record, and adds up those that become equal.

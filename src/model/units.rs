@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::Event;
+use super::{Event, Header, Overflow};
 
 /// What the costs of an event are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,10 +76,46 @@ impl Event {
     }
 
     /// Whether both measure the same, so that one converts to the unit of the other.
-    pub(crate) fn converts_to(&self, other: &Self) -> bool {
+    fn converts_to(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.unit(), other.unit());
         self.quantity() == other.quantity()
             && ours.multiple_of(theirs).or(theirs.multiple_of(ours)).is_some()
+    }
+}
+
+impl Header {
+    /// Our column for an event of `other`: that of its name, or else one that differs only in unit.
+    pub(crate) fn counterpart(&self, other: &Self, event: usize) -> Option<usize> {
+        let event = &other.events[event];
+        // A formula names events and assumes their units.
+        let may_convert = self.derived.is_empty() && other.derived.is_empty();
+        let is_free = |ours: &Event| ours.converts_to(event) && other.column(&ours.name).is_none();
+        self.column(&event.name)
+            .or_else(|| self.events.iter().position(|it| may_convert && is_free(it)))
+    }
+}
+
+/// A column of costs, and what is multiplied with a cost on its way there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Column {
+    pub index: usize,
+    pub factor: u64,
+}
+
+impl Column {
+    pub(super) fn same(index: usize) -> Self {
+        Self { index, factor: 1 }
+    }
+
+    pub(super) fn convert(self, cost: u64) -> Result<u64, Overflow> {
+        cost.checked_mul(self.factor).ok_or(Overflow)
+    }
+
+    pub(super) fn convert_in(self, costs: &mut [u64]) -> Result<(), Overflow> {
+        if let Some(cost) = costs.get_mut(self.index) {
+            *cost = self.convert(*cost)?;
+        }
+        Ok(())
     }
 }
 

@@ -2,10 +2,11 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::figures::{Unit, counted, marked};
+use super::figures::{counted, marked};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
-use super::title::program;
+use super::title::{other_events, program};
 use crate::analysis::{Change, Diff, Figures};
+use crate::model::Unit;
 use crate::names::printable;
 
 /// Shows the `most` largest changes.
@@ -20,7 +21,9 @@ pub fn diff(diff: &Diff, most: usize, look: Look) -> String {
     let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
     let (event, growth) =
         (printable(diff.new.metric().name()), unit.show_change(diff.growth_of_total()));
-    page.add_text(&format!("{event}: {old} → {new} ({growth}{percent})"), BOLD);
+    let others = other_events(diff.new.part.header(), [diff.new.metric()].into_iter());
+    let heading = [format!("{event}: {old} → {new} ({growth}{percent})")].into_iter().chain(others);
+    page.add_text(&Vec::from_iter(heading).join(" · "), BOLD);
 
     let counts_calls = diff.old.graph.counts_calls() && diff.new.graph.counts_calls();
     let growth_in_calls = |change: &Change| if counts_calls { change.growth_in_calls() } else { 0 };

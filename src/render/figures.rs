@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::graph::Amount;
-use crate::model::{Header, Metric};
+use crate::model::Unit;
 
 /// `1,234,567`.
 pub(super) fn separated(number: impl Into<u128>) -> String {
@@ -39,11 +39,11 @@ pub(super) fn marked(figure: String, is_estimate: bool) -> String {
     if is_estimate { format!("~{figure}") } else { figure }
 }
 
-/// Three significant digits, and the suffix for their power of 1000.
-fn scaled(mut value: f64, suffixes: &[&str]) -> String {
+/// Three significant digits, and the suffix for their power of `base`.
+fn scaled(mut value: f64, base: f64, suffixes: &[&str]) -> String {
     let mut power = 0;
     while value >= 999.5 && power + 1 < suffixes.len() {
-        (value, power) = (value / 1000.0, power + 1);
+        (value, power) = (value / base, power + 1);
     }
     let decimals = match value {
         _ if power == 0 && value.fract() == 0.0 => 0,
@@ -54,41 +54,11 @@ fn scaled(mut value: f64, suffixes: &[&str]) -> String {
     format!("{value:.decimals$}{}", suffixes[power])
 }
 
-/// What the costs of an event are.
-#[derive(Clone, Copy)]
-pub(super) enum Unit {
-    Count,
-    /// Each is so many nanoseconds.
-    Time(f64),
-}
-
 impl Unit {
-    /// Profilers put the unit in the event's name: `Microseconds`, `ns`, `Time_(10ns)`, `cpu(ms)`.
-    pub(super) fn of(metric: &Metric, header: &Header) -> Self {
-        let event = header.events.iter().find(|event| event.name == metric.name());
-        let long_name = event.and_then(|event| event.long_name.as_ref());
-        let nanoseconds = |name: &[u8]| {
-            let bracketed = name.strip_suffix(b")").and_then(|name| name.rsplit_once_str("("));
-            // `S` and `MS` are no units, but `Seconds` is.
-            let unit = bracketed.map_or(name, |(_, unit)| unit).to_str_lossy();
-            Some(match &*if unit.len() > 2 { unit.to_lowercase() } else { unit.into() } {
-                "ns" | "nanoseconds" => 1.0,
-                "10ns" => 10.0,
-                "us" | "µs" | "microseconds" => 1e3,
-                "ms" | "milliseconds" => 1e6,
-                "s" | "seconds" => 1e9,
-                _ => return None,
-            })
-        };
-        nanoseconds(metric.name())
-            .or_else(|| nanoseconds(long_name?))
-            .map_or(Self::Count, Self::Time)
-    }
-
-    /// A count in full, or a time in a unit that suits it.
+    /// A count in full, or a time or a size in a unit that suits it.
     pub(super) fn show(self, cost: u64) -> String {
         match self {
-            Self::Time(_) if cost > 0 => self.show_briefly(cost as f64),
+            Self::Time(_) | Self::Memory(_) if cost > 0 => self.show_briefly(cost as f64),
             _ => separated(cost),
         }
     }
@@ -112,8 +82,13 @@ impl Unit {
 
     pub(super) fn show_briefly(self, cost: f64) -> String {
         match self {
-            Self::Count => scaled(cost, &["", "k", "M", "G", "T", "P", "E"]),
-            Self::Time(nanoseconds) => scaled(cost * nanoseconds, &[" ns", " µs", " ms", " s"]),
+            Self::Count => scaled(cost, 1000.0, &["", "k", "M", "G", "T", "P", "E"]),
+            Self::Time(nanoseconds) => {
+                scaled(cost * nanoseconds as f64, 1000.0, &[" ns", " µs", " ms", " s"])
+            }
+            Self::Memory(bytes) => {
+                scaled(cost * bytes as f64, 1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"])
+            }
         }
     }
 }
@@ -131,9 +106,10 @@ mod tests {
         assert_eq!(separated(93_443_067_u64), "93,443,067");
         assert_eq!(Unit::Count.show_briefly(93_443_067.0), "93.4M");
         assert_eq!(Unit::Count.show_briefly(999_600.0), "1.00M");
-        assert_eq!(Unit::Time(1e3).show(1_070_000), "1.07 s");
-        assert_eq!(Unit::Time(10.0).show(35), "350 ns");
-        assert_eq!(Unit::Time(1e6).show(7_200_000), "7,200 s");
+        assert_eq!(Unit::Time(1000).show(1_070_000), "1.07 s");
+        assert_eq!(Unit::Time(10).show(35), "350 ns");
+        assert_eq!(Unit::Time(1_000_000).show(7_200_000), "7,200 s");
+        assert_eq!(Unit::Memory(1024).show(1536), "1.50 MiB");
         assert_eq!(Unit::Count.show_change(-1200), "-1,200");
     }
 }

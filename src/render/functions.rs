@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use anstyle::Style;
 
-use super::figures::{Unit, counted, marked, separated, share, share_of};
+use super::figures::{counted, marked, separated, share, share_of};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{Group, GroupBy, Measure, View};
 use crate::graph::{Amount, Direction};
-use crate::model::Marks;
+use crate::model::{Marks, Unit};
 use crate::names::printable;
 
 /// The rows that a table shows, of how many there are.
@@ -61,8 +61,7 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
     ]);
     let mut table = Table::new(columns.into_iter().chain([Column::text("function")]));
 
-    let units: Vec<Unit> =
-        view.measures.iter().map(|it| Unit::of(&it.metric, view.part.header())).collect();
+    let units: Vec<Unit> = view.measures.iter().map(|it| it.metric.event().unit()).collect();
     let (total, counts_calls) = (view.costs().total(), view.graph.counts_calls());
     for (&node, label) in nodes.shown.iter().zip(view.labels(nodes.shown.iter().copied())) {
         let mut cells = Vec::new();
@@ -89,10 +88,7 @@ pub fn groups(page: &mut Page, view: &View, groups: &Selection<Group>, by: Group
     let mut table = Table::new(view.measures.iter().flat_map(costs).chain(others));
     for group in &groups.shown {
         let costs = view.measures.iter().zip(&group.own).flat_map(|(measure, &own)| {
-            [
-                Unit::of(&measure.metric, view.part.header()).show(own),
-                share(own, measure.costs.total()),
-            ]
+            [measure.metric.event().unit().show(own), share(own, measure.costs.total())]
         });
         let others = [separated(group.members.len() as u64), printable(&group.name).into()];
         table.add(costs.chain(others), heat(group.own[0], view.costs().total()));

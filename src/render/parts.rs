@@ -3,7 +3,7 @@
 use anstyle::Style;
 use bstr::BStr;
 
-use super::figures::{Unit, separated, share};
+use super::figures::{separated, share};
 use super::functions::{calls_of, cost_cells};
 use super::table::{Column, Look, Page, Table};
 use super::title::program;
@@ -79,7 +79,7 @@ pub fn parts(
             ids.map(|id| id.map(|id| id.to_string()).unwrap_or_default()).into();
         cells.push(program(header).unwrap_or_default());
         if let Some(metric) = header.metric(event) {
-            cells.push(Unit::of(&metric, header).show(metric.of(part.totals())));
+            cells.push(metric.event().unit().show(metric.of(part.totals())));
             cells.extend(function_cells(profile, part, metric, function, full_names));
         }
         cells.resize(11, String::new());

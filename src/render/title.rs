@@ -1,9 +1,8 @@
 //! What stands above every view: program, event and total, and how to read the figures.
 
-use super::figures::Unit;
 use super::text::elided;
 use crate::analysis::{Measure, View};
-use crate::model::{Caveat, Header};
+use crate::model::{Caveat, Header, Metric, Unit};
 use crate::names::printable;
 
 pub(super) fn program(header: &Header) -> Option<String> {
@@ -13,7 +12,7 @@ pub(super) fn program(header: &Header) -> Option<String> {
 
 impl View<'_> {
     pub(super) fn unit(&self) -> Unit {
-        Unit::of(self.metric(), self.part.header())
+        self.metric().event().unit()
     }
 }
 
@@ -21,14 +20,15 @@ impl View<'_> {
 pub(super) fn title(view: &View, is_brief: bool) -> Vec<String> {
     let header = view.part.header();
     let total = |Measure { metric, costs }: &Measure| {
-        let (unit, event) = (Unit::of(metric, header), printable(metric.name()));
+        let (unit, event) = (metric.event().unit(), printable(metric.event().quantity()));
         let total = if is_brief {
             unit.show_briefly(costs.total() as f64)
         } else {
             unit.show(costs.total())
         };
         match unit {
-            Unit::Time(_) => format!("{total} ({event})"),
+            Unit::Time(_) | Unit::Memory(_) if event.is_empty() => total,
+            Unit::Time(_) | Unit::Memory(_) => format!("{total} ({event})"),
             Unit::Count if event == "Ir" => format!("{total} instructions (Ir)"),
             Unit::Count => format!("{total} {event}"),
         }
@@ -40,7 +40,26 @@ pub(super) fn title(view: &View, is_brief: bool) -> Vec<String> {
     ];
     let stripped = stripped.into_iter().filter(|&(caveat, _)| header.has(caveat));
     let totals = view.measures.iter().map(total);
-    program(header).into_iter().chain(totals).chain(stripped.map(|(_, text)| text.into())).collect()
+    let others = other_events(header, view.measures.iter().map(|it| &it.metric));
+    let stripped = stripped.map(|(_, text)| text.into());
+    program(header).into_iter().chain(totals).chain(stripped).chain(others).collect()
+}
+
+/// The events that are not shown, if there are any, and how to see them.
+pub(super) fn other_events<'a>(
+    header: &Header,
+    shown: impl Iterator<Item = &'a Metric> + Clone,
+) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    const LONGEST: usize = 30;
+    let others =
+        header.event_names().filter(|&name| shown.clone().all(|it| !it.is_of(header, name)));
+    let mut names: Vec<String> = others.map(|it| elided(&printable(it), LONGEST).into()).collect();
+    if names.len() > MOST_NAMED + 1 {
+        let more = names.split_off(MOST_NAMED).len();
+        names.push(format!("{more} more"));
+    }
+    (!names.is_empty()).then(|| format!("other events: {} (choose with --event)", names.join(", ")))
 }
 
 /// What a reader must know about estimates, given whether the view marks any.

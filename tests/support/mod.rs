@@ -7,7 +7,7 @@ mod shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use profiles::{Report, canonical, parse, records};
+pub use profiles::{Function, Report, canonical, parse, records};
 pub use shell::{Shell, sh};
 
 pub const SHOP: &str = "samples/shop/shop-10000.callgrind";
@@ -32,8 +32,8 @@ pub fn expected<const N: usize>(folder: &str) -> Vec<[String; N]> {
     rows
 }
 
-/// Every sample that is a profile in a text format, as a path from the root.
-pub fn text_samples() -> Vec<String> {
+/// Every sample that is a profile on its own, as a path from the root.
+pub fn profile_samples() -> Vec<String> {
     let mut folders = vec![PathBuf::from("samples")];
     let mut samples = Vec::new();
     while let Some(folder) = folders.pop() {

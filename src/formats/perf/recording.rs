@@ -81,7 +81,7 @@ impl Recording {
         let mut events = Event::distinct(names)?;
         for event in events.iter_mut().filter(|_| self.has_periods) {
             if matches!(without_modifiers(&event.name), b"cpu-clock" | b"task-clock") {
-                event.long_name = Some(format!("{} (ns)", event.name).into());
+                *event = Event::with_unit(&event.name, "ns");
             }
         }
         for (owner, stacks) in self.stacks {

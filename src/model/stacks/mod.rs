@@ -7,6 +7,7 @@ pub(crate) use preorder::Preorder;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::units::Column;
 use super::{FunctionId, IndexSet, Overflow, Position, add_costs};
 
 /// A function on a stack, and where it was: at a call, or at the cost if nothing is on top of it.
@@ -175,10 +176,14 @@ impl Stacks {
         figures
     }
 
+    pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
+        self.tallies.iter_mut().try_for_each(|tally| column.convert_in(&mut tally.costs))
+    }
+
     /// The same stacks with other frames. Those that become equal add up.
     pub(crate) fn with_frames(&self, change: impl FnMut(usize) -> Frame) -> Result<Self, Overflow> {
         let mut changed = Self::default();
-        changed.absorb(self, change, |event| event)?;
+        changed.absorb(self, change, Column::same)?;
         Ok(changed)
     }
 
@@ -203,7 +208,7 @@ impl Stacks {
         &mut self,
         other: &Self,
         mut frame_of: impl FnMut(usize) -> Frame,
-        column: impl Fn(usize) -> usize,
+        column: impl Fn(usize) -> Column,
     ) -> Result<(), Overflow> {
         let tallied = other.sums(|tally| (!tally.is_empty()).into());
         let mut copies = vec![0; other.len()];
@@ -213,7 +218,7 @@ impl Stacks {
             sum.add_calls(tally.calls)?;
             sum.add_samples(tally.samples)?;
             for (event, &cost) in tally.costs.iter().enumerate() {
-                sum.add_cost(column(event), cost)?;
+                sum.add_cost(column(event).index, column(event).convert(cost)?)?;
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Reads text in the format that the variable `FORMAT` names.
+//! Reads input in the format that the variable `FORMAT` names.
 
 #![no_main]
 

@@ -1,0 +1,84 @@
+//! Units: how they are shown, and events that differ only in them.
+
+use crate::support::{Report, Shell, assert_has, assert_lacks, sh};
+
+fn profile(event: &str, cost: u64) -> String {
+    format!("events: {event}\nfn=main\n1 {cost}\ncfn=f\ncalls=1 1\n1 {cost}\nfn=f\n1 {cost}\n")
+}
+
+fn heading(event: &str, cost: u64) -> String {
+    let report =
+        Shell::with("in", profile(event, cost)).ok("callgrind-merge in | callgrind-report");
+    report.out.lines().next().unwrap().into()
+}
+
+#[test]
+fn a_heading_scales_time_and_bytes_and_names_no_unit_twice() {
+    assert_eq!(heading("ns", 660_000_000), "1.32 s");
+    assert_eq!(heading("Nanoseconds", 660_000_000), "1.32 s");
+    assert_eq!(heading("cpu(ms)", 660), "1.32 s (cpu)");
+    assert_eq!(heading("Time_(10ns)", 50), "1.00 µs (Time)");
+    assert_eq!(heading("alloc_space(kB)", 768), "1.50 MiB (alloc_space)");
+    assert_eq!(heading("Bytes", 10), "20 B");
+}
+
+#[test]
+fn merge_converts_to_the_finer_unit_in_either_order() {
+    let shell = Shell::with("a", profile("space(kB)", 3)).and("b", profile("space(bytes)", 5));
+    for inputs in ["a b", "b a", "a b a b"] {
+        let report = shell.report(&format!("callgrind-merge --strict {inputs}"));
+        let each = (3 * 1024 + 5) * (inputs.len() as u64 + 1) / 4;
+        assert_eq!(report.events, ["space(bytes)"]);
+        assert_eq!(report.get("main").own, [each]);
+        assert_eq!(report.get("main").inclusive, [2 * each]);
+    }
+}
+
+#[test]
+fn stacks_are_converted_with_their_records() {
+    let stacks = |unit: &str| {
+        let text = sh("printf 'main;a;lib;x 6\nmain;b;lib;y 4\n' | callgrind-merge");
+        text.replace("events: Samples", &format!("events: cpu({unit})"))
+    };
+    let shell = Shell::with("a", stacks("ms")).and("b", stacks("us"));
+    for inputs in ["a b", "b a"] {
+        let ran = shell.ok(&format!("callgrind-merge {inputs} | callgrind2folded"));
+        assert_eq!((&*ran.out, &*ran.err), ("main;a;lib;x 6006\nmain;b;lib;y 4004\n", ""));
+    }
+}
+
+#[test]
+fn a_conversion_that_overflows_is_an_error() {
+    let shell = Shell::with("a", profile("cpu(s)", 1 << 60)).and("b", profile("cpu(ns)", 1));
+    for command in ["callgrind-merge a b", "callgrind-merge b a", "callgrind-diff a b"] {
+        assert_has(&shell.error(command), "overflows");
+    }
+}
+
+#[test]
+fn different_quantities_stay_apart() {
+    let shell = Shell::with("a", profile("cpu(ms)", 1)).and("b", profile("wall(ns)", 1));
+    assert_eq!(shell.report("callgrind-merge a b").events.len(), 2);
+    assert_has(&shell.error("callgrind-diff a b"), "no event in common");
+}
+
+#[test]
+fn diff_compares_in_the_finer_unit() {
+    let shell = Shell::with("a", profile("space(kB)", 1)).and("b", profile("space(B)", 1536));
+    for options in ["", "--event space", "--event 'space(kB)'"] {
+        let text = shell.ok(&format!("callgrind-diff {options} a b")).out;
+        assert_has(&text, "2.00 KiB → 3.00 KiB (+1.00 KiB, +50.0%)\n");
+    }
+    assert_has(&shell.ok("callgrind-diff --json b a").out, r#""old_total":3072,"new_total":2048"#);
+}
+
+#[test]
+fn a_heading_says_when_there_are_other_events() {
+    let path = "samples/callgrind/cachegrind-3.19.callgrind";
+    for view in ["callgrind-report", "callgrind2dot", "callgrind2vcg", "callgrind2map"] {
+        assert_has(&sh(&format!("{view} {path}")), "I1mr, ILmr, Dr, 5 more (choose with --event)");
+    }
+    assert_has(&sh(&format!("callgrind-diff {path} {path}")), "--event");
+    assert_eq!(Report::of(&format!("cat {path}")).events.len(), 9);
+    assert_lacks(&heading("Ir", 1), "--event");
+}

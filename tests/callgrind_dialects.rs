@@ -28,7 +28,8 @@ fn every_sample_has_its_true_total() {
         let (profile, warnings) = formats::read(&text[..]).unwrap();
         assert_eq!(profile.parts.iter().map(of_part).sum::<u64>().to_string(), total, "{file}");
         // Callgrind left a file id undefined in this one.
-        assert_eq!(warnings.len(), usize::from(file == "frfn.callgrind"), "{file}");
+        let warnings = warnings.iter().filter(|it| !it.is_note);
+        assert_eq!(warnings.count(), usize::from(file == "frfn.callgrind"), "{file}");
     }
 }
 
@@ -231,4 +232,14 @@ fn xdebug_past_its_memory_budget_gives_pairs_and_a_note() {
     let ran = Shell::with("in", text).ok("callgrind-merge --strict in");
     assert_has(&ran.err, "more than 96 MiB");
     assert_has(&ran.out, "totals: 101000");
+}
+
+#[test]
+fn stackprofs_samples_without_a_line_are_kept_under_one_name() {
+    let ran = Shell::new().ok("callgrind-report --json samples/modern/feed.stackprof.gz");
+    assert_has(&ran.err, "82 of 155 samples");
+    let report = Report::from_json(&ran.out);
+    assert_eq!(report.totals, [155]);
+    assert_eq!(report.get("(unattributed)").own, [82]);
+    assert!(report.functions.iter().all(|it| it.calls.is_none()));
 }

@@ -4,6 +4,7 @@ mod support;
 
 mod diff;
 mod fnccheck_and_pose;
+mod folded_dialects;
 mod gprof;
 mod graphs;
 mod merge;
@@ -11,6 +12,7 @@ mod modern;
 mod oprofile;
 mod paths;
 mod perf;
+mod python;
 mod report;
 mod split;
 mod strip;

@@ -40,7 +40,7 @@ pub(super) fn coverage(view: &View, seeds: &[usize], direction: Direction) -> Ve
         order.reverse();
     }
     for component in order {
-        if view.graph.has_levels() && topology.members(component).len() > 1 {
+        if view.graph.measures_cycles() && topology.members(component).len() > 1 {
             spread.circulate(component);
         }
         spread.pass_on(component);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use crate::graph::{Direction, Topology};
 
@@ -13,6 +14,26 @@ pub(super) struct Forest {
 }
 
 impl Forest {
+    /// By node: the numbers that it and all below it get in a walk that goes depth first.
+    pub(super) fn spans(&self, parent_by: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
+        let parent = |node: usize| self.edge_to[node].map(&parent_by);
+        let mut sizes = vec![1; self.edge_to.len()];
+        for &node in self.order.iter().rev() {
+            if let Some(parent) = parent(node) {
+                sizes[parent] += sizes[node];
+            }
+        }
+        // Each span grows to its size as the children take their places.
+        let (mut spans, mut all) = (vec![0..0; sizes.len()], 0..0);
+        for &node in &self.order {
+            let above = parent(node).map_or(&mut all, |parent| &mut spans[parent]);
+            let start = above.end;
+            above.end += sizes[node];
+            spans[node] = start..start + 1;
+        }
+        spans
+    }
+
     /// Grows from `starts`, always along the heaviest edge that leads to a new node.
     /// An edge without a weight is not taken.
     pub(super) fn grow<W: Ord>(

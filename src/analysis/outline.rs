@@ -66,7 +66,7 @@ impl Outline {
 
     pub(super) fn of_edges(view: &View, expand_cycles: bool) -> Self {
         let (graph, costs, cycles) = (&view.graph, view.costs(), view.graph.topology());
-        let largest = match graph.has_levels() {
+        let largest = match graph.measures_cycles() {
             _ if expand_cycles => 1,
             true => LARGEST_BOX,
             false => usize::MAX,

@@ -89,7 +89,7 @@ pub fn source_files(profile: &Profile, view: &View, pattern: Option<&Pattern>) -
             } else {
                 let is_doubtful = view.costs().inclusive(callee).is_estimate;
                 let cost = Amount { value, is_estimate: is_estimate || is_doubtful };
-                (view.graph.has_levels() && !call.reenters && node != callee).then_some(cost)
+                (view.graph.measures_cycles() && !call.reenters && node != callee).then_some(cost)
             };
             add(
                 &call.site,

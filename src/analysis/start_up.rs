@@ -39,12 +39,19 @@ impl StartUp {
             heaviest_call[node].filter(|_| passes_on).map(|(_, callee)| callee)
         };
 
+        // cProfile starts a program with `exec`, which also runs each of its imports.
+        let is_reused = |node: usize| {
+            let topology = graph.topology();
+            graph.has_stated_totals() && topology.members(topology.component_of(node)).len() > 1
+        };
+
         let mut frames = FxHashSet::default();
         for (root, _) in view.roots() {
             let chain: Vec<_> =
                 std::iter::successors(Some(root), heir).take(LONGEST_CHAIN).collect();
             let launched = chain.iter().rposition(is_launcher).map_or(0, |it| it + 1);
-            let program = (launched..chain.len()).find(|&it| !is_system(chain[it]));
+            let program =
+                (launched..chain.len()).find(|&it| !is_system(chain[it]) || is_reused(chain[it]));
             frames.extend(&chain[..program.unwrap_or(launched.min(chain.len() - 1))]);
         }
         let called = frames.iter().flat_map(|&node| graph.topology().outgoing(node));

@@ -148,6 +148,7 @@ impl<'a> View<'a> {
 
     /// The cost of the calls along an edge that [`Costs::edge`] leaves out because they recurse.
     /// Their records count each level again, so it is an estimate, if they have a cost at all.
+    /// Only a profiler that states totals has counted it once.
     pub(super) fn recursion_cost(&self, edge: usize) -> Option<Amount> {
         let (costs, (caller, callee)) = (self.costs(), self.graph.topology().ends(edge));
         let recorded = match self.graph.has_levels() {
@@ -155,13 +156,17 @@ impl<'a> View<'a> {
             false => Some(costs.flow(edge).all()).filter(|&it| it > 0)?,
         };
         let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
-        Some(Amount::estimated(recorded.min(most)))
+        let is_measured = self.graph.has_stated_totals()
+            && self.graph.edges()[edge].marks == Marks::NONE
+            && !costs.inclusive(caller).is_estimate
+            && !costs.inclusive(callee).is_estimate;
+        Some(Amount { value: recorded.min(most), is_estimate: !is_measured })
     }
 
     /// Orders edges for the choice of a way. One that only re-enters is no way in, but where
     /// that is not known, a cycle's members belong together.
     pub(super) fn rank(&self, cost: Option<Amount>) -> Option<u64> {
-        cost.map(|cost| cost.value).or((!self.graph.has_levels()).then_some(u64::MAX))
+        cost.map(|cost| cost.value).or((!self.graph.measures_cycles()).then_some(u64::MAX))
     }
 
     /// How often a node was called.

@@ -69,9 +69,14 @@ struct Ways {
 impl Ways {
     fn of_edges(view: &View, node: usize) -> Self {
         let heaviest = view.heaviest_ways(&[node], Direction::Incoming);
+        // pstats lists built-ins, whose most frequent caller may have nothing to do with their cost.
+        let is_trifle = |index, edge: &Edge| {
+            let least = view.costs().inclusive(edge.callee).value / 100;
+            view.graph.has_stated_totals() && view.costs().flow(index).all() < least
+        };
         // A call that only re-enters leads to the function only if it is the function's recursion.
         let is_taken = |(index, edge): (usize, &Edge)| {
-            view.rank(view.costs().edge(index)).is_some()
+            view.rank(view.costs().edge(index)).is_some() && !is_trifle(index, edge)
                 || edge.callee == node
                 || edge.callee == edge.caller
         };

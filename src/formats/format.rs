@@ -5,7 +5,7 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::lines::{Lines, with_plain_spaces};
-use super::{Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose};
+use super::{Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pstats};
 
 /// What a format's module says about it.
 pub(super) struct Definition {
@@ -60,6 +60,8 @@ impl Format {
     pub const PERF: Self = Self(&perf::FORMAT);
     /// Folded stacks: `a;b;c 12`.
     pub const FOLDED: Self = Self(&folded::FORMAT);
+    /// The files of Python's cProfile, profile and yappi.
+    pub const PSTATS: Self = Self(&pstats::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -70,6 +72,7 @@ impl Format {
         Self::POSE,
         Self::PERF,
         Self::FOLDED,
+        Self::PSTATS,
     ];
 
     /// Its name, as `--from` takes it.

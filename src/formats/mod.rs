@@ -11,11 +11,13 @@ mod format;
 mod gmon;
 mod gprof;
 mod input;
+mod jit;
 mod lines;
 mod oprofile;
 mod perf;
 mod pose;
 mod problem;
+mod pstats;
 mod reader;
 
 use std::io;

@@ -136,6 +136,16 @@ impl<'a> CallGraph<'a> {
         self.part.evidence() == Evidence::Levels
     }
 
+    /// Whether the profiler gave each function's total outright.
+    pub(crate) fn has_stated_totals(&self) -> bool {
+        self.part.evidence() == Evidence::Stated
+    }
+
+    /// Whether the records give totals to the members of a cycle, and costs to the calls among them.
+    pub(crate) fn measures_cycles(&self) -> bool {
+        self.part.evidence() > Evidence::Pairs
+    }
+
     /// By event.
     pub(super) fn self_costs(&self, node: usize) -> &[u64] {
         let events = self.part.totals().len();

@@ -1,7 +1,7 @@
 //! The totals of functions and calls, worked out once for all views from the best that is known.
 
 use super::sums::{Flow, Sums};
-use super::{CallGraph, levels, pairs, stacked};
+use super::{CallGraph, levels, pairs, stacked, stated};
 use crate::model::Metric;
 
 /// A cost, and whether it was measured.
@@ -46,8 +46,9 @@ pub(super) struct Totals {
 /// The costs of one event in a [`CallGraph`]. None exceeds the total.
 ///
 /// The inclusive cost of a function is the cost that arose while it was on the stack, counted
-/// once. Whole stacks give it exactly, and so do Callgrind's recursion levels. Pairs of caller and
-/// callee give it for a function that is in no cycle, and an estimate for the others.
+/// once. Whole stacks give it exactly, and so do Callgrind's recursion levels and the totals that
+/// pstats states. Pairs of caller and callee give it for a function that is in no cycle, and an
+/// estimate for the others.
 #[derive(Debug)]
 pub struct Costs {
     total: u64,
@@ -66,6 +67,7 @@ impl Costs {
         let Totals { mut nodes, mut edges, mut components } = match graph.stacked() {
             Some(stacks) => stacked::totals(graph, stacks, metric),
             None if graph.has_levels() => levels::totals(graph, &sums, &uncalled, metric),
+            None if graph.has_stated_totals() => stated::totals(graph, &sums, &uncalled, metric),
             None => pairs::totals(graph, &sums, &uncalled, total),
         };
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
@@ -100,9 +102,9 @@ impl Costs {
 
     /// The inclusive cost of an edge.
     ///
-    /// With whole stacks it is that of the stacks that hold the edge. With levels it is that of
-    /// the calls whose callee was not yet running, if there are any. With only pairs, calls within
-    /// a cycle have none, as theirs counts each level again.
+    /// With whole stacks or stated totals it is that of the stacks that hold the edge. With levels
+    /// it is that of the calls whose callee was not yet running, if there are any. With only pairs,
+    /// calls within a cycle have none, as theirs counts each level again.
     pub fn edge(&self, edge: usize) -> Option<Amount> {
         self.edges[edge]
     }

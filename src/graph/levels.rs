@@ -18,11 +18,7 @@ pub(super) fn totals(
     let mut totals = pairs::totals(graph, sums, uncalled, metric.of(graph.part.totals()));
     for node in graph.nodes().filter(|&node| graph.body(node).is_some()) {
         let correction = graph.part.correction(graph.function(node));
-        let overcount = correction.map_or(0, |it| metric.of_difference(&it.overcount));
-        let calls = topology.outgoing(node).map(|edge| i128::from(sums.flows[edge].all()));
-        let from_below =
-            (calls.sum::<i128>() + i128::from(sums.own[node])).saturating_sub(overcount);
-        let from_below = from_below.clamp(0, u64::MAX.into()) as u64;
+        let from_below = sums.corrected(graph, metric, node);
 
         // A call to itself that does not re-enter shows that levels were off for this function.
         let enters_itself =

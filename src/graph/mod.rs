@@ -6,6 +6,7 @@ mod levels;
 mod pairs;
 mod share;
 mod stacked;
+mod stated;
 mod sums;
 mod topology;
 mod uncalled;

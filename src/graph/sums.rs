@@ -1,6 +1,6 @@
 //! What the records of one event add up to, and the cost that they leave without a caller.
 
-use super::{Amount, CallGraph, apportion};
+use super::{Amount, CallGraph, apportion, stated};
 use crate::model::{Marks, Metric};
 
 /// The cost of the calls along an edge.
@@ -44,10 +44,22 @@ impl Sums {
         Amount { value: self.flows[edge].all(), is_estimate }
     }
 
+    /// A node's self cost and calls, less what they are known to count again.
+    pub(super) fn corrected(&self, graph: &CallGraph, metric: &Metric, node: usize) -> u64 {
+        let correction = graph.part.correction(graph.function(node));
+        let overcount = correction.map_or(0, |it| metric.of_difference(&it.overcount));
+        let calls = graph.topology().outgoing(node).map(|edge| i128::from(self.flows[edge].all()));
+        let sum = calls.sum::<i128>() + i128::from(self.own[node]);
+        sum.saturating_sub(overcount).clamp(0, u64::MAX.into()) as u64
+    }
+
     /// By node: the cost of its runs that have no caller.
     pub(super) fn uncalled(&self, graph: &CallGraph, metric: &Metric) -> Vec<Amount> {
         if let Some(stacked) = graph.stacked() {
             return stacked.roots(graph, metric).into_iter().map(Amount::measured).collect();
+        }
+        if graph.has_stated_totals() {
+            return stated::uncalled(graph, self, metric);
         }
         // What a node spends and passes on, less what it receives.
         let mut balances: Vec<i128> = self.own.iter().map(|&own| own.into()).collect();

@@ -32,7 +32,9 @@ impl Uncalled {
             graph.nodes().map(|node| !is_called[node] || has_cost(node)).collect();
 
         // Pairs do not say which member of a cycle it starts with.
-        if !graph.has_levels() && graph.nodes().any(|node| is_called[node] && may_be_root[node]) {
+        if !graph.measures_cycles()
+            && graph.nodes().any(|node| is_called[node] && may_be_root[node])
+        {
             let topology = graph.topology();
             for members in topology.components().map(|it| topology.members(it)) {
                 let has_root = members.iter().any(|&node| may_be_root[node]);

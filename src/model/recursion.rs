@@ -6,6 +6,9 @@ pub(crate) enum Evidence {
     /// Pairs of caller and callee, which do not say when a function runs inside itself.
     #[default]
     Pairs,
+    /// The profiler gave each total outright, as pstats does. A pair's cost counts once, but
+    /// within a cycle it may overlap that of other pairs.
+    Stated,
     /// Each call says whether it re-enters a running function, as Callgrind's `f'2` does.
     Levels,
 }

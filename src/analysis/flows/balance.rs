@@ -59,7 +59,11 @@ impl Network<'_> {
     fn start_in(&mut self, component: usize, cost: u64) {
         let members = self.topology.members(component);
         if self.measures_calls {
-            let lack = |&node: &usize| clamped(-self.surplus(node));
+            let is_stated = members.iter().any(|&node| self.nodes[node].stated_uncalled > 0);
+            let lack = |&node: &usize| match is_stated {
+                true => self.nodes[node].stated_uncalled,
+                false => clamped(-self.surplus(node)),
+            };
             let lacks: Vec<_> = members.iter().map(lack).collect();
             let shares = apportion(cost, &lacks);
             let is_guess = members.len() > 1 && shares != lacks;

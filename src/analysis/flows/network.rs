@@ -39,6 +39,8 @@ pub(super) struct Node {
     pub own: u64,
     /// The cost that starts here, with no caller. Balancing works it out.
     pub uncalled: u64,
+    /// What stated totals say of that cost, which the overlapping calls of a cycle do not show.
+    pub stated_uncalled: u64,
     /// Whether any path through it is a guess, whatever way its cost takes.
     pub is_estimate: bool,
 }
@@ -110,7 +112,10 @@ impl<'a> Network<'a> {
             // Nothing tells how deep a recursion went if its calls have no cost.
             let is_estimate =
                 !measures_calls && topology.outgoing(node).any(|edge| topology.is_internal(edge));
-            nodes.push(Node { id, function, own: costs.own(node), uncalled: 0, is_estimate });
+            let own = costs.own(node);
+            let stated_uncalled =
+                if graph.has_stated_totals() { costs.uncalled(node).value } else { 0 };
+            nodes.push(Node { id, function, own, uncalled: 0, stated_uncalled, is_estimate });
         }
         Self { topology, nodes, arcs: arcs.collect(), functions, measures_calls }
     }

@@ -2,6 +2,7 @@
 //! each function is opened once, below the caller that gives it most cost.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::{Repeat, TreeOptions, TreeRow};
 use crate::analysis::View;
@@ -66,6 +67,7 @@ struct Calls<'a> {
     forest: Forest,
     /// By node: its total, and that of the members of its cycle that are opened below it.
     below: Vec<u64>,
+    spans: Vec<Range<usize>>,
 }
 
 impl<'a> Calls<'a> {
@@ -82,13 +84,21 @@ impl<'a> Calls<'a> {
                 below[caller] = below[caller].saturating_add(below[node]);
             }
         }
-        Self { view, forest, below }
+        let spans = forest.spans(|edge| graph.edges()[edge].caller);
+        Self { view, forest, below, spans }
+    }
+
+    /// Whether the callee is the caller, or is opened above it.
+    fn leads_upward(&self, edge: usize) -> bool {
+        let (caller, callee) = self.view.graph.topology().ends(edge);
+        self.spans[callee].contains(&self.spans[caller].start)
     }
 
     fn is_recursion(&self, edge: usize) -> bool {
         let (graph, flow) = (&self.view.graph, self.view.costs().flow(edge));
         let recurses = match graph.has_levels() {
             true => self.view.costs().edge(edge).is_none() || flow.reentering > flow.entering,
+            false if graph.has_stated_totals() => self.leads_upward(edge),
             false => graph.topology().is_internal(edge),
         };
         recurses && self.forest.edge_to[graph.edges()[edge].callee] != Some(edge)

@@ -6,7 +6,7 @@ use super::CREATOR;
 use crate::formats::Cause;
 use crate::formats::fields::{decimal, words};
 use crate::formats::problem::quoted;
-use crate::model::{DerivedEvent, Event, Header, Positions};
+use crate::model::{Caveat, DerivedEvent, Event, Header, Positions};
 
 /// Who wrote a part, as far as that changes how it is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub(super) enum Dialect {
     Canonical,
     Xdebug,
     GoPprof,
+    /// Its `totals:` counts every sample, but its costs only those that have a line.
+    Stackprof,
     #[default]
     Other,
 }
@@ -159,6 +161,9 @@ impl HeaderLines {
                 event.clone_from(named);
             }
         }
+        if self.dialect == Dialect::Stackprof {
+            header.add(Caveat::CallsAreSamples);
+        }
         if self.dialect == Dialect::Other && !self.has(Key::Creator) {
             // These two do not sign their files.
             let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
@@ -205,6 +210,7 @@ fn dialect_of_creator(creator: &[u8]) -> Dialect {
             Dialect::Callgrind
         }
         _ if creator.starts_with(b"xdebug") => Dialect::Xdebug,
+        b"stackprof" => Dialect::Stackprof,
         _ => Dialect::Other,
     }
 }

@@ -45,8 +45,8 @@ const REENTERS: &str = "re-enters";
 /// Says what the totals of a part's functions rest on: `stacks`, or a word for its evidence.
 const BASIS_COMMENT: &str = "# totals from:";
 const STACKS: &str = "stacks";
-const EVIDENCE_WORDS: [(Evidence, &str); 2] =
-    [(Evidence::Pairs, "pairs"), (Evidence::Levels, "levels")];
+const EVIDENCE_WORDS: [(Evidence, &str); 3] =
+    [(Evidence::Pairs, "pairs"), (Evidence::Stated, "stated"), (Evidence::Levels, "levels")];
 
 /// Gives the total of the current function, where that is not its self cost plus its calls.
 const TOTAL_COMMENT: &str = "# total:";
@@ -58,6 +58,9 @@ const GUESSED_PAIRS: &str = "guessed-pairs";
 /// Other viewers take a function's total from the calls into it. This stands in for a caller where
 /// some cost has none, and is dropped on reading.
 const NO_CALLER: &str = "(no caller)";
+
+/// Holds the cost that a writer counts in its total, and gives to no function.
+const UNATTRIBUTED: &str = "(unattributed)";
 
 fn is_signature(line: &[u8]) -> bool {
     [MARKER, NEW_RUN, "events:", "creator:", "positions:", "fl=", "fn="]

@@ -201,6 +201,8 @@ impl Parser<'_> {
         };
         if let Some(sign) = missing {
             self.reader.warnings.cut_short(line, sign);
+        } else if let (Dialect::Stackprof, Some(&[claimed])) = (dialect, totals.as_deref()) {
+            self.records.keep_rest(claimed, self.reader)?;
         } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
             let claimed = claimed.into_iter().chain(std::iter::repeat(0));
             let sums = self.records.totals(self.reader);

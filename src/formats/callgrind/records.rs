@@ -6,7 +6,7 @@ use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::stacks::SelfCosts;
-use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS};
+use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
 use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};
 use crate::model::{
@@ -106,6 +106,22 @@ impl Records {
     pub(super) fn totals(&self, reader: &Reader) -> impl Iterator<Item = u64> {
         let now = (0..).map(|event| reader.builder.total(&self.part, event));
         self.totals_before.iter().zip(now).map(|(before, now)| now - before)
+    }
+
+    /// Keeps what the self costs of the first event leave of a `total` that is known to be right.
+    pub(super) fn keep_rest(&mut self, total: u64, reader: &mut Reader) -> Result<(), Overflow> {
+        let rest = self.totals(reader).next().map_or(0, |sum| total.saturating_sub(sum));
+        if rest == 0 {
+            return Ok(());
+        }
+        reader.warnings.note(format_args!(
+            "{rest} of {total} samples are on no line, as those of the garbage collector are; they count as `{UNATTRIBUTED}`"
+        ));
+        let function = reader.function(b"", b"", UNATTRIBUTED.as_bytes());
+        let function = reader.builder.symbols.add_function(function);
+        self.is_entered = false;
+        reader.builder.enter(&self.part, function)?;
+        reader.builder.add_cost(Position::default(), &[rest])
     }
 
     pub(super) fn is_within_record(&self) -> bool {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{Sample, SourceLine, Symbol};
 use crate::formats::Reader;
+use crate::formats::jit::Scripts;
 use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Position, Symbols};
 
 /// What the text of a frame means.
@@ -12,6 +13,8 @@ struct Meaning {
     /// Its file is left unknown until all samples have been seen.
     function: FunctionId,
     offset: u64,
+    /// What the name itself says about the source.
+    place: Position,
     is_inlined: bool,
 }
 
@@ -35,6 +38,9 @@ pub(super) struct Frames {
     first_files: FxHashMap<FunctionId, (u64, FileId)>,
     /// What an inlined function turned out to be in other stacks, if that was always the same.
     placed: FxHashMap<FunctionId, Option<FunctionId>>,
+    scripts: Scripts,
+    /// The final ids of the scripts' functions.
+    declared: FxHashMap<FunctionId, FunctionId>,
 }
 
 impl Frames {
@@ -52,17 +58,22 @@ impl Frames {
         }
         let meaning = self.meanings.get(text).copied().unwrap_or_else(|| {
             let Symbol { name, offset, object } = Symbol::parse(text);
-            let function = reader.function(object.unwrap_or_default(), b"", name);
-            let function = reader.builder.symbols.add_function(function);
-            let meaning = Meaning { function, offset, is_inlined: object.is_none() };
+            let path = object.unwrap_or_default();
+            let (function, place) = self.scripts.add(path, name, reader).unwrap_or_else(|| {
+                let function = reader.function(path, b"", name);
+                (reader.builder.symbols.add_function(function), Position::default())
+            });
+            let meaning = Meaning { function, offset, place, is_inlined: object.is_none() };
             self.meanings.insert(text.into(), meaning);
             meaning
         });
-        self.printed.push(Printed { address, meaning, file: FileId::UNKNOWN, line: 0 });
+        let Position { file, line, .. } = meaning.place;
+        self.printed.push(Printed { address, meaning, file, line });
     }
 
     pub(super) fn locate_latest(&mut self, source: &SourceLine, reader: &mut Reader) {
-        if let Some(frame) = self.printed.last_mut() {
+        let is_news = |frame: &&mut Printed| frame.meaning.place.line == 0 || source.line > 0;
+        if let Some(frame) = self.printed.last_mut().filter(is_news) {
             (frame.file, frame.line) = (reader.builder.symbols.add_file(source.file), source.line);
         }
     }
@@ -100,8 +111,16 @@ impl Frames {
         &self.stack
     }
 
+    /// Does what has to wait until all samples have been seen.
+    pub(super) fn finish(&mut self, reader: &mut Reader) {
+        self.declared = self.scripts.declare(reader);
+    }
+
     /// A function of a stack, with its object and its file.
     pub(super) fn completed(&self, function: FunctionId, symbols: &Symbols) -> Function {
+        if let Some(&script) = self.declared.get(&function) {
+            return symbols.function(script);
+        }
         let function = self.placed.get(&function).copied().flatten().unwrap_or(function);
         let file = self.first_files.get(&function).map_or(FileId::UNKNOWN, |&(_, file)| file);
         Function { file, ..symbols.function(function) }

@@ -67,5 +67,6 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         return Err(Cause::invalid("no line is a sample as `perf script` prints them"));
     }
     recording.end_sample(frames.take_stack(reader))?;
+    frames.finish(reader);
     recording.book(&frames, reader)
 }

@@ -30,6 +30,7 @@ pub(super) fn strip(
         }
     }
     let has_levels = old.evidence() == Evidence::Levels;
+    let keeps_totals = old.evidence() > Evidence::Pairs;
     let mut total = vec![0; old.totals().len()];
     let part = builder.reopen_part(old, header, |function| selection.reason(function).is_none());
     for (function, rows) in callers {
@@ -53,7 +54,7 @@ pub(super) fn strip(
         }
         // However the shares came out, they stand for the calls that were measured.
         total.fill(0);
-        if has_levels && calls.calls().try_for_each(|(_, it)| add_costs(&mut total, it)).is_ok() {
+        if keeps_totals && calls.calls().try_for_each(|(_, it)| add_costs(&mut total, it)).is_ok() {
             builder.state_total(&total);
         }
         if doubts.has_guessed_pairs(function) {

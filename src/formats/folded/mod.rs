@@ -1,12 +1,17 @@
 //! Folded stacks, as flame graph tools exchange them: `main;parse;read 12`.
 
+mod frames;
+
+use std::collections::BTreeMap;
+
 use bstr::ByteSlice;
 
 use super::fields::{decimal, fixed_point, last_word};
 use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
-use crate::model::{Event, Frame, Function, Header, Overflow, Position, Stacks};
+use crate::model::{Event, Frame, Header, Overflow, Stacks};
+use frames::{Frames, located, thread};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "folded",
@@ -24,7 +29,11 @@ fn are_stacks(lines: &[&[u8]]) -> bool {
             stack.contains(&b';') || !stack.is_empty() && !has_columns(stack)
         })
     };
-    let lines: Vec<&[u8]> = lines.iter().copied().filter(|line| !is_comment(line)).collect();
+    let mut lines: Vec<&[u8]> = lines.iter().copied().filter(|line| !is_comment(line)).collect();
+    // py-spy's empty stack is a bare count.
+    if lines.iter().any(|line| parse(line).is_some_and(|(stack, _)| located(stack).is_some())) {
+        lines.retain(|line| decimal(line).is_none());
+    }
     let title = lines.iter().take_while(|line| !is_stack(line)).count();
     let stacks = lines.iter().copied().filter(is_stack).count();
     let has_calls = lines.iter().any(|line| is_stack(line) && line.contains(&b';'));
@@ -48,8 +57,8 @@ fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
 }
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
-    let part = reader.builder.open_part(Header::new([Event::new("Samples")]));
-    let (mut stacks, mut frames) = (Stacks::default(), Vec::new());
+    let mut threads: BTreeMap<Option<u64>, Stacks> = BTreeMap::new();
+    let (mut meanings, mut frames) = (Frames::default(), Vec::new());
     let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut doubtful = None;
@@ -73,11 +82,15 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
             reader.warnings.warn(line.number, "a count with a fraction is rounded");
         }
         frames.clear();
-        for name in stack.split_str(";") {
-            let function =
-                Function { name: reader.plain_name(name.trim_ascii()), ..Function::default() };
-            let function = reader.builder.symbols.add_function(function);
-            frames.push(Frame::new(function, Position::default()));
+        let mut thread_id = None;
+        for text in stack.split_str(";").map(<[u8]>::trim_ascii) {
+            match thread(text) {
+                Some(id) => thread_id = Some(id),
+                None => frames.push(meanings.get(text, reader)),
+            }
+        }
+        if frames.is_empty() {
+            frames.push(meanings.get(b"", reader));
         }
         if !has_stacks
             && frames.len() == 1
@@ -90,6 +103,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         }
         has_stacks = true;
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
+        let stacks = threads.entry(thread_id).or_default();
         if let Some(stack) = stacks.path(frames.iter().copied()) {
             stacks.tally_mut(stack).add_samples(samples)?;
             stacks.tally_mut(stack).add_cost(0, samples)?;
@@ -103,8 +117,29 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         reader.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
     }
     if has_stacks {
-        Ok(reader.builder.add_stacks(&part, &stacks)?)
+        Ok(book(threads, &meanings, reader)?)
     } else {
         Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
     }
+}
+
+/// Each thread is a part.
+fn book(
+    threads: BTreeMap<Option<u64>, Stacks>,
+    frames: &Frames,
+    reader: &mut Reader,
+) -> Result<(), Overflow> {
+    let declared = frames.scripts.declare(reader);
+    let completed = |frame: Frame| {
+        declared.get(&frame.function).map_or(frame, |&function| Frame { function, ..frame })
+    };
+    for (thread, mut stacks) in threads {
+        if !declared.is_empty() {
+            stacks = stacks.with_frames(|stack| completed(stacks.frame(stack)))?;
+        }
+        let part =
+            reader.builder.open_part(Header { thread, ..Header::new([Event::new("Samples")]) });
+        reader.builder.add_stacks(&part, &stacks)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,67 @@
+//! Frames that say more than a name: py-spy's, async-profiler's and V8's.
+
+use crate::support::{Report, Shell, expected, parse};
+
+fn report(text: &str) -> Report {
+    Shell::with("stacks", text).report("cat stacks")
+}
+
+#[test]
+fn the_lines_of_a_python_function_are_one_function() {
+    let report = Report::of("cat samples/modern/blog.folded.gz");
+    assert_eq!(report.totals, [201]);
+    let rows = expected("modern").into_iter().filter(|it| it[0] == "blog.folded.gz");
+    for [_, _, name, file, own, total] in rows.filter(|it| it[2] != "(all)") {
+        let it = report.functions.iter().find(|it| it.name == name && it.file == file).unwrap();
+        assert_eq!([it.own[0].to_string(), it.inclusive[0].to_string()], [own, total], "{name}");
+    }
+}
+
+#[test]
+fn threads_are_parts_and_empty_stacks_count() {
+    let text = "thread (7): MainThread;f (a.py:1) 3\nthread (0x1F);f (a.py:2) 4\nthread (7) 2\n";
+    let parts = parse(text).parts;
+    let threads: Vec<_> = parts.iter().map(|it| (it.header().thread, it.totals()[0])).collect();
+    assert_eq!(threads, [(Some(7), 5), (Some(31), 4)]);
+    assert_eq!(report("f (a.py:1) 3\n 15\n").totals, [18]);
+}
+
+#[test]
+fn only_a_path_in_parentheses_is_a_file() {
+    let report = report("f (int);g (C:\\a (x86)\\b.py:3);h (a.c);h (libc.so.6);k (1.5) 1\n");
+    let mut found: Vec<_> =
+        report.functions.iter().map(|it| [&*it.name, &it.file, &it.object]).collect();
+    found.sort_unstable();
+    let python = ["g", "C:\\a (x86)\\b.py", "???"];
+    let (own, library) = (["h", "a.c", "???"], ["h", "???", "libc.so.6"]);
+    assert_eq!(found, [["f (int)", "???", "???"], python, library, own, ["k (1.5)", "???", "???"]]);
+}
+
+#[test]
+fn the_tiers_of_a_java_method_are_one_function_and_the_kernel_is_stripped() {
+    let text = "A.main_[0];A.work_[1] 20\nA.main_[j];A.work_[i] 30\nA.main_[j];A.work_[j];vfs_read_[k] 4\n";
+    assert_eq!(report(text).get("A.work").figures(), (50, 54, 0));
+    let stripped = Shell::with("stacks", text).report("callgrind-strip stacks");
+    assert_eq!(stripped.get("A.work").figures(), (54, 54, 0));
+}
+
+#[test]
+fn the_tiers_of_a_v8_function_are_one_function_in_folded_stacks_and_in_perf() {
+    let symbols = [
+        "JS:~f /a.js:3:9",
+        "JS:^f /a.js:3:9",
+        "JS:*f /a.js:3:9",
+        "JS:* /a.js:5:1",
+        "JS:~ /a.js:8:1",
+        "JS::Call",
+    ];
+    let folded = symbols.map(|it| format!("main;{it} 1\n")).concat();
+    let perf = symbols
+        .map(|it| format!("node 7 1.000001: 1 cycles:\n\t1f00 {it}+0x1 (/tmp/perf-7.map)\n\n"));
+    for report in [report(&folded), report(&perf.concat())] {
+        assert_eq!((report.get("f").own[0], &*report.get("f").file), (3, "/a.js"));
+        for name in ["(anonymous):5", "(anonymous):8", "JS::Call"] {
+            assert_eq!(report.get(name).own, [1]);
+        }
+    }
+}

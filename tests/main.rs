@@ -13,9 +13,12 @@ mod oprofile;
 mod paths;
 mod perf;
 mod python;
+mod refusals;
 mod report;
+mod speedscope;
 mod split;
 mod strip;
+mod v8;
 
 mod callgrind_dialects;
 mod conventions;

@@ -1,12 +1,132 @@
 //! The files of other tools that are not read, and what their users can do.
 
-/// The advice for a file that starts with these bytes.
-pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
-    head.starts_with(b"FLR\0").then_some("this is a Java Flight Recorder file, which is not read")
+use bstr::ByteSlice;
+
+use super::{Format, json};
+
+struct Kind {
+    sign: Sign,
+    advice: &'static str,
 }
 
-/// The advice for a text that starts so.
+/// How a kind is known by its start.
+enum Sign {
+    Bytes(fn(&[u8]) -> bool),
+    /// By any of these paths of keys.
+    Json(&'static [&'static str]),
+    /// By one of its first lines, which comes without white space at either end.
+    Line(fn(&[u8]) -> bool),
+}
+
+const KINDS: &[Kind] = &[
+    Kind {
+        sign: Sign::Bytes(|head| head.starts_with(b"FLR\0")),
+        advice: "this is a Java Flight Recorder file; convert it with async-profiler's tool: \
+                 jfrconv --cpu -o collapsed app.jfr app.collapsed",
+    },
+    Kind {
+        sign: Sign::Bytes(|head| {
+            head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
+        }),
+        advice: "this is sprof's data on a shared library; convert its flat profile: \
+                 sprof -p LIBRARY FILE | gprof2callgrind",
+    },
+    Kind {
+        sign: Sign::Bytes(is_windows_executable),
+        advice: "this is a Windows executable, and only ELF ones are read; convert gprof's report: \
+                 gprof -b app.exe gmon.out | gprof2callgrind",
+    },
+    Kind {
+        sign: Sign::Bytes(is_mach_o),
+        advice: "this is a Mach-O executable, and only ELF ones are read; no command converts it",
+    },
+    Kind {
+        sign: Sign::Json(&["dhatFileVersion"]),
+        advice: "this is DHAT's output, which no command converts; record allocations with: \
+                 valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
+    },
+    Kind {
+        sign: Sign::Json(&["traceEvents", "ph"]),
+        advice: "this is a Chrome trace, which no command converts; export it from speedscope.app, \
+                 or record with: node --cpu-prof app.js",
+    },
+    Kind {
+        sign: Sign::Json(&[
+            "meta.preprocessedProfileVersion",
+            "meta.stackwalk",
+            "libs.breakpadId",
+            "threads.stackTable",
+        ]),
+        advice: "this is a Firefox profile, which no command converts; in place of samply, run: \
+                 perf record -g ./app && perf script | perf2callgrind",
+    },
+    Kind {
+        sign: Sign::Json(&["snapshot.meta"]),
+        advice: "this is a heap snapshot of V8, which no command converts; record with: \
+                 node --heap-prof app.js",
+    },
+    Kind {
+        sign: Sign::Line(|line| {
+            matches!(line, b"time_unit: i" | b"time_unit: ms" | b"time_unit: B")
+        }),
+        advice: "this is Massif's output, which no command converts; record allocations with: \
+                 valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
+    },
+    Kind {
+        sign: Sign::Line(is_of_pprof_report),
+        advice: "this is a text report of pprof; give the profile that it was made from, or save \
+                 that with: go tool pprof -proto -output app.pb.gz SOURCE",
+    },
+];
+
+/// The advice for a file that starts with these bytes.
+pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
+    advice(|sign| matches!(sign, Sign::Bytes(is) if is(head)))
+}
+
+/// The advice for a text that starts so, unless it is a profile that can be read.
 pub(super) fn text(head: &[u8]) -> Option<&'static str> {
-    (head.starts_with(b"desc:") && bstr::ByteSlice::contains_str(head, "\ntime_unit: "))
-        .then_some("this is Massif's output, which is not read")
+    const LONGEST_HEADING: usize = 20;
+    if json::is_start(head) {
+        let advice = advice(|sign| matches!(sign, Sign::Json(paths) if json::has_any(head, paths)));
+        return advice.filter(|_| Format::of_json(head).is_none());
+    }
+    let heading = || head.lines().take(LONGEST_HEADING).map(<[u8]>::trim_ascii);
+    // A callgrind file quotes its command, which may have any lines.
+    advice(|sign| matches!(sign, Sign::Line(is) if heading().any(is)))
+        .filter(|_| !head.lines().any(|line| line.starts_with(b"events:")))
+}
+
+fn advice(fits: impl Fn(&Sign) -> bool) -> Option<&'static str> {
+    KINDS.iter().find(|kind| fits(&kind.sign)).map(|kind| kind.advice)
+}
+
+/// A DOS header, whose last field leads to the signature.
+fn is_windows_executable(head: &[u8]) -> bool {
+    let signature = || {
+        let offset = u32::from_le_bytes(*head.get(0x3c..)?.first_chunk()?);
+        head.get(offset as usize..)
+    };
+    head.starts_with(b"MZ") && signature().is_some_and(|it| it.starts_with(b"PE\0\0"))
+}
+
+fn is_mach_o(head: &[u8]) -> bool {
+    matches!(
+        head,
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+            | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..]
+            // For several processors. In place of their number, a Java class has 45 or more.
+            | [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, 1..45, ..]
+    )
+}
+
+/// No such line ends in a number, so none is a folded stack.
+fn is_of_pprof_report(line: &[u8]) -> bool {
+    let is_table = line.fields().take(3).eq([&b"flat"[..], b"flat%", b"sum%"]);
+    let is_summary = line.starts_with(b"Showing nodes accounting for ");
+    let is_traces = line.starts_with(b"-----------+---") && line.ends_with(b"-");
+    let is_listing = line.ends_with(b"of Total") && line.contains_str("(flat, cum)");
+    let is_raw = line.starts_with(b"PeriodType:");
+    (is_table || is_summary || is_traces || is_listing || is_raw)
+        && !line.last().is_some_and(u8::is_ascii_digit)
 }

@@ -5,7 +5,9 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::lines::{Lines, with_plain_spaces};
-use super::{Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pstats};
+use super::{
+    Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pstats, speedscope, v8,
+};
 
 /// What a format's module says about it.
 pub(super) struct Definition {
@@ -62,6 +64,12 @@ impl Format {
     pub const FOLDED: Self = Self(&folded::FORMAT);
     /// The files of Python's cProfile, profile and yappi.
     pub const PSTATS: Self = Self(&pstats::FORMAT);
+    /// V8's `.cpuprofile`, from Node, Deno or Chrome.
+    pub const CPUPROFILE: Self = Self(&v8::cpuprofile::FORMAT);
+    /// V8's `.heapprofile`.
+    pub const HEAPPROFILE: Self = Self(&v8::heapprofile::FORMAT);
+    /// speedscope's JSON, as py-spy, rbspy and dotnet-trace write it.
+    pub const SPEEDSCOPE: Self = Self(&speedscope::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -73,6 +81,9 @@ impl Format {
         Self::PERF,
         Self::FOLDED,
         Self::PSTATS,
+        Self::CPUPROFILE,
+        Self::HEAPPROFILE,
+        Self::SPEEDSCOPE,
     ];
 
     /// Its name, as `--from` takes it.

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::{Cause, Error, Format, foreign, gmon};
+use super::{Cause, Error, Format, foreign, gmon, json};
 
 /// How much of an input its format is told by.
 const HEAD: u64 = 128 << 10;
@@ -66,7 +66,7 @@ impl<'a> Input<'a> {
             (head, source) = peek(Box::new(MultiGzDecoder::new(source)))?;
         }
         if let Some(content) = binary_content(&head) {
-            let advice = foreign::binary(&head).filter(|_| content == Content::UnknownBinary);
+            let advice = foreign::binary(&head).filter(|_| content.format().is_none());
             return Ok(Self { content, advice, source });
         }
         let is_whole = (head.len() as u64) < HEAD;

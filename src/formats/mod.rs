@@ -12,6 +12,7 @@ mod gmon;
 mod gprof;
 mod input;
 mod jit;
+mod json;
 mod lines;
 mod oprofile;
 mod perf;
@@ -19,6 +20,8 @@ mod pose;
 mod problem;
 mod pstats;
 mod reader;
+mod speedscope;
+mod v8;
 
 use std::io;
 

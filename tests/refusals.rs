@@ -1,0 +1,73 @@
+//! The files of other tools, which are named and not read.
+
+use crate::support::{Shell, assert_has, assert_lacks, parse};
+
+#[track_caller]
+fn assert_named(content: impl AsRef<[u8]>, name: &str, way_out: &str) {
+    let shell = Shell::with("in", content);
+    for command in ["callgrind-report in", "gzip < in | callgrind-merge", "gprof2callgrind in"] {
+        let message = shell.error(command);
+        assert_has(&message, name);
+        assert_has(&message, way_out);
+    }
+}
+
+#[test]
+fn binary_files_are_named_with_a_way_out() {
+    assert_named(b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv");
+    assert_named([&b"gmon\xff\xff\x01\0"[..], &[0; 60]].concat(), "sprof", "sprof -p");
+    let windows = [&b"MZ"[..], &[0; 58], b"\x40\0\0\0PE\0\0"].concat();
+    assert_named(windows, "Windows executable", "gprof -b");
+    assert_named(b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "Mach-O", "no command");
+    assert_named(b"\xca\xfe\xba\xbe\0\0\0\x02", "Mach-O", "no command");
+}
+
+#[test]
+fn json_is_named_with_a_way_out() {
+    assert_named("{\"dhatFileVersion\":2\n,\"mode\":\"heap\"}", "DHAT", "--xtree-memory");
+    let event = r#"{"args": {"nodes": [{"callFrame": {}}]}, "ph": "P", "ts": 1}"#;
+    assert_named(format!("[\n{event},\n"), "Chrome trace", "--cpu-prof");
+    assert_named(format!(r#"{{"metadata":{{}},"traceEvents":[{event}]}}"#), "Chrome", "--cpu-prof");
+    assert_named(r#"{"meta":{"preprocessedProfileVersion":49}}"#, "Firefox", "perf record");
+    assert_named(r#"{"snapshot":{"meta":{}},"nodes":[1]}"#, "heap snapshot", "--heap-prof");
+}
+
+#[test]
+fn text_is_named_with_a_way_out() {
+    assert_named(
+        "desc: (none)\ncmd: ./app\ntime_unit: i\nsnapshot=0\n",
+        "Massif",
+        "--xtree-memory",
+    );
+    for report in [
+        "File: app\nType: cpu\nShowing nodes accounting for 1s, 100% of 1s total\n",
+        "      flat  flat%   sum%        cum   cum%\n     1s 100% 100%  1s 100%  main.f\n",
+        "Type: cpu\n-----------+----------------\n      10ms   main.f\n",
+        "PeriodType: cpu nanoseconds\nPeriod: 10000000\n",
+        "Total: 1s\nROUTINE ==== main.f in f.go\n  0  1s (flat, cum) 100% of Total\n",
+    ] {
+        assert_named(report, "text report of pprof", "-proto");
+    }
+}
+
+#[test]
+fn profiles_that_resemble_other_files_are_read() {
+    for profile in [
+        "MZ_inflate;read 5\n",
+        "FLR;read 5\n",
+        "PeriodType:parse;read 5\n",
+        "[unknown];\"ph\": 5\n",
+        "desc: x\ncmd: echo\ndesc: time_unit: i\nevents: Ir\nfn=f\n1 5\n",
+        r#"{"traceEvents":[],"head":{"selfSize":5,"callFrame":{"functionName":"f"}}}"#,
+    ] {
+        assert_eq!(parse(profile).parts[0].totals(), [5], "{profile}");
+    }
+}
+
+#[test]
+fn look_alikes_are_not_given_a_wrong_name() {
+    let java_class = b"\xca\xfe\xba\xbe\0\0\0\x41";
+    assert_lacks(&Shell::with("in", java_class).error("callgrind-report in"), "Mach-O");
+    let other = r#"{"note": "\"traceEvents\": [", "inner": {"ph": 7, "timeDeltas": []}}"#;
+    assert_has(&Shell::with("in", other).error("callgrind-report in"), "no profile in a known");
+}

@@ -12,6 +12,7 @@ mod modern;
 mod oprofile;
 mod paths;
 mod perf;
+mod pprof;
 mod python;
 mod refusals;
 mod report;

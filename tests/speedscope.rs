@@ -54,7 +54,7 @@ fn the_unit_gives_the_event() {
 fn a_timeline_charges_the_innermost_open_frame_exactly() {
     let steps = [("O", 0, 0), ("O", 3, 1), ("O", 4, 1), ("C", 9, 1), ("C", 10, 1), ("C", 12, 0)];
     let after_a_gap = [("O", 50, 1), ("C", 51, 1)];
-    let since_1970 = |(kind, at, frame)| (kind, at + 1_700_000_000_000_000_000, frame);
+    let since_1970 = |(kind, at, frame): (_, u64, _)| (kind, at + 1_700_000_000_000_000_000, frame);
     let steps: Vec<_> = steps.into_iter().chain(after_a_gap).map(since_1970).collect();
     let report = report(evented(&steps));
     assert_eq!(report.get("main").figures(), (5, 12, 0));

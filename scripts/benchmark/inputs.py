@@ -4,7 +4,7 @@ import io
 import random
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -155,3 +155,54 @@ def xdebug_stream(megabytes: int) -> str:
     head, body = saved("names", header), saved("batch", batch.getvalue())
     tail = saved(f"main-{megabytes}", block(main, 0, batches) + "summary: 1 1\n")
     return f"{{ cat '{head}'; for _ in $(seq {len(batches)}); do cat '{body}'; done; cat '{tail}'; }}"
+
+
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def message(fields: Iterable[tuple[int, int | bytes]]) -> bytes:
+    """A protocol buffer, from the number and value of each field."""
+    return b"".join(
+        varint(number << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(number << 3 | 2) + varint(len(value)) + value
+        for number, value in fields
+    )
+
+
+def pprof(stacks: int) -> Path:
+    """Distinct stacks, 10 to 30 deep, in 5,000 functions that each make five unequal calls."""
+
+    def write(path: Path) -> None:
+        chance = random.Random(3)
+        functions, weights = 5000, [70, 15, 8, 5, 2]
+        sites = range(len(weights))
+        callees = [[chance.randrange(functions) for _ in sites] for _ in range(functions)]
+
+        def location(function: int, site: int) -> int:
+            return 1 + function * len(sites) + site
+
+        distinct: dict[bytes, int] = {}
+        while len(distinct) < stacks:
+            function, ids = 0, []
+            for site in chance.choices(sites, weights, k=chance.randint(10, 30)):
+                ids.append(location(function, site))
+                function = callees[function][site]
+            distinct[b"".join(map(varint, reversed(ids)))] = chance.randint(1, 9)
+
+        strings = ["", "samples", "count", "cpu", "nanoseconds", "/srv/app"]
+        fields = [(1, message([(1, 1), (2, 2)])), (1, message([(1, 3), (2, 4)]))]
+        for stack, count in distinct.items():
+            fields.append((2, message([(1, stack), (2, varint(count) + varint(count * 10**7))])))
+        fields.append((3, message([(1, 1), (3, 1 << 32), (5, 5), (7, 1)])))
+        for function in range(functions):
+            for site in sites:
+                line, at = message([(1, function + 1), (2, 10 + site)]), location(function, site)
+                fields.append((4, message([(1, at), (2, 1), (3, at * 16), (4, line)])))
+            name = len(strings)
+            fields.append((5, message([(1, function + 1), (2, name), (4, name + 1)])))
+            strings += [f"app/p{function % 200}.F{function}", f"/src/p{function % 200}/code.go"]
+        path.write_bytes(message(fields + [(6, text.encode()) for text in strings]))
+
+    return made(f"stacks-{stacks}.pb", write)

@@ -18,6 +18,7 @@ PEERS = {
     "valgrind": "apt-get install valgrind",
     "perf": "apt-get install linux-perf",
     "op2calltree": "apt-get install kcachegrind-converters",
+    "go": "apt-get install golang-go",
     "gprof2dot": "pip install gprof2dot",
     "inferno-collapse-perf": "cargo install inferno",
 }
@@ -63,6 +64,8 @@ def rows() -> Iterator[Row]:
     yield of_file("op2callgrind", "md5sum", inputs.opreport(300), "opreport × 10")
     yield of_file("perf2callgrind", "inferno-collapse-perf", inputs.perf_script(), "perf script")
     yield Row("callgrind-merge", "md5sum", inputs.xdebug_stream(1000), "Xdebug, piped", 1000)
+    pprof = "go tool pprof -top /dev/stdin"
+    yield of_file("callgrind-report", pprof, inputs.pprof(100_000), "pprof, 100,000 stacks")
 
 
 def run(command: list[str], source: Path | str) -> float:
@@ -82,9 +85,9 @@ def run(command: list[str], source: Path | str) -> float:
         return seconds
 
 
-def peak_megabytes(row: Row) -> float:
+def peak_megabytes(command: str, source: Path | str) -> float:
     with tempfile.NamedTemporaryFile("r") as report:
-        run(["time", "-f", "%M", "-o", report.name, *row.command.split()], row.source)
+        run(["time", "-f", "%M", "-o", report.name, *command.split()], source)
         return int(report.read()) * 1024 / 1e6
 
 
@@ -99,15 +102,16 @@ def measure(row: Row) -> str:
     while len(ours) < FEWEST_ROUNDS or sum(ours + theirs) < SECONDS_PER_ROW:
         ours.append(run(row.command.split(), row.source))
         theirs.append(run(row.peer.split(), row.source))
-    memory = peak_megabytes(row)
+    memory = peak_megabytes(row.command, row.source)
     cells = [
         f"`{row.command}`",
         f"{row.label}, {row.megabytes:.0f} MB",
-        f"`{row.peer.split()[0]}`",
+        f"`{row.peer.removeprefix('go tool ').split()[0]}`",
         as_factor(min(ours) / min(theirs)),
         as_factor(median(ours) / median(theirs)),
         f"{memory:.0f} MB",
         f"{memory / row.megabytes:.2f}",
+        f"{peak_megabytes(row.peer, row.source):.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -117,8 +121,8 @@ def main(words: list[str]) -> None:
     missing = [f"  {how}" for peer, how in PEERS.items() if not shutil.which(peer)]
     if missing:
         sys.exit("\n".join(["The benchmark needs more programs:", *missing]))
-    print("| Command | Input | Peer | Best time | Median time | Peak memory | ÷ input |")
-    print("| --- | --- | --- | --: | --: | --: | --: |")
+    print("| Command | Input | Peer | Best time | Median time | Peak memory | ÷ input | Peer's memory |")
+    print("| --- | --- | --- | --: | --: | --: | --: | --: |")
     for row in rows():
         if not words or any(word in f"{row.command} {row.peer} {row.label}" for word in words):
             print(measure(row), flush=True)

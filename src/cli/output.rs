@@ -34,7 +34,7 @@ impl Output {
         self.output.as_ref().filter(|path| *path != STANDARD_STREAM)
     }
 
-    fn is_terminal(&self) -> bool {
+    pub(super) fn is_terminal(&self) -> bool {
         self.file().is_none() && io::stdout().is_terminal()
     }
 
@@ -64,6 +64,18 @@ impl Output {
             None => unless_pipe_closed(buffered(io::stdout().lock(), write))
                 .map_err(|error| Failure::new(format!("standard output: {error}"))),
         }
+    }
+
+    /// Writes data that is gzipped once, whatever the name of its file.
+    pub(super) fn write_gzipped(
+        &self,
+        console: &mut Console,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Outcome {
+        self.write(console, |out| match self.file().is_some_and(|path| asks_for_gzip(path)) {
+            true => write(out),
+            false => gzipped(out, write),
+        })
     }
 
     /// Writes text that holds names as they are. A terminal gets their control bytes spelled out.
@@ -106,12 +118,9 @@ impl Staged {
         path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Outcome<Self> {
-        let fill = |file: &File| {
-            if path.extension().is_none_or(|extension| extension != "gz") {
-                return buffered(file, write);
-            }
-            let mut encoder = GzEncoder::new(file, Compression::default());
-            buffered(&mut encoder, write).and_then(|()| encoder.try_finish())
+        let fill = |file: &File| match asks_for_gzip(path) {
+            true => gzipped(file, write),
+            false => buffered(file, write),
         };
         let stage = || {
             let Some(target) = replaceable_target(path)? else {
@@ -170,6 +179,18 @@ fn buffered(
     let mut output = BufWriter::with_capacity(64 << 10, output);
     write(&mut output)?;
     output.flush()
+}
+
+fn asks_for_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "gz")
+}
+
+fn gzipped(
+    output: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut encoder = GzEncoder::new(output, Compression::default());
+    buffered(&mut encoder, write).and_then(|()| encoder.try_finish())
 }
 
 fn unless_pipe_closed(result: io::Result<()>) -> io::Result<()> {

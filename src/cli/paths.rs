@@ -5,9 +5,13 @@ use clap::Args;
 use super::view::{Viewed, with_a_part};
 use super::{Console, Outcome, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
+use crate::formats::ReadOptions;
 use crate::model::Detail;
 use crate::names::Fold;
 use crate::render::{self, Treemap};
+
+pub(super) const SHARES_NOTE: &str = "the profile holds pairs of caller and callee, not stacks, so \
+    paths through a cycle or a function with several callers are estimated shares";
 
 #[derive(Args)]
 pub struct Traced {
@@ -23,10 +27,7 @@ impl Traced {
         self.with_paths(console, |view, paths, console| {
             self.viewed.output.write(console, |out| render::folded(view, paths, out))?;
             if paths.has_shares {
-                console.note(
-                    "the profile holds pairs of caller and callee, not stacks, so paths through a \
-                     cycle or a function with several callers are estimated shares",
-                );
+                console.note(SHARES_NOTE);
             }
             Ok(())
         })
@@ -51,12 +52,17 @@ impl Traced {
     ) -> Outcome {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
-        let recursion = std::mem::take(&mut options.fold.recursion);
-        let contexts = std::mem::take(&mut options.fold.contexts);
+        let fold = postpone_folding(&mut options);
         let profile = with_a_part(inputs.load(options, console)?)?;
         let view = naming.view(&profile, event.as_slice())?;
-        let fold = Fold { recursion, contexts, ..Fold::default() };
         let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)
     }
+}
+
+/// Takes out of `options` what may be folded only once the paths are known.
+pub(super) fn postpone_folding(options: &mut ReadOptions) -> Fold {
+    let recursion = std::mem::take(&mut options.fold.recursion);
+    let contexts = std::mem::take(&mut options.fold.contexts);
+    Fold { recursion, contexts, ..Fold::default() }
 }

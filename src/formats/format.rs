@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 
 use super::lines::{Lines, with_plain_spaces};
 use super::{
-    Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pstats, speedscope, v8,
+    Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pprof, pstats,
+    speedscope, v8,
 };
 
 /// What a format's module says about it.
@@ -70,6 +71,8 @@ impl Format {
     pub const HEAPPROFILE: Self = Self(&v8::heapprofile::FORMAT);
     /// speedscope's JSON, as py-spy, rbspy and dotnet-trace write it.
     pub const SPEEDSCOPE: Self = Self(&speedscope::FORMAT);
+    /// The protocol buffer of pprof, which Go writes.
+    pub const PPROF: Self = Self(&pprof::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -84,6 +87,7 @@ impl Format {
         Self::CPUPROFILE,
         Self::HEAPPROFILE,
         Self::SPEEDSCOPE,
+        Self::PPROF,
     ];
 
     /// Its name, as `--from` takes it.

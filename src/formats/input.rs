@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::{Cause, Error, Format, foreign, gmon, json};
+use super::{Cause, Error, Format, foreign, gmon};
 
 /// How much of an input its format is told by.
 const HEAD: u64 = 128 << 10;

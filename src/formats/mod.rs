@@ -17,6 +17,7 @@ mod lines;
 mod oprofile;
 mod perf;
 mod pose;
+mod pprof;
 mod problem;
 mod pstats;
 mod reader;
@@ -29,6 +30,7 @@ pub(crate) use callgrind::Writer;
 pub use format::Format;
 pub use gmon::Executable;
 pub use input::{Content, Input};
+pub(crate) use pprof::Encoder as PprofEncoder;
 pub use problem::{Cause, Error, Warning};
 pub use reader::{ReadOptions, Reader};
 

@@ -1,0 +1,9 @@
+//! The `callgrind2pprof` command.
+
+use std::process::ExitCode;
+
+use callgrind_tools::cli::{self, ToPprof};
+
+fn main() -> ExitCode {
+    cli::run(ToPprof::run)
+}

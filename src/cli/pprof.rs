@@ -1,0 +1,53 @@
+//! `callgrind2pprof`: its options and its flow.
+
+use clap::Parser;
+
+use super::paths::{SHARES_NOTE, postpone_folding};
+use super::view::with_a_part;
+use super::{Console, Failure, Folding, Inputs, Outcome, Output, percentage};
+use crate::analysis::Samples;
+use crate::formats::{PprofEncoder, ReadOptions};
+use crate::model::{Detail, Grouping};
+
+/// Write a profile in pprof's format, gzipped, with all its events
+#[derive(Parser)]
+#[command(name = "callgrind2pprof")]
+#[command(after_help = "Example:\n  callgrind2pprof callgrind.out.1234 -o app.pb.gz")]
+#[command(mut_arg("output", |it| it.help("Write to FILE; - is standard output")))]
+pub struct ToPprof {
+    /// Fold paths below this share into their parent
+    #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
+    threshold: f64,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    output: Output,
+    /// Join recursion, contexts, templates, stacks or none [default: recursion,contexts]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "recursion,contexts")]
+    #[arg(hide_default_value = true, hide_possible_values = true)]
+    fold: Vec<Folding>,
+}
+
+impl ToPprof {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let mut options =
+            ReadOptions { detail: Detail::Line, grouping: Grouping::Sum, ..ReadOptions::default() };
+        Folding::apply(&self.fold, &mut options);
+        let fold = postpone_folding(&mut options);
+        let profile = with_a_part(self.inputs.load(options, console)?)?;
+        if self.output.is_terminal() {
+            return Err(Failure::new(
+                "a pprof profile is binary, and is not written to a terminal; add -o app.pb.gz",
+            ));
+        }
+        let Samples { symbols, part, stacks, has_shares } =
+            Samples::new(&profile.symbols, &profile.parts[0], fold, self.threshold)?;
+        let encoder =
+            PprofEncoder::new(&symbols, part, &stacks, has_shares).map_err(Failure::new)?;
+        self.output.write_gzipped(console, |out| encoder.write(out))?;
+        if has_shares {
+            console.note(SHARES_NOTE);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! pprof's protocol buffer, as Go and many continuous profilers write it.
+
+mod fields;
+mod frames;
+mod messages;
+mod read;
+mod tables;
+mod write;
+
+use fields::{Field, Fields, Flaw};
+pub(crate) use write::Encoder;
+
+use super::format::{Definition, Document, Syntax};
+
+pub(super) static FORMAT: Definition = Definition {
+    name: "pprof",
+    description: "a pprof profile",
+    converter: "any2callgrind",
+    syntax: Syntax::Binary(Document { starts, read: read::read }),
+};
+
+/// The comment in a file whose stacks were worked out. Stored files hold it, so it never changes.
+const SHARES: &str = "Stacks: estimated shares, made from pairs of caller and callee";
+
+/// There is no magic number, so all fields in sight must decode, and one must hold bytes that no
+/// text has. That is a sample type, unless so much comes first that none is in sight.
+fn starts(head: &[u8]) -> bool {
+    const LONG: usize = 64 << 10;
+    let (mut has_type, mut has_ids, mut has_strings) = (false, false, false);
+    let mut fields = Fields::new(head);
+    loop {
+        let seen = fields.offset();
+        match fields.next() {
+            Some(Ok(Field::SampleType(bytes))) => match bytes {
+                // The key of its name or its unit, and little else.
+                [0x08 | 0x10, ..] if bytes.len() <= 24 => has_type = true,
+                [] => {}
+                _ => return false,
+            },
+            Some(Ok(Field::String(text))) if !has_strings && !text.is_empty() => return false,
+            Some(Ok(Field::String(_))) => has_strings = true,
+            Some(Ok(
+                Field::Sample(_) | Field::Location([0x08, ..]) | Field::Function([0x08, ..]),
+            )) => {
+                has_ids = true;
+            }
+            Some(Ok(_)) => {}
+            Some(Err(Flaw::Malformed)) => return false,
+            Some(Err(Flaw::CutShort)) | None => {
+                return has_type || seen >= LONG && (has_ids || has_strings);
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Writing stacks as a pprof profile: the samples as they come, then the tables that they need.
+
+use std::io::{self, Write};
+
+use prost::Message;
+
+use super::SHARES;
+use super::messages::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
+use crate::model::{Event, FunctionId, IndexSet, NameId, Part, Stacks, Symbols, Unit};
+use crate::names::printable;
+
+/// An event as pprof can state it.
+struct SampleType<'a> {
+    name: &'a [u8],
+    unit: &'a [u8],
+    /// What turns a cost into that unit.
+    factor: u64,
+}
+
+impl<'a> SampleType<'a> {
+    fn of(event: &'a Event) -> Self {
+        let unit: &[u8] = match event.unit() {
+            Unit::Count => event.unit_name().unwrap_or(b"count"),
+            Unit::Time(1) => b"nanoseconds",
+            Unit::Time(1_000) => b"microseconds",
+            Unit::Time(1_000_000) => b"milliseconds",
+            Unit::Time(1_000_000_000) => b"seconds",
+            Unit::Time(factor) => return Self::converted(event, b"nanoseconds", factor),
+            Unit::Memory(1) => b"bytes",
+            Unit::Memory(factor) => return Self::converted(event, b"bytes", factor),
+        };
+        Self { name: &event.name, unit, factor: 1 }
+    }
+
+    /// The name loses the unit that no longer holds.
+    fn converted(event: &'a Event, unit: &'a [u8], factor: u64) -> Self {
+        let name = Some(event.quantity()).filter(|name| !name.is_empty()).unwrap_or(unit);
+        Self { name, unit, factor }
+    }
+}
+
+/// A sum that pprof's values cannot hold.
+#[derive(Debug, thiserror::Error)]
+#[error("the total of the event `{0}` is too large for pprof, whose values have 63 bits")]
+pub(crate) struct TooLarge(String);
+
+/// Stacks that are known to fit into a pprof profile.
+pub(crate) struct Encoder<'a> {
+    symbols: &'a Symbols,
+    part: &'a Part,
+    stacks: &'a Stacks,
+    types: Vec<SampleType<'a>>,
+    has_shares: bool,
+}
+
+impl<'a> Encoder<'a> {
+    /// `stacks` hold the cost of `part`, and `has_shares` says that they are estimates.
+    pub(crate) fn new(
+        symbols: &'a Symbols,
+        part: &'a Part,
+        stacks: &'a Stacks,
+        has_shares: bool,
+    ) -> Result<Self, TooLarge> {
+        let types: Vec<_> = part.header().events.iter().map(SampleType::of).collect();
+        for (sample_type, total) in types.iter().zip(part.totals()) {
+            if i64::try_from(total.saturating_mul(sample_type.factor)).is_err() {
+                return Err(TooLarge(printable(sample_type.name).into()));
+            }
+        }
+        Ok(Self { symbols, part, stacks, types, has_shares })
+    }
+
+    /// Writes the protocol buffer, without gzip.
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut strings = Strings::new();
+        out.write_all(&self.head(&mut strings).encode_to_vec())?;
+
+        let (mut locations, mut buffer) = (IndexSet::default(), Vec::new());
+        let mut piece = Profile { samples: vec![Sample::default()], ..Profile::default() };
+        for stack in self.stacks.all().filter(|&it| !self.stacks.tally(it).costs.is_empty()) {
+            self.fill(&mut piece.samples[0], stack, &mut locations);
+            buffer.clear();
+            piece.encode(&mut buffer)?;
+            out.write_all(&buffer)?;
+        }
+        out.write_all(&self.tables(&locations, strings).encode_to_vec())
+    }
+
+    fn head(&self, strings: &mut Strings) -> Profile {
+        let value_type =
+            |it: &SampleType| ValueType { name: strings.add(it.name), unit: strings.add(it.unit) };
+        let sample_types: Vec<_> = self.types.iter().map(value_type).collect();
+        let descriptions = self.part.header().descriptions.iter().map(|text| &text[..]);
+        let comments = descriptions.chain(self.has_shares.then_some(SHARES.as_bytes()));
+        Profile {
+            default_sample_type: sample_types.first().map_or(0, |first| first.name),
+            sample_types,
+            comments: comments.map(|text| strings.add(text)).collect(),
+            ..Profile::default()
+        }
+    }
+
+    /// A location is a frame with those that are inlined into it, by index, the innermost first.
+    fn fill(&self, sample: &mut Sample, stack: usize, locations: &mut IndexSet<Vec<usize>>) {
+        sample.clear();
+        let costs = self.stacks.tally(stack).costs.iter().chain(std::iter::repeat(&0));
+        let values = self.types.iter().zip(costs).map(|(it, cost)| cost * it.factor);
+        sample.values.extend(values.map(u64::cast_signed));
+
+        let mut frames = Vec::new();
+        for stack in self.stacks.ancestry(stack) {
+            frames.push(self.stacks.frame_index(stack));
+            if !self.shares_location_with_caller(stack) {
+                let known = locations.get_index_of(&frames);
+                let index = known.unwrap_or_else(|| locations.insert_full(frames.clone()).0);
+                sample.location_ids.push(id(index));
+                frames.clear();
+            }
+        }
+    }
+
+    fn shares_location_with_caller(&self, stack: usize) -> bool {
+        let object = |stack| self.symbols.function(self.stacks.function(stack)).object;
+        self.stacks.frame(stack).is_inlined
+            && self.stacks.parent(stack).is_some_and(|caller| object(caller) == object(stack))
+    }
+
+    fn tables(&self, locations: &IndexSet<Vec<usize>>, mut strings: Strings) -> Profile {
+        let (symbols, frames) = (self.symbols, Vec::from_iter(self.stacks.frames()));
+        // The first mapping names the program.
+        let program = self.part.header().program().map_or(0, |path| strings.add(path));
+        let mut objects = IndexSet::from_iter([program]);
+        let mut functions = IndexSet::<FunctionId>::default();
+
+        let location = |(index, members): (usize, &Vec<usize>)| {
+            let innermost = frames[members[0]].function;
+            let object = strings.add_path(symbols.object_of(innermost));
+            let is_bare = members.len() == 1 && symbols.function(innermost).name == NameId::UNKNOWN;
+            let line = |&member: &usize| {
+                let (function, position) = (frames[member].function, frames[member].position);
+                // A line has no file but that of its function.
+                let is_in_file = position.file == symbols.function(function).file;
+                Line {
+                    function_id: id(functions.insert_full(function).0),
+                    line: if is_in_file { position.line.into() } else { 0 },
+                }
+            };
+            Location {
+                id: id(index),
+                mapping_id: id(objects.insert_full(object).0),
+                lines: if is_bare { Vec::new() } else { members.iter().map(line).collect() },
+            }
+        };
+        let locations = locations.iter().enumerate().map(location).collect();
+        // pprof would cut the parameters off a name that equals its `system_name`.
+        let function = |(index, &function): (usize, &FunctionId)| Function {
+            id: id(index),
+            name: strings.add(symbols.name_of(function)),
+            file: strings.add_path(symbols.file_of(function)),
+            ..Function::default()
+        };
+        Profile {
+            locations,
+            functions: functions.iter().enumerate().map(function).collect(),
+            mappings: objects.into_iter().enumerate().map(mapping).collect(),
+            strings: strings.0.into_iter().collect(),
+            ..Profile::default()
+        }
+    }
+}
+
+/// It claims to know everything, so that pprof looks for no executable.
+fn mapping((index, file): (usize, u64)) -> Mapping {
+    Mapping {
+        id: id(index),
+        // pprof joins mappings if one ends where the next starts.
+        memory_limit: 1,
+        file,
+        has_functions: true,
+        has_files: true,
+        has_lines: true,
+        has_inlined_frames: true,
+    }
+}
+
+fn id(index: usize) -> u64 {
+    index as u64 + 1
+}
+
+/// The table of strings, which starts with the empty one and holds only UTF-8.
+struct Strings(IndexSet<String>);
+
+impl Strings {
+    fn new() -> Self {
+        Self(IndexSet::from_iter([String::new()]))
+    }
+
+    fn add(&mut self, text: &[u8]) -> u64 {
+        self.0.insert_full(printable(text).into()).0 as u64
+    }
+
+    /// An unknown path is empty in pprof.
+    fn add_path(&mut self, path: &[u8]) -> u64 {
+        self.add(if path == b"???" { b"" } else { path })
+    }
+}

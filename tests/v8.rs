@@ -110,7 +110,7 @@ fn half_a_surrogate_pair_in_a_name_is_no_error() {
 #[test]
 fn only_script_0_is_built_in() {
     let report = Report::of("cat samples/modern/docs.heapprofile.gz");
-    assert_eq!((&*report.get("exec").object, &*report.get("main").object), ("[v8]", ""));
+    assert_eq!((&*report.get("exec").object, &*report.get("main").object), ("[v8]", "???"));
 }
 
 #[test]

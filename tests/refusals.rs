@@ -15,7 +15,7 @@ fn assert_named(content: impl AsRef<[u8]>, name: &str, way_out: &str) {
 #[test]
 fn binary_files_are_named_with_a_way_out() {
     assert_named(b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv");
-    assert_named([&b"gmon\xff\xff\x01\0"[..], &[0; 60]].concat(), "sprof", "sprof -p");
+    assert_named([&b"gmon\xff\xff\x01\0"[..], &[0; 60]].concat(), "sprof", "perf record");
     let windows = [&b"MZ"[..], &[0; 58], b"\x40\0\0\0PE\0\0"].concat();
     assert_named(windows, "Windows executable", "gprof -b");
     assert_named(b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "Mach-O", "no command");
@@ -25,6 +25,7 @@ fn binary_files_are_named_with_a_way_out() {
 #[test]
 fn json_is_named_with_a_way_out() {
     assert_named("{\"dhatFileVersion\":2\n,\"mode\":\"heap\"}", "DHAT", "--xtree-memory");
+    assert_named("$ cat dhat.out\n{\"dhatFileVersion\":2}", "DHAT", "--xtree-memory");
     let event = r#"{"args": {"nodes": [{"callFrame": {}}]}, "ph": "P", "ts": 1}"#;
     assert_named(format!("[\n{event},\n"), "Chrome trace", "--cpu-prof");
     assert_named(format!(r#"{{"metadata":{{}},"traceEvents":[{event}]}}"#), "Chrome", "--cpu-prof");

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use super::input::json_in;
 use super::{Format, json};
 
 struct Kind {
@@ -28,8 +29,8 @@ const KINDS: &[Kind] = &[
         sign: Sign::Bytes(|head| {
             head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
         }),
-        advice: "this is sprof's data on a shared library; convert its flat profile: \
-                 sprof -p LIBRARY FILE | gprof2callgrind",
+        advice: "this is sprof's data on a shared library, which no command converts; record with: \
+                 perf record -g ./app && perf script | perf2callgrind",
     },
     Kind {
         sign: Sign::Bytes(is_windows_executable),
@@ -47,8 +48,8 @@ const KINDS: &[Kind] = &[
     },
     Kind {
         sign: Sign::Json(&["traceEvents", "ph"]),
-        advice: "this is a Chrome trace, which no command converts; export it from speedscope.app, \
-                 or record with: node --cpu-prof app.js",
+        advice: "this is a Chrome trace, which no command converts; record with: \
+                 node --cpu-prof app.js",
     },
     Kind {
         sign: Sign::Json(&[
@@ -57,7 +58,7 @@ const KINDS: &[Kind] = &[
             "libs.breakpadId",
             "threads.stackTable",
         ]),
-        advice: "this is a Firefox profile, which no command converts; in place of samply, run: \
+        advice: "this is a Firefox profile, which no command converts; on Linux, record with: \
                  perf record -g ./app && perf script | perf2callgrind",
     },
     Kind {
@@ -87,7 +88,7 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
 /// The advice for a text that starts so, unless it is a profile that can be read.
 pub(super) fn text(head: &[u8]) -> Option<&'static str> {
     const LONGEST_HEADING: usize = 20;
-    if json::is_start(head) {
+    if let Some(head) = json::is_start(head).then_some(head).or_else(|| json_in(head)) {
         let advice = advice(|sign| matches!(sign, Sign::Json(paths) if json::has_any(head, paths)));
         return advice.filter(|_| Format::of_json(head).is_none());
     }

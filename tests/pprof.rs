@@ -76,6 +76,27 @@ fn inlined_lines_are_frames_and_no_calls_are_counted() {
 }
 
 #[test]
+fn machine_code_from_two_files_is_one_function_but_two_scripts_are_not() {
+    // Function 4 is another `main`, in the file `objects`.
+    let main_elsewhere = field(5, &numbers(&[(1, 4), (2, 6), (4, 1)]));
+    let same_main = field(5, &numbers(&[(1, 5), (2, 6), (4, 5)]));
+    for (addresses, expected) in
+        [([32, 16], vec![("a.go", 12)]), ([0, 0], vec![("a.go", 7), ("objects", 5)])]
+    {
+        let at = |id, address| {
+            let line = field(4, &numbers(&[(1, id)]));
+            field(4, &[numbers(&[(1, id), (2, 1), (3, address)]), line].concat())
+        };
+        let code =
+            [main_elsewhere.clone(), same_main.clone(), at(4, addresses[0]), at(5, addresses[1])];
+        let more = [code.concat(), stack(&[4], &[1, 5]), stack(&[5], &[1, 7])];
+        let report = Shell::with("in", profile(&more)).report("cat in");
+        let found: Vec<_> = report.functions.iter().map(|it| (&*it.file, it.own[0])).collect();
+        assert_eq!(found, expected);
+    }
+}
+
+#[test]
 fn the_default_sample_type_comes_first() {
     let shell = Shell::with("in", profile(&[stack(&[1], &[2, 30]), numbers(&[(14, 1)])]));
     assert_eq!(shell.ok("callgrind2folded in").out, "main 2\n");
@@ -134,10 +155,10 @@ fn a_profile_is_known_when_its_sample_types_come_late_and_text_never_is() {
 #[test]
 fn stacks_lines_and_units_survive_writing() {
     for path in [CPU, "samples/modern/catalog-heap.pb.gz"] {
-        let written = sh(&format!("callgrind2pprof --strict {path} | callgrind-merge"));
-        let direct = sh(&format!("callgrind-merge {path}"));
-        let first_change = written.lines().zip(direct.lines()).find(|(a, b)| a != b);
-        assert_eq!((first_change, written.len()), (None, direct.len()));
+        // The count of a call is that of its samples, and samples with one stack have become one.
+        let convert = "callgrind-merge | grep -v '^calls='";
+        let written = sh(&format!("callgrind2pprof --strict {path} | {convert}"));
+        assert!(written == sh(&format!("cat {path} | {convert}")), "{path}");
     }
 }
 

@@ -19,7 +19,9 @@ pub(super) struct Declared<'a> {
 
 impl<'a> Declared<'a> {
     fn identity(&self) -> [&'a [u8]; 3] {
-        [self.object, self.file, if self.name.is_empty() { ANONYMOUS } else { self.name }]
+        // A callgrind file keeps no blank at either end, as the name of a regular expression has it.
+        let name = self.name.trim_ascii();
+        [self.object, self.file, if name.is_empty() { ANONYMOUS } else { name }]
     }
 }
 

@@ -288,10 +288,31 @@ impl Builder {
 
     /// Adds whole stacks, with the self costs and calls that they imply.
     pub(crate) fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
+        self.book_stacks(part, stacks)?;
+        self.attach_stacks(part, stacks)
+    }
+
+    /// As [`add_stacks`](Self::add_stacks), for stacks that all lead to a tally and are all that
+    /// `part` gets. Where nothing is to be added up or trimmed, they are not copied.
+    pub(crate) fn adopt_stacks(&mut self, part: &OpenPart, stacks: Stacks) -> Result<(), Overflow> {
+        let kept = self.kept_in(part);
+        let is_trimmed = |it: &Frame| trimmed(*it, self.detail, kept, &self.symbols) == *it;
+        if self.ignores_stacks || part.contribution > 0 || !stacks.frames().all(is_trimmed) {
+            return self.add_stacks(part, &stacks);
+        }
+        self.book_stacks(part, &stacks)?;
+        self.flush()?;
+        let draft = &mut self.drafts[part.draft];
+        draft.stacked.clone_from(&draft.part.totals);
+        draft.stacks = stacks;
+        Ok(())
+    }
+
+    fn book_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
         if stacks.book(part, self)? {
             self.drafts[part.draft].part.header.add(Caveat::CallsAreSamples);
         }
-        self.attach_stacks(part, stacks)
+        Ok(())
     }
 
     /// Adds the whole stacks behind records that were added apart from them.
@@ -310,11 +331,7 @@ impl Builder {
             let costs = part.arrange(&stacks.tally(stack).costs, &mut self.arranged)?;
             add_costs(&mut draft.stacked, costs)?;
         }
-        let trimmed = |frame: Frame| match self.detail {
-            Detail::Function => Position::at_line(self.symbols.function(frame.function).file, 0),
-            _ => kept.trimmed(frame.position),
-        };
-        let frame_of = |it| Frame { position: trimmed(stacks.frame(it)), ..stacks.frame(it) };
+        let frame_of = |it| trimmed(stacks.frame(it), self.detail, kept, &self.symbols);
         draft.stacks.absorb(stacks, frame_of, |event| part.column(event))
     }
 
@@ -386,4 +403,13 @@ impl Builder {
         draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
         draft.part.bodies.entry(self.function).or_default().take_from(&mut self.pending)
     }
+}
+
+/// A frame with only the coordinates that are kept.
+fn trimmed(frame: Frame, detail: Detail, kept: Positions, symbols: &Symbols) -> Frame {
+    let position = match detail {
+        Detail::Function => Position::at_line(symbols.function(frame.function).file, 0),
+        _ => kept.trimmed(frame.position),
+    };
+    Frame { position, ..frame }
 }

@@ -9,11 +9,11 @@ use super::read::Allowance;
 use super::tables::{Tables, insert, missing};
 use crate::formats::declared::Declared;
 use crate::formats::{Cause, Reader};
-use crate::model::{Detail, Frame, FunctionId, IndexSet, Position};
+use crate::model::{Detail, FileId, Frame, FunctionId, IndexMap, Position};
 use crate::names::demangle;
 
 pub(super) struct Frames {
-    frames: Vec<Frame>,
+    pub all: Vec<Frame>,
     of_location: FxHashMap<u64, Range<usize>>,
 }
 
@@ -26,15 +26,18 @@ impl Frames {
         allowance: &mut Allowance,
         reader: &mut Reader,
     ) -> Result<Self, Cause> {
-        let mut placed = IndexSet::<Placed>::default();
+        // Each with its lowest address.
+        let mut placed = IndexMap::<Placed, u64>::default();
         let (mut lines, mut of_location) = (Vec::new(), FxHashMap::default());
         for location in &tables.locations {
             let start = lines.len();
             let known = location.lines.iter().rev().map(|it| (it.function_id, it.line));
             let unknown = location.lines.is_empty().then_some((0, 0));
             for (depth, (function, line)) in known.chain(unknown).enumerate() {
-                let (function, _) = placed.insert_full((location.mapping_id, function));
-                lines.push((function, line_number(line), depth > 0));
+                let entry = placed.entry((location.mapping_id, function));
+                lines.push((entry.index(), line_number(line), depth > 0));
+                let lowest = entry.or_insert(location.address);
+                *lowest = location.address.min(*lowest);
             }
             insert(&mut of_location, "location", location.id, start..lines.len())?;
         }
@@ -42,19 +45,21 @@ impl Frames {
         let functions = declare(&placed, tables, allowance, reader)?;
         // Stacks that differ only by line become one now, not after they have taken their memory.
         let keeps_lines = reader.options.detail != Detail::Function;
-        let frame = |(function, line, is_inlined): (usize, u32, bool)| {
-            let file = reader.builder.symbols.function(functions[function]).file;
-            let position = Position::at_line(file, if keeps_lines { line } else { 0 });
-            Frame { is_inlined, ..Frame::new(functions[function], position) }
+        let frame = |(index, line, is_inlined): (usize, u32, bool)| {
+            let (function, file) = functions[index];
+            let position = match keeps_lines {
+                true => Position::at_line(file, line),
+                false => Position::at_line(reader.builder.symbols.function(function).file, 0),
+            };
+            Frame { is_inlined, ..Frame::new(function, position) }
         };
-        Ok(Self { frames: lines.into_iter().map(frame).collect(), of_location })
+        Ok(Self { all: lines.into_iter().map(frame).collect(), of_location })
     }
 
-    /// One at least, the outermost first.
+    /// The indexes of a location's frames: one at least, the outermost first.
     #[inline]
-    pub(super) fn at(&self, location: u64) -> Result<&[Frame], Cause> {
-        let range = self.of_location.get(&location).ok_or_else(|| missing("location", location))?;
-        Ok(&self.frames[range.clone()])
+    pub(super) fn at(&self, location: u64) -> Result<Range<usize>, Cause> {
+        self.of_location.get(&location).cloned().ok_or_else(|| missing("location", location))
     }
 }
 
@@ -62,16 +67,17 @@ fn line_number(line: i64) -> u32 {
     line.try_into().unwrap_or(0)
 }
 
-/// The function of each. Code without one is the unknown function of its object.
+/// The function of each, and the file of its lines.
+/// Code without a function is the unknown one of its object.
 fn declare(
-    placed: &IndexSet<Placed>,
+    placed: &IndexMap<Placed, u64>,
     tables: &Tables,
     allowance: &mut Allowance,
     reader: &mut Reader,
-) -> Result<Vec<FunctionId>, Cause> {
-    let mut ids = vec![FunctionId::UNKNOWN; placed.len()];
+) -> Result<Vec<(FunctionId, FileId)>, Cause> {
+    let mut ids = vec![(FunctionId::UNKNOWN, FileId::UNKNOWN); placed.len()];
     let mut named = Vec::new();
-    for (index, &(mapping, function)) in placed.iter().enumerate() {
+    for (index, (&(mapping, function), &address)) in placed.iter().enumerate() {
         // pprof too lets a location name a mapping that is not there.
         let object = tables.string(tables.mappings.get(&mapping).map_or(0, |it| it.file))?;
         allowance.spend(object.len())?;
@@ -81,7 +87,7 @@ fn declare(
                  `go tool pprof -proto PROGRAM FILE` looks them up",
             );
             let unknown = reader.function(object, b"", b"");
-            ids[index] = reader.builder.symbols.add_function(unknown);
+            ids[index].0 = reader.builder.symbols.add_function(unknown);
             continue;
         }
         let function =
@@ -94,11 +100,32 @@ fn declare(
         allowance.spend(name.len() + file.len())?;
         let name = if reader.options.keep_mangled { Cow::from(name) } else { demangle(name) };
         let line = line_number(function.start_line);
-        named.push((index, name, Declared { object, file, line, ..Declared::default() }));
+        ids[index].1 = reader.builder.symbols.add_file(file);
+        named.push((index, address, name, Declared { object, file, line, ..Declared::default() }));
     }
-    let declared: Vec<_> = named.iter().map(|(_, name, rest)| Declared { name, ..*rest }).collect();
+    let mut declared: Vec<_> = named
+        .iter()
+        .map(|(_, address, name, rest)| (*address, Declared { name, ..*rest }))
+        .collect();
+    join_files(&mut declared);
+    let declared: Vec<_> = declared.into_iter().map(|(_, function)| function).collect();
     for ((index, ..), id) in named.iter().zip(reader.declare(&declared)) {
-        ids[*index] = id;
+        ids[*index].0 = id;
     }
     Ok(ids)
+}
+
+/// Looking addresses up gives a function a record for each file that its code came from. They all
+/// get the file of its lowest address. Without addresses, as in scripts, files tell functions apart.
+fn join_files<'a>(functions: &mut [(u64, Declared<'a>)]) {
+    let symbol = |it: &Declared<'a>| (it.object, it.name, it.line);
+    let mut lowest = FxHashMap::default();
+    for (address, function) in functions.iter().filter(|(address, _)| *address > 0) {
+        let place = (*address, function.file);
+        let known = lowest.entry(symbol(function)).or_insert(place);
+        *known = place.min(*known);
+    }
+    for (_, function) in functions.iter_mut().filter(|(address, _)| *address > 0) {
+        function.file = lowest[&symbol(function)].1;
+    }
 }

@@ -67,6 +67,8 @@ pub(super) struct Location {
     pub id: u64,
     #[prost(uint64, tag = 2)]
     pub mapping_id: u64,
+    #[prost(uint64, tag = 3)]
+    pub address: u64,
     /// The innermost first. All but the last are inlined.
     #[prost(message, repeated, tag = 4)]
     pub lines: Vec<Line>,

@@ -49,7 +49,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Cause> {
     let header = header(&tables, &columns, reader)?;
     let stacks = stacks(bytes, &frames, &columns)?;
     let part = reader.builder.open_part(header);
-    Ok(reader.builder.add_stacks(&part, &stacks)?)
+    Ok(reader.builder.adopt_stacks(&part, stacks)?)
 }
 
 fn each_sample(
@@ -149,7 +149,9 @@ fn header(tables: &Tables, columns: &[Column], reader: &mut Reader) -> Result<He
 
 fn stacks(bytes: &[u8], frames: &Frames, columns: &[Column]) -> Result<Stacks, Cause> {
     let counted = columns.iter().find(|column| column.event.name == "samples");
-    let (mut stacks, mut path, mut costs) = (Stacks::default(), Vec::new(), Vec::new());
+    let (mut stacks, mut costs) = (Stacks::default(), Vec::new());
+    // By frame: its place among those of the stacks, once it has one.
+    let mut places = vec![None; frames.all.len()];
     each_sample(bytes, |Sample { location_ids, values }| {
         let value = |column: &Column| values[column.index].unsigned_abs();
         costs.clear();
@@ -157,15 +159,19 @@ fn stacks(bytes: &[u8], frames: &Frames, columns: &[Column]) -> Result<Stacks, C
         if costs.iter().all(|&cost| cost == 0) {
             return Ok(());
         }
-        path.clear();
+        let mut stack = None;
         for &id in location_ids.iter().rev() {
-            path.extend_from_slice(frames.at(id)?);
-            if stacks.len() + path.len() > MOST_STACKS {
+            for frame in frames.at(id)? {
+                let place =
+                    places[frame].get_or_insert_with(|| stacks.add_frame(frames.all[frame]));
+                stack = Some(stacks.push_known(stack, *place));
+            }
+            if stacks.len() > MOST_STACKS {
                 let text = "the call tree has more nodes than the limit of 20 million";
                 return Err(Cause::invalid(text));
             }
         }
-        let stack = stacks.path(path.iter().copied()).unwrap_or_else(|| {
+        let stack = stack.unwrap_or_else(|| {
             stacks.push(None, Frame::new(FunctionId::UNKNOWN, Position::default()))
         });
         // A call needs a count above 0 in a callgrind file, and gets that of its samples.

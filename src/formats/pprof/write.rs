@@ -148,6 +148,7 @@ impl<'a> Encoder<'a> {
             Location {
                 id: id(index),
                 mapping_id: id(objects.insert_full(object).0),
+                address: 0,
                 lines: if is_bare { Vec::new() } else { members.iter().map(line).collect() },
             }
         };

@@ -131,10 +131,21 @@ impl Stacks {
 
     /// The stack that has `frame` on top of `parent`.
     pub(crate) fn push(&mut self, parent: Option<usize>, frame: Frame) -> usize {
+        let frame = self.add_frame(frame);
+        self.push_known(parent, frame)
+    }
+
+    /// The place among the [`frames`](Self::frames) of one that is about to be pushed.
+    pub(crate) fn add_frame(&mut self, frame: Frame) -> usize {
+        self.frames.insert_full(frame).0
+    }
+
+    /// As [`push`](Self::push), for a frame whose place is known.
+    #[inline]
+    pub(crate) fn push_known(&mut self, parent: Option<usize>, frame: usize) -> usize {
         let narrow =
             |index: usize| u32::try_from(index).expect("memory runs out before 2^32 stacks");
-        let link =
-            (narrow(parent.map_or(0, |it| it + 1)), narrow(self.frames.insert_full(frame).0));
+        let link = (narrow(parent.map_or(0, |it| it + 1)), narrow(frame));
         let (stack, is_new) = self.links.insert_full(link);
         if is_new {
             self.tallies.push(Tally::default());

@@ -23,6 +23,9 @@ struct Options {
     /// For perf: keep N callers in each name, as Callgrind does: f'g'main
     #[arg(long, value_name = "N", default_value_t = 0)]
     separate_callers: u8,
+    /// Leave inlined code in the function that holds it
+    #[arg(long)]
+    no_inline: bool,
     #[command(flatten)]
     demangling: Demangling,
 }
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         let mut reading = options.demangling.options(options.keep_parts);
         reading.separate_callers = options.separate_callers.into();
         reading.program = options.program.map(|name| name.into_encoded_bytes().into());
+        reading.ignore_inlining = options.no_inline;
         options.converter.convert_any(&options.loader, reading, console)
     })
 }

@@ -113,6 +113,15 @@ fn every_reader_survives_damage() {
 }
 
 #[test]
+fn the_perf_data_reader_survives_damage() {
+    let samples =
+        ["flat", "fp", "pipe"].map(|it| sample(&format!("samples/perf-data/{it}.data.gz")));
+    check(40, (0..samples.len(), damages()), |(index, damages)| {
+        check_input(&damaged(samples[index].clone(), &damages))
+    });
+}
+
+#[test]
 fn the_gmon_reader_survives_damage() {
     let [elf, gnu, bsd] = ["walk-pie.elf", "walk-pie.gmon", "walk-pie-bsd.gmon"]
         .map(|name| sample(&format!("samples/gprof/{name}")));

@@ -138,14 +138,6 @@ fn a_function_that_only_starts_a_thread_goes() {
 }
 
 #[test]
-fn perf_data_gets_the_command_to_run() {
-    assert_has(
-        &Shell::with("perf.data", b"PERFILE2h\0\0\0\0\0\0\0").error("perf2callgrind perf.data"),
-        "perf script",
-    );
-}
-
-#[test]
 fn events_that_differ_only_in_their_modifiers_stay_apart() {
     let text = "app 1 1.0: 7 cycles:u: 10 f+0x0 (/app)\napp 1 1.1: 5 cycles:k: 10 f+0x0 (/app)\n";
     let report = Shell::with("in", text).report("perf2callgrind in");

@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 
+use bstr::ByteSlice;
+
 use super::StartUp;
 use super::forest::Forest;
 use crate::graph::{Amount, CallGraph, Costs, Direction};
-use crate::model::{IndexMap, Marks, Metric, Part, Symbols};
+use crate::model::{Event, IndexMap, Marks, Metric, Part, Symbols};
 use crate::names::{Pattern, Subject, closest, labels, short_name};
 use crate::transform::is_stand_in;
 
@@ -50,7 +52,16 @@ impl<'a> View<'a> {
     /// Adds all events after the first, except the derived ones.
     pub fn add_other_events(&mut self) {
         let header = self.part.header();
-        for metric in (1..header.events.len()).map(|column| Metric::of_column(header, column)) {
+        // What one kind of core has counted is part of another event.
+        let is_whole = |&column: &usize| {
+            Event::without_core(&header.events[column].name).is_none_or(|sum| {
+                let bare = sum.rsplit_once_str(":").map_or(&sum[..], |(bare, _)| bare);
+                header.metric(&sum).or_else(|| header.metric(bare)).is_none()
+            })
+        };
+        for metric in
+            (1..header.events.len()).filter(is_whole).map(|it| Metric::of_column(header, it))
+        {
             self.measures.push(Measure { costs: self.graph.costs(&metric), metric });
         }
     }

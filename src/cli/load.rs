@@ -37,7 +37,9 @@ impl Inputs {
             && path.is_file()
             && matches!(
                 content(),
-                Some(Content::Text(_) | Content::Binary(_) | Content::Executable)
+                Some(
+                    Content::Text(_) | Content::Binary(_) | Content::Executable | Content::PerfData
+                )
             );
         self.files.extend(is_claimed.then(|| path.into()));
         is_claimed
@@ -46,7 +48,7 @@ impl Inputs {
     /// Adds the files that `list` names, one on each line.
     pub fn add_listed(&mut self, list: &Path) -> Outcome {
         let mut text = Vec::new();
-        open(list)?.read_to_end(&mut text).map_err(|error| Failure::in_file(list, error))?;
+        open(list)?.0.read_to_end(&mut text).map_err(|error| Failure::in_file(list, error))?;
         let names = text.lines().filter(|line| !line.trim_ascii().is_empty());
         self.files.extend(names.map(|name| name.to_path_lossy().into_owned()));
         match self.files.is_empty() {
@@ -61,6 +63,9 @@ pub struct Loader {
     /// Read the input as this format, whatever it looks like
     #[arg(long, value_name = "FORMAT", value_parser = options::format())]
     from: Option<Format>,
+    /// For perf.data: look for the recorded files in DIR first
+    #[arg(long, value_name = "DIR")]
+    symfs: Option<PathBuf>,
     /// The only format that a converter takes.
     #[arg(skip)]
     only: Option<Format>,
@@ -74,9 +79,10 @@ impl Loader {
     pub fn load(
         &self,
         files: &[PathBuf],
-        options: ReadOptions,
+        mut options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
+        options.symfs = options.symfs.or(self.symfs.clone());
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };
         let size = files.iter().filter_map(|path| fs::metadata(path).ok()).map(|file| file.len());
@@ -123,6 +129,9 @@ impl Loader {
                 found.description(),
                 found.converter()
             )),
+            Content::PerfData if wanted != Format::PERF => {
+                Some(format!("this is perf's data, not {expected}; perf2callgrind reads it"))
+            }
             Content::Executable if wanted != Format::GPROF => Some(format!(
                 "this is an executable, not {expected}; gprof2callgrind reads one with its gmon.out"
             )),
@@ -151,7 +160,9 @@ impl Reading<'_> {
     fn add(&mut self, path: &Path) -> Outcome {
         let failure = |error: Error| Failure::reading(path, error);
         let bytes = |input: Input| input.into_bytes().map_err(|error| failure(error.into()));
-        let mut input = Input::open(self.progress.wrap_read(open(path)?)).map_err(failure)?;
+        let (source, file) = open(path)?;
+        let mut input = Input::open(self.progress.wrap_read(source)).map_err(failure)?;
+        file.map_or(Ok(()), |file| input.backed_by(file)).map_err(|error| failure(error.into()))?;
         if let Some(format) = self.loader.from {
             input.assume(format);
         }
@@ -163,12 +174,6 @@ impl Reading<'_> {
         let warnings = if let Some(program) = self.program.as_mut().filter(|_| is_data) {
             program.has_data = true;
             self.reader.read_gmon(&program.executable, &bytes(input)?)
-        } else if content == Content::PerfData {
-            let command = format!("perf script -i {} | perf2callgrind", siblings::shell_word(path));
-            return Err(Failure::in_file(
-                path,
-                format!("this is perf's binary data; run: {command}"),
-            ));
         } else if let Some(objection) = self.loader.objection(content) {
             return Err(Failure::in_file(path, objection));
         } else if content == Content::Executable {
@@ -207,12 +212,18 @@ impl Reading<'_> {
     }
 }
 
-fn open(path: &Path) -> Outcome<Box<dyn Read>> {
+/// The stream, and a second handle on its file.
+fn open(path: &Path) -> Outcome<(Box<dyn Read>, Option<File>)> {
     if path != STANDARD_STREAM {
-        return Ok(Box::new(File::open(path).map_err(|error| Failure::in_file(path, error))?));
+        let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
+        let handle = file.try_clone().ok();
+        return Ok((Box::new(file), handle));
     }
     match io::stdin() {
         terminal if terminal.is_terminal() => Err(Failure::NoInput),
-        stream => Ok(Box::new(stream)),
+        stream => {
+            let is_file = fs::metadata("/dev/stdin").is_ok_and(|it| it.is_file());
+            Ok((Box::new(stream), is_file.then(|| File::open("/dev/stdin").ok()).flatten()))
+        }
     }
 }

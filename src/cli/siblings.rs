@@ -58,7 +58,7 @@ fn runs_of(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     without_thread.into_iter().chain(without_number(without_thread.unwrap_or(name), b'.', 1))
 }
 
-pub(super) fn shell_word(path: &Path) -> String {
+fn shell_word(path: &Path) -> String {
     let text = printable(path.as_os_str().as_encoded_bytes());
     let is_plain = |character: char| character.is_alphanumeric() || "/._-+@:,=".contains(character);
     match text.chars().all(is_plain) {

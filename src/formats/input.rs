@@ -1,6 +1,8 @@
 //! Opening a stream of bytes, and telling what it holds.
 
-use std::io::{self, Cursor, Read};
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -55,7 +57,11 @@ pub struct Input<'a> {
     pub(super) content: Content,
     /// What to do about unknown content that is known to be another tool's.
     pub(super) advice: Option<&'static str>,
+    head: Vec<u8>,
     source: Source<'a>,
+    /// The file that holds these very bytes, if that is known.
+    file: Option<File>,
+    modified: Option<SystemTime>,
 }
 
 impl<'a> Input<'a> {
@@ -67,14 +73,49 @@ impl<'a> Input<'a> {
         }
         if let Some(content) = binary_content(&head) {
             let advice = foreign::binary(&head).filter(|_| content.format().is_none());
-            return Ok(Self { content, advice, source });
+            return Ok(Self { content, advice, head, source, file: None, modified: None });
         }
         let is_whole = (head.len() as u64) < HEAD;
         let (text, _) = peek(decoded(Box::new(&head[..])))?;
         let advice = foreign::binary(&head).or_else(|| foreign::text(&text));
         let content =
             if advice.is_some() { Content::UnknownText } else { text_content(&text, is_whole) };
-        Ok(Self { content, advice, source })
+        Ok(Self { content, advice, head, source, file: None, modified: None })
+    }
+
+    /// Says which file the stream comes from. `perf.data` is then read without a copy.
+    pub(crate) fn backed_by(&mut self, mut file: File) -> io::Result<()> {
+        let metadata = file.metadata()?;
+        if self.content == Content::PerfData && metadata.is_file() {
+            self.modified = metadata.modified().ok();
+            // The stream shares the file's position, and goes on from there.
+            let (position, mut start) = (file.stream_position()?, Vec::new());
+            file.rewind()?;
+            (&file).take(self.head.len() as u64).read_to_end(&mut start)?;
+            file.seek(io::SeekFrom::Start(position))?;
+            self.file = (start == self.head).then_some(file);
+        }
+        Ok(())
+    }
+
+    pub(super) fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    pub(super) fn modified(&self) -> Option<SystemTime> {
+        self.modified
+    }
+
+    /// Its file, or else a temporary one, for a format that cannot be read in order.
+    pub(super) fn into_file(mut self) -> io::Result<File> {
+        if let Some(file) = self.file {
+            return Ok(file);
+        }
+        let mut file = tempfile::tempfile()?;
+        match io::copy(&mut self.source, &mut file) {
+            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+            _ => Ok(file),
+        }
     }
 
     /// What it holds.

@@ -3,6 +3,7 @@
 mod callgrind;
 mod counted;
 mod declared;
+mod elf;
 mod fields;
 mod fnccheck;
 mod folded;
@@ -16,6 +17,7 @@ mod json;
 mod lines;
 mod oprofile;
 mod perf;
+mod perf_data;
 mod pose;
 mod pprof;
 mod problem;

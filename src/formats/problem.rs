@@ -102,11 +102,11 @@ impl Warnings {
     }
 
     /// The input ends too early. Several signs of that make one warning.
-    pub(super) fn cut_short(&mut self, line: u64, sign: &str) {
+    pub(super) fn cut_short(&mut self, line: impl Into<Option<u64>>, sign: &str) {
         let origin = Location::caller();
         if self.0.iter().all(|warning| warning.origin != origin) {
             let text = format_args!("the input is cut short: {sign}");
-            self.add(origin, Some(line), false, &text);
+            self.add(origin, line.into(), false, &text);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Reading any number of inputs into one profile.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use bstr::BString;
 
@@ -9,7 +10,7 @@ use super::format::Syntax;
 use super::input::json_in;
 use super::lines::Lines;
 use super::problem::Warnings;
-use super::{Cause, Content, Error, Executable, Input, Warning, gmon};
+use super::{Cause, Content, Error, Executable, Input, Warning, gmon, perf_data};
 use crate::model::{Builder, Detail, Function, Grouping, NameId, Overflow, Profile};
 use crate::names::{Fold, demangle};
 
@@ -31,6 +32,10 @@ pub struct ReadOptions {
     pub separate_callers: usize,
     /// Keep only pairs of caller and callee, even where the input has whole stacks.
     pub drop_stacks: bool,
+    /// For perf: leave inlined code in the function that holds it.
+    pub ignore_inlining: bool,
+    /// For `perf.data`: a folder with copies of the recorded files, which is searched first.
+    pub symfs: Option<PathBuf>,
 }
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
@@ -71,6 +76,9 @@ impl Reader {
 
     /// Adds one input. After an error, the profile may hold some of it.
     pub fn read(&mut self, input: Input) -> Result<Vec<Warning>, Error> {
+        if input.content == Content::PerfData {
+            return self.gathering_warnings(|reader| Ok(perf_data::read(input, reader)?));
+        }
         let Some(format) = input.content.format() else {
             return Err(input.advice.map_or_else(|| refusal(input.content), Cause::invalid).into());
         };
@@ -157,7 +165,6 @@ fn refusal(content: Content) -> Cause {
         Content::Gmon => Cause::invalid(
             "gprof's data has addresses only; name its executable first: gprof2callgrind ./app gmon.out",
         ),
-        Content::PerfData => Cause::invalid("this is perf's binary data, not `perf script`'s text"),
         _ => Cause::Unrecognised,
     }
 }

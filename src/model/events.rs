@@ -24,6 +24,15 @@ impl Event {
         Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
     }
 
+    /// `cycles` for `cpu_core/cycles/`, which a hybrid processor counts on one kind of core.
+    pub(crate) fn without_core(name: &[u8]) -> Option<BString> {
+        let (core, rest) = name.split_once_str("/")?;
+        let (event, modifiers) = rest.rsplit_once_str("/")?;
+        let pieces = [event, modifiers].into_iter().filter(|it| !it.is_empty());
+        matches!(core, b"cpu_core" | b"cpu_atom" | b"cpu_lowpower")
+            .then(|| bstr::join(":", pieces).into())
+    }
+
     /// One event for each name, with a number after those that came before: `Samples`, `Samples_2`.
     pub(crate) fn distinct(
         names: impl IntoIterator<Item = impl AsRef<[u8]>>,

@@ -42,7 +42,10 @@ pub fn profile_samples() -> Vec<String> {
                 (entry.file_name().into_string().unwrap(), entry.metadata().unwrap());
             let is_profile =
                 [".txt", ".gz", ".gprof", ".callgrind"].iter().any(|end| name.ends_with(end));
-            if metadata.is_dir() {
+            if name == "misread" || name == "perf-data" {
+                // These are damaged on purpose, or need other files.
+                continue;
+            } else if metadata.is_dir() {
                 folders.push(folder.join(name));
             } else if metadata.len() > 0 && (is_profile || name.starts_with("callgrind.out.")) {
                 samples.push(folder.join(name).display().to_string());

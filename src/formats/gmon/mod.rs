@@ -2,7 +2,6 @@
 
 mod data;
 mod executable;
-mod source;
 
 pub(super) use data::is_data;
 pub use executable::Executable;
@@ -11,6 +10,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::CountedProfile;
+use super::elf::{self, Sections, SourceMap};
 use super::gprof::event_of_unit;
 use super::{Cause, Reader};
 use crate::model::{
@@ -18,7 +18,6 @@ use crate::model::{
 };
 use crate::names::printable;
 use data::{Data, Histogram};
-use source::SourceMap;
 
 pub(super) fn read(
     executable: &Executable,
@@ -43,9 +42,8 @@ pub(super) fn read(
     let addresses =
         samples.iter().map(|sample| sample.0).chain(calls.iter().flat_map(|call| [call.0, call.1]));
 
-    let sections = source::sections(executable)?;
-    let places =
-        Places::new(executable, SourceMap::new(&sections, executable.target)?, addresses, reader);
+    let sections = Sections::of(&elf::parse(&executable.bytes)?)?;
+    let places = Places::new(executable, SourceMap::new(&sections, None)?, addresses, reader);
     let (event, scale) = scale(&data);
     let mut profile = CountedProfile::default();
     // Rounding the running total keeps the sum right where a sample is no whole number of units.
@@ -61,8 +59,7 @@ pub(super) fn read(
         cost_so_far = total;
     }
     for (site, to, count) in calls {
-        let start =
-            executable.symbol_at(to).map_or(to, |symbol| executable.symbols[symbol].range.start);
+        let start = executable.symbols.at(to).map_or(to, |symbol| symbol.range.start);
         let call = Call {
             target_address: start,
             target_line: places.source.outermost(start).1,
@@ -102,7 +99,7 @@ fn check_fit(executable: &Executable, data: &Data, reader: &mut Reader) -> Resul
     // A callee beyond the histogram lies in a shared library that was built with `-pg`.
     let is_covered = |address| data.histograms.iter().all(|it| it.range.contains(address));
     for callee in data.arcs.iter().map(|arc| &arc.to).filter(|callee| is_covered(callee)) {
-        if executable.symbol_at(*callee).is_none() {
+        if executable.symbols.index_at(*callee).is_none() {
             return Err(mismatch(executable, "it has calls to addresses where no function is"));
         }
         if !executable.could_return_to(*callee) {
@@ -140,8 +137,8 @@ impl<'a> Places<'a> {
         addresses: impl Iterator<Item = u64>,
         reader: &mut Reader,
     ) -> Self {
-        let symbols = &executable.symbols;
-        let used = addresses.filter_map(|address| executable.symbol_at(address));
+        let symbols = executable.symbols.all();
+        let used = addresses.filter_map(|address| executable.symbols.index_at(address));
         let names: FxHashSet<_> = used.map(|symbol| symbols[symbol].name.as_bytes()).collect();
         // Unused namesakes are numbered too, so that all runs agree on the numbers.
         let mut namesakes = Namesakes::default();
@@ -157,12 +154,14 @@ impl<'a> Places<'a> {
     }
 
     fn function(&self, address: u64, reader: &mut Reader) -> FunctionId {
-        self.executable.symbol_at(address).map(|symbol| self.functions[&symbol]).unwrap_or_else(
-            || {
+        self.executable
+            .symbols
+            .index_at(address)
+            .map(|symbol| self.functions[&symbol])
+            .unwrap_or_else(|| {
                 let nameless = reader.function(&self.executable.path, b"", b"");
                 reader.builder.symbols.add_function(nameless)
-            },
-        )
+            })
     }
 
     fn position(&self, address: u64, reader: &mut Reader) -> Position {

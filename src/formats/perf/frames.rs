@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Sample, SourceLine, Symbol};
+use super::syntax::{SourceLine, Symbol};
 use crate::formats::Reader;
 use crate::formats::jit::Scripts;
 use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Position, Symbols};
@@ -44,8 +44,12 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub(super) fn start_stack(&mut self, sample: &Sample, reader: &mut Reader) {
-        if let Some((address, frame)) = sample.frame() {
+    pub(super) fn start_stack(
+        &mut self,
+        on_sample_line: Option<(u64, &[u8])>,
+        reader: &mut Reader,
+    ) {
+        if let Some((address, frame)) = on_sample_line {
             self.add(address, frame, reader);
             self.is_from_sample_line = true;
         }
@@ -80,14 +84,20 @@ impl Frames {
 
     /// The stack of the sample that has just ended, outermost frame first.
     pub(super) fn take_stack(&mut self, reader: &mut Reader) -> &[Frame] {
-        let symbols = &mut reader.builder.symbols;
+        let (symbols, ignores_inlining) =
+            (&mut reader.builder.symbols, reader.options.ignore_inlining);
         self.is_from_sample_line = false;
         self.stack.clear();
         // An inlined frame lies in the object of the frame outside it that has its address.
         let mut host: Option<(u64, FunctionId)> = None;
         for Printed { address, meaning, file, line } in self.printed.drain(..).rev() {
             let mut function = meaning.function;
-            match host.filter(|&(at, _)| at == address && meaning.is_inlined) {
+            let is_in_host = meaning.is_inlined && host.is_some_and(|(at, _)| at == address);
+            if let Some(outer) = self.stack.last_mut().filter(|_| is_in_host && ignores_inlining) {
+                outer.position = Position::at_line(file, line);
+                continue;
+            }
+            match host.filter(|_| is_in_host) {
                 Some((_, host)) if symbols.function(host).object == ObjectId::UNKNOWN => {}
                 Some((_, host)) => {
                     let object = symbols.function(host).object;

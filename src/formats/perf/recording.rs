@@ -4,11 +4,10 @@ use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
 use super::frames::Frames;
-use super::syntax::{Sample, without_modifiers};
+use super::heading::Sample;
+use super::{Events, Thread};
 use crate::formats::{Cause, Reader};
-use crate::model::{
-    Event, Frame, Function, Grouping, Header, IndexMap, IndexSet, Overflow, Stacks, TooManyEvents,
-};
+use crate::model::{Event, Frame, Grouping, IndexMap, IndexSet, Overflow, Stacks, TooManyEvents};
 
 /// Whose samples are kept together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +17,7 @@ struct Owner {
     /// Its process, if the command is only the name of a thread until the main thread shows up.
     awaited_process: Option<u64>,
     /// Its process and thread, if threads stay apart.
-    thread: Option<(Option<u64>, Option<u64>)>,
+    thread: Option<Thread>,
 }
 
 #[derive(Default)]
@@ -57,7 +56,7 @@ impl Recording {
             command: main_command.unwrap_or(command),
             awaited_process: sample.process.filter(|_| main_command.is_none()),
             thread: (reader.options.grouping == Grouping::Parts)
-                .then_some((sample.process, sample.thread)),
+                .then_some(Thread { process: sample.process, thread: sample.thread }),
         };
         self.has_periods |= sample.period.is_some();
         self.current = Some((owner, event, sample.period.unwrap_or(1)));
@@ -73,26 +72,18 @@ impl Recording {
     }
 
     pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {
-        // An event keeps its modifiers only if they tell it from another.
-        let bare = || self.events.iter().map(|event| without_modifiers(event));
-        let names = self.events.iter().zip(bare()).map(|(event, name)| {
-            if bare().filter(|&other| other == name).count() > 1 { event } else { name }
-        });
-        let mut events = Event::distinct(names)?;
-        for event in events.iter_mut().filter(|_| self.has_periods) {
-            if matches!(without_modifiers(&event.name), b"cpu-clock" | b"task-clock") {
-                *event = Event::with_unit(&event.name, "ns");
-            }
-        }
+        let names = Vec::from_iter(self.events);
+        let events = Events::new(&names, self.stacks.values(), self.has_periods)?;
         for (owner, stacks) in self.stacks {
             let main_command =
                 owner.awaited_process.and_then(|process| self.main_commands.get(&process));
-            let mut header = Header::new(events.clone());
-            header.set_program(&self.commands[*main_command.unwrap_or(&owner.command)]);
-            (header.process, header.thread) = owner.thread.unwrap_or_default();
-            let part = reader.builder.open_part(header);
-            let stacks = stacks.with_frames(|stack| completed(&stacks, stack, frames, reader))?;
-            reader.builder.add_stacks(&part, &stacks)?;
+            let program = &self.commands[*main_command.unwrap_or(&owner.command)];
+            let symbols = &mut reader.builder.symbols;
+            let stacks = stacks.with_frames(|stack| {
+                let function = frames.completed(stacks.function(stack), symbols);
+                Frame { function: symbols.add_function(function), ..stacks.frame(stack) }
+            })?;
+            events.book(Some(program), owner.thread, stacks, reader)?;
         }
         Ok(())
     }
@@ -100,16 +91,4 @@ impl Recording {
 
 fn index_of(names: &mut IndexSet<BString>, name: &[u8]) -> usize {
     names.get_index_of(name.as_bstr()).unwrap_or_else(|| names.insert_full(name.into()).0)
-}
-
-/// The last frame of a stack, with its function's file and the callers that its name is to carry.
-fn completed(stacks: &Stacks, stack: usize, frames: &Frames, reader: &mut Reader) -> Frame {
-    let (symbols, callers) = (&mut reader.builder.symbols, reader.options.separate_callers);
-    let mut function: Function = frames.completed(stacks.function(stack), symbols);
-    if callers > 0 {
-        let chain = stacks.ancestry(stack).take(1 + callers);
-        let name = bstr::join("'", chain.map(|stack| symbols.name_of(stacks.function(stack))));
-        function.name = symbols.add_name(&name);
-    }
-    Frame { function: symbols.add_function(function), ..stacks.frame(stack) }
 }

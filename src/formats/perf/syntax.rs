@@ -1,88 +1,8 @@
-//! The three kinds of line: samples, frames and source lines.
+//! The lines below a sample: its frames and their source lines.
 
 use bstr::ByteSlice;
 
-use crate::formats::fields::{decimal, file_and_line, first_word, hexadecimal};
-
-/// `command pid/tid [cpu] time: period event: …`, where the command may hold spaces.
-pub(super) struct Sample<'a> {
-    pub command: &'a [u8],
-    /// Printed only with `-F +pid`.
-    pub process: Option<u64>,
-    pub thread: Option<u64>,
-    pub period: Option<u64>,
-    /// Empty if it is not printed.
-    pub event: &'a [u8],
-    /// The sampled frame, or what a tracepoint says.
-    pub rest: &'a [u8],
-    /// Whether it has both a time and an event, as no line of another format does.
-    pub is_unmistakable: bool,
-}
-
-impl<'a> Sample<'a> {
-    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
-        /// The kernel cuts a command to 15 bytes.
-        const MOST_WORDS: usize = 8;
-        let rests =
-            std::iter::successors(Some(first_word(line).1), |rest| Some(first_word(rest).1));
-        rests.take(MOST_WORDS).find_map(|rest| {
-            Self::after_command(line[..line.len() - rest.len()].trim_ascii(), rest)
-        })
-    }
-
-    /// Whether the line could be whole, with no frames to come below it.
-    pub(super) fn is_complete(&self) -> bool {
-        let is_payload = !self.rest.is_empty() && split_address(self.rest).is_none();
-        !self.event.is_empty() && (is_payload || self.rest.ends_with(b")"))
-    }
-
-    /// The address and the text of the frame on this line. With `-F +addr` it is the second.
-    pub(super) fn frame(&self) -> Option<(u64, &'a [u8])> {
-        let (address, first) = split_address(self.rest)?;
-        let after_object = |end| split_address(first[end..].split_once_str(") ")?.1);
-        let second = end_of_symbol(first).and_then(after_object);
-        second.filter(|(_, text)| end_of_symbol(text).is_some()).or(Some((address, first)))
-    }
-
-    fn after_command(command: &'a [u8], mut rest: &'a [u8]) -> Option<Self> {
-        let mut take = |is_wanted: fn(&[u8]) -> bool| {
-            let (word, after) = first_word(rest);
-            is_wanted(word).then(|| {
-                rest = after;
-                word
-            })
-        };
-        let ids = take(|word| word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some()));
-        take(
-            |word| matches!(word, [b'[', cpu @ .., b']'] if cpu == b"-01" || decimal(cpu).is_some()),
-        );
-        // `-F +misc` adds letters for the processor's mode.
-        if ids.is_some() {
-            take(|word| !word.is_empty() && word.find_not_byteset(b"KUHGgMESp").is_none());
-        }
-        let time = take(is_time);
-        let period = take(|word| decimal(word).is_some());
-        let event = take(|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
-        let is_sample =
-            time.is_some() && event.is_some() || ids.is_some() && time.or(event).is_some();
-        let ids = ids.unwrap_or_default();
-        let (process, thread) = ids.split_once_str("/").unwrap_or((b"", ids));
-        is_sample.then(|| Self {
-            command,
-            process: decimal(process),
-            thread: decimal(thread),
-            period: period.and_then(decimal),
-            event: event.map_or(b"", |event| &event[..event.len() - 1]),
-            rest,
-            is_unmistakable: time.is_some() && event.is_some(),
-        })
-    }
-}
-
-fn is_time(word: &[u8]) -> bool {
-    let parts = word.strip_suffix(b":").and_then(|time| time.split_once_str("."));
-    parts.is_some_and(|(seconds, fraction)| decimal(seconds).and(decimal(fraction)).is_some())
-}
+use crate::formats::fields::{file_and_line, first_word, hexadecimal};
 
 /// `cycles:pppH` and `cpu/cycles/u`, but not `sched:sched_switch`. See perf-list(1).
 pub(super) fn without_modifiers(event: &[u8]) -> &[u8] {
@@ -99,6 +19,28 @@ pub(super) fn without_modifiers(event: &[u8]) -> &[u8] {
 pub(super) fn split_address(text: &[u8]) -> Option<(u64, &[u8])> {
     let (address, rest) = first_word(text);
     Some((hexadecimal(address)?, rest))
+}
+
+/// Whether a line can only be a frame.
+pub(super) fn is_frame(text: &[u8]) -> bool {
+    let is_located = |(_, frame): (u64, &[u8])| {
+        let start = |it: &[u8]| it.find(" (/").or_else(|| it.find(" (["));
+        frame.ends_with(b")") && (end_of_symbol(frame).is_some() || start(frame).is_some())
+    };
+    split_address(text).is_some_and(is_located)
+}
+
+/// Cuts off the registers and the instruction, which perf prints after all that is read here.
+pub(super) fn without_last_fields(text: &[u8]) -> &[u8] {
+    let mut heads = text.find_iter(":").filter_map(|colon| {
+        let before = ["ABI", "ilen", "insn"]
+            .iter()
+            .find_map(|it| text[..colon].strip_suffix(it.as_bytes()))?;
+        let is_field = !text[colon + 1..].starts_with(b":")
+            && before.last().is_none_or(u8::is_ascii_whitespace);
+        is_field.then_some(before)
+    });
+    heads.next().map_or(text, <[u8]>::trim_ascii_end)
 }
 
 /// `symbol+0x1f (object)`.
@@ -146,7 +88,7 @@ fn split_object(text: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// The space before the object, where an offset or the lack of a name leaves no doubt about it.
-fn end_of_symbol(text: &[u8]) -> Option<usize> {
+pub(super) fn end_of_symbol(text: &[u8]) -> Option<usize> {
     text.find_iter(" (").find(|&space| {
         let digits = text[..space].iter().rev().take_while(|it| it.is_ascii_hexdigit()).count();
         text[..space - digits].ends_with(b"+0x") || &text[..space] == b"[unknown]"

@@ -1,0 +1,75 @@
+//! Finding the call instruction before a return address.
+
+use std::ops::Range;
+
+use object::{Architecture, Object, ObjectSection, SectionKind};
+
+/// The sections of code in a file.
+pub(in crate::formats) struct Code {
+    /// The addresses of each, and where in the file it starts.
+    sections: Vec<(Range<u64>, u64)>,
+    architecture: Architecture,
+}
+
+impl Code {
+    pub(in crate::formats) fn of(file: &object::File) -> Self {
+        let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+        let sections = code.filter_map(|section| {
+            let end = section.address().checked_add(section.size())?;
+            Some((section.address()..end, section.file_range()?.0))
+        });
+        Self { sections: sections.collect(), architecture: file.architecture() }
+    }
+
+    pub(in crate::formats) fn is_x86(&self) -> bool {
+        matches!(self.architecture, Architecture::I386 | Architecture::X86_64)
+    }
+
+    pub(in crate::formats) fn overlaps(&self, range: &Range<u64>) -> bool {
+        self.sections.iter().any(|(code, _)| code.start < range.end && range.start < code.end)
+    }
+
+    /// The code up to an address, given the bytes of the file.
+    pub(in crate::formats) fn before<'a>(&self, address: u64, bytes: &'a [u8]) -> &'a [u8] {
+        let slice = |(range, offset): &(Range<u64>, u64)| {
+            let length = address.checked_sub(range.start).filter(|_| address <= range.end)?;
+            bytes.get(usize::try_from(*offset).ok()?..)?.get(..usize::try_from(length).ok()?)
+        };
+        self.sections.iter().filter_map(slice).find(|code| !code.is_empty()).unwrap_or_default()
+    }
+
+    /// Where the call that returns to `address` starts, unless there is none. For an unknown
+    /// processor, it is only some address within it.
+    pub(in crate::formats) fn call_before(&self, address: u64, bytes: &[u8]) -> Option<u64> {
+        let code = self.before(address, bytes);
+        let length = match self.architecture {
+            _ if self.is_x86() => x86_call(code, |distance| {
+                let target = address.wrapping_add_signed(distance.into());
+                self.overlaps(&(target..target.saturating_add(1)))
+            })?,
+            Architecture::Aarch64 => {
+                let word = u32::from_le_bytes(*code.last_chunk()?);
+                // `bl`, or `blr` with or without authentication.
+                (word >> 26 == 0x25 || word & 0xfeff_0000 == 0xd63f_0000).then_some(4)?
+            }
+            _ => 1,
+        };
+        address.checked_sub(length)
+    }
+}
+
+/// The length of the call that `code` ends with.
+fn x86_call(code: &[u8], is_target: impl Fn(i32) -> bool) -> Option<u64> {
+    let length = match *code {
+        [.., 0xe8, a, b, c, d] if is_target(i32::from_le_bytes([a, b, c, d])) => return Some(5),
+        [.., 0xff, 0x94, _, _, _, _, _] | [.., 0xff, 0x14, 0x25 | 0xc5, _, _, _, _] => 7,
+        [.., 0xff, 0x15 | 0x90..=0x93 | 0x95..=0x97, _, _, _, _] => 6,
+        [.., 0xff, 0x54, _, _] => 4,
+        [.., 0xff, 0x14 | 0x50..=0x53 | 0x55..=0x57, _] => 3,
+        [.., 0xff, 0xd0..=0xd7 | 0x10..=0x13 | 0x16 | 0x17] => 2,
+        _ => return None,
+    };
+    // The prefix that selects the registers from r8 on.
+    let has_prefix = matches!(code[..code.len() - length], [.., 0x41..=0x43]);
+    Some(length as u64 + u64::from(has_prefix))
+}

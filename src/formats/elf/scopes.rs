@@ -1,0 +1,96 @@
+//! The namespaces and classes round a function whose debug information has only its bare name.
+
+use std::cell::RefCell;
+
+use addr2line::gimli::{self, AttributeValue, UnitOffset, UnitRef, UnitSectionOffset};
+use rustc_hash::FxHashMap;
+
+use super::source::Bytes;
+
+/// No real name has more scopes, and damaged entries may refer to each other in a circle.
+const DEEPEST: usize = 32;
+
+/// The entry that each function, class and namespace lies in.
+type Parents = FxHashMap<UnitOffset, UnitOffset>;
+
+/// An entry has no link to its parent, so each unit that is asked about is walked once.
+#[derive(Default)]
+pub(super) struct Scopes(RefCell<FxHashMap<UnitSectionOffset, Parents>>);
+
+impl Scopes {
+    /// The name of a function's entry with its scopes, unless the language has none.
+    pub(super) fn qualified(&self, unit: UnitRef<Bytes>, entry: UnitOffset) -> Option<Vec<u8>> {
+        let mut units = self.0.borrow_mut();
+        let parents = units.entry(unit.header.offset()).or_insert_with(|| parents(unit));
+        if parents.is_empty() {
+            return None;
+        }
+        let (mut names, mut next) = (Vec::new(), Some(entry));
+        while let Some(entry) = next.filter(|_| names.len() < DEEPEST) {
+            let declaration = declaration(unit, entry)?;
+            let entry = unit.entry(declaration).ok()?;
+            let name = entry.attr_value(gimli::DW_AT_name).and_then(|it| unit.attr_string(it).ok());
+            names.push(match (name, entry.tag()) {
+                (Some(name), _) => name.slice(),
+                (None, gimli::DW_TAG_namespace) => b"(anonymous namespace)",
+                (None, _) if names.is_empty() => return None,
+                (None, _) => b"{lambda}",
+            });
+            next = parents.get(&declaration).copied();
+        }
+        names.reverse();
+        Some(bstr::join("::", names))
+    }
+}
+
+/// An inlined copy refers to the definition, and that to the declaration within the class.
+fn declaration(unit: UnitRef<Bytes>, mut offset: UnitOffset) -> Option<UnitOffset> {
+    for _ in 0..DEEPEST {
+        let entry = unit.entry(offset).ok()?;
+        let links = [gimli::DW_AT_abstract_origin, gimli::DW_AT_specification];
+        match links.into_iter().find_map(|link| entry.attr_value(link)) {
+            Some(AttributeValue::UnitRef(target)) => offset = target,
+            Some(_) => return None,
+            None => return Some(offset),
+        }
+    }
+    None
+}
+
+/// A damaged unit gives those before the damage.
+fn parents(unit: UnitRef<Bytes>) -> Parents {
+    let mut parents = Parents::default();
+    let root = unit.entry(unit.header.root_offset());
+    let language = root.ok().and_then(|root| root.attr_value(gimli::DW_AT_language));
+    let plain_c = [gimli::DW_LANG_C, gimli::DW_LANG_C89, gimli::DW_LANG_C99, gimli::DW_LANG_C11];
+    if plain_c.iter().any(|&it| language == Some(AttributeValue::Language(it))) {
+        return parents;
+    }
+    let mut walk = || {
+        let (mut entries, mut open) = (unit.entries_raw(None)?, Vec::new());
+        while !entries.is_empty() {
+            let (offset, depth) = (entries.next_offset(), entries.next_depth());
+            let Some(abbreviation) = entries.read_abbreviation()? else { continue };
+            entries.skip_attributes(abbreviation.attributes())?;
+            let parent = enclosing(&mut open, depth);
+            if let gimli::DW_TAG_namespace
+            | gimli::DW_TAG_class_type
+            | gimli::DW_TAG_structure_type
+            | gimli::DW_TAG_union_type
+            | gimli::DW_TAG_subprogram = abbreviation.tag()
+            {
+                parents.extend(parent.map(|parent| (offset, parent)));
+                open.push((depth, offset));
+            }
+        }
+        gimli::Result::Ok(())
+    };
+    _ = walk();
+    parents
+}
+
+/// Closes the scopes that end before an entry at this depth, and gives the one that it lies in.
+fn enclosing(open: &mut Vec<(isize, UnitOffset)>, depth: isize) -> Option<UnitOffset> {
+    while open.pop_if(|(outer, _)| *outer >= depth).is_some() {}
+    open.last().map(|&(_, offset)| offset)
+}

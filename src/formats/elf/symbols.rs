@@ -1,0 +1,124 @@
+//! The function that holds an address.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use bstr::BString;
+use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolKind};
+
+use super::plt;
+
+pub(in crate::formats) struct Symbol {
+    pub name: BString,
+    pub range: Range<u64>,
+}
+
+/// The better name for an address comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::formats) enum Binding {
+    Global,
+    Local,
+    Weak,
+}
+
+/// One of the names that an address may have.
+pub(in crate::formats) struct Candidate<'a> {
+    pub name: &'a [u8],
+    pub start: u64,
+    /// Without one, as in assembly code, it lasts until the next symbol or until `limit`.
+    pub size: Option<u64>,
+    pub limit: u64,
+    pub binding: Binding,
+}
+
+/// In the order of their addresses.
+#[derive(Default)]
+pub(in crate::formats) struct SymbolTable(Vec<Symbol>);
+
+impl SymbolTable {
+    /// Of several names for one address, the one that perf would show is kept.
+    pub(in crate::formats) fn new(mut candidates: Vec<Candidate>) -> Self {
+        candidates.sort_by_key(|it| {
+            let underscores = it.name.iter().take_while(|&&byte| byte == b'_').count();
+            (it.start, it.size.is_none(), it.binding, underscores, Reverse(it.name.len()))
+        });
+        candidates.dedup_by(|later, it| {
+            let is_label_within =
+                later.size.is_none() && it.size.is_some_and(|size| later.start - it.start < size);
+            later.start == it.start || is_label_within
+        });
+        let next_starts = candidates.iter().skip(1).map(|it| it.start).chain([u64::MAX]);
+        let symbol = |(it, next): (&Candidate, u64)| {
+            let end = it.size.map_or(next.min(it.limit), |size| it.start.saturating_add(size));
+            Symbol { name: it.name.into(), range: it.start..end }
+        };
+        Self(candidates.iter().zip(next_starts).map(symbol).collect())
+    }
+
+    /// The functions in the full symbol table of a file.
+    pub(in crate::formats) fn of(file: &object::File) -> Self {
+        Self::new(functions(file, file.symbols()).collect())
+    }
+
+    /// Also those that the file exports or calls through stubs, and those of its debug file.
+    pub(in crate::formats) fn of_all(file: &object::File, debug: Option<&object::File>) -> Self {
+        let full = [Some(file), debug].into_iter().flatten().find(|it| it.symbol_table().is_some());
+        let mut candidates: Vec<_> = match full {
+            Some(full) => functions(full, full.symbols()).collect(),
+            // What follows an exported function may be a nameless one.
+            None => {
+                functions(file, file.dynamic_symbols()).filter(|it| it.size.is_some()).collect()
+            }
+        };
+        let stubs = plt::stubs(file);
+        candidates.extend(stubs.iter().map(|Symbol { name, range }| Candidate {
+            name,
+            start: range.start,
+            size: Some(range.end - range.start),
+            limit: range.end,
+            binding: Binding::Local,
+        }));
+        Self::new(candidates)
+    }
+
+    pub(in crate::formats) fn all(&self) -> &[Symbol] {
+        &self.0
+    }
+
+    pub(in crate::formats) fn index_at(&self, address: u64) -> Option<usize> {
+        let index = self.0.partition_point(|it| it.range.start <= address).checked_sub(1)?;
+        self.0[index].range.contains(&address).then_some(index)
+    }
+
+    pub(in crate::formats) fn at(&self, address: u64) -> Option<&Symbol> {
+        self.index_at(address).map(|index| &self.0[index])
+    }
+}
+
+fn functions<'a>(
+    file: &object::File<'a>,
+    symbols: impl Iterator<Item = impl ObjectSymbol<'a>>,
+) -> impl Iterator<Item = Candidate<'a>> {
+    let is_arm = file.architecture() == Architecture::Arm;
+    symbols.filter_map(move |symbol| {
+        // By its flags, since in a debug file a section of code has no content.
+        let section = file.section_by_index(symbol.section_index()?).ok()?;
+        let is_code = matches!(section.flags(), object::SectionFlags::Elf { sh_flags, .. }
+            if sh_flags.contains(object::elf::SHF_EXECINSTR));
+        let name = symbol.name_bytes().ok()?;
+        // On Arm, `$x` and `$d` only say where code and data start.
+        let is_label =
+            symbol.kind() == SymbolKind::Unknown && !matches!(name, [] | [b'$' | b'.', ..]);
+        // The lowest bit marks Thumb code.
+        let start = symbol.address() & !u64::from(is_arm);
+        let limit = section.address().checked_add(section.size())?;
+        let binding = match (symbol.is_weak(), symbol.is_local()) {
+            (true, _) => Binding::Weak,
+            (_, true) => Binding::Local,
+            _ => Binding::Global,
+        };
+        let size = Some(symbol.size()).filter(|&size| size > 0);
+        (is_code && (symbol.kind() == SymbolKind::Text || is_label) && start < limit)
+            .then_some(Candidate { name, start, size, limit, binding })
+    })
+}

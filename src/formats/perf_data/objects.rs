@@ -1,0 +1,118 @@
+//! The files and other mappings of code that samples may lie in.
+
+use std::cell::OnceCell;
+use std::time::SystemTime;
+
+use bstr::{BString, ByteSlice};
+
+use super::features::Features;
+use super::lookup::{Binary, Flaw, Lookup};
+use crate::formats::ReadOptions;
+use crate::model::IndexMap;
+
+pub(super) const KERNEL_NAME: &str = "[kernel.kallsyms]";
+
+/// The indexes of the two objects that every recording has.
+pub(super) const NOWHERE: usize = 0;
+pub(super) const KERNEL: usize = 1;
+
+/// What tells one build of a file from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Identity {
+    BuildId(Vec<u8>),
+    Inode { device: (u32, u32), number: u64, generation: u64 },
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Nowhere,
+    Kernel,
+    /// An ELF file, or the kernel's vDSO.
+    File,
+    /// Code that was made at run time. Its offsets are addresses.
+    Generated,
+}
+
+pub(super) struct Object {
+    pub kind: Kind,
+    /// Where in the file its first mapping ends.
+    pub mapped_end: u64,
+    binary: OnceCell<Result<Binary, Flaw>>,
+}
+
+pub(super) struct Objects {
+    pub features: Features,
+    pub lookup: Lookup,
+    /// By path.
+    pub all: IndexMap<(BString, Identity), Object>,
+    /// A symbol of the kernel, and the address that it had.
+    pub kernel_anchor: Option<(BString, u64)>,
+}
+
+impl Objects {
+    pub(super) fn new(
+        features: Features,
+        written: Option<SystemTime>,
+        options: &ReadOptions,
+    ) -> Self {
+        let lookup = Lookup::new(&features, written, options);
+        let mut objects = Self { features, lookup, all: IndexMap::default(), kernel_anchor: None };
+        objects.add(b"", Identity::Unknown, Kind::Nowhere, 0);
+        objects.add(KERNEL_NAME.as_bytes(), Identity::Unknown, Kind::Kernel, 0);
+        objects
+    }
+
+    /// The object that a process has mapped, and its kind.
+    pub(super) fn mapped(
+        &mut self,
+        path: &[u8],
+        identity: Identity,
+        end: u64,
+        process: i32,
+    ) -> (usize, Kind) {
+        const ANONYMOUS: [&str; 7] =
+            ["//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[heap]", "[anon"];
+        if ANONYMOUS.iter().any(|it| path.starts_with_str(it)) || path.starts_with(b"[stack") {
+            let map = format!("/tmp/perf-{process}.map");
+            return (
+                self.add(map.as_bytes(), Identity::Unknown, Kind::Generated, 0),
+                Kind::Generated,
+            );
+        }
+        let path = path.strip_suffix(b" (deleted)").unwrap_or(path);
+        (self.add(path, identity, Kind::File, end), Kind::File)
+    }
+
+    fn add(&mut self, path: &[u8], identity: Identity, kind: Kind, mapped_end: u64) -> usize {
+        let entry = self.all.entry((path.into(), identity));
+        let index = entry.index();
+        entry.or_insert_with(|| Object { kind, mapped_end, binary: OnceCell::new() });
+        index
+    }
+
+    fn entry(&self, object: usize) -> (&(BString, Identity), &Object) {
+        self.all.get_index(object).expect("objects are never removed")
+    }
+
+    pub(super) fn path(&self, object: usize) -> &[u8] {
+        &self.entry(object).0.0
+    }
+
+    pub(super) fn build_id(&self, object: usize) -> Option<&[u8]> {
+        match self.entry(object).0 {
+            (_, Identity::BuildId(id)) => Some(&id[..]),
+            (path, _) => self.features.build_ids.get(path).map(Vec::as_slice),
+        }
+        .filter(|id| id.iter().any(|&byte| byte != 0))
+    }
+
+    /// The file of an object as it was recorded. It is looked for when it is first needed.
+    pub(super) fn binary(&self, object: usize) -> &Result<Binary, Flaw> {
+        let ((path, identity), entry) = self.entry(object);
+        entry.binary.get_or_init(|| match self.build_id(object) {
+            Some(id) => self.lookup.by_build_id(path, id),
+            None => self.lookup.by_appearance(path, identity, entry.mapped_end),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! x86-64 frames that hang from another register than `rsp` or `rbp`, as the loader's lazy binding
+//! and functions that realign their stack do. framehop would guess there, and skip a caller.
+
+use addr2line::gimli::{
+    BaseAddresses, CfaRule, EhFrame, EhFrameHdr, LittleEndian, Register, RegisterRule,
+    UnwindContext, UnwindSection, X86_64,
+};
+use framehop::ExplicitModuleSectionInfo;
+use framehop::x86_64::UnwindRegsX86_64;
+use linux_perf_data::linux_perf_event_reader::Regs;
+use rustc_hash::FxHashMap;
+
+use super::objects::Objects;
+use super::recording::Location;
+use super::unwind::{Memory, rules};
+
+/// How a function's frame is laid out at one address.
+struct Layout {
+    /// The frame ends this far from the value of this register.
+    base: (Register, i64),
+    /// Where registers are saved, from the end of the frame.
+    saved: Vec<(Register, i64)>,
+}
+
+#[derive(Default)]
+pub(super) struct Realigned {
+    sections: FxHashMap<usize, Option<ExplicitModuleSectionInfo<Vec<u8>>>>,
+    layouts: FxHashMap<Location, Option<Layout>>,
+    /// The frames of this sample so far, each with its stack pointer.
+    trail: Vec<(Location, u64)>,
+}
+
+impl Realigned {
+    /// Leaves a frame if it is such a one, and gives its return address if that can be read.
+    pub(super) fn leave(
+        &mut self,
+        location: Location,
+        objects: &Objects,
+        registers: &mut UnwindRegsX86_64,
+        sampled: &Regs,
+        memory: Memory,
+    ) -> Option<Option<u64>> {
+        if !location.is_call {
+            self.trail.clear();
+        }
+        self.trail.push((location, registers.sp()));
+        let layout = self.layouts.entry(location).or_insert_with(|| {
+            let binary = objects.binary(location.object).as_ref().ok()?;
+            let sections = self.sections.entry(location.object).or_insert_with(|| rules(binary));
+            layout(sections.as_ref()?, binary.address(location.offset)?)
+        });
+        let (base, offset) = layout.as_ref()?.base;
+        if base == X86_64::RSP || base == X86_64::RBP {
+            return None;
+        }
+        let end = self.value(base, sampled, memory).and_then(|it| it.checked_add_signed(offset));
+        Some(end.filter(|&end| end > registers.sp()).and_then(|end| {
+            let caller = memory.read(end.checked_sub(8)?)?;
+            let bp = self.saved(location, X86_64::RBP, end, memory).unwrap_or(registers.bp());
+            *registers = UnwindRegsX86_64::new(caller, end, bp);
+            Some(caller)
+        }))
+    }
+
+    /// What a register held in the latest frame: what the nearest callee saved, or else its sample.
+    fn value(&self, register: Register, sampled: &Regs, memory: Memory) -> Option<u64> {
+        /// The kernel's number for each of DWARF's.
+        const SAMPLED: [u64; 16] = [0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
+        let mut callees = self.trail.windows(2).rev();
+        let saved = callees.find_map(|pair| self.saved(pair[0].0, register, pair[1].1, memory));
+        saved.or_else(|| sampled.get(*SAMPLED.get(usize::from(register.0))?))
+    }
+
+    fn saved(&self, at: Location, register: Register, end: u64, memory: Memory) -> Option<u64> {
+        let layout = self.layouts.get(&at)?.as_ref()?;
+        let &(_, offset) = layout.saved.iter().find(|it| it.0 == register)?;
+        memory.read(end.checked_add_signed(offset)?)
+    }
+}
+
+fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option<Layout> {
+    let bases = BaseAddresses::default()
+        .set_eh_frame(sections.eh_frame_svma.as_ref()?.start)
+        .set_eh_frame_hdr(sections.eh_frame_hdr_svma.as_ref()?.start);
+    let frames = EhFrame::new(sections.eh_frame.as_ref()?, LittleEndian);
+    let index = EhFrameHdr::new(sections.eh_frame_hdr.as_ref()?, LittleEndian).parse(&bases, 8);
+    let entry =
+        index.ok()?.table()?.fde_for_address(&frames, &bases, address, EhFrame::cie_from_offset);
+    let mut context = UnwindContext::new();
+    let row = entry.ok()?.unwind_info_for_address(&frames, &bases, &mut context, address).ok()?;
+    let CfaRule::RegisterAndOffset { register, offset } = *row.cfa() else { return None };
+    let saved = row.registers().filter_map(|(register, rule)| match *rule {
+        RegisterRule::Offset(offset) => Some((*register, offset)),
+        _ => None,
+    });
+    Some(Layout { base: (register, offset), saved: saved.collect() })
+}

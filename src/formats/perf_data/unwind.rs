@@ -1,0 +1,192 @@
+//! Unwinding the copy of the stack that `--call-graph dwarf` saves with each sample.
+
+use std::fs::File;
+
+use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAarch64};
+use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
+use framehop::{ExplicitModuleSectionInfo, FrameAddress, Module};
+use linux_perf_data::linux_perf_event_reader::Regs;
+use object::{Object, ObjectSection, ReadCache, ReadRef};
+use rustc_hash::FxHashMap;
+
+use super::lookup::{Binary, Content};
+use super::objects::{Kind, NOWHERE, Objects};
+use super::realigned::Realigned;
+use super::recording::Location;
+use super::tasks::Process;
+
+/// The addresses that framehop knows an object by. They are the same for all processes, so that one
+/// unwinder and one cache of rules serve them all.
+const ROOM_PER_OBJECT: u64 = 1 << 32;
+
+/// A stack copy has at most 64 KiB, so more frames mean that the unwinding goes round in a circle.
+const MOST_FRAMES: usize = 8192;
+
+pub(super) enum Unwinder {
+    X86(Walker<UnwinderX86_64<Vec<u8>>>, Box<Realigned>),
+    Arm(Walker<UnwinderAarch64<Vec<u8>>>),
+}
+
+impl Unwinder {
+    /// For a processor as `uname -m` names it.
+    pub(super) fn new(architecture: &[u8]) -> Option<Self> {
+        match architecture {
+            b"x86_64" => Some(Self::X86(
+                Walker::new(UnwinderX86_64::new(), CacheX86_64::new()),
+                Box::default(),
+            )),
+            b"aarch64" | b"arm64" => {
+                Some(Self::Arm(Walker::new(UnwinderAarch64::new(), CacheAarch64::new())))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds the frames, innermost first, and tells whether the copy was too short for all of them.
+    pub(super) fn unwind(
+        &mut self,
+        registers: &Regs,
+        snapshot: Snapshot,
+        frames: &mut Vec<Location>,
+    ) -> Option<bool> {
+        // The numbers are those of the kernel's `perf_regs.h`.
+        let get = |number| registers.get(number);
+        Some(match self {
+            Self::X86(walker, realigned) => {
+                let (bp, sp, ip) = (get(6)?, get(7)?, get(8)?);
+                let memory = Memory { start: sp, bytes: snapshot.stack };
+                let leave = |location, unwound: &mut _| {
+                    realigned.leave(location, snapshot.objects, unwound, registers, memory)
+                };
+                walker.walk(ip, memory, UnwindRegsX86_64::new(ip, sp, bp), snapshot, leave, frames)
+            }
+            Self::Arm(walker) => {
+                let (fp, lr, sp, pc) = (get(29)?, get(30)?, get(31)?, get(32)?);
+                // Return addresses may be signed in the bits above the 48 that addresses have.
+                let mask = PtrAuthMask::from_max_known_address((1 << 48) - 1);
+                let registers = UnwindRegsAarch64::new_with_ptr_auth_mask(mask, lr, sp, fp);
+                let memory = Memory { start: sp, bytes: snapshot.stack };
+                walker.walk(pc, memory, registers, snapshot, |_, _| None, frames)
+            }
+        })
+    }
+}
+
+/// A thread's stack from its stack pointer on, and the code round it.
+#[derive(Clone, Copy)]
+pub(super) struct Snapshot<'a> {
+    pub stack: &'a [u8],
+    pub process: &'a Process,
+    pub objects: &'a Objects,
+}
+
+/// The copy of a stack, at its address.
+#[derive(Clone, Copy)]
+pub(super) struct Memory<'a> {
+    start: u64,
+    bytes: &'a [u8],
+}
+
+impl Memory<'_> {
+    pub(super) fn read(self, address: u64) -> Option<u64> {
+        let offset = usize::try_from(address.checked_sub(self.start)?).ok()?;
+        Some(u64::from_le_bytes(*self.bytes.get(offset..)?.first_chunk()?))
+    }
+}
+
+pub(super) struct Walker<U: framehop::Unwinder> {
+    unwinder: U,
+    cache: U::Cache,
+    /// By object: whether it has rules for unwinding.
+    has_rules: FxHashMap<usize, bool>,
+}
+
+impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
+    fn new(unwinder: U, cache: U::Cache) -> Self {
+        Self { unwinder, cache, has_rules: FxHashMap::default() }
+    }
+
+    /// `leave` gets the first try at each frame.
+    fn walk(
+        &mut self,
+        mut address: u64,
+        memory: Memory,
+        mut registers: U::UnwindRegs,
+        Snapshot { process, objects, .. }: Snapshot,
+        mut leave: impl FnMut(Location, &mut U::UnwindRegs) -> Option<Option<u64>>,
+        frames: &mut Vec<Location>,
+    ) -> bool {
+        let mut read = |address| memory.read(address).ok_or(());
+        for depth in 0..MOST_FRAMES {
+            let location = Location::in_process(process, address, depth > 0);
+            // What leads out of all code is no caller.
+            if location.object == NOWHERE && !frames.is_empty() {
+                break;
+            }
+            frames.push(location);
+            let Some(known_as) = self.address_of(location, objects) else { break };
+            if let Some(caller) = leave(location, &mut registers) {
+                let Some(caller) = caller else { break };
+                address = caller;
+                continue;
+            }
+            let frame = match FrameAddress::from_return_address(known_as + 1) {
+                Some(frame) if location.is_call => frame,
+                _ => FrameAddress::from_instruction_pointer(known_as),
+            };
+            match self.unwinder.unwind_frame(frame, &mut registers, &mut self.cache, &mut read) {
+                Ok(Some(caller)) => address = caller,
+                Err(framehop::Error::CouldNotReadStack(at)) => return at >= memory.start,
+                Ok(None) | Err(_) => break,
+            }
+        }
+        false
+    }
+
+    /// Where framehop is to look for the rule, unless there is nothing to go by.
+    fn address_of(&mut self, location: Location, objects: &Objects) -> Option<u64> {
+        match objects.all[location.object].kind {
+            // No module is there, so it follows the frame pointer, which such code keeps.
+            Kind::Generated => return Some(1),
+            Kind::Nowhere | Kind::Kernel => return None,
+            Kind::File => {}
+        }
+        let binary = objects.binary(location.object).as_ref().ok()?;
+        let base = location.object as u64 * ROOM_PER_OBJECT;
+        let has_rules = *self.has_rules.entry(location.object).or_insert_with(|| {
+            let range = base..base + ROOM_PER_OBJECT;
+            let module = rules(binary).map(|it| Module::new(String::new(), range, base, it));
+            module.map(|module| self.unwinder.add_module(module)).is_some()
+        });
+        let distance = binary.address(location.offset)? - binary.lowest_address();
+        (has_rules && distance < ROOM_PER_OBJECT).then_some(base + distance)
+    }
+}
+
+pub(super) fn rules(binary: &Binary) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
+    let sections = match &binary.content {
+        Content::File(path) => sections(&ReadCache::new(File::open(path).ok()?)),
+        Content::Memory(bytes) => sections(&bytes[..]),
+    };
+    Some(ExplicitModuleSectionInfo { base_svma: binary.lowest_address(), ..sections? })
+}
+
+fn sections<'a>(data: impl ReadRef<'a>) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
+    let file = object::File::parse(data).ok().filter(|file| file.is_64())?;
+    let range = |name| {
+        let section = file.section_by_name(name)?;
+        Some(section.address()..section.address().checked_add(section.size())?)
+    };
+    let content = |name| Some(file.section_by_name(name)?.uncompressed_data().ok()?.into_owned());
+    let eh_frame = content(".eh_frame");
+    Some(ExplicitModuleSectionInfo {
+        text_svma: range(".text"),
+        got_svma: range(".got"),
+        eh_frame_svma: range(".eh_frame"),
+        eh_frame_hdr_svma: range(".eh_frame_hdr"),
+        eh_frame_hdr: content(".eh_frame_hdr"),
+        debug_frame: eh_frame.is_none().then(|| content(".debug_frame")).flatten(),
+        eh_frame,
+        ..ExplicitModuleSectionInfo::default()
+    })
+}

@@ -1,0 +1,78 @@
+//! Small inputs in layouts that are easy to misread.
+
+use callgrind_tools::formats;
+
+use crate::support::{Report, Shell, assert_has, expected, sample, sh};
+
+#[test]
+fn each_sample_has_its_true_figures() {
+    for [file, all, name, own, total, also] in expected("misread") {
+        if !file.ends_with(".perf") {
+            continue;
+        }
+        let path = format!("samples/misread/{file}");
+        let ran = Shell::new().ok(&format!("callgrind-report --json {path}"));
+        let report = Report::from_json(&ran.out);
+        let function = report.get(&name);
+        let found = [report.totals[0], function.own[0], function.inclusive[0]];
+        assert_eq!(found.map(|it| it.to_string()), [all, own, total], "{file}");
+        assert_eq!(ran.err.contains("warning"), also == "a warning", "{file}: {}", ran.err);
+        assert!(also != "one event" || report.events.len() == 1, "{file}");
+        let parts = || formats::read(&sample(&path)[..]).unwrap().0.parts;
+        assert!(also != "one program" || parts().len() == 1, "{file}");
+    }
+}
+
+#[test]
+fn the_events_of_each_kind_of_core_stay_selectable() {
+    let convert = "perf2callgrind samples/misread/hybrid-cores.perf";
+    assert_eq!(Report::of(convert).events, ["cycles"]);
+    for (event, total) in [("cpu_atom/cycles:Pu/", 10), ("cpu_core/cycles:Pu/", 990)] {
+        let json = sh(&format!("{convert} | callgrind-report --json --event {event}"));
+        assert_eq!(Report::from_json(&json).totals, [total]);
+    }
+}
+
+#[test]
+fn perfs_fields_are_found_in_its_own_order() {
+    let frame = "          401210 grind+0x10 (/srv/mill)";
+    let source =
+        "        68100142 |OP LOAD|LVL L1 or N/A|SNP None|TLB L1 or L2 hit|LCK No|BLK  N/A";
+    for (heading, command, cost) in [
+        (
+            format!(
+                "mill   700 50.1: 7 cpu/mem-loads/P:     7ffd1000{source}              31 {frame}"
+            ),
+            "mill",
+            7,
+        ),
+        (format!("mill   700 50.1: 7 faults:     601040 table+0x0 (/srv/mill) {frame}"), "mill", 7),
+        (format!("mill   700 50.1: 7 cycles: {frame} ilen: 3 insn: 48 89 e5"), "mill", 7),
+        (format!("mill   700 50.1: 7 cycles: {frame} ABI:2    AX:0x1    BX:0x2"), "mill", 7),
+        (format!("mill   700 50.1: 7 cycles: 0{source}\n\t{frame}\n insn: 48 89 e5"), "mill", 7),
+        (format!("mill   700     250000 cycles: {frame}"), "mill", 250_000),
+        (format!("pool 1   702 cycles: {frame}"), "pool 1", 1),
+        (format!("pool 1 io:   702          9 cycles: {frame}"), "pool 1 io:", 9),
+        ("mill 700 50.1: 7 cycles: 0 401210 grind+0x10 (/srv/mill)".into(), "mill", 7),
+    ] {
+        let shell = Shell::with("in", format!("{heading}\n"));
+        let report = shell.report("perf2callgrind --strict in");
+        assert_eq!((report.names(), &report.totals[..]), (vec!["grind"], &[cost][..]), "{heading}");
+        assert_has(&shell.ok("perf2callgrind in").out, &format!("cmd: {command}\n"));
+    }
+}
+
+#[test]
+fn a_layout_that_stays_ambiguous_is_refused_with_the_flags_to_use() {
+    let text = "mill 700 50.1: sched:sched_wakeup: pid=12 401210 add face (/srv/mill)\n";
+    assert_has(&Shell::with("in", text).error("perf2callgrind in"), "perf script -F comm,");
+}
+
+#[test]
+fn no_inline_leaves_the_inlined_frames_of_a_text_in_their_host() {
+    let text = "app 1 1.0: 5 cycles:\n\t10 inner+0x1 (inlined)\n\t10 outer+0x1 (/app)\n";
+    assert_eq!(
+        Shell::with("in", text).ok("perf2callgrind --no-inline in | callgrind2folded").out,
+        "outer 5\n"
+    );
+}

@@ -4,6 +4,7 @@ import io
 import random
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -112,6 +113,17 @@ def perf_script() -> Path:
             subprocess.run(["perf", "script", "-i", data], check=True, stdout=output)
 
     return made("perf.txt", record)
+
+
+def perf_data(name: str, *options: str) -> Path:
+    """Three seconds of the Python that runs this script, which should have debug information."""
+
+    def record(path: Path) -> None:
+        loop = f"import time\nend = time.time() + 3\nwhile time.time() < end: exec({WORKLOAD!r})"
+        perf = ["perf", "record", "-q", "-N", "-e", "cpu-clock", *options, "-o", str(path)]
+        subprocess.run([*perf, sys.executable, "-c", loop], check=True)
+
+    return made(f"{name}.data", record)
 
 
 def xdebug_stream(megabytes: int) -> str:

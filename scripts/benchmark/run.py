@@ -15,12 +15,13 @@ import inputs
 
 PEERS = {
     "time": "apt-get install time",
-    "valgrind": "apt-get install valgrind",
+    "callgrind_annotate": "apt-get install valgrind",
     "perf": "apt-get install linux-perf",
     "op2calltree": "apt-get install kcachegrind-converters",
     "go": "apt-get install golang-go",
     "gprof2dot": "pip install gprof2dot",
     "inferno-collapse-perf": "cargo install inferno",
+    "samply": "cargo install --locked samply",
 }
 ON_CALLGRIND_FILES = [
     "callgrind-report",
@@ -33,6 +34,7 @@ ON_CALLGRIND_FILES = [
 ]
 SECONDS_PER_ROW = 10
 FEWEST_ROUNDS = 5
+LONGEST_ROW = 40
 
 
 @dataclass
@@ -43,6 +45,9 @@ class Row:
     """A file for standard input, or a shell command that prints the input."""
     label: str
     megabytes: float
+
+    def title(self) -> str:
+        return f"{without_files(self.command)} {without_files(self.peer)} {self.label}"
 
 
 def of_file(command: str, peer: str, path: Path, label: str) -> Row:
@@ -63,6 +68,10 @@ def rows() -> Iterator[Row]:
     yield of_file("op2callgrind", "md5sum", inputs.opreport(30), "opreport")
     yield of_file("op2callgrind", "md5sum", inputs.opreport(300), "opreport × 10")
     yield of_file("perf2callgrind", "inferno-collapse-perf", inputs.perf_script(), "perf script")
+    for label, how in [("DWARF", "dwarf"), ("frame pointers", "fp")]:
+        path = inputs.perf_data(how, "-F", "999", "--call-graph", how)
+        for peer in [f"perf script -F +srcline -i {path}", f"samply import -s {path}"]:
+            yield of_file(f"perf2callgrind {path}", peer, path, f"perf.data, {label}")
     yield Row("callgrind-merge", "md5sum", inputs.xdebug_stream(1000), "Xdebug, piped", 1000)
     pprof = "go tool pprof -top /dev/stdin"
     yield of_file("callgrind-report", pprof, inputs.pprof(100_000), "pprof, 100,000 stacks")
@@ -95,18 +104,22 @@ def as_factor(ratio: float) -> str:
     return f"× {ratio:.1f}" if ratio >= 1 else f"÷ {1 / ratio:.1f}"
 
 
+def without_files(command: str) -> str:
+    return " ".join(word for word in command.split() if "/" not in word and word != "-i")
+
+
 def measure(row: Row) -> str:
     """Takes turns, so that both meet the same load."""
     ours: list[float] = []
     theirs: list[float] = []
-    while len(ours) < FEWEST_ROUNDS or sum(ours + theirs) < SECONDS_PER_ROW:
+    while sum(ours + theirs) < (SECONDS_PER_ROW if len(ours) >= FEWEST_ROUNDS else LONGEST_ROW):
         ours.append(run(row.command.split(), row.source))
         theirs.append(run(row.peer.split(), row.source))
     memory = peak_megabytes(row.command, row.source)
     cells = [
-        f"`{row.command}`",
+        f"`{without_files(row.command)}`",
         f"{row.label}, {row.megabytes:.0f} MB",
-        f"`{row.peer.removeprefix('go tool ').split()[0]}`",
+        f"`{without_files(row.peer).removeprefix('go tool ')}`",
         as_factor(min(ours) / min(theirs)),
         as_factor(median(ours) / median(theirs)),
         f"{memory:.0f} MB",
@@ -118,14 +131,15 @@ def measure(row: Row) -> str:
 
 def main(words: list[str]) -> None:
     os.environ["PATH"] = f"{inputs.ROOT / 'target' / 'release'}{os.pathsep}{os.environ['PATH']}"
-    missing = [f"  {how}" for peer, how in PEERS.items() if not shutil.which(peer)]
+    chosen = [row for row in rows() if not words or any(word in row.title() for word in words)]
+    needed = {"time"} | {row.peer.split()[0] for row in chosen}
+    missing = [f"  {PEERS[peer]}" for peer in sorted(needed) if not shutil.which(peer)]
     if missing:
         sys.exit("\n".join(["The benchmark needs more programs:", *missing]))
     print("| Command | Input | Peer | Best time | Median time | Peak memory | ÷ input | Peer's memory |")
     print("| --- | --- | --- | --: | --: | --: | --: | --: |")
-    for row in rows():
-        if not words or any(word in f"{row.command} {row.peer} {row.label}" for word in words):
-            print(measure(row), flush=True)
+    for row in chosen:
+        print(measure(row), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ use clap::Parser;
     after_help = "Example:\n  callgrind-strip callgrind.out.1234 | callgrind2dot | dot -Tsvg > app.svg"
 )]
 struct Options {
-    /// Group nodes by object, file or class
-    #[arg(long, value_name = "WHAT", hide_possible_values = true)]
+    /// Group nodes by package, object, file or class
+    #[arg(long, value_name = "WHAT", value_parser = cli::group(), hide_possible_values = true)]
     cluster: Option<GroupBy>,
     #[command(flatten)]
     drawn: Drawn,

@@ -11,8 +11,8 @@ use clap::Parser;
 #[command(name = "callgrind2map")]
 #[command(after_help = "Example:\n  callgrind-strip callgrind.out.1234 | callgrind2map > map.svg")]
 struct Options {
-    /// Nest by object, file or class instead
-    #[arg(long, value_name = "WHAT", hide_possible_values = true)]
+    /// Nest by package, object, file or class instead
+    #[arg(long, value_name = "WHAT", value_parser = cli::group(), hide_possible_values = true)]
     group: Option<GroupBy>,
     #[command(flatten)]
     traced: Traced,

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use callgrind_tools::cli::{self, ToPprof};
+use callgrind_tools::cli::{self, commands::ToPprof};
 
 fn main() -> ExitCode {
     cli::run(ToPprof::run)

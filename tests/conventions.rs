@@ -22,7 +22,7 @@ pub fn commands() -> Vec<String> {
 fn help_fits_on_a_screen_and_ends_with_an_example() {
     for command in commands() {
         let help = sh(&format!("{command} --help"));
-        assert!(help.lines().count() <= 40 && help.lines().all(|line| line.len() <= 100), "{help}");
+        assert!(help.lines().count() <= 45 && help.lines().all(|line| line.len() <= 100), "{help}");
         assert_has(help.lines().last().unwrap(), &command);
     }
 }

@@ -2,12 +2,14 @@
 
 mod support;
 
+mod code;
 mod diff;
 mod fnccheck_and_pose;
 mod folded_dialects;
 mod gprof;
 mod graphs;
 mod merge;
+mod mine;
 mod misread;
 mod modern;
 mod oprofile;

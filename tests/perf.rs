@@ -119,7 +119,7 @@ fn folded_stacks_are_a_format_and_names_may_hold_spaces() {
     let shell = Shell::with("in", text);
     let report = shell.report("cat in");
     assert_eq!((&*report.events[0], report.get("<module>").figures()), ("Samples", (3, 15, 0)));
-    assert_eq!(shell.ok("callgrind2folded in").out, "<module> 3\n<module>;work 12\n");
+    assert_eq!(shell.ok("callgrind2folded in").out, "app.<module> 3\napp.<module>;app.work 12\n");
 }
 
 #[test]

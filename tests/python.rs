@@ -88,7 +88,7 @@ fn views_show_the_functions_of_a_large_cycle_with_their_totals() {
     assert_has(node, "27.0%");
     assert_lacks(node, "~");
     let tree = sh(&format!("callgrind-report --tree {BLOG}"));
-    assert_has(tree.lines().find(|line| line.contains(" main")).unwrap(), "83.4%");
+    assert_has(tree.lines().find(|line| line.contains(" blog.main")).unwrap(), "83.4%");
     assert_has(tree.lines().nth(3).unwrap(), "builtins.exec");
     assert_lacks(&tree, "~");
 }
@@ -97,7 +97,7 @@ fn views_show_the_functions_of_a_large_cycle_with_their_totals() {
 fn paths_start_at_the_root_although_it_is_in_a_cycle() {
     let paths = Report::of(&format!("callgrind2folded {BLOG}"));
     assert_eq!(paths.totals, [1_318_230_964]);
-    for (name, total) in [("main", 1_099_877_270_u64), ("checksum", 124_611_308)] {
+    for (name, total) in [("blog.main", 1_099_877_270_u64), ("blog.checksum", 124_611_308)] {
         assert!(paths.get(name).inclusive[0].abs_diff(total) < 13_000_000, "{:?}", paths.get(name));
     }
 }

@@ -1,13 +1,14 @@
-//! Self cost by object, file or class.
+//! Self cost by package, object, file or class.
 
 use std::cmp::Reverse;
 
 use super::View;
 use crate::model::IndexMap;
-use crate::names::Signature;
+use crate::names::{Owner, class_of};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GroupBy {
+    Package,
     Object,
     File,
     Class,
@@ -16,6 +17,7 @@ pub enum GroupBy {
 impl GroupBy {
     pub fn noun(self) -> &'static str {
         match self {
+            Self::Package => "package",
             Self::Object => "object",
             Self::File => "file",
             Self::Class => "class",
@@ -26,9 +28,14 @@ impl GroupBy {
     pub fn key(self, view: &View, node: usize) -> Vec<u8> {
         let function = view.graph.function(node);
         match self {
+            Self::Package => match view.owner(node) {
+                Owner::User => b"(your code)".into(),
+                Owner::Package(package) => view.ownership().package(package).to_vec(),
+                Owner::System(_) => b"(system)".into(),
+            },
             Self::Object => view.symbols.object_of(function).to_vec(),
             Self::File => view.symbols.file_of(function).to_vec(),
-            Self::Class => Some(Signature::parse(view.name(node)).scope())
+            Self::Class => Some(class_of(view.symbols, function))
                 .filter(|scope| !scope.is_empty())
                 .unwrap_or_else(|| b"(global)".into()),
         }

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::View;
-use crate::model::Profile;
-use crate::transform::system_functions;
+use crate::names::Owner;
 
 /// No runtime puts more frames above `main`.
 const LONGEST_CHAIN: usize = 32;
@@ -21,10 +20,9 @@ pub struct StartUp {
 }
 
 impl StartUp {
-    pub fn find(profile: &Profile, view: &View) -> Self {
+    pub fn find(view: &View) -> Self {
         let (graph, costs) = (&view.graph, view.costs());
-        let verdicts = system_functions(profile);
-        let is_system = |node: usize| verdicts[graph.function(node).index()].rule.is_some();
+        let is_system = |node: usize| matches!(view.owner(node), Owner::System(_));
         let is_launcher =
             |&node: &usize| LAUNCHERS.iter().any(|it| view.name(node).starts_with(it.as_bytes()));
 

@@ -1,5 +1,6 @@
 //! One part with its call graph and its costs, which every view starts from.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use bstr::ByteSlice;
@@ -8,8 +9,7 @@ use super::StartUp;
 use super::forest::Forest;
 use crate::graph::{Amount, CallGraph, Costs, Direction};
 use crate::model::{Event, IndexMap, Marks, Metric, Part, Symbols};
-use crate::names::{Pattern, Subject, closest, labels, short_name};
-use crate::transform::is_stand_in;
+use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
 
 /// An event and its costs.
 pub struct Measure {
@@ -18,9 +18,8 @@ pub struct Measure {
 }
 
 /// An order of functions.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    #[value(name = "self")]
     Own,
     Total,
     Calls,
@@ -34,6 +33,7 @@ pub struct View<'a> {
     /// One at least. The first decides order, size and colour.
     pub measures: Vec<Measure>,
     pub has_full_names: bool,
+    ownership: OnceCell<Ownership>,
 }
 
 impl<'a> View<'a> {
@@ -46,7 +46,7 @@ impl<'a> View<'a> {
         let graph = CallGraph::new(part);
         let measure = |metric| Measure { costs: graph.costs(&metric), metric };
         let measures = metrics.into_iter().map(measure).collect();
-        Self { symbols, part, graph, measures, has_full_names }
+        Self { symbols, part, graph, measures, has_full_names, ownership: OnceCell::new() }
     }
 
     /// Adds all events after the first, except the derived ones.
@@ -64,6 +64,28 @@ impl<'a> View<'a> {
         {
             self.measures.push(Measure { costs: self.graph.costs(&metric), metric });
         }
+    }
+
+    pub(crate) fn ownership(&self) -> &Ownership {
+        self.ownership.get_or_init(|| Ownership::new(self.symbols, std::slice::from_ref(self.part)))
+    }
+
+    pub(crate) fn owner(&self, node: usize) -> Owner {
+        self.ownership().of(self.graph.function(node))
+    }
+
+    /// The value of each measure in a row of costs.
+    pub(super) fn values(&self, costs: &[u64]) -> impl Iterator<Item = u64> {
+        self.measures.iter().map(move |measure| measure.metric.of(costs))
+    }
+
+    pub fn short_name(&self, node: usize) -> Vec<u8> {
+        shown_name(self.symbols, self.graph.function(node), Keep::NAME)
+    }
+
+    /// Whether its name holds a text. Only the short name has `Vec::push` in one piece.
+    pub fn name_contains(&self, node: usize, text: &str) -> bool {
+        self.name(node).contains_str(text) || self.short_name(node).contains_str(text)
     }
 
     pub fn metric(&self) -> &Metric {
@@ -86,12 +108,14 @@ impl<'a> View<'a> {
 
     /// The nodes whose function matches, those with most inclusive cost first.
     pub fn matching(&self, pattern: &Pattern) -> Vec<usize> {
-        let matches = |&node: &usize| pattern.matches(&Subject::function(self.name(node)));
-        self.first(self.graph.nodes().filter(matches).collect(), Order::Total, usize::MAX)
+        let found =
+            pattern.select(self.symbols, self.graph.nodes().map(|it| self.graph.function(it)));
+        let nodes = found.into_iter().filter_map(|function| self.graph.node(function));
+        self.first(nodes.collect(), Order::Total, usize::MAX)
     }
 
     pub fn closest(&self, pattern: &Pattern) -> Vec<String> {
-        closest(pattern, self.graph.nodes().map(|node| short_name(self.name(node))))
+        closest(pattern, self.graph.nodes().map(|node| self.short_name(node)))
     }
 
     /// The first `count` of these nodes in an order.
@@ -107,8 +131,9 @@ impl<'a> View<'a> {
             (Reverse(figures), self.name(node), node)
         };
         if order == Order::Name {
-            let shown = |name| if self.has_full_names { Vec::from(name) } else { short_name(name) };
-            nodes.sort_by_cached_key(|node| (shown(self.name(*node)), key(node)));
+            let shown =
+                |it| if self.has_full_names { self.name(it).into() } else { self.short_name(it) };
+            nodes.sort_by_cached_key(|node| (shown(*node), key(node)));
         } else {
             if count < nodes.len() {
                 nodes.select_nth_unstable_by_key(count, key);

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::View;
 use super::coverage::{Portion, coverage};
 use super::forest::Forest;
-use crate::graph::{Amount, Direction, Edge, Stacked};
-use crate::model::{IndexMap, Marks, Position};
+use super::{Site, View};
+use crate::graph::{Amount, Direction, Edge, Stacked, apportion};
+use crate::model::{FunctionId, IndexMap, Marks, Position};
+use crate::names::Owner;
 
 pub struct Explanation {
     /// Nearest first.
@@ -26,10 +27,12 @@ pub struct Caller {
 
 /// The call site that makes most calls for each time its function is entered.
 #[derive(Clone, Copy)]
-pub struct Multiplier {
+pub struct Multiplier<S = Site> {
     pub caller: usize,
     pub callee: usize,
-    pub site: Position,
+    pub site: S,
+    /// The function of a library that the caller reaches the callee through.
+    pub through: Option<usize>,
     /// How often the caller is entered, or in a recursion the callee from outside it.
     pub entries: Amount,
     pub is_recursion: bool,
@@ -111,52 +114,117 @@ impl Ways {
     }
 }
 
-/// Follows the edges with most calls upward, and finds the step where the count grows most.
-fn multiplier(view: &View, ways: &Ways, mut callee: usize) -> Option<Multiplier> {
+/// A function on the way up, with the edges that lead into it.
+struct Stop {
+    node: usize,
+    /// That with most calls from a function that is on the way already.
+    recursion: Option<usize>,
+    /// The others, that with most calls first.
+    entries: Vec<usize>,
+}
+
+/// Follows the edges with most calls upward.
+fn way_up(view: &View, ways: &Ways, node: usize) -> Vec<Stop> {
     let (topology, edges) = (view.graph.topology(), view.graph.edges());
+    let (mut stops, mut seen, mut next) = (Vec::new(), FxHashSet::default(), Some(node));
+    while let Some(node) = next {
+        seen.insert(node);
+        let taken = topology.incoming(node).filter(|&edge| ways.is_taken[edge]);
+        let (recursive, mut entries): (Vec<_>, Vec<_>) =
+            taken.partition(|&it| seen.contains(&edges[it].caller));
+        entries.sort_by_key(|&edge| (Reverse(edges[edge].count), edge));
+        next = entries.first().map(|&edge| edges[edge].caller);
+        stops.push(Stop {
+            node,
+            recursion: recursive.into_iter().max_by_key(|&it| edges[it].count),
+            entries,
+        });
+    }
+    stops
+}
+
+/// The step of that way where the count grows most. A loop in a library is blamed on the user's
+/// line that leads there, if there is one.
+fn multiplier(view: &View, ways: &Ways, node: usize) -> Option<Multiplier> {
+    let (edges, stops) = (view.graph.edges(), way_up(view, ways, node));
+    let is_users = |node| view.owner(node) == Owner::User;
+    let last_of_users = stops.iter().rposition(|stop| is_users(stop.node)).unwrap_or(0);
+    let may_be_named = |node| last_of_users == 0 || is_users(node);
+    let mut sites = Sites { view, of_caller: FxHashMap::default() };
     let (mut best, mut largest_factor) = (None, 1.0);
     // A loop cannot be to blame for more calls than come through the narrowest step below it.
     let mut narrowest = u64::MAX;
-    let mut seen = FxHashSet::from_iter([callee]);
-    loop {
-        let is_taken = |&edge: &usize| ways.is_taken[edge];
-        let (recursive, from_outside): (Vec<usize>, Vec<usize>) = topology
-            .incoming(callee)
-            .filter(is_taken)
-            .partition(|&it| seen.contains(&edges[it].caller));
-        let main_caller = |among: &[usize]| {
-            among.iter().map(|&it| edges[it]).max_by_key(|it| it.count).map(|it| it.caller)
-        };
-        let entries = from_outside.iter().map(|&edge| view.calls_along(edge)).sum();
-        let recursion = main_caller(&recursive).and_then(|it| step(view, it, callee, entries));
-        let caller = main_caller(&from_outside);
-        let steps = [
-            recursion.map(|step| Multiplier { is_recursion: true, ..step }),
-            caller.and_then(|caller| step(view, caller, callee, view.calls(caller))),
-        ];
-        for step in steps.into_iter().flatten() {
+    // The function that the library code on the way calls, and how often.
+    let mut callback: Option<(usize, Amount)> = None;
+    for stop in &stops {
+        let mut steps = Vec::new();
+        if let Some(caller) =
+            stop.recursion.map(|it| edges[it].caller).filter(|&it| may_be_named(it))
+        {
+            let entries = stop.entries.iter().map(|&edge| view.calls_along(edge)).sum();
+            let step = sites.step(caller, stop.node, entries);
+            steps.extend(step.map(|step| Step { is_recursion: true, ..step }));
+        }
+        if let Some((_, calls)) = &mut callback {
+            // The way goes on through one of the callers, which is taken to have its share.
+            let counts: Vec<_> = stop.entries.iter().map(|&edge| edges[edge].count).collect();
+            calls.value = apportion(calls.value, &counts).first().copied().unwrap_or(0);
+            calls.is_estimate |= counts.len() > 1;
+        }
+        if let Some(&edge) = stop.entries.first() {
+            let caller = edges[edge].caller;
+            if may_be_named(caller) {
+                let callback = callback.take();
+                steps.extend(sites.step(caller, stop.node, view.calls(caller)).map(|step| {
+                    match callback {
+                        Some((callee, calls)) if calls.value > step.calls.value => {
+                            Step { callee, calls, through: Some(stop.node), ..step }
+                        }
+                        _ => step,
+                    }
+                }));
+            } else {
+                callback.get_or_insert((stop.node, view.calls_along(edge)));
+            }
+        }
+        for step in steps {
             let factor = step.calls.value.min(narrowest) as f64 / step.entries.value as f64;
             if factor > largest_factor {
                 (best, largest_factor) = (Some(step), factor);
             }
         }
-        narrowest = narrowest.min(view.graph.calls(callee));
-        let Some(caller) = caller else { return best };
-        callee = caller;
-        seen.insert(callee);
+        if callback.is_none() {
+            narrowest = narrowest.min(view.graph.calls(stop.node));
+        }
     }
+    let Step { caller, callee, site, through, entries, is_recursion, calls } = best?;
+    let site = Site::new(view, caller, site);
+    Some(Multiplier { caller, callee, site, through, entries, is_recursion, calls })
 }
 
-/// The line of `caller` that calls `callee` most.
-fn step(view: &View, caller: usize, callee: usize, entries: Amount) -> Option<Multiplier> {
-    let calls = view.graph.body(caller)?.calls().map(|(call, _)| call);
-    let mut sites: IndexMap<Position, Amount> = IndexMap::default();
-    for call in calls.filter(|call| call.callee == view.graph.function(callee)) {
-        let sum = sites.entry(call.site).or_default();
-        sum.value = sum.value.saturating_add(call.count);
-        sum.is_estimate |= call.marks.contains(Marks::ESTIMATED_COUNT);
+type Step = Multiplier<Position>;
+
+struct Sites<'a> {
+    view: &'a View<'a>,
+    /// For each callee, the line that calls it most.
+    of_caller: FxHashMap<usize, FxHashMap<FunctionId, (Position, Amount)>>,
+}
+
+impl Sites<'_> {
+    fn step(&mut self, caller: usize, callee: usize, entries: Amount) -> Option<Step> {
+        let (graph, body) = (&self.view.graph, self.view.graph.body(caller)?);
+        let sites = self.of_caller.entry(caller).or_insert_with(|| {
+            let mut sites: IndexMap<(FunctionId, Position), Amount> = IndexMap::default();
+            for (call, _) in body.calls() {
+                let sum = sites.entry((call.callee, call.site)).or_default();
+                sum.value = sum.value.saturating_add(call.count);
+                sum.is_estimate |= call.marks.contains(Marks::ESTIMATED_COUNT);
+            }
+            sites.sort_by_cached_key(|_, calls| calls.value);
+            sites.into_iter().map(|((callee, site), calls)| (callee, (site, calls))).collect()
+        });
+        let &(site, calls) = sites.get(&graph.function(callee))?;
+        let entries = Amount { value: entries.value.max(1), ..entries };
+        Some(Step { caller, callee, site, through: None, entries, is_recursion: false, calls })
     }
-    let (site, calls) = sites.into_iter().max_by_key(|(_, calls)| calls.value)?;
-    let entries = Amount { value: entries.value.max(1), ..entries };
-    Some(Multiplier { caller, callee, site, entries, is_recursion: false, calls })
 }

@@ -27,7 +27,7 @@ pub struct Destination {
 }
 
 /// The content of one of several files.
-pub(super) struct Piece<'a> {
+pub(super) struct NamedPiece<'a> {
     /// What follows the prefix in the file's name.
     pub name: String,
     /// What it holds, in full.
@@ -97,7 +97,7 @@ pub(super) fn write_programs(
     let names = file_names(&programs.keys().copied().collect::<Vec<_>>());
     let pieces = programs.into_iter().zip(names);
     let mut pieces: Vec<_> = pieces
-        .map(|((subject, parts), name)| Piece { name, subject: subject.into(), parts })
+        .map(|((subject, parts), name)| NamedPiece { name, subject: subject.into(), parts })
         .collect();
     pieces.sort_by_cached_key(|piece| {
         Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>())
@@ -108,7 +108,7 @@ pub(super) fn write_programs(
 /// No file gets its name until all are complete.
 pub(super) fn write_pieces(
     symbols: &Symbols,
-    pieces: &[Piece],
+    pieces: &[NamedPiece],
     directory: &Path,
     prefix: &str,
     console: &mut Console,
@@ -116,7 +116,7 @@ pub(super) fn write_pieces(
     if pieces.is_empty() {
         return nothing_to_write(console);
     }
-    let path = |piece: &Piece| directory.join(format!("{prefix}{}", piece.name));
+    let path = |piece: &NamedPiece| directory.join(format!("{prefix}{}", piece.name));
     let paths: Vec<PathBuf> = pieces.iter().map(path).collect();
     warn_if_extending_an_input(&paths, console);
     console.flush()?;
@@ -125,7 +125,7 @@ pub(super) fn write_pieces(
     })?;
 
     let mut writer = Writer::new(symbols);
-    let stage = |(piece, path): (&Piece, &PathBuf)| {
+    let stage = |(piece, path): (&NamedPiece, &PathBuf)| {
         Staged::write(path, |out| writer.write(piece.parts.iter().copied(), out))
     };
     let staged: Vec<_> = pieces.iter().zip(&paths).map(stage).collect::<Outcome<_>>()?;

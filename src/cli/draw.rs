@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use super::view::{Viewed, matching, with_a_part};
-use super::{Console, Outcome, pattern, percentage};
+use super::options::detail_for;
+use super::view::{Viewed, matching};
+use super::{Console, Outcome, choice, pattern, percentage};
 use crate::analysis::{DrawOptions, Drawing, GroupBy, StartUp};
-use crate::model::Detail;
 use crate::names::Pattern;
 use crate::render::{ColorBy, Glyphs, Picture};
 
@@ -36,6 +36,7 @@ pub struct Drawn {
     expand_cycles: bool,
     /// Colour by self or total cost
     #[arg(long, value_name = "COST", default_value = "self", hide_possible_values = true)]
+    #[arg(value_parser = choice(&[("self", ColorBy::Own), ("total", ColorBy::Total)]))]
     color: ColorBy,
     #[command(flatten)]
     viewed: Viewed,
@@ -50,14 +51,14 @@ impl Drawn {
         console: &mut Console,
     ) -> Outcome {
         let Viewed { inputs, output, event, naming } = &self.viewed;
-        let profile = with_a_part(inputs.load(naming.options(Detail::Function), console)?)?;
-        let view = naming.view(&profile, event.as_slice())?;
+        let profile = naming.load(inputs, naming.options(detail_for(cluster)), console)?;
+        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let (roots, leaves) =
             (matching(&view, &self.root, console), matching(&view, &self.leaf, console));
         let has_found =
             roots.is_empty() == self.root.is_empty() && leaves.is_empty() == self.leaf.is_empty();
         let start_up = match self.root.is_empty() && self.leaf.is_empty() {
-            true => StartUp::find(&profile, &view),
+            true => StartUp::find(&view),
             false => StartUp::default(),
         };
         let options = DrawOptions {

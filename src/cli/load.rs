@@ -30,17 +30,25 @@ impl Inputs {
         self.loader.load(&self.files, options, console)
     }
 
+    pub(super) fn symfs(&self) -> Option<&Path> {
+        self.loader.symfs.as_deref()
+    }
+
     /// Takes an option's optional value for the input, if none is named and the value is a profile.
     pub(super) fn claim(&mut self, path: &Path) -> bool {
         let content = || Some(Input::open(File::open(path).ok()?).ok()?.content());
-        let is_claimed = self.files.is_empty()
-            && path.is_file()
-            && matches!(
+        let is_profile = || {
+            matches!(
                 content(),
                 Some(
                     Content::Text(_) | Content::Binary(_) | Content::Executable | Content::PerfData
                 )
-            );
+            )
+        };
+        // A pipe can be read only once, and is no source file.
+        let is_stream =
+            path == STANDARD_STREAM || path.exists() && !path.is_file() && !path.is_dir();
+        let is_claimed = self.files.is_empty() && (is_stream || path.is_file() && is_profile());
         self.files.extend(is_claimed.then(|| path.into()));
         is_claimed
     }

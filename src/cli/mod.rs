@@ -1,21 +1,19 @@
 //! What all commands share. Only this module prints or exits, and it is no stable interface.
 
+pub mod commands;
 mod console;
 mod convert;
 mod destination;
-mod diff;
 mod draw;
 mod failure;
 mod file_names;
 mod load;
+mod mine;
 mod options;
 mod output;
 mod paths;
-mod pprof;
-mod report;
 mod siblings;
-mod split;
-mod strip;
+mod sources;
 mod view;
 
 use std::process::ExitCode;
@@ -26,17 +24,13 @@ use clap_complete::Shell;
 pub use console::Console;
 pub use convert::{Converter, Demangling};
 pub use destination::Destination;
-pub use diff::{Comparison, diff};
 pub use draw::Drawn;
 pub use failure::Failure;
 pub use load::{Inputs, Loader};
-pub use options::{Folding, pattern, percentage};
+pub use mine::Mine;
+pub use options::{Folding, choice, group, pattern, percentage};
 pub use output::Output;
 pub use paths::Traced;
-pub use pprof::ToPprof;
-pub use report::{Listed, Question, Reported};
-pub use split::{list_pieces, write_as_parts, write_piece, write_split};
-pub use strip::write_stripped;
 pub use view::{Limit, Naming};
 
 /// What a command comes to.

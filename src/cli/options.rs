@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 
+use crate::analysis::GroupBy;
 use crate::formats::{Format, ReadOptions};
 use crate::model::Detail;
 use crate::names::Pattern;
@@ -28,6 +29,25 @@ impl Folding {
             options.detail = Detail::Line;
         }
     }
+}
+
+/// One of these words, which stands for its value.
+pub fn choice<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value =
+        |word: String| choices.iter().find(|it| it.0 == word).map(|it| it.1).ok_or("no such value");
+    PossibleValuesParser::new(choices.iter().map(|it| it.0)).try_map(value)
+}
+
+pub fn group() -> impl TypedValueParser<Value = GroupBy> {
+    use GroupBy::{Class, File, Object, Package};
+    choice(&[("package", Package), ("object", Object), ("file", File), ("class", Class)])
+}
+
+/// Whose a function is depends on all its lines.
+pub(super) fn detail_for(group: Option<GroupBy>) -> Detail {
+    if group == Some(GroupBy::Package) { Detail::Line } else { Detail::Function }
 }
 
 /// Names are bytes, so a pattern need not be UTF-8.

@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::view::{Viewed, with_a_part};
+use super::options::detail_for;
+use super::view::Viewed;
 use super::{Console, Outcome, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
 use crate::formats::ReadOptions;
@@ -40,8 +41,8 @@ impl Traced {
                 output.write(console, |out| Treemap::of_paths(view, paths).write(out))
             });
         };
-        let profile = with_a_part(inputs.load(naming.options(Detail::Function), console)?)?;
-        let view = naming.view(&profile, event.as_slice())?;
+        let profile = naming.load(inputs, naming.options(detail_for(group)), console)?;
+        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         output.write(console, |out| Treemap::of_groups(&view, &groups(&view, by)).write(out))
     }
 
@@ -53,8 +54,8 @@ impl Traced {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
         let fold = postpone_folding(&mut options);
-        let profile = with_a_part(inputs.load(options, console)?)?;
-        let view = naming.view(&profile, event.as_slice())?;
+        let profile = naming.load(inputs, options, console)?;
+        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)
     }

@@ -2,9 +2,10 @@
 
 use std::mem::ManuallyDrop;
 
+use bstr::ByteSlice;
 use clap::Args;
 
-use super::{Console, Failure, Folding, Inputs, Outcome, Output};
+use super::{Console, Failure, Folding, Inputs, Mine, Outcome, Output};
 use crate::analysis::View;
 use crate::formats::ReadOptions;
 use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
@@ -12,6 +13,8 @@ use crate::names::{Pattern, printable};
 
 #[derive(Args)]
 pub struct Naming {
+    #[command(flatten)]
+    pub(super) mine: Mine,
     /// Show names in full
     #[arg(long)]
     pub(super) full_names: bool,
@@ -28,15 +31,41 @@ impl Naming {
         options
     }
 
+    pub(super) fn load(
+        &self,
+        inputs: &Inputs,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<ManuallyDrop<Profile>> {
+        with_a_part(
+            self.mine.load(options, console, |options, console| inputs.load(options, console))?,
+        )
+    }
+
     /// A view of these events, or of the first if none is named.
     pub(super) fn view<'a>(&self, profile: &'a Profile, events: &[String]) -> Outcome<View<'a>> {
         let part = &profile.parts[0];
-        let mut metrics: Vec<_> =
-            events.iter().map(|name| metric(part, name.as_bytes())).collect::<Outcome<_>>()?;
+        let names = events.iter().flat_map(|list| event_names(&[part], list));
+        let mut metrics: Vec<_> = names.map(|name| metric(part, name)).collect::<Outcome<_>>()?;
         if metrics.is_empty() {
             metrics.push(Metric::of_column(part.header(), 0));
         }
         Ok(View::new(&profile.symbols, part, metrics, self.full_names))
+    }
+
+    /// The same for a view that has room for one event.
+    pub(super) fn view_of_one<'a>(
+        &self,
+        profile: &'a Profile,
+        events: &[String],
+        console: &mut Console,
+    ) -> Outcome<View<'a>> {
+        let mut view = self.view(profile, events)?;
+        if view.measures.len() > 1 {
+            console.warn("this view has room for one event, and shows the first");
+            view.measures.truncate(1);
+        }
+        Ok(view)
     }
 }
 
@@ -47,7 +76,7 @@ pub struct Limit {
     top: Option<usize>,
     /// Show all rows
     #[arg(long, conflicts_with = "top")]
-    all: bool,
+    pub(super) all: bool,
 }
 
 impl Limit {
@@ -81,6 +110,20 @@ pub(super) fn with_a_part(mut profile: Profile) -> Outcome<ManuallyDrop<Profile>
     Ok(ManuallyDrop::new(profile))
 }
 
+/// The names in a list with commas. A name that any of the parts has may hold commas itself.
+pub(super) fn event_names<'a>(parts: &[&Part], list: &'a str) -> Vec<&'a [u8]> {
+    let (mut names, mut rest) = (Vec::new(), list.as_bytes());
+    loop {
+        let mut ends: Vec<usize> = rest.find_iter(",").chain([rest.len()]).collect();
+        let is_known =
+            |&end: &usize| parts.iter().any(|it| it.header().metric(&rest[..end]).is_some());
+        let end = ends.iter().copied().rfind(is_known).unwrap_or_else(|| ends.swap_remove(0));
+        names.push(&rest[..end]);
+        let Some(after) = rest.get(end + 1..) else { return names };
+        rest = after.trim_ascii_start();
+    }
+}
+
 pub(super) fn event_list(part: &Part) -> String {
     part.header().event_names().map(|name| printable(name)).collect::<Vec<_>>().join(", ")
 }
@@ -88,7 +131,14 @@ pub(super) fn event_list(part: &Part) -> String {
 pub(super) fn metric(part: &Part, name: &[u8]) -> Outcome<Metric> {
     let metric = part.header().metric(name).ok_or_else(|| {
         let (name, events) = (printable(name), event_list(part));
-        Failure::new(format!("there is no event `{name}`; the profile has {events}"))
+        let advice = match &*name {
+            "L1m" | "LLm" | "Bm" | "CEst" => {
+                "; record with Callgrind's --cache-sim=yes --branch-sim=yes"
+            }
+            _ if name.contains('+') => "; the events of a sum must all be there, in one unit",
+            _ => "",
+        };
+        Failure::new(format!("there is no event `{name}`; the profile has {events}{advice}"))
     })?;
     fitting(metric, part)
 }

@@ -3,6 +3,7 @@
 mod callgrind;
 mod counted;
 mod declared;
+mod disassembly;
 mod elf;
 mod fields;
 mod fnccheck;
@@ -29,6 +30,7 @@ mod v8;
 use std::io;
 
 pub(crate) use callgrind::Writer;
+pub(crate) use disassembly::{Disassembly, Instruction, Recorded};
 pub use format::Format;
 pub use gmon::Executable;
 pub use input::{Content, Input};

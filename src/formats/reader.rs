@@ -24,7 +24,7 @@ pub struct ReadOptions {
     pub grouping: Grouping,
     /// Which functions are joined.
     pub fold: Fold,
-    /// Leave C++ and Rust symbols mangled. Names in callgrind files always stay as they are.
+    /// Leave C++ and Rust symbols mangled. Of callgrind files, only Valgrind's own are demangled.
     pub keep_mangled: bool,
     /// The program of an OProfile report that does not name it.
     pub program: Option<BString>,

@@ -46,6 +46,7 @@ pub struct CallGraph<'a> {
     self_costs: OnceLock<Vec<u64>>,
     /// Stripping has no use for it.
     topology: OnceLock<Topology>,
+    counts_calls: OnceLock<bool>,
 }
 
 impl<'a> CallGraph<'a> {
@@ -81,7 +82,7 @@ impl<'a> CallGraph<'a> {
                 edge_of_call.push(index);
             }
         }
-        let (self_costs, topology) = Default::default();
+        let (self_costs, topology, counts_calls) = Default::default();
         let mut graph = Self {
             part,
             functions,
@@ -91,6 +92,7 @@ impl<'a> CallGraph<'a> {
             stacked: None,
             self_costs,
             topology,
+            counts_calls,
         };
         graph.stacked = part.stacks().map(|stacks| graph.add_stacks(stacks));
         graph
@@ -205,8 +207,10 @@ impl<'a> CallGraph<'a> {
 
     /// Whether the counts of edges are numbers of calls. Sampling profilers do not count calls.
     pub fn counts_calls(&self) -> bool {
-        !self.part.header().has(Caveat::CallsAreSamples)
-            && self.edges.iter().any(|edge| edge.count > 0)
+        *self.counts_calls.get_or_init(|| {
+            !self.part.header().has(Caveat::CallsAreSamples)
+                && self.edges.iter().any(|edge| edge.count > 0)
+        })
     }
 
     /// Whether the profiler measured the cost of calls, which gprof does not.

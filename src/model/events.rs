@@ -131,10 +131,51 @@ impl Metric {
     }
 }
 
+/// What KCachegrind derives from Callgrind's simulations. Before Valgrind 3.6, `LL` was called `2`.
+const USUAL_FORMULAS: [(&str, &[(i64, &str)]); 5] = [
+    ("L1m", &[(1, "I1mr"), (1, "D1mr"), (1, "D1mw")]),
+    ("LLm", &[(1, "ILmr"), (1, "DLmr"), (1, "DLmw")]),
+    ("LLm", &[(1, "I2mr"), (1, "D2mr"), (1, "D2mw")]),
+    ("Bm", &[(1, "Bim"), (1, "Bcm")]),
+    ("CEst", &[(1, "Ir"), (10, "Bm"), (10, "L1m"), (100, "LLm")]),
+];
+
 impl Header {
     /// How to get an event's value from a row of costs, if this header has the event.
-    /// A unit in its name may be left out: `cpu` finds `cpu(ms)`.
+    /// A unit in its name may be left out: `cpu` finds `cpu(ms)`. Failing that, the name may be a
+    /// sum such as `D1mr+D1mw`, or `L1m`, `LLm`, `Bm` or `CEst` if the header has their parts.
     pub fn metric(&self, name: &[u8]) -> Option<Metric> {
+        let sum = || {
+            let terms =
+                name.contains(&b'+').then(|| name.split_str("+").map(|it| (1, it.trim_ascii())))?;
+            self.sum(name, terms)
+        };
+        self.own_metric(name).or_else(|| self.usual_metric(name)).or_else(sum)
+    }
+
+    fn usual_metric(&self, name: &[u8]) -> Option<Metric> {
+        let mut formulas = USUAL_FORMULAS.iter().filter(|(it, _)| it.as_bytes() == name);
+        formulas
+            .find_map(|(_, terms)| self.sum(name, terms.iter().map(|it| (it.0, it.1.as_bytes()))))
+    }
+
+    /// Events of different units have no sum.
+    fn sum<'a>(&self, name: &[u8], terms: impl Iterator<Item = (i64, &'a [u8])>) -> Option<Metric> {
+        let (mut factors, mut first) = (Vec::new(), None);
+        for (factor, term) in terms {
+            let term = self.own_metric(term).or_else(|| self.usual_metric(term))?;
+            factors.extend(term.factors.iter().map(|it| (it.0, it.1.saturating_mul(factor))));
+            if first.get_or_insert_with(|| term.event.clone()).unit() != term.event.unit() {
+                return None;
+            }
+        }
+        Some(Metric {
+            event: Event::with_unit(name, first?.unit_name().unwrap_or_default()),
+            factors,
+        })
+    }
+
+    fn own_metric(&self, name: &[u8]) -> Option<Metric> {
         let of_column =
             |name: &[u8]| self.column(name).map(|column| Metric::of_column(self, column));
         // A formula may use derived events that precede it, which rules out circles.

@@ -116,6 +116,17 @@ impl Symbols {
         *id
     }
 
+    /// Gives a function a file and a name that no other has together.
+    pub(crate) fn rename(&mut self, id: FunctionId, file: FileId, name: &[u8]) {
+        let renamed = Function { file, name: self.add_name(name), ..self.function(id) };
+        self.later_of_name.remove(&std::mem::replace(&mut self.functions[id.index()], renamed));
+        self.first_of_name.resize(self.names.len(), FunctionId::UNKNOWN);
+        match &mut self.first_of_name[renamed.name.index()] {
+            first @ &mut FunctionId::UNKNOWN => *first = id,
+            _ => _ = self.later_of_name.insert(renamed, id),
+        }
+    }
+
     /// The path of an object.
     pub fn object(&self, id: ObjectId) -> &BStr {
         self.objects.get(id.0)
@@ -163,7 +174,7 @@ impl Symbols {
         (0..self.names.len() as u32).map(NameId)
     }
 
-    pub(crate) fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
+    pub(crate) fn functions(&self) -> impl ExactSizeIterator<Item = FunctionId> + Clone + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 }

@@ -22,6 +22,16 @@ pub(crate) fn demangle(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+/// The same for a name of Callgrind's, whose level and callers follow after quotes.
+pub(crate) fn demangle_with_context(name: &[u8]) -> Cow<'_, [u8]> {
+    // No mangled symbol holds a quote, and most names are not mangled at all.
+    let has_symbol = name.starts_with(b"_Z") || name.starts_with(b"_R") || name.contains_str("'_");
+    match has_symbol {
+        true => bstr::join("'", name.split_str("'").map(demangle)).into(),
+        false => name.into(),
+    }
+}
+
 fn rust(symbol: &str) -> Option<String> {
     let demangled = rustc_demangle::try_demangle(symbol).ok()?;
     let mut text = Bounded::default();

@@ -3,7 +3,7 @@
 use bstr::BStr;
 use rustc_hash::FxHashMap;
 
-use super::{Keep, Signature, path_tail, printable};
+use super::{Keep, Signature, path_tail, printable, shown_name};
 use crate::model::{FileId, FunctionId, IndexSet, Symbols};
 
 /// A printable label for each of `functions`, which differs from those of other functions.
@@ -21,7 +21,7 @@ fn distinct_labels(
     full_names: bool,
 ) -> Vec<Vec<u8>> {
     let name = |index: usize| symbols.name_of(functions[index]);
-    let shortened = |index, keep| Signature::parse(name(index)).render(keep);
+    let shortened = |index, keep| shown_name(symbols, functions[index], keep);
     let first =
         |index| if full_names { name(index).to_vec() } else { shortened(index, Keep::NAME) };
     let mut labels = Labels::new((0..functions.len()).map(first).collect());
@@ -29,6 +29,7 @@ fn distinct_labels(
         for keep in [Keep::PARAMETERS, Keep::TEMPLATE_ARGUMENTS, Keep::BOTH] {
             labels.refine(|index| shortened(index, keep));
         }
+        labels.refine(|index| Signature::parse(name(index)).render(Keep::NAME));
         labels.refine(|index| name(index).to_vec());
     }
     for place in [file_or_object, Symbols::object_of] {

@@ -1,25 +1,28 @@
-//! Working with names: demangling, folding, shortening, matching and showing them.
+//! Working with names: demangling, folding, shortening, matching and showing them, and whose they are.
 
 mod demangle;
 mod fold;
+mod kin;
 mod labels;
+mod ownership;
 mod paths;
 mod pattern;
 mod printable;
+mod short;
+mod stand_ins;
 mod syntax;
 mod tokens;
 
-pub(crate) use demangle::demangle;
+pub(crate) use demangle::{demangle, demangle_with_context};
 pub use fold::Fold;
 pub(crate) use fold::{Context, without_build_suffixes};
+pub(crate) use kin::Kin;
 pub(crate) use labels::labels;
+pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership};
 pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;
-pub(crate) use pattern::{Subject, closest};
+pub(crate) use pattern::closest;
 pub(crate) use printable::printable;
+pub(crate) use short::{class_of, short_name, shown_name};
+pub(crate) use stand_ins::{is_stand_in, stand_in_name};
 pub(crate) use syntax::{Keep, Signature};
-
-/// A function's name without parameters, template arguments, return type, ABI tags or hash.
-pub(crate) fn short_name(name: &[u8]) -> Vec<u8> {
-    Signature::parse(name).render(Keep::NAME)
-}

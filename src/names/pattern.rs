@@ -6,7 +6,8 @@ use bstr::{BString, ByteSlice};
 use wildcard::WildcardBuilder;
 
 use super::tokens::{Token, tokens};
-use super::{Context, Keep, Signature, printable};
+use super::{Context, Keep, Signature, printable, shown_name};
+use crate::model::{FunctionId, Symbols};
 
 /// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.
 ///
@@ -32,35 +33,68 @@ impl Pattern {
 
     /// Whether it matches the path, or a tail of it after `/`.
     pub fn matches_path(&self, path: &[u8]) -> bool {
-        let tails = path.find_iter("/").map(|slash| &path[slash + 1..]);
-        tails.chain([path]).any(|tail| self.matches_whole(tail))
+        Self::fits_path(&self.0, path)
     }
 
-    pub(crate) fn matches(&self, subject: &Subject) -> bool {
+    pub(super) fn fits_path(pattern: &[u8], path: &[u8]) -> bool {
+        // Most paths lack the text before the first wildcard, which is far quicker to see.
+        path.contains_str(&pattern[..pattern.find_byteset(b"*?").unwrap_or(pattern.len())])
+            && (fits(pattern, path) || fits(&[b"*/", pattern].concat(), path))
+    }
+
+    /// The functions that it matches. If there are none, it is tried again on the names that views
+    /// show, and after `.`, `->`, `#` and `\\` too.
+    pub(crate) fn select(
+        &self,
+        symbols: &Symbols,
+        among: impl Iterator<Item = FunctionId> + Clone,
+    ) -> Vec<FunctionId> {
+        let strict = self.select_strictly(symbols, among.clone());
+        let matches = |&function: &FunctionId| {
+            let shown = shown_name(symbols, function, Keep::NAME);
+            let name = Context::parse(&shown).function;
+            tails(name, &["/", ".", "->", "#", "\\"]).any(|tail| self.matches_whole(tail))
+        };
+        if strict.is_empty() { among.filter(matches).collect() } else { strict }
+    }
+
+    pub(crate) fn select_strictly(
+        &self,
+        symbols: &Symbols,
+        among: impl Iterator<Item = FunctionId>,
+    ) -> Vec<FunctionId> {
+        among.filter(|&function| self.matches_function(symbols.name_of(function))).collect()
+    }
+
+    fn matches(&self, subject: &Subject) -> bool {
         // `std::*` is not meant to take the user's `std::string join<T>(T)` by its return type.
         let may_match_return_type = self.0.contains(&b' ') || self.0.starts_with(b"*");
         may_match_return_type && self.matches_whole(subject.full)
             || self.0 == subject.full
-            || subject.forms.iter().any(|form| tails(form).any(|tail| self.matches_whole(tail)))
+            || subject
+                .forms
+                .iter()
+                .any(|form| tails(form, &["/"]).any(|tail| self.matches_whole(tail)))
     }
 
     fn matches_whole(&self, text: &[u8]) -> bool {
-        if self.0.find_byteset(b"*?").is_none() {
-            return self.0 == text;
-        }
-        if self.0.contains(&b'?') && !text.is_ascii() {
-            let (pattern, text): (Vec<char>, Vec<char>) =
-                (self.0.chars().collect(), text.chars().collect());
-            return WildcardBuilder::new(&pattern)
-                .without_escape()
-                .build()
-                .is_ok_and(|glob| glob.is_match(&text));
-        }
-        WildcardBuilder::new(&self.0[..])
+        fits(&self.0, text)
+    }
+}
+
+fn fits(pattern: &[u8], text: &[u8]) -> bool {
+    if pattern.find_byteset(b"*?").is_none() {
+        return pattern == text;
+    }
+    if pattern.contains(&b'?') && !text.is_ascii() {
+        let (pattern, text): (Vec<char>, Vec<char>) =
+            (pattern.chars().collect(), text.chars().collect());
+        return WildcardBuilder::new(&pattern)
             .without_escape()
             .build()
-            .is_ok_and(|glob| glob.is_match(text))
+            .is_ok_and(|glob| glob.is_match(&text));
     }
+    WildcardBuilder::new(pattern).without_escape().build().is_ok_and(|glob| glob.is_match(text))
 }
 
 impl fmt::Display for Pattern {
@@ -69,14 +103,14 @@ impl fmt::Display for Pattern {
     }
 }
 
-/// The forms of a function's name that patterns are tried on, worked out once for all of them.
-pub(crate) struct Subject<'a> {
+/// The forms of a function's name that patterns are tried on.
+struct Subject<'a> {
     full: &'a [u8],
     forms: Vec<Vec<u8>>,
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn function(full: &'a [u8]) -> Self {
+    fn function(full: &'a [u8]) -> Self {
         // A level or a context is still its function, and its callers' names are not its own.
         let function = Context::parse(full).function;
         let signature = Signature::parse(function);
@@ -91,11 +125,13 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The name and its tails. Scopes inside brackets are those of arguments, and do not count.
-fn tails(name: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let separators =
-        tokens(name).filter(|(token, range)| *token == Token::Scope || name[range.start] == b'/');
-    std::iter::once(name).chain(separators.map(|(_, range)| &name[range.end..]))
+/// The name, and what follows `::` or one of `joints`. Those inside brackets do not count.
+fn tails<'a>(name: &'a [u8], joints: &[&str]) -> impl Iterator<Item = &'a [u8]> {
+    let tail = move |(token, range): (Token, std::ops::Range<usize>)| match token {
+        Token::Scope => Some(&name[range.end..]),
+        _ => joints.iter().find_map(|joint| name[range.start..].strip_prefix(joint.as_bytes())),
+    };
+    std::iter::once(name).chain(tokens(name).filter_map(tail))
 }
 
 /// Up to three of `names` that the user may have meant by `pattern`.
@@ -106,7 +142,7 @@ pub(crate) fn closest(pattern: &Pattern, names: impl Iterator<Item = Vec<u8>>) -
         .filter(|name| name.len() <= LONGEST_COMPARED)
         .map(|name| {
             let name = printable(&name).into_owned();
-            let last = name.rsplit([':', '/']).next().unwrap_or(&name);
+            let last = name.rsplit([':', '/', '.', '>', '#', '\\']).next().unwrap_or(&name);
             let likeness = |text: &str| strsim::jaro_winkler(&wanted, &text.to_lowercase());
             (likeness(&name).max(likeness(last)), name)
         })

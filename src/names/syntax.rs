@@ -65,21 +65,26 @@ impl<'a> Signature<'a> {
         let mut end = 0;
         for (token, range) in tokens(&short) {
             let rest = &short[range.start..];
-            if rest.starts_with(b"operator ") || rest.starts_with(b"::{") && end > 0 {
+            let starts_name = rest.starts_with(b"operator ") || rest.starts_with(b"::/");
+            if starts_name || rest.starts_with(b"::{") && end > 0 {
                 break;
-            }
-            // PHP writes `Cart->total`.
-            if token == Token::Scope || rest.starts_with(b"->") {
+            } else if rest.starts_with(b"->") {
+                // PHP writes `Cart->total`, and the namespace once more before a closure.
+                end = range.start;
+                break;
+            } else if token == Token::Scope || rest[0] == b'\\' {
                 end = range.start;
             }
         }
-        if end == 0 && !short.contains(&b' ') {
-            // Go, Java and Python join with dots, and Ruby with `#`. GCC's clones end in a number.
-            let is_member = |&index: &usize| {
-                short[index + 1..].first().is_some_and(|next| !next.is_ascii_digit())
+        // Go, Java and Python join with dots, and Ruby with `#`. GCC's clones end in a number.
+        let is_clone = super::without_build_suffixes(&short).len() < short.len();
+        if !is_clone && !short.contains(&b' ') && !short.contains_str("::/") {
+            let is_joint = |&at: &usize| {
+                b".#".contains(&short[at])
+                    && short.get(at + 1).is_some_and(|it| !it.is_ascii_digit())
             };
-            let is_clone = super::without_build_suffixes(&short).len() < short.len();
-            end = short.rfind_byteset(b".#").filter(is_member).filter(|_| !is_clone).unwrap_or(0);
+            let joints = tokens(&short).map(|(_, range)| range.start).filter(is_joint);
+            end = joints.last().unwrap_or(0).max(end);
         }
         short.truncate(end);
         short
@@ -110,7 +115,13 @@ fn return_type_length(name: &[u8]) -> usize {
                 if is_attached(name, range.start)
                     && !name[..range.start].ends_with(b"decltype") =>
             {
-                break;
+                // The return type of a generic lambda stands before the function round it.
+                let after = &name[range.end..];
+                return if after[qualifiers_length(after)..].starts_with(b"::") {
+                    start
+                } else {
+                    0
+                };
             }
             Token::Space if !in_operator => start = range.end,
             Token::Text => {
@@ -243,8 +254,12 @@ mod tests {
                 "tidy(std::vector<W>&)::{lambda(W const&, W const&)#1}::operator()(W const&, W const&) const",
                 "tidy::{lambda#1}",
             ),
+            (
+                "auto std::f(int)::{lambda(auto:1)#1}::operator()<int>(int) const",
+                "std::f::{lambda#1}",
+            ),
             ("label[abi:cxx11](int)", "label"),
-            ("work(int) [clone .constprop.0]", "work [clone .constprop.0]"),
+            ("work(int) [clone .constprop.0]", "work"),
             ("helper(int) #2", "helper #2"),
             ("fib(int)'2", "fib'2"),
             ("demo::work::h0123456789abcdef", "demo::work"),

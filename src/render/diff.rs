@@ -60,9 +60,9 @@ pub fn diff(diff: &Diff, most: usize, look: Look) -> String {
             cost(change.old),
             cost(change.new),
             marked(unit.show_change(diff.growth(change)), is_estimate),
-            calls.map(|calls| Unit::Count.show_change(calls)).unwrap_or_default(),
+            calls.map(|calls| Unit::Count.show_change(calls)).unwrap_or_default().into(),
             status.into(),
-            label.unwrap_or_default(),
+            label.unwrap_or_default().into(),
         ];
         let style = match diff.growth(change) {
             1.. => AnsiColor::Red.on_default(),

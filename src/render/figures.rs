@@ -23,20 +23,47 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", separated(count))
 }
 
-pub(super) fn counted_calls(calls: Amount) -> String {
+pub(super) fn counted_calls(calls: Amount) -> Figure {
     marked(counted(calls.value, "call"), calls.is_estimate)
+}
+
+/// `once`, `2 times`.
+pub(super) fn times(count: Amount) -> Figure {
+    match count {
+        Amount { value: 1, is_estimate: false } => "once".into(),
+        Amount { value, is_estimate } => marked(format!("{} times", separated(value)), is_estimate),
+    }
 }
 
 pub(super) fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part.min(whole) as f64 / whole.max(1) as f64)
 }
 
-pub(super) fn share_of(part: Amount, whole: u64) -> String {
+pub(super) fn share_of(part: Amount, whole: u64) -> Figure {
     marked(share(part.value, whole), part.is_estimate)
 }
 
-pub(super) fn marked(figure: String, is_estimate: bool) -> String {
-    if is_estimate { format!("~{figure}") } else { figure }
+/// The text of a cell, which knows whether it is an estimate.
+#[derive(Clone, Default)]
+pub(super) struct Figure {
+    pub text: String,
+    pub is_estimate: bool,
+}
+
+impl<T: Into<String>> From<T> for Figure {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), is_estimate: false }
+    }
+}
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+pub(super) fn marked(text: String, is_estimate: bool) -> Figure {
+    Figure { text: if is_estimate { format!("~{text}") } else { text }, is_estimate }
 }
 
 /// Three significant digits, and the suffix for their power of `base`.
@@ -63,7 +90,7 @@ impl Unit {
         }
     }
 
-    pub(super) fn show_amount(self, amount: Amount) -> String {
+    pub(super) fn show_amount(self, amount: Amount) -> Figure {
         marked(self.show(amount.value), amount.is_estimate)
     }
 

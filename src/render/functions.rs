@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anstyle::Style;
 
-use super::figures::{counted, marked, separated, share, share_of};
+use super::figures::{Figure, counted, marked, separated, share, share_of};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{Group, GroupBy, Measure, View};
 use crate::graph::{Amount, Direction};
@@ -12,13 +12,13 @@ use crate::model::{Marks, Unit};
 use crate::names::printable;
 
 /// The rows that a table shows, of how many there are.
-pub struct Selection<T> {
+pub struct Shown<T> {
     pub shown: Vec<T>,
     pub available: usize,
 }
 
 /// The heading of a column, with the event's name if there are several.
-fn heading(view: &View, measure: &Measure, what: &str) -> String {
+pub(super) fn heading(view: &View, measure: &Measure, what: &str) -> String {
     match view.measures.len() {
         1 => what.into(),
         _ => format!("{} {what}", printable(measure.metric.name())),
@@ -26,28 +26,48 @@ fn heading(view: &View, measure: &Measure, what: &str) -> String {
 }
 
 /// How often a node was called, or nothing where that is not known.
-pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> String {
+pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> Figure {
     let calls = view.calls(node);
     match counts_calls && calls.value > 0 && view.lacks_calls(node) {
-        true => format!("≥{}", separated(calls.value)),
+        true => format!("≥{}", separated(calls.value)).into(),
         false => count_cell(calls, counts_calls),
     }
 }
 
-pub(super) fn count_cell(calls: Amount, counts_calls: bool) -> String {
+pub(super) fn count_cell(calls: Amount, counts_calls: bool) -> Figure {
     match counts_calls && calls.value > 0 {
         true => marked(separated(calls.value), calls.is_estimate),
-        false => String::new(),
+        false => Figure::default(),
     }
 }
 
 /// A cost and its share, or two empty cells for a call within a cycle.
-pub(super) fn cost_cells(view: &View, cost: Option<Amount>) -> [String; 2] {
+pub(super) fn cost_cells(view: &View, cost: Option<Amount>) -> [Figure; 2] {
     let cells = |cost| [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
     cost.map(cells).unwrap_or_default()
 }
 
-pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
+/// A column for the cost in each event, and one for its share.
+pub(super) fn cost_columns(view: &View, what: &str) -> Vec<Column> {
+    let columns = |measure| [Column::figures(heading(view, measure, what)), Column::figures("%")];
+    view.measures.iter().flat_map(columns).collect()
+}
+
+/// The cells of those columns, which stay empty where `costs` has none.
+pub(super) fn measured_cells(view: &View, costs: impl IntoIterator<Item = Amount>) -> Vec<Figure> {
+    let cells = |(it, cost): (&Measure, _)| {
+        [it.metric.event().unit().show_amount(cost), share_of(cost, it.costs.total())]
+    };
+    let mut cells: Vec<_> = view.measures.iter().zip(costs).flat_map(cells).collect();
+    cells.resize(2 * view.measures.len(), Figure::default());
+    cells
+}
+
+pub(super) fn own_cells(view: &View, own: &[u64]) -> Vec<Figure> {
+    measured_cells(view, own.iter().copied().map(Amount::measured))
+}
+
+pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
     let mut columns = Vec::new();
     for measure in &view.measures {
         columns.push(Column::figures(heading(view, measure, "self")));
@@ -66,7 +86,10 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
     for (&node, label) in nodes.shown.iter().zip(view.labels(nodes.shown.iter().copied())) {
         let mut cells = Vec::new();
         for (Measure { costs, .. }, unit) in view.measures.iter().zip(&units) {
-            cells.extend([unit.show(costs.own(node)), share(costs.own(node), costs.total())]);
+            cells.extend(
+                [unit.show(costs.own(node)), share(costs.own(node), costs.total())]
+                    .map(Figure::from),
+            );
             cells.extend([
                 unit.show_amount(costs.inclusive(node)),
                 share_of(costs.inclusive(node), costs.total()),
@@ -75,29 +98,30 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Selection<usize>) {
         let (inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
         let per_call = (counts_calls && calls > 0 && !view.lacks_calls(node))
             .then(|| marked(units[0].show_average(inclusive.value, calls), inclusive.is_estimate));
-        cells.extend([calls_of(view, node, counts_calls), per_call.unwrap_or_default(), label]);
+        cells.extend([
+            calls_of(view, node, counts_calls),
+            per_call.unwrap_or_default(),
+            label.into(),
+        ]);
         table.add(cells, heat(view.costs().own(node), total));
     }
     let shown = nodes.shown.iter().map(|&node| view.costs().own(node));
     add_with_footer(page, view, &table, shown, nodes.available, "function");
 }
 
-pub fn groups(page: &mut Page, view: &View, groups: &Selection<Group>, by: GroupBy) {
-    let costs = |measure| [Column::figures(heading(view, measure, "self")), Column::figures("%")];
+pub fn groups(page: &mut Page, view: &View, groups: &Shown<Group>, by: GroupBy) {
     let others = [Column::figures("functions").dispensable(1), Column::text(by.noun())];
-    let mut table = Table::new(view.measures.iter().flat_map(costs).chain(others));
+    let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
     for group in &groups.shown {
-        let costs = view.measures.iter().zip(&group.own).flat_map(|(measure, &own)| {
-            [measure.metric.event().unit().show(own), share(own, measure.costs.total())]
-        });
-        let others = [separated(group.members.len() as u64), printable(&group.name).into()];
-        table.add(costs.chain(others), heat(group.own[0], view.costs().total()));
+        let others = [separated(group.members.len() as u64).into(), printable(&group.name).into()];
+        let cells = own_cells(view, &group.own).into_iter().chain(others);
+        table.add(cells, heat(group.own[0], view.costs().total()));
     }
     let shown = groups.shown.iter().map(|group| group.own[0]);
     add_with_footer(page, view, &table, shown, groups.available, by.noun());
 }
 
-fn add_with_footer(
+pub(super) fn add_with_footer(
     page: &mut Page,
     view: &View,
     table: &Table,
@@ -111,6 +135,11 @@ fn add_with_footer(
     page.add_table(table);
     page.add_gap();
     let footer = match left_out {
+        0 if rest > 0 => format!(
+            "{}; other code has {} of the self cost",
+            counted(available, noun),
+            share(rest, total)
+        ),
         0 => format!("{}, none left out", counted(available, noun)),
         _ => format!(
             "{} left out, with {} of the self cost",
@@ -153,7 +182,7 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
         Column::text(""),
     ]);
     let mut add = |cost, calls, text: String, style| {
-        table.add(cost_cells(view, cost).into_iter().chain([calls, text]), style)
+        table.add(cost_cells(view, cost).into_iter().chain([calls, text.into()]), style)
     };
     add(
         Some(costs.inclusive(node)),
@@ -161,11 +190,11 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
         "total".into(),
         Style::new(),
     );
-    add(Some(Amount::measured(costs.own(node))), String::new(), "self".into(), Style::new());
+    add(Some(Amount::measured(costs.own(node))), Figure::default(), "self".into(), Style::new());
     for (side, name) in sides.iter().zip(["callers", "callees"]) {
         add(
             None,
-            String::new(),
+            Figure::default(),
             if side.is_empty() { format!("no {name}") } else { format!("{name}:") },
             BOLD,
         );

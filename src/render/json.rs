@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use crate::analysis::{Change, Diff, Figures, Group, View};
+use crate::analysis::{Change, CostlyLine, Diff, Figures, Group, View};
 use crate::model::Caveat;
 
 const VERSION: u32 = 1;
@@ -27,6 +27,7 @@ struct Report<'a> {
 enum Rows<'a> {
     Functions(Vec<FunctionRow<'a>>),
     Groups(Vec<GroupRow<'a>>),
+    Lines(Vec<LineRow<'a>>),
 }
 
 #[derive(Serialize)]
@@ -51,6 +52,15 @@ struct FunctionRow<'a> {
 struct GroupRow<'a> {
     name: Cow<'a, str>,
     functions: usize,
+    #[serde(rename = "self")]
+    own: &'a [u64],
+}
+
+#[derive(Serialize)]
+struct LineRow<'a> {
+    file: Cow<'a, str>,
+    line: u32,
+    function: Cow<'a, str>,
     #[serde(rename = "self")]
     own: &'a [u64],
 }
@@ -116,6 +126,16 @@ pub fn groups_json(view: &View, groups: &[Group], out: &mut dyn Write) -> io::Re
         own,
     });
     report(view, Rows::Groups(rows.collect()), out)
+}
+
+pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io::Result<()> {
+    let rows = lines.iter().map(|CostlyLine { file, line, node, own }| LineRow {
+        file: view.symbols.file(*file).to_str_lossy(),
+        line: *line,
+        function: view.name(*node).to_str_lossy(),
+        own,
+    });
+    report(view, Rows::Lines(rows.collect()), out)
 }
 
 fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {

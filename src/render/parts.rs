@@ -3,14 +3,14 @@
 use anstyle::Style;
 use bstr::BStr;
 
-use super::figures::{separated, share};
+use super::figures::{Figure, separated, share};
 use super::functions::{calls_of, cost_cells};
 use super::table::{Column, Look, Page, Table};
 use super::title::program;
-use crate::analysis::{Order, View};
+use crate::analysis::{PartSummary, View};
 use crate::graph::Amount;
-use crate::model::{IndexMap, IndexSet, Metric, Part, Profile};
-use crate::names::{Pattern, printable};
+use crate::model::{IndexMap, IndexSet, Part};
+use crate::names::printable;
 
 /// The total of each event, over several parts.
 pub fn totals_of<'a>(parts: &[&'a Part]) -> IndexMap<&'a BStr, u128> {
@@ -51,14 +51,8 @@ pub fn pieces<'a>(
     page.into_text()
 }
 
-/// Each part with its total, and with its top function or the costliest that matches `function`.
-pub fn parts(
-    profile: &Profile,
-    event: &[u8],
-    function: Option<&Pattern>,
-    full_names: bool,
-    look: Look,
-) -> String {
+/// Each part with its total, and with its top function or the one that `was_asked_for`.
+pub fn parts(summaries: &[PartSummary], event: &[u8], was_asked_for: bool, look: Look) -> String {
     let mut table = Table::new([
         Column::figures("part"),
         Column::figures("process").dispensable(3),
@@ -70,51 +64,40 @@ pub fn parts(
         Column::figures("total").dispensable(1),
         Column::figures("%"),
         Column::figures("calls").dispensable(4),
-        Column::text(if function.is_some() { "function" } else { "top function" }),
+        Column::text(if was_asked_for { "function" } else { "top function" }),
     ]);
-    for (part, place) in profile.parts.iter().zip(1..) {
+    for (PartSummary { part, view, nodes }, place) in summaries.iter().zip(1..) {
         let header = part.header();
         let ids = [header.dump.or(Some(place)), header.process, header.thread];
-        let mut cells: Vec<String> =
-            ids.map(|id| id.map(|id| id.to_string()).unwrap_or_default()).into();
-        cells.push(program(header).unwrap_or_default());
-        if let Some(metric) = header.metric(event) {
-            cells.push(metric.event().unit().show(metric.of(part.totals())));
-            cells.extend(function_cells(profile, part, metric, function, full_names));
+        let mut cells: Vec<Figure> =
+            ids.map(|id| id.map(|id| id.to_string().into()).unwrap_or_default()).into();
+        cells.push(program(header).unwrap_or_default().into());
+        if let Some(view) = view {
+            cells.push(view.unit().show(view.costs().total()).into());
+            cells.extend(function_cells(view, nodes, was_asked_for));
         }
-        cells.resize(11, String::new());
+        cells.resize(11, Figure::default());
         table.add(cells, Style::new());
     }
     let mut page = Page::new(look);
     page.add_table(&table);
-    profile.parts.first().map(|part| page.finish(part.header())).unwrap_or_default()
+    summaries.first().map(|it| page.finish(it.part.header())).unwrap_or_default()
 }
 
-fn function_cells(
-    profile: &Profile,
-    part: &Part,
-    metric: Metric,
-    function: Option<&Pattern>,
-    full_names: bool,
-) -> Vec<String> {
-    let view = View::new(&profile.symbols, part, vec![metric], full_names);
-    let nodes = match function {
-        Some(pattern) => view.matching(pattern),
-        None => view.first(view.graph.nodes().collect(), Order::Own, 1),
-    };
+fn function_cells(view: &View, nodes: &[usize], was_asked_for: bool) -> Vec<Figure> {
     let Some(&node) = nodes.first() else {
-        return if function.is_some() {
-            vec!["0".into(), share(0, 1), "0".into(), share(0, 1)]
+        return if was_asked_for {
+            vec!["0".into(), share(0, 1).into(), "0".into(), share(0, 1).into()]
         } else {
             Vec::new()
         };
     };
-    let mut cells = Vec::from(cost_cells(&view, Some(Amount::measured(view.costs().own(node)))));
-    if function.is_some() {
-        cells.extend(cost_cells(&view, Some(view.costs().inclusive(node))));
-        cells.push(calls_of(&view, node, view.graph.counts_calls()));
+    let mut cells = Vec::from(cost_cells(view, Some(Amount::measured(view.costs().own(node)))));
+    if was_asked_for {
+        cells.extend(cost_cells(view, Some(view.costs().inclusive(node))));
+        cells.push(calls_of(view, node, view.graph.counts_calls()));
     }
-    cells.resize(5, String::new());
-    cells.extend(view.labels(nodes).into_iter().next());
+    cells.resize(5, Figure::default());
+    cells.extend(view.labels(nodes.iter().copied()).into_iter().next().map(Figure::from));
     cells
 }

@@ -7,9 +7,8 @@ use crate::analysis::{Drawing, GroupBy, Link, Shape, View};
 use crate::model::Marks;
 use crate::names::printable;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ColorBy {
-    #[value(name = "self")]
     Own,
     Total,
 }
@@ -103,7 +102,7 @@ impl Picture {
             ));
         }
         let shows_estimates = drawing.shapes.iter().any(|shape| shape.total.is_estimate)
-            || edges.iter().flat_map(|edge| &edge.label).any(|line| line.starts_with('~'));
+            || drawing.links.iter().any(Link::has_estimates);
         notes.extend(caveats(view.part.header(), shows_estimates));
         let title = title(view, true).join(glyphs.separator).replace(" µs", glyphs.micro);
         Self { title: [title].into_iter().chain(notes).collect(), nodes, edges }
@@ -144,6 +143,7 @@ fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
             .map(|cost| share_of(cost, total))
             .into_iter()
             .chain((link.count > 0).then(count))
+            .map(|figure| figure.text)
             .collect(),
         weight: link.cost.map_or(0.0, |cost| cost.value as f64 / total.max(1) as f64),
         is_dashed: link.marks.contains(Marks::THROUGH_REMOVED),

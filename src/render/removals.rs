@@ -5,19 +5,23 @@ use std::cmp::Reverse;
 use anstyle::Style;
 
 use super::figures::{counted, separated};
-use super::table::{Column, Look, Page, Table};
-use crate::model::{IndexMap, ObjectId, Symbols};
-use crate::names::{base_name, printable, short_name};
+use super::table::{Look, Page};
+use super::text::elided;
+use crate::model::{IndexMap, IndexSet, Symbols};
+use crate::names::{Keep, printable, shown_name};
 use crate::transform::{Reason, Removal};
 
-/// The removed functions under their rules, those with most self cost first.
+/// A row for each rule, with its costliest functions. Those with most self cost come first.
 pub fn removals(symbols: &Symbols, removed: &[Removal]) -> String {
+    const MOST_NAMED: usize = 3;
+    const WIDEST_NAME: usize = 60;
     let mut rules: IndexMap<String, Vec<&Removal>> = IndexMap::default();
     for removal in removed {
         let rule = match &removal.reason {
             Reason::NotKept => "matches no --keep pattern".into(),
             Reason::Dropped(pattern) => format!("matches `{pattern}`"),
             Reason::System(rule) => rule.to_string(),
+            Reason::Package(name) => format!("the package {}", printable(name)),
         };
         rules.entry(rule).or_default().push(removal);
     }
@@ -28,25 +32,19 @@ pub fn removals(symbols: &Symbols, removed: &[Removal]) -> String {
     page.add_text(&format!("removed {}", counted(removed.len(), "function")), Style::new());
     for (rule, mut removals) in rules {
         let (functions, cost) = (counted(removals.len(), "function"), separated(cost(&removals)));
-        page.add_gap();
-        page.add_text(&format!("{rule}: {functions}, self cost {cost}"), Style::new());
         removals.sort_by_key(|it| (Reverse(it.cost), symbols.name_of(it.function)));
-        let mut table = Table::new([Column::figures(""), Column::text(""), Column::text("")]);
-        for &Removal { function, cost, .. } in removals {
-            let has_object = symbols.function(function).object != ObjectId::UNKNOWN;
-            let place =
-                if has_object { symbols.object_of(function) } else { symbols.file_of(function) };
-            let name = short_name(symbols.name_of(function));
-            table.add(
-                [
-                    format!("  {}", separated(cost)),
-                    printable(base_name(place)).into(),
-                    printable(&name).into(),
-                ],
-                Style::new(),
-            );
-        }
-        page.add_table(&table);
+        let names: IndexSet<_> = removals
+            .iter()
+            .take(MOST_NAMED)
+            .map(|it| shown_name(symbols, it.function, Keep::NAME))
+            .collect();
+        let names: Vec<_> =
+            names.iter().map(|it| elided(&printable(it), WIDEST_NAME).into_owned()).collect();
+        let more = if removals.len() > MOST_NAMED { ", …" } else { "" };
+        page.add_text(
+            &format!("{rule}: {functions}, self cost {cost} ({}{more})", names.join(", ")),
+            Style::new(),
+        );
     }
     page.into_text()
 }

@@ -4,61 +4,48 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
-use super::Selection;
-use super::figures::{counted, marked, share};
-use super::functions::cost_cells;
+use super::Shown;
+use super::figures::{counted, counted_calls, share};
+use super::functions::{add_with_footer, cost_columns, measured_cells, own_cells};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
-use crate::analysis::{LineCosts, SourceFile, View};
-use crate::graph::Amount;
-use crate::model::{IndexMap, Marks};
-use crate::names::printable;
+use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
+use crate::model::IndexMap;
+use crate::names::{base_name, printable};
 
-const CONTEXT: u32 = 2;
+/// Some lines of a source file, by their numbers. Those beyond its end are missing.
+pub type Excerpt = BTreeMap<u32, BString>;
 
-/// `text_of` gives the content of a source file, if it can be found.
-pub fn source(
-    page: &mut Page,
-    view: &View,
-    files: &Selection<SourceFile>,
-    text_of: impl Fn(&[u8]) -> Option<Vec<u8>>,
-) {
+pub(super) const NO_LINES: &str =
+    "no lines to show: the code was built without -g, or the profiler records none";
+
+pub(super) fn code(text: &[u8]) -> String {
+    printable(&text.replace("\t", "    ")).into()
+}
+
+/// Each file comes with its text, if that was found.
+pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, Option<Excerpt>)>) {
     let total = view.costs().total();
-    for file in &files.shown {
-        let path = view.symbols.file(file.file);
-        let text = text_of(path);
-        let lines: Vec<&[u8]> = text.iter().flat_map(|text| text.lines()).collect();
+    for (file, text) in &files.shown {
+        let (path, cost) = (printable(view.symbols.file(file.file)), view.unit().show(file.own));
         page.add_gap();
-        page.add_text(
-            &format!(
-                "{}: {} ({})",
-                printable(path),
-                view.unit().show(file.own),
-                share(file.own, total)
-            ),
-            BOLD,
-        );
-        if text.is_none() {
-            page.add_text(
-                "the file was not found, so only line numbers are shown; try --source-dir",
-                DIM,
-            );
-        } else if file.lines.last_key_value().is_some_and(|(&last, _)| last as usize > lines.len())
-        {
-            page.add_text(
-                "the file is shorter than the profile says, so it is not the one that was compiled",
-                DIM,
-            );
-        }
-        page.add_table(&Listing::new(view, file).table(file, &lines));
+        page.add_text(&format!("{path}: {cost} ({})", share(file.own, total)), BOLD);
+        let last = file.lines.keys().copied().next_back().filter(|&line| line > 0);
+        let remark = match text {
+            None => "the file was not found, so only line numbers are shown; try --source-dir",
+            Some(text) if last.is_some_and(|last| !text.contains_key(&last)) => {
+                "the file is shorter than the profile says, so it is not the one that was compiled"
+            }
+            Some(_) => "",
+        };
+        page.add_text(remark, DIM);
+        page.add_table(&annotated(view, file, text.as_ref().unwrap_or(&Excerpt::new())));
     }
-    let rest = files.shown.iter().map(|file| file.own).fold(total, u64::saturating_sub);
+    let rest = files.shown.iter().map(|(file, _)| file.own).fold(total, u64::saturating_sub);
     page.add_gap();
     let footer = match files.available - files.shown.len() {
-        _ if files.available == 0 => {
-            "no lines to show: the code was built without -g, or the profiler records none".into()
-        }
+        _ if files.available == 0 => NO_LINES.into(),
         0 => format!("{} of the self cost is in code that is not shown", share(rest, total)),
         more => format!(
             "{} of the self cost is in {} left out, and in other code",
@@ -69,97 +56,115 @@ pub fn source(
     page.add_text(&footer, DIM);
 }
 
-struct Listing<'a> {
+fn annotated(view: &View, file: &SourceFile, text: &Excerpt) -> Table {
+    let costs = file.lines.values().chain(file.inlined.values());
+    let mut listing = Listing::new(view, "line", costs, file.inlined.keys().copied());
+    let mut inlined: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+    file.inlined
+        .keys()
+        .for_each(|node| inlined.entry(file.last_lines[node]).or_default().push(*node));
+    let shown: BTreeSet<u32> =
+        text.keys().chain(file.lines.keys()).chain(inlined.keys()).copied().collect();
+
+    let mut previous = None;
+    for line in shown {
+        if !text.is_empty() && previous.replace(line).is_some_and(|previous| previous + 1 < line) {
+            listing.add_remark("⋮", String::new(), DIM);
+        }
+        if line > 0 {
+            listing.add(
+                file.lines.get(&line),
+                line.to_string(),
+                text.get(&line).map(|it| code(it)).unwrap_or_default(),
+            );
+        } else if let Some(costs) = file.lines.get(&0) {
+            listing.add(Some(costs), String::new(), "(at no known line)".into());
+        }
+        for node in inlined.get(&line).into_iter().flatten() {
+            let whose = if file.has_inlined_packages { "library" } else { "system" };
+            let text = format!("({whose} code inlined into {})", listing.labels[node]);
+            listing.add(Some(&file.inlined[node]), String::new(), text);
+        }
+    }
+    listing.table
+}
+
+/// Rows of code, each with its self cost and with its calls below it.
+pub(super) struct Listing<'a> {
     view: &'a View<'a>,
     labels: IndexMap<usize, String>,
-    counts_calls: bool,
-    table: Table,
+    pub table: Table,
 }
 
 impl<'a> Listing<'a> {
-    fn new(view: &'a View<'a>, file: &SourceFile) -> Self {
-        let callees =
-            file.lines.values().chain(file.inlined.values()).flat_map(|costs| costs.calls.keys());
-        let nodes = || callees.clone().chain(file.inlined.keys()).copied();
-        let columns = [
-            Column::figures("cost"),
-            Column::figures("%"),
-            Column::figures("line"),
-            Column::text(""),
-        ];
+    /// `place` heads the column of line numbers or addresses. `others` get labels too.
+    pub(super) fn new<'b>(
+        view: &'a View<'a>,
+        place: &str,
+        costs: impl Iterator<Item = &'b LineCosts>,
+        others: impl Iterator<Item = usize>,
+    ) -> Self {
+        let nodes: Vec<_> =
+            costs.flat_map(|costs| costs.calls.keys().copied()).chain(others).collect();
+        let columns = cost_columns(view, "cost")
+            .into_iter()
+            .chain([Column::figures(place), Column::text("")]);
         Self {
             view,
-            labels: nodes().zip(view.labels(nodes())).collect(),
-            counts_calls: view.graph.counts_calls(),
+            labels: nodes.iter().copied().zip(view.labels(nodes.clone())).collect(),
             table: Table::new(columns),
         }
     }
 
-    fn table(mut self, file: &SourceFile, text: &[&[u8]]) -> Table {
-        let mut inlined: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-        file.inlined
-            .keys()
-            .for_each(|node| inlined.entry(file.last_lines[node]).or_default().push(*node));
-        let around =
-            |&line: &u32| line.saturating_sub(CONTEXT).max(1)..=line.saturating_add(CONTEXT);
-        let context = file
-            .lines
-            .keys()
-            .filter(|&&line| line > 0)
-            .flat_map(around)
-            .filter(|&line| line as usize <= text.len());
-        let shown: BTreeSet<u32> =
-            context.chain(file.lines.keys().chain(inlined.keys()).copied()).collect();
-
-        let mut previous = None;
-        for line in shown {
-            if !text.is_empty()
-                && previous.replace(line).is_some_and(|previous| previous + 1 < line)
-            {
-                self.table.add(["", "", "⋮", ""].map(String::from), DIM);
-            }
-            if line > 0 {
-                let code = text
-                    .get(line as usize - 1)
-                    .map(|code| code.replace("\t", "    "))
-                    .unwrap_or_default();
-                self.add(file.lines.get(&line), line.to_string(), printable(&code).into());
-            } else if let Some(costs) = file.lines.get(&0) {
-                self.add(Some(costs), String::new(), "(at no known line)".into());
-            }
-            for node in inlined.get(&line).into_iter().flatten() {
-                let text = format!("(system code inlined into {})", self.labels[node]);
-                self.add(Some(&file.inlined[node]), String::new(), text);
-            }
-        }
+    pub(super) fn add_remark(&mut self, place: &str, text: String, style: Style) {
         self.table
+            .add(own_cells(self.view, &[]).into_iter().chain([place.into(), text.into()]), style);
     }
 
-    fn add(&mut self, costs: Option<&LineCosts>, number: String, text: String) {
-        let own = costs.map(|costs| costs.own);
-        let style = own.map_or(Style::new(), |own| heat(own, self.view.costs().total()));
-        self.table.add(
-            cost_cells(self.view, own.map(Amount::measured)).into_iter().chain([number, text]),
-            style,
-        );
+    pub(super) fn add(&mut self, costs: Option<&LineCosts>, place: String, text: String) {
+        let own = costs.map_or(&[][..], |costs| &costs.own);
+        let style = own.first().map_or(Style::new(), |&own| heat(own, self.view.costs().total()));
+        self.table
+            .add(own_cells(self.view, own).into_iter().chain([place.into(), text.into()]), style);
 
-        let mut calls: Vec<_> = costs.iter().flat_map(|costs| costs.calls.values()).collect();
-        calls.sort_by_key(|call| {
-            (Reverse(call.cost.map(|cost| cost.value)), &self.labels[&call.callee])
+        let mut calls: Vec<_> = costs.iter().flat_map(|costs| &costs.calls).collect();
+        calls.sort_by_key(|(callee, call)| {
+            (Reverse(call.costs.first().map(|it| it.value)), &self.labels[*callee])
         });
-        for call in calls {
-            let mut text = format!("  → {}", self.labels[&call.callee]);
-            if self.counts_calls && call.count > 0 {
-                let count = marked(
-                    counted(call.count, "call"),
-                    call.marks.contains(Marks::ESTIMATED_COUNT),
-                );
-                text = format!("{text} ({count})");
+        for (callee, call) in calls {
+            let mut text = format!("  → {}", self.labels[callee]);
+            if self.view.graph.counts_calls() && call.count.value > 0 {
+                text = format!("{text} ({})", counted_calls(call.count));
             }
-            self.table.add(
-                cost_cells(self.view, call.cost).into_iter().chain([String::new(), text]),
-                DIM,
-            );
+            let cells = measured_cells(self.view, call.costs.iter().copied());
+            self.table.add(cells.into_iter().chain(["".into(), text.into()]), DIM);
         }
     }
+}
+
+/// The costliest lines, each with its text if that was found.
+pub fn lines(page: &mut Page, view: &View, lines: &Shown<(CostlyLine, Option<BString>)>) {
+    if lines.available == 0 {
+        page.add_gap();
+        return page.add_text(NO_LINES, DIM);
+    }
+    let others = [Column::text("line"), Column::text("function").dispensable(1), Column::text("")];
+    let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
+    for ((line, text), label) in
+        lines.shown.iter().zip(view.labels(lines.shown.iter().map(|it| it.0.node)))
+    {
+        const WIDEST_LABEL: usize = 40;
+        let place = format!("{}:{}", printable(base_name(view.symbols.file(line.file))), line.line);
+        let label = if view.has_full_names {
+            label
+        } else {
+            super::text::elided(&label, WIDEST_LABEL).into()
+        };
+        let others =
+            [place, label, text.as_ref().map(|it| code(it.trim_ascii())).unwrap_or_default()];
+        let cells = own_cells(view, &line.own).into_iter().chain(others.map(Into::into));
+        table.add(cells, heat(line.own[0], view.costs().total()));
+    }
+    let shown = lines.shown.iter().map(|(line, _)| line.own[0]);
+    add_with_footer(page, view, &table, shown, lines.available, "line");
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use super::figures::Figure;
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::View;
@@ -45,7 +46,7 @@ impl Column {
 /// Columns without any content are left out. The last column shrinks to fit.
 pub(super) struct Table {
     columns: Vec<Column>,
-    rows: Vec<(Vec<String>, Style)>,
+    rows: Vec<(Vec<Figure>, Style)>,
 }
 
 impl Table {
@@ -56,14 +57,14 @@ impl Table {
         Self { columns: columns.into_iter().collect(), rows: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, cells: impl IntoIterator<Item = String>, style: Style) {
-        self.rows.push((cells.into_iter().collect(), style));
+    pub(super) fn add(&mut self, cells: impl IntoIterator<Item = impl Into<Figure>>, style: Style) {
+        self.rows.push((cells.into_iter().map(Into::into).collect(), style));
     }
 
     /// The columns that are shown, with their widths.
     fn layout(&self, room: Option<usize>) -> Vec<(usize, usize)> {
         let width_of = |(index, column): (usize, &Column)| {
-            let widest = self.rows.iter().map(|(cells, _)| cells[index].width()).max()?;
+            let widest = self.rows.iter().map(|(cells, _)| cells[index].text.width()).max()?;
             (widest > 0).then(|| (index, widest.max(column.heading.width())))
         };
         let mut shown: Vec<_> = self.columns.iter().enumerate().filter_map(width_of).collect();
@@ -105,8 +106,10 @@ impl Page {
         Self { look, text: String::new(), shows_estimates: false }
     }
 
-    pub fn add_title(&mut self, view: &View) {
-        self.add_text(&title(view, false).join(" · "), BOLD);
+    pub fn titled(view: &View, look: Look) -> Self {
+        let mut page = Self::new(look);
+        page.add_text(&title(view, false).join(" · "), BOLD);
+        page
     }
 
     /// The text, ending with what a reader must know about the figures under this header.
@@ -136,20 +139,21 @@ impl Page {
 
     pub(super) fn add_table(&mut self, table: &Table) {
         let layout = table.layout(self.look.width);
-        let headings = (table.columns.iter().map(|column| column.heading.clone()).collect(), BOLD);
+        let headings =
+            (table.columns.iter().map(|column| column.heading.clone().into()).collect(), BOLD);
         let has_headings =
             !layout.is_empty() && table.columns.iter().any(|column| !column.heading.is_empty());
         for (cells, style) in has_headings.then_some(&headings).into_iter().chain(&table.rows) {
             let mut line = String::new();
             for (place, &(index, width)) in layout.iter().enumerate() {
-                let cell = elided(&cells[index], width);
+                let cell = elided(&cells[index].text, width);
                 let padding = width.saturating_sub(cell.width());
                 let (before, after) = match table.columns[index].is_text {
                     true if place + 1 == layout.len() => (0, 0),
                     true => (0, padding),
                     false => (padding, 0),
                 };
-                self.shows_estimates |= !table.columns[index].is_text && cell.starts_with('~');
+                self.shows_estimates |= cells[index].is_estimate;
                 line.extend([&" ".repeat(before), &*cell, &" ".repeat(after + Table::GAP)]);
             }
             self.add_line(line.trim_end(), *style);

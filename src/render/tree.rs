@@ -34,9 +34,9 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
         trunks.push(trunk);
 
         let others = [
-            row.own.map(|own| share(own, costs.total())).unwrap_or_default(),
+            row.own.map(|own| share(own, costs.total())).unwrap_or_default().into(),
             count_cell(row.calls, counts_calls),
-            text,
+            text.into(),
         ];
         table.add(
             cost_cells(view, row.cost).into_iter().chain(others),

@@ -259,7 +259,8 @@ impl<'a> Treemap<'a> {
 fn fitted_label(label: &str, share: &str, columns: usize) -> String {
     let short = short_name(label.as_bytes());
     let short = short.to_str_lossy();
-    let tails = short.match_indices("::").map(|(at, _)| format!("…{}", &short[at..]));
+    let tails = short.match_indices("::").filter(|(at, _)| short.len() - at <= 4 * columns);
+    let tails = tails.map(|(at, _)| format!("…{}", &short[at..]));
     let last = short.rsplit("::").next().unwrap_or_default();
     let forms = [label, &short].map(|form| [format!("{form} {share}"), form.into()]);
     let mut forms = forms.into_iter().flatten().chain(tails);

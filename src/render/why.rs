@@ -2,11 +2,10 @@
 
 use anstyle::Style;
 
-use super::figures::{counted, counted_calls, marked, separated, share_of};
+use super::figures::{counted, counted_calls, marked, share_of, times};
 use super::functions::calls_of;
 use super::table::{BOLD, Column, DIM, Page, Table};
-use crate::analysis::{Explanation, Multiplier, View};
-use crate::graph::Amount;
+use crate::analysis::{Explanation, Multiplier, Site, View};
 use crate::model::FileId;
 use crate::names::{base_name, printable};
 
@@ -16,9 +15,7 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
     callers.sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value as u64));
     callers.truncate(most);
     callers.sort_by_key(|&(place, _)| place);
-    let step = explanation.multiplier.map_or([node; 2], |it| [it.caller, it.callee]);
-    let labels =
-        view.labels([node].into_iter().chain(step).chain(callers.iter().map(|(_, it)| it.node)));
+    let labels = view.labels([node].into_iter().chain(callers.iter().map(|(_, it)| it.node)));
 
     let (inclusive, counts_calls) = (view.costs().inclusive(node), view.graph.counts_calls());
     let cost = format!(
@@ -36,24 +33,18 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
     };
     page.add_gap();
     page.add_text(&format!("{} costs {cost}{calls}.", labels[0]), BOLD);
-    let answer = match explanation.multiplier {
-        Some(multiplier) => multiplication(view, multiplier, &labels[1], &labels[2]),
-        None if callers.is_empty() => "The profile has no caller of it.".into(),
-        None if counts_calls => "No call site above it multiplies the count.".into(),
-        None => "The profile does not count calls, so only the shares are known.".into(),
-    };
-    page.add_text(&answer, Style::new());
+    page.add_text(&answer(view, explanation), Style::new());
     let counts = explanation.multiplier.iter().flat_map(|step| [step.entries, step.calls]);
     counts.chain([inclusive, view.calls(node)]).for_each(|amount| page.shows(amount));
 
     let figures = ["distance", "covers", "calls"].map(Column::figures);
     let mut table = Table::new(figures.into_iter().chain([Column::text("caller")]));
-    for ((_, caller), label) in callers.iter().zip(&labels[3..]) {
+    for ((_, caller), label) in callers.iter().zip(&labels[1..]) {
         let percent = 100.0 * caller.covers.value / inclusive.value.max(1) as f64;
         let covers = marked(format!("{percent:.1}%"), caller.covers.is_estimate);
         let distance = caller.distance.to_string();
         table.add(
-            [distance, covers, calls_of(view, caller.node, counts_calls), label.clone()],
+            [distance.into(), covers, calls_of(view, caller.node, counts_calls), label.into()],
             Style::new(),
         );
     }
@@ -64,21 +55,35 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
     }
 }
 
-fn multiplication(view: &View, step: Multiplier, caller: &str, callee: &str) -> String {
-    let file = printable(base_name(view.symbols.file(step.site.file)));
-    let site = match (step.site.file, step.site.line) {
-        (FileId::UNKNOWN, _) => String::new(),
-        (_, 0) => format!(" in {file}"),
-        (_, line) => format!(" at {file}:{line}"),
-    };
-    let entries = match step.entries {
-        Amount { value: 1, is_estimate: false } => "once".into(),
-        Amount { value, is_estimate } => marked(format!("{} times", separated(value)), is_estimate),
-    };
-    let calls = counted_calls(step.calls);
+/// Where the calls multiply, in one sentence.
+pub(super) fn answer(view: &View, explanation: &Explanation) -> String {
+    match explanation.multiplier {
+        Some(multiplier) => multiplication(view, multiplier),
+        None if explanation.callers.is_empty() => "The profile has no caller of it.".into(),
+        None if view.graph.counts_calls() => "No call site above it multiplies the count.".into(),
+        None => "The profile does not count calls, so only the shares are known.".into(),
+    }
+}
+
+fn multiplication(view: &View, step: Multiplier) -> String {
+    let labels = view.labels([step.caller, step.callee].into_iter().chain(step.through));
+    let (caller, callee) = (&labels[0], &labels[1]);
+    let through = labels.get(2).map(|it| format!(" through {it}")).unwrap_or_default();
+    let (entries, calls) = (times(step.entries), counted_calls(step.calls));
     let how = match step.is_recursion {
         true => format!("{callee} is entered {entries}, and recursion adds {calls} from there"),
-        false => format!("entered {entries}, it makes {calls} to {callee}"),
+        false => format!("entered {entries}, it makes {calls} to {callee}{through}"),
     };
-    format!("The count multiplies in {caller}{site}: {how}.")
+    format!("The count multiplies in {caller}{}: {how}.", at_site(view, step.site))
+}
+
+/// ` at app.cpp:18`, or as much of that as is known.
+pub(super) fn at_site(view: &View, Site { file, first_line, last_line }: Site) -> String {
+    let name = printable(base_name(view.symbols.file(file)));
+    match (file, first_line) {
+        (FileId::UNKNOWN, _) => String::new(),
+        (_, 0) => format!(" in {name}"),
+        _ if first_line == last_line => format!(" at {name}:{first_line}"),
+        _ => format!(" at {name}:{first_line}-{last_line}"),
+    }
 }

@@ -7,5 +7,5 @@ mod strip;
 pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
 pub use split::{Piece, Split, SplitBy, split};
+pub(crate) use strip::Remark;
 pub use strip::{Charge, Patterns, Reason, Removal, StripOptions, Stripped, strip};
-pub(crate) use strip::{is_stand_in, is_system_file, system_functions};

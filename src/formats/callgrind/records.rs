@@ -13,6 +13,7 @@ use crate::model::{
     Builder, Call, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks, NameId,
     ObjectId, OpenPart, Overflow, Position,
 };
+use crate::names::demangle_with_context;
 
 /// The first line of a record, which the next line of numbers completes.
 #[derive(Clone, Copy)]
@@ -431,7 +432,10 @@ impl Records {
     pub(super) fn name(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> Name {
         let is_go = self.dialect == Dialect::GoPprof;
         let name = self.names.resolve(text, |name| {
-            self.levels.name(if is_go { without_go_numbering(name) } else { name }, reader)
+            // Valgrind drops the hashes of Rust's symbols, unless it leaves them to us.
+            let demangles = self.dialect == Dialect::Callgrind && !reader.options.keep_mangled;
+            let name = if demangles { demangle_with_context(name) } else { name.into() };
+            self.levels.name(if is_go { without_go_numbering(&name) } else { &name }, reader)
         });
         name.unwrap_or_else(|id| {
             // Under its number it stays apart from other functions that have lost their names.

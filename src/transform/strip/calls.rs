@@ -39,7 +39,7 @@ pub(super) fn strip(
         for ((&call, costs), row) in calls.calls().zip(rows) {
             match shares.of_row.get(&row) {
                 Some(load) => {
-                    let head = |function| selection.kin.head(function);
+                    let head = |function| selection.head(function);
                     // A guess may give a function its own first call, which is then no entry.
                     let must_reenter =
                         |it| has_levels && load.is_guess() && head(it) == head(function);
@@ -64,11 +64,11 @@ pub(super) fn strip(
     // A stand-in makes no calls, or it would tie the program into one cycle.
     let called = shares.of_row.values().filter(|_| stand_ins.charge == Charge::Object);
     for (&sink, share) in called.chain([&shares.without_caller]).flat_map(Load::shares) {
-        if let Sink::Library(stand_in) = sink
+        if let Sink::Library { stand_in, .. } = sink
             && share.costs.iter().any(|&cost| cost > 0)
         {
             builder.enter(&part, stand_in)?;
-            builder.add_cost(Position::default(), &share.costs)?;
+            builder.add_cost(sink.position(Position::default()), &share.costs)?;
             if stand_ins.charge == Charge::Caller && shares.without_caller.is_guess() {
                 builder.correct_total(&Correction::estimate());
             }
@@ -96,15 +96,15 @@ fn replace(
     for (&sink, share) in load.shares() {
         let mut direct = sink.call(call.site, share);
         match sink {
-            Sink::Library(_) if stand_ins.charge == Charge::Caller => {
-                builder.add_cost(call.site, &share.costs)?;
+            Sink::Library { .. } if stand_ins.charge == Charge::Caller => {
+                builder.add_cost(direct.site, &share.costs)?;
                 continue;
             }
-            Sink::Library(stand_in) if stand_in != called => {
+            Sink::Library { stand_in, .. } if stand_in != called => {
                 direct.count = call.count;
                 direct.marks |= Marks::THROUGH_REMOVED | Marks::ESTIMATED_COUNT;
             }
-            Sink::Library(_) => {}
+            Sink::Library { .. } => {}
             Sink::Callback { callee, .. } => {
                 direct.reenters |= must_reenter(callee);
                 direct.marks |= marks_of(callee);

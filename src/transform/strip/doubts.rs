@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::Job;
 use super::hand_up::Shares;
-use super::kin::Kin;
 use crate::graph::Uncalled;
 use crate::model::{FunctionId, Marks};
+use crate::names::Kin;
 
 /// Views fold levels and contexts, so each function is known here by the head of its kin.
 pub(super) struct Doubts<'a> {

@@ -88,6 +88,11 @@ pub(super) fn hand_up(
                 portion.mark(Marks::ESTIMATED_COST);
             }
             if job.is_removed[entry.caller] {
+                if let Some(line) =
+                    job.users_line(job.graph.function(entry.caller), entry.call.site)
+                {
+                    portion = portion.through(line)?;
+                }
                 loads.entry(removed.component_of(entry.caller)).or_default().absorb(portion)?;
             } else {
                 shares.of_row.insert(entry.row, portion);
@@ -120,13 +125,24 @@ fn add_function(
     symbols: &Symbols,
 ) -> Result<(), Overflow> {
     let Some(body) = job.graph.body(node) else { return Ok(()) };
+    let function = job.graph.function(node);
+    let stand_in = job.stand_ins.of(function, symbols);
     let mut own = Share { costs: smallvec![0; job.part.totals().len()], ..Share::default() };
-    body.costs().try_for_each(|(_, costs)| add_costs(&mut own.costs, costs))?;
-    load.add(Sink::Library(job.stand_ins.of(job.graph.function(node), symbols)), own)?;
+    for (&position, costs) in body.costs() {
+        match job.users_line(function, position) {
+            None => add_costs(&mut own.costs, costs)?,
+            site => load.add(
+                Sink::Library { stand_in, site },
+                Share { costs: costs.into(), ..Share::default() },
+            )?,
+        }
+    }
+    load.add(Sink::Library { stand_in, site: None }, own)?;
     for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {
         let marks = call.marks | Marks::THROUGH_REMOVED;
         let Call { callee, target_address: address, target_line: line, reenters, .. } = *call;
-        let sink = Sink::Callback { callee, address, line, reenters };
+        let site = job.users_line(function, call.site);
+        let sink = Sink::Callback { callee, address, line, reenters, site };
         load.add(sink, Share { costs: costs.into(), count: call.count, marks })?;
     }
     Ok(())
@@ -142,7 +158,8 @@ fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, O
     portions.iter_mut().for_each(|portion| portion.mark(load.marks()));
     // A single call cannot be divided, so the largest callbacks choose first.
     let mut shares: Vec<_> = load.shares().iter().collect();
-    shares.sort_by_key(|(sink, share)| (matches!(sink, Sink::Library(_)), Reverse(&share.costs)));
+    shares
+        .sort_by_key(|(sink, share)| (matches!(sink, Sink::Library { .. }), Reverse(&share.costs)));
     for (&sink, share) in shares {
         for (claimant, share) in claims.divide(share) {
             portions[claimant].add(sink, share)?;

@@ -1,10 +1,13 @@
-//! System functions that the user's code was inlined into, as a thread's whole body can be.
+//! Others' functions that the user's code was inlined into, as a thread's whole body can be.
+
+use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::removed::Removed;
 use super::select::Selection;
-use super::system::Host;
 use crate::graph::CallGraph;
-use crate::model::{Body, FunctionId, Metric, Part};
+use crate::model::{Body, FunctionId, Metric, Part, Symbols};
+use crate::names::{Context, Host, base_name, short_name};
 
 /// A few instructions of `pthread_create` lead into the root of every thread, so what counts is
 /// not whether a kept caller exists, but whether one accounts for nearly all of the cost.
@@ -22,7 +25,7 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
     let metric = Metric::of_column(part.header(), 0);
     let is_host = |&node: &usize| match (selection.host(graph.function(node)), graph.body(node)) {
         (Some(Host::Presumed), Some(body)) => does_work(body, &metric),
-        (host, _) => host == Some(Host::ByLines),
+        (host, _) => matches!(host, Some(Host::ByLines(_))),
     };
     // By component. It stays 0 for kept functions.
     let mut share_without_caller = vec![0.0; is_removed.len()];
@@ -51,6 +54,30 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
         }
     }
     hosts
+}
+
+/// Names these hosts after the user's file that they hold: `(main.rs inlined into call_mut)`.
+pub(super) fn rename(hosts: &[FunctionId], selection: &Selection, symbols: &mut Symbols) {
+    let mut names: FxHashMap<FunctionId, Vec<u8>> = FxHashMap::default();
+    let mut counts: FxHashMap<Vec<u8>, usize> = FxHashMap::default();
+    let heads: FxHashSet<_> = hosts.iter().map(|&host| selection.head(host)).collect();
+    for function in symbols.functions().filter(|&it| heads.contains(&selection.head(it))) {
+        let Some(Host::ByLines(file)) = selection.ownership.verdict(function).host else {
+            continue;
+        };
+        let context = Context::parse(symbols.name_of(function));
+        let name = names.entry(selection.head(function)).or_insert_with(|| {
+            let short = short_name(context.function);
+            let host = short.rsplit_str("::").find(|it| !it.starts_with(b"{")).unwrap_or(&short);
+            let name =
+                [b"(", base_name(symbols.file(file)), b" inlined into ", host, b")"].concat();
+            match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name,
+                count => [name, format!(" #{count}").into()].concat(),
+            }
+        });
+        symbols.rename(function, file, &[name, context.level, context.callers].concat());
+    }
 }
 
 /// Unless a thread's body was inlined, the function that starts it only passes cost on.

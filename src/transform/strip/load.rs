@@ -8,12 +8,14 @@ use smallvec::SmallVec;
 use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 
 /// Where cost ends up. Callbacks sort first.
+///
+/// `site` is the last line of the user's on the way there, if removed code had one inlined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sink {
     /// In a kept function, which is entered at this address and line.
-    Callback { callee: FunctionId, address: u64, line: u32, reenters: bool },
+    Callback { callee: FunctionId, address: u64, line: u32, reenters: bool, site: Option<Position> },
     /// In removed code, known by its stand-in.
-    Library(FunctionId),
+    Library { stand_in: FunctionId, site: Option<Position> },
 }
 
 #[derive(Clone, Default)]
@@ -25,12 +27,21 @@ pub(super) struct Share {
 }
 
 impl Sink {
-    /// The call from `site` that leads straight here.
-    pub(super) fn call(self, site: Position, share: &Share) -> Call {
+    /// Where it is charged, if the kept function calls removed code at `call`.
+    pub(super) fn position(self, call: Position) -> Position {
+        let (Self::Callback { site, .. } | Self::Library { site, .. }) = self;
+        site.map_or(call, |site| Position { address: call.address, ..site })
+    }
+
+    /// The call that leads straight here, in place of that at `call`.
+    pub(super) fn call(self, call: Position, share: &Share) -> Call {
         let (callee, target_address, target_line, reenters) = match self {
-            Self::Callback { callee, address, line, reenters } => (callee, address, line, reenters),
-            Self::Library(stand_in) => (stand_in, 0, 0, false),
+            Self::Callback { callee, address, line, reenters, .. } => {
+                (callee, address, line, reenters)
+            }
+            Self::Library { stand_in, .. } => (stand_in, 0, 0, false),
         };
+        let site = self.position(call);
         let call = Call::new(site, callee, share.count);
         Call { target_address, target_line, marks: share.marks, reenters, ..call }
     }
@@ -38,7 +49,7 @@ impl Sink {
     pub(super) fn callback(self) -> Option<FunctionId> {
         match self {
             Self::Callback { callee, .. } => Some(callee),
-            Self::Library(_) => None,
+            Self::Library { .. } => None,
         }
     }
 }
@@ -96,6 +107,17 @@ impl Load {
         }
         self.marks |= other.marks;
         other.shares.into_iter().try_for_each(|(sink, share)| self.add(sink, share))
+    }
+
+    /// All that has passed no line of the user's yet passes this one.
+    pub(super) fn through(self, line: Position) -> Result<Self, Overflow> {
+        let mut moved = Self { marks: self.marks, ..Self::default() };
+        for (mut sink, share) in self.shares {
+            let (Sink::Callback { site, .. } | Sink::Library { site, .. }) = &mut sink;
+            site.get_or_insert(line);
+            moved.add(sink, share)?;
+        }
+        Ok(moved)
     }
 
     pub(super) fn mark(&mut self, marks: Marks) {

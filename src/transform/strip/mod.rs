@@ -6,26 +6,25 @@ mod discard;
 mod doubts;
 mod hand_up;
 mod hosts;
-mod kin;
 mod load;
+mod remarks;
 mod removed;
 mod select;
 mod stacks;
 mod stand_ins;
-mod system;
 
 use bstr::BString;
 
 use crate::graph::{CallGraph, Uncalled};
 use crate::model::{
-    Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Profile, Symbols,
+    Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Position, Profile,
+    Symbols,
 };
 use crate::names::Pattern;
 use doubts::Doubts;
+pub(crate) use remarks::Remark;
 use select::Selection;
 use stand_ins::StandIns;
-pub(crate) use stand_ins::is_stand_in;
-pub(crate) use system::{is_system_file, system_functions};
 
 /// Patterns for each way of naming code. A function matches if any of them does.
 #[derive(Clone, Debug, Default)]
@@ -37,12 +36,6 @@ pub struct Patterns {
     pub files: Vec<Pattern>,
     /// For its name.
     pub functions: Vec<Pattern>,
-}
-
-impl Patterns {
-    fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.files.is_empty() && self.functions.is_empty()
-    }
 }
 
 /// Where the cost of removed code goes.
@@ -76,10 +69,12 @@ pub struct StripOptions {
     pub keep: Patterns,
     /// What is then removed from that.
     pub drop: Patterns,
-    /// Functions, files and objects that stay in any case.
+    /// Functions, files, objects and packages that stay in any case.
     pub except: Vec<Pattern>,
     /// Remove the system's code even though `keep` or `drop` has patterns.
     pub system: bool,
+    /// Remove the system's code and third-party packages, so that only the user's is left.
+    pub mine: bool,
     /// Where the removed cost goes.
     pub charge: Charge,
 }
@@ -94,6 +89,8 @@ pub enum Reason {
     Dropped(Pattern),
     /// It is the system's code, by the rule with this description.
     System(&'static str),
+    /// It belongs to the third-party package of this name.
+    Package(BString),
 }
 
 /// A function that was removed.
@@ -124,6 +121,7 @@ pub struct Stripped {
     pub(crate) could_separate_callers: bool,
     /// The patterns that matched nothing, each with the names that come closest.
     pub unmatched: Vec<(Pattern, Vec<String>)>,
+    pub(crate) remarks: Vec<Remark>,
 }
 
 /// Removes code, and reconnects the calls that led through it.
@@ -147,8 +145,15 @@ pub struct Stripped {
 /// ```
 pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
     let mut selection = Selection::new(&profile, options);
+    let mut kept_hosts = Vec::new();
     for part in &profile.parts {
-        hosts::without_caller(part, &selection).into_iter().for_each(|host| selection.keep(host));
+        for host in hosts::without_caller(part, &selection) {
+            selection.keep(host);
+            kept_hosts.push(host);
+        }
+    }
+    if options.mine {
+        hosts::rename(&kept_hosts, &selection, &mut profile.symbols);
     }
     let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
     let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
@@ -175,7 +180,13 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         let (symbols, mut header) = (&mut profile.symbols, part.header().clone());
         header.add(options.charge.caveat());
-        let job = Job { part: &part, graph, is_removed: &is_removed, stand_ins: &stand_ins };
+        let job = Job {
+            part: &part,
+            graph,
+            is_removed: &is_removed,
+            stand_ins: &stand_ins,
+            selection: &selection,
+        };
         if let Some(stacks) = part.stacks() {
             profile
                 .parts
@@ -184,7 +195,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         let uncalled = Uncalled::new(&job.graph);
         let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
-        let doubts = Doubts::new(&job, &shares, &uncalled, &selection.kin);
+        let doubts = Doubts::new(&job, &shares, &uncalled, &selection.ownership.kin);
         drop((job, uncalled));
         if shares.has_estimated_callbacks() {
             has_estimated_callbacks = true;
@@ -202,9 +213,20 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         profile.parts.push(part);
     }
+    let mut remarks = remarks::of(&profile, &selection.ownership, options, removed.len());
+    if could_separate_callers && remarks::has_joined_instances(&profile.symbols) {
+        remarks.push(Remark::JoinedInstances);
+    }
     let removed = removed.into_values().collect();
     let unmatched = selection.unmatched;
-    Ok(Stripped { profile, removed, has_estimated_callbacks, could_separate_callers, unmatched })
+    Ok(Stripped {
+        profile,
+        removed,
+        has_estimated_callbacks,
+        could_separate_callers,
+        unmatched,
+        remarks,
+    })
 }
 
 /// One part, and what is to go from it.
@@ -214,9 +236,15 @@ struct Job<'a> {
     /// By node.
     is_removed: &'a [bool],
     stand_ins: &'a StandIns,
+    selection: &'a Selection,
 }
 
 impl Job<'_> {
+    /// The user's line within a removed function keeps its cost, unless that goes elsewhere.
+    fn users_line(&self, function: FunctionId, at: Position) -> Option<Position> {
+        self.selection.users_line(function, at).filter(|_| self.stand_ins.charge == Charge::Caller)
+    }
+
     fn removes(&self, function: FunctionId) -> bool {
         self.graph.node(function).is_some_and(|node| self.is_removed[node])
     }

@@ -1,26 +1,15 @@
 //! Which functions the options remove, and why.
 
-use super::kin::Kin;
-use super::stand_ins::is_stand_in;
-use super::system::{Host, Verdict, verdicts};
-use super::{Reason, StripOptions};
+use super::{Patterns, Reason, StripOptions};
 use crate::graph::CallGraph;
-use crate::model::{FunctionId, Profile, Symbols};
-use crate::names::{Pattern, Subject, base_name, closest, short_name};
+use crate::model::{FunctionId, Position, Profile, Symbols};
+use crate::names::{Host, Owner, Ownership, Pattern, base_name, closest, is_stand_in, short_name};
 
 pub(super) struct Selection {
-    pub kin: Kin,
+    pub ownership: Ownership,
     /// By function. Those of the head hold for all its kin.
     reasons: Vec<Option<Reason>>,
-    hosts: Vec<Option<Host>>,
     pub unmatched: Vec<(Pattern, Vec<String>)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Keep,
-    Drop,
-    Except,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,107 +20,113 @@ enum Target {
     Any,
 }
 
-/// A pattern, with its answer for each object and file, which many functions share.
-struct Test<'a> {
-    pattern: &'a Pattern,
-    role: Role,
-    target: Target,
-    objects: Vec<bool>,
-    files: Vec<bool>,
-    has_matched: bool,
-}
-
-/// The patterns that a function matches under any of its names.
-#[derive(Clone, Copy, Default)]
-struct Matches<'a> {
-    keep: bool,
-    drop: Option<&'a Pattern>,
-    except: bool,
-}
-
 impl Target {
     fn covers(self, other: Self) -> bool {
         self == other || self == Self::Any
     }
-}
 
-impl<'a> Test<'a> {
-    fn new(pattern: &'a Pattern, role: Role, target: Target, symbols: &Symbols) -> Self {
-        let matches = |kind, path: &[u8]| target.covers(kind) && pattern.matches_path(path);
-        let objects = symbols.objects().map(|id| matches(Target::Object, symbols.object(id)));
-        let files = symbols.files().map(|id| matches(Target::File, symbols.file(id)));
-        Self {
-            pattern,
-            role,
-            target,
-            objects: objects.collect(),
-            files: files.collect(),
-            has_matched: false,
+    fn select(
+        self,
+        pattern: &Pattern,
+        symbols: &Symbols,
+        ownership: &Ownership,
+    ) -> Vec<FunctionId> {
+        let matches = |kind, path: &[u8]| self.covers(kind) && pattern.matches_path(path);
+        let objects: Vec<_> =
+            symbols.objects().map(|id| matches(Self::Object, symbols.object(id))).collect();
+        let files: Vec<_> =
+            symbols.files().map(|id| matches(Self::File, symbols.file(id))).collect();
+        let is_placed = |&id: &FunctionId| {
+            objects[symbols.function(id).object.index()]
+                || files[ownership.verdict(id).home.index()]
+        };
+        let mut found: Vec<_> = symbols.functions().filter(is_placed).collect();
+        if self.covers(Self::Function) {
+            found.extend(match found.is_empty() {
+                true => pattern.select(symbols, symbols.functions()),
+                false => pattern.select_strictly(symbols, symbols.functions()),
+            });
         }
+        if self == Self::Any && found.is_empty() {
+            let is_named = |&id: &FunctionId| match ownership.of(id) {
+                Owner::Package(package) => pattern.matches_path(ownership.package(package)),
+                _ => false,
+            };
+            found.extend(symbols.functions().filter(is_named));
+        }
+        found
     }
 
-    fn closest(&self, symbols: &Symbols) -> Vec<String> {
-        let covers = |kind| self.target.covers(kind);
-        let objects = symbols
-            .objects()
-            .skip(1)
-            .map(|id| symbols.object(id))
-            .filter(|_| covers(Target::Object));
-        let files =
-            symbols.files().skip(1).map(|id| symbols.file(id)).filter(|_| covers(Target::File));
-        let names = symbols.names().skip(1).filter(|_| covers(Target::Function));
-        let paths = objects.chain(files).map(|path| base_name(path).to_vec());
-        closest(self.pattern, paths.chain(names.map(|id| short_name(symbols.name(id)))))
+    fn closest(self, pattern: &Pattern, symbols: &Symbols) -> Vec<String> {
+        let objects = symbols.objects().skip(1).map(|id| symbols.object(id));
+        let files = symbols.files().skip(1).map(|id| symbols.file(id));
+        let paths = objects.filter(|_| self.covers(Self::Object));
+        let paths = paths.chain(files.filter(|_| self.covers(Self::File)));
+        let names = symbols.names().skip(1).filter(|_| self.covers(Self::Function));
+        let names = names.map(|id| short_name(symbols.name(id)));
+        closest(pattern, paths.map(|path| base_name(path).to_vec()).chain(names))
+    }
+}
+
+impl Patterns {
+    fn targeted(&self) -> impl Iterator<Item = (&Pattern, Target)> {
+        [
+            (&self.objects, Target::Object),
+            (&self.files, Target::File),
+            (&self.functions, Target::Function),
+        ]
+        .into_iter()
+        .flat_map(|(patterns, target)| patterns.iter().map(move |it| (it, target)))
     }
 }
 
 impl Selection {
     pub(super) fn new(profile: &Profile, options: &StripOptions) -> Self {
         let symbols = &profile.symbols;
-        let mut tests = tests(options, symbols);
-        let needs_names = tests.iter().any(|test| test.target.covers(Target::Function));
-        let uses_system = options.system || options.keep.is_empty() && options.drop.is_empty();
-        let kin = Kin::new(symbols);
-        let verdicts = verdicts(profile, &kin);
-
-        let mut matches = vec![Matches::default(); verdicts.len()];
-        for (id, verdict) in symbols.functions().zip(&verdicts) {
-            let subject = needs_names.then(|| Subject::function(symbols.name_of(id)));
-            let matches = &mut matches[kin.head(id).index()];
-            matches.except |= is_stand_in(id, symbols);
-            for test in &mut tests {
-                let name = subject.as_ref().filter(|_| test.target.covers(Target::Function));
-                if test.objects[symbols.function(id).object.index()]
-                    || test.files[verdict.home.index()]
-                    || name.is_some_and(|name| test.pattern.matches(name))
-                {
-                    test.has_matched = true;
-                    match test.role {
-                        Role::Keep => matches.keep = true,
-                        Role::Drop => matches.drop = matches.drop.or(Some(test.pattern)),
-                        Role::Except => matches.except = true,
-                    }
+        let (ownership, mut unmatched) = (Ownership::new(symbols, &profile.parts), Vec::new());
+        // By function: the first pattern that it matches under any of its names.
+        let mut first_matches = |patterns: Vec<(&Pattern, Target)>| {
+            let mut first =
+                vec![None; if patterns.is_empty() { 0 } else { symbols.functions().len() }];
+            for (pattern, target) in patterns {
+                let found = target.select(pattern, symbols, &ownership);
+                if found.is_empty() {
+                    unmatched.push((pattern.clone(), target.closest(pattern, symbols)));
+                }
+                for function in found {
+                    first[ownership.kin.head(function).index()]
+                        .get_or_insert_with(|| pattern.clone());
                 }
             }
-        }
-        let judge = |(matches, verdict): (Matches, &Verdict)| {
-            let reason = match matches.drop {
-                _ if matches.except => None,
-                _ if !matches.keep && !options.keep.is_empty() => Some(Reason::NotKept),
-                Some(pattern) => Some(Reason::Dropped(pattern.clone())),
-                None => verdict.rule.filter(|_| uses_system).map(Reason::System),
-            };
-            (verdict.host.filter(|_| matches!(reason, Some(Reason::System(_)))), reason)
+            first
         };
-        let (hosts, reasons) = matches.into_iter().zip(&verdicts).map(judge).unzip();
-        let unmatched = tests.iter().filter(|test| !test.has_matched);
-        let unmatched =
-            unmatched.map(|test| (test.pattern.clone(), test.closest(symbols))).collect();
-        Self { kin, reasons, hosts, unmatched }
+        let excepted = first_matches(options.except.iter().map(|it| (it, Target::Any)).collect());
+        let kept = first_matches(options.keep.targeted().collect());
+        let dropped = first_matches(options.drop.targeted().collect());
+
+        let uses_system = options.system || options.mine || kept.is_empty() && dropped.is_empty();
+        let reason = |id: FunctionId| {
+            let matched = |first: &[Option<Pattern>]| first.get(id.index()).cloned().flatten();
+            match (matched(&dropped), ownership.of(id)) {
+                _ if matched(&excepted).is_some() || is_stand_in(id, symbols) => None,
+                _ if matched(&kept).is_none() && !kept.is_empty() => Some(Reason::NotKept),
+                (Some(pattern), _) => Some(Reason::Dropped(pattern)),
+                (_, Owner::System(rule)) if uses_system => Some(Reason::System(rule)),
+                (_, Owner::Package(it)) if options.mine => {
+                    Some(Reason::Package(ownership.package(it).into()))
+                }
+                _ => None,
+            }
+        };
+        Self { reasons: symbols.functions().map(reason).collect(), ownership, unmatched }
+    }
+
+    pub(super) fn head(&self, function: FunctionId) -> FunctionId {
+        self.ownership.kin.head(function)
     }
 
     pub(super) fn reason(&self, function: FunctionId) -> Option<&Reason> {
-        self.reasons[self.kin.head(function).index()].as_ref()
+        self.reasons[self.head(function).index()].as_ref()
     }
 
     pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
@@ -139,25 +134,20 @@ impl Selection {
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {
-        let head = self.kin.head(function).index();
-        (self.reasons[head], self.hosts[head]) = (None, None);
+        let head = self.head(function);
+        self.reasons[head.index()] = None;
     }
 
-    /// Set if only the system rule removes it, although it holds inlined code of the user's.
+    /// Set if it goes only for being another's, although it holds inlined code of the user's.
     pub(super) fn host(&self, function: FunctionId) -> Option<Host> {
-        self.hosts[self.kin.head(function).index()]
+        let is_by_owner =
+            matches!(self.reason(function), Some(Reason::System(_) | Reason::Package(_)));
+        self.ownership.verdict(function).host.filter(|_| is_by_owner)
     }
-}
 
-fn tests<'a>(options: &'a StripOptions, symbols: &Symbols) -> Vec<Test<'a>> {
-    let mut lists = vec![(&options.except, Role::Except, Target::Any)];
-    for (patterns, role) in [(&options.keep, Role::Keep), (&options.drop, Role::Drop)] {
-        lists.push((&patterns.objects, role, Target::Object));
-        lists.push((&patterns.files, role, Target::File));
-        lists.push((&patterns.functions, role, Target::Function));
+    /// The file and line of a position in a removed function, if they are the user's.
+    pub(super) fn users_line(&self, function: FunctionId, at: Position) -> Option<Position> {
+        let is_users = || self.ownership.of_file(at.file) == Some(Owner::User);
+        (self.host(function).is_some() && is_users()).then(|| Position::at_line(at.file, at.line))
     }
-    let of_list = |(patterns, role, target): (&'a Vec<Pattern>, _, _)| {
-        patterns.iter().map(move |pattern| Test::new(pattern, role, target, symbols))
-    };
-    lists.into_iter().flat_map(of_list).collect()
 }

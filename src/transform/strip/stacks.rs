@@ -34,8 +34,14 @@ pub(super) fn strip(
             continue;
         }
         let stand_in = job.stand_ins.of(frame.function, &builder.symbols);
-        remains.push(Remains { stand_in: Some(stand_in), ..above });
-        let sum = match (job.stand_ins.charge, above.kept) {
+        let mut kept = above.kept;
+        if let Some((caller, line)) = kept.zip(job.users_line(frame.function, frame.position)) {
+            let frame = stripped.frame(caller);
+            let position = Position { address: frame.position.address, ..line };
+            kept = Some(stripped.push(stripped.parent(caller), Frame { position, ..frame }));
+        }
+        remains.push(Remains { stand_in: Some(stand_in), kept });
+        let sum = match (job.stand_ins.charge, kept) {
             (Charge::Discard, _) => continue,
             (Charge::Caller, Some(caller)) => stripped.tally_mut(caller),
             _ => {

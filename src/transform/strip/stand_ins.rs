@@ -2,7 +2,7 @@
 
 use super::Charge;
 use crate::model::{FileId, Function, FunctionId, ObjectId, Symbols};
-use crate::names::base_name;
+use crate::names::stand_in_name;
 
 pub(super) struct StandIns {
     pub charge: Charge,
@@ -17,7 +17,7 @@ impl StandIns {
             let (object, name) = match charge {
                 // No name that was read holds a line end.
                 Charge::Discard => (ObjectId::UNKNOWN, b"discarded\n".into()),
-                _ => (object, name(symbols, object)),
+                _ => (object, stand_in_name(symbols, object)),
             };
             let name = symbols.add_name(&name);
             symbols.add_function(Function { object, file: FileId::UNKNOWN, name })
@@ -32,17 +32,4 @@ impl StandIns {
     pub(super) fn discarded(&self) -> Option<FunctionId> {
         (self.charge == Charge::Discard).then(|| self.functions[0])
     }
-}
-
-fn name(symbols: &Symbols, object: ObjectId) -> Vec<u8> {
-    match object {
-        ObjectId::UNKNOWN => b"(removed code)".into(),
-        _ => [b"(", base_name(symbols.object(object)), b")"].concat(),
-    }
-}
-
-pub(crate) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
-    let (Function { object, file, .. }, text) =
-        (symbols.function(function), symbols.name_of(function));
-    file == FileId::UNKNOWN && text.starts_with(b"(") && *text == name(symbols, object)
 }

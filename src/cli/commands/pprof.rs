@@ -1,11 +1,11 @@
-//! `callgrind2pprof`: its options and its flow.
+//! `callgrind2pprof`.
 
 use clap::Parser;
 
-use super::paths::{SHARES_NOTE, postpone_folding};
-use super::view::with_a_part;
-use super::{Console, Failure, Folding, Inputs, Outcome, Output, percentage};
 use crate::analysis::Samples;
+use crate::cli::paths::{SHARES_NOTE, postpone_folding};
+use crate::cli::view::with_a_part;
+use crate::cli::{Console, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
 use crate::formats::{PprofEncoder, ReadOptions};
 use crate::model::{Detail, Grouping};
 
@@ -18,6 +18,8 @@ pub struct ToPprof {
     /// Fold paths below this share into their parent
     #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
     threshold: f64,
+    #[command(flatten)]
+    mine: Mine,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -34,7 +36,8 @@ impl ToPprof {
             ReadOptions { detail: Detail::Line, grouping: Grouping::Sum, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut options);
         let fold = postpone_folding(&mut options);
-        let profile = with_a_part(self.inputs.load(options, console)?)?;
+        let load = |options, console: &mut _| self.inputs.load(options, console);
+        let profile = with_a_part(self.mine.load(options, console, load)?)?;
         if self.output.is_terminal() {
             return Err(Failure::new(
                 "a pprof profile is binary, and is not written to a terminal; add -o app.pb.gz",

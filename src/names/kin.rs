@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Context;
 use crate::model::{Function, FunctionId, Symbols};
-use crate::names::Context;
 
 /// For each function, the one that speaks for all its levels and contexts.
-pub(super) struct Kin(Vec<FunctionId>);
+pub(crate) struct Kin(Vec<FunctionId>);
 
 impl Kin {
-    pub(super) fn new(symbols: &Symbols) -> Self {
+    pub(crate) fn new(symbols: &Symbols) -> Self {
         let key = |id| {
             let Function { object, file, name } = symbols.function(id);
             (object, file, Context::parse(symbols.name(name)).function)
@@ -23,7 +23,7 @@ impl Kin {
         Self(symbols.functions().map(|id| heads.get(&key(id)).copied().unwrap_or(id)).collect())
     }
 
-    pub(super) fn head(&self, function: FunctionId) -> FunctionId {
+    pub(crate) fn head(&self, function: FunctionId) -> FunctionId {
         self.0.get(function.index()).copied().unwrap_or(function)
     }
 }

@@ -1,21 +1,19 @@
-//! What counts as the system's code. To teach it more, add a line here.
-//!
-//! Paths are [patterns](crate::names::Pattern). A name is exact, or a prefix if it ends in `*`.
+//! C, C++, Rust, and the operating system.
 
-/// A description, and what it applies to.
-pub(super) type Rule = (&'static str, &'static [&'static str]);
+use super::Rule;
 
 const LIBRARY: &str = "a system library";
-pub(super) const C_LIBRARY: &str = "the C library";
-pub(super) const CXX: &str = "the C++ standard library";
-pub(super) const RUST: &str = "Rust's standard library";
-pub(super) const HEADER: &str = "a system header";
-pub(super) const KERNEL: &str = "the kernel";
-pub(super) const STUB: &str = "a nameless stub";
+pub const C_LIBRARY: &str = "the C library";
+pub const CXX: &str = "the C++ standard library";
+pub const RUST: &str = "Rust's standard library";
+pub const HEADER: &str = "a system header";
+pub const KERNEL: &str = "the kernel";
+pub const START_UP: &str = "start-up code";
+pub const STUB: &str = "a nameless stub";
 
 /// Objects that are the system's wherever they lie.
 #[rustfmt::skip]
-pub(super) const OBJECTS: &[Rule] = &[
+pub const OBJECTS: &[Rule] = &[
     ("the loader", &["ld-linux*", "ld-2.*.so", "ld-musl-*", "ld.so*", "ld64.so*", "ld-elf.so*", "dyld"]),
     (KERNEL, &["[vdso]*", "[vdso32]*", "[vsyscall]*", "linux-vdso.so*", "linux-gate.so*", "/lib/modules/*"]),
     ("Valgrind", &["vgpreload_*"]),
@@ -28,15 +26,17 @@ pub(super) const OBJECTS: &[Rule] = &[
 
 /// Shared libraries in these places are the system's. Programs there are not.
 #[rustfmt::skip]
-pub(super) const LIBRARY_FOLDERS: Rule = (LIBRARY, &[
+pub const LIBRARY_FOLDERS: Rule = (LIBRARY, &[
     "/lib/*", "/lib32/*", "/lib64/*", "/libx32/*", "/usr/lib/*", "/usr/lib32/*", "/usr/lib64/*",
-    "/usr/libx32/*", "/usr/libexec/*", "/usr/X11R6/*", "/System/Library/*", "/nix/store/*",
-    "/gnu/store/*",
+    "/usr/libx32/*", "/usr/libexec/*", "/usr/X11R6/*", "/System/Library/*",
 ]);
 
-/// Libraries that are taken for the system's where a profile has only base names.
+/// Nix and Guix install everything in one place, the user's own libraries too.
+pub const STORES: &[&str] = &["/nix/store/", "/gnu/store/"];
+
+/// Libraries that are taken for the system's where the folder says nothing.
 #[rustfmt::skip]
-pub(super) const LIBRARY_NAMES: Rule = (LIBRARY, &[
+pub const LIBRARY_NAMES: Rule = (LIBRARY, &[
     "libz.so*", "libbz2.so*", "liblzma.so*", "libzstd.so*", "libssl.so*", "libcrypto.so*",
     "libcrypt.so*", "libnss_*", "libresolv*", "libutil.so*", "libatomic.so*", "libunwind*",
     "libselinux.so*", "libpcre*", "libtinfo.so*", "libncurses*", "libreadline.so*", "libexpat.so*",
@@ -47,24 +47,26 @@ pub(super) const LIBRARY_NAMES: Rule = (LIBRARY, &[
 
 /// The source of templates and generics. An optimised function of the user's may have no other lines.
 #[rustfmt::skip]
-pub(super) const GENERIC_FILES: &[Rule] = &[
-    (CXX, &["include/c++/*"]),
+pub const GENERIC_FILES: &[Rule] = &[
+    (CXX, &["include/c++/*", "VC/Tools/MSVC/*"]),
     (RUST, &["/rustc/*", "lib/rustlib/src/*", "library/core/src/*", "library/alloc/src/*", "library/std/src/*"]),
 ];
 
+/// The crates that Rust's library was built with, whose paths look like those of packages.
+pub const BUNDLED: Rule = (RUST, &["/rust/deps/*", "/cargo/registry/*"]);
+
 /// The headers of libstdc++, where a profile has only base names.
 #[rustfmt::skip]
-pub(super) const HEADER_NAMES: Rule = (CXX, &[
+pub const HEADER_NAMES: Rule = (CXX, &[
     "stl_*.h", "*.tcc", "basic_string.h", "char_traits.h", "charconv.h", "alloc_traits.h",
     "new_allocator.h", "aligned_buffer.h", "predefined_ops.h", "invoke.h", "move.h", "std_*.h",
     "hashtable_policy.h", "shared_ptr*.h", "unique_ptr.h", "atomic_base.h", "functional_hash.h",
 ]);
 
 #[rustfmt::skip]
-pub(super) const FILES: &[Rule] = &[
+pub const FILES: &[Rule] = &[
     (HEADER, &["/usr/include/*", "/usr/lib/gcc/*", "lib/clang/*/include/*", "sysroot/usr/include/*", "SDKs/*/usr/include/*"]),
     (CXX, &["libstdc++-v3/*", "src/libgcc/*"]),
-    (RUST, &["/rust/deps/*", "/cargo/registry/*"]),
     (C_LIBRARY, &[
         "sysdeps/unix/*", "sysdeps/x86*", "sysdeps/generic/*", "sysdeps/nptl/*", "sysdeps/posix/*",
         "sysdeps/ieee754/*", "sysdeps/aarch64/*", "glibc-2.*/*",
@@ -73,19 +75,12 @@ pub(super) const FILES: &[Rule] = &[
         "./misc/.*", "./nptl/.*", "./posix/.*", "./setjmp/.*", "./stdio-common/.*", "./stdlib/.*",
         "./string/.*", "./time/.*", "./wcsmbs/.*",
     ]),
-    ("a PHP built-in", &["php:internal"]),
-    ("a Python built-in", &["~", "<frozen *"]),
-    ("Python's standard library", &["lib/python3.?/*", "lib/python3.??/*"]),
-    ("Go's standard library", &["/usr/lib/go*/src/*", "/usr/local/go/src/*", "/usr/share/go*/src/*"]),
 ];
-
-/// Installed packages, which lie among the files above but are not the system's.
-pub(super) const PACKAGE_FILES: &[&str] = &["site-packages/*", "dist-packages/*"];
 
 /// Names that no code of the user's has, whatever lines were inlined into it.
 #[rustfmt::skip]
-pub(super) const NAMES: &[Rule] = &[
-    ("start-up code", &[
+pub const NAMES: &[Rule] = &[
+    (START_UP, &[
         "_start", "(below main)", "_init", "_fini", "__libc_csu_*", "__libc_start_*", "frame_dummy",
         "register_tm_clones", "deregister_tm_clones", "__do_global_dtors_aux", "__do_global_ctors_aux",
         "_dl_relocate_static_pie", "__gmon_start__", "call_gmon_start", "__x86.get_pc_thunk*",
@@ -93,19 +88,17 @@ pub(super) const NAMES: &[Rule] = &[
     ]),
     (CXX, &["std::*", "__gnu_cxx::*", "__gnu_debug::*", "__cxxabiv1::*", "__pstl::*", "__gthread_*"]),
     (RUST, &["__rust_*", "__rustc::*", "__rdl_*", "__rg_*", "rust_begin_unwind", "rust_eh_personality", "rust_panic"]),
-    ("a PHP built-in", &["php::*"]),
-    ("a Python built-in", &["<built-in *", "<method '*"]),
 ];
 
 /// The templates that users write specialisations of.
 #[rustfmt::skip]
-pub(super) const SPECIALISED: Rule = (CXX, &[
+pub const SPECIALISED: Rule = (CXX, &[
     "std::hash<*", "std::less<*", "std::equal_to<*", "std::formatter<*", "std::default_delete<*",
 ]);
 
 /// Names that are the system's unless they have lines of the user's.
 #[rustfmt::skip]
-pub(super) const RESERVED_NAMES: &[Rule] = &[
+pub const RESERVED_NAMES: &[Rule] = &[
     (C_LIBRARY, &[
         "__libc_*", "__GI_*", "_IO_*", "_int_*", "_dl_*", "__mem*", "__str*", "__cxa_*", "_Unwind_*",
         "__vfprintf*", "__printf*", "__pthread_*", "__clone*", "__random*", "__run_exit_handlers",
@@ -113,12 +106,11 @@ pub(super) const RESERVED_NAMES: &[Rule] = &[
     ]),
     // perf gives inlined functions no namespace.
     (CXX, &["_M_*", "_S_*"]),
-    ("Go's runtime", &["runtime.*"]),
 ];
 
 /// Names that are the system's where the profile does not say which object they are in.
 #[rustfmt::skip]
-pub(super) const LIBRARY_FUNCTIONS: Rule = (C_LIBRARY, &[
+pub const LIBRARY_FUNCTIONS: Rule = (C_LIBRARY, &[
     "malloc", "calloc", "realloc", "free", "cfree", "tcache_get", "tcache_put", "checked_request2size",
     "malloc_consolidate", "sysmalloc", "unlink_chunk*", "operator new*", "operator delete*", "memcpy",
     "memmove", "memset", "memcmp", "strlen", "strcmp", "qsort", "qsort_r", "msort_with_tmp*",
@@ -126,15 +118,15 @@ pub(super) const LIBRARY_FUNCTIONS: Rule = (C_LIBRARY, &[
 ]);
 
 /// An object with one of these has the C library linked in.
-pub(super) const STATIC_C_LIBRARY: &[&str] = &["__libc_setup_tls", "__init_libc"];
+pub const STATIC_C_LIBRARY: &[&str] = &["__libc_setup_tls", "__init_libc"];
 
 /// The crates of Rust's standard library.
-pub(super) const RUST_CRATES: &[&str] =
+pub const RUST_CRATES: &[&str] =
     &["std", "hashbrown", "compiler_builtins", "panic_unwind", "std_detect"];
 
 /// `core` and `alloc` are good names for a C++ namespace too, so there the module must be Rust's.
 #[rustfmt::skip]
-pub(super) const RUST_MODULES: &[&str] = &[
+pub const RUST_MODULES: &[&str] = &[
     "alloc", "any", "array", "ascii", "borrow", "boxed", "cell", "char", "clone", "cmp", "collections",
     "convert", "core_arch", "default", "error", "f32", "f64", "ffi", "fmt", "future", "hash", "hint",
     "intrinsics", "io", "iter", "marker", "mem", "net", "num", "ops", "option", "panic", "panicking",
@@ -143,4 +135,14 @@ pub(super) const RUST_MODULES: &[&str] = &[
 ];
 
 /// The functions that a thread's body is inlined into, for profiles that have no lines to show it.
-pub(super) const THREAD_HOSTS: &[&str] = &["_M_run", "__rust_begin_short_backtrace"];
+pub const THREAD_HOSTS: &[&str] = &["_M_run", "__rust_begin_short_backtrace"];
+
+/// Only the standard library can give these methods of their own, as in `<str>::to_uppercase`.
+#[rustfmt::skip]
+pub const RUST_PRIMITIVES: &[&str] = &[
+    "bool", "char", "str", "f16", "f32", "f64", "f128", "i8", "i16", "i32", "i64", "i128", "isize",
+    "u8", "u16", "u32", "u64", "u128", "usize",
+];
+
+/// The function of `std::function` that an optimised lambda is the whole body of.
+pub const LAMBDA_HOSTS: &[&str] = &[">::_M_invoke(", ">::_Do_call(", "::__function::__func<"];

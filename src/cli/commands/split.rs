@@ -1,22 +1,78 @@
 //! `callgrind-split`: naming the pieces, and listing or writing them.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::destination::{CALLGRIND_PREFIX, Piece, write_pieces};
-use super::file_names::file_names;
-use super::{Console, Failure, Outcome, Output};
+use clap::Parser;
+
+use crate::cli::destination::{CALLGRIND_PREFIX, NamedPiece, write_pieces};
+use crate::cli::file_names::file_names;
+use crate::cli::{Console, Failure, Inputs, Outcome, Output, choice};
+use crate::formats::ReadOptions;
 use crate::model::Header;
 use crate::names::{Pattern, closest};
 use crate::render;
-use crate::transform::Split;
+use crate::transform::{Piece, Split, SplitBy, split};
+
+const KINDS: &[(&str, SplitBy)] = &[
+    ("part", SplitBy::Part),
+    ("thread", SplitBy::Thread),
+    ("program", SplitBy::Program),
+    ("object", SplitBy::Object),
+];
+
+/// Take a profile apart into files such as callgrind.out.part-001
+#[derive(Parser)]
+#[command(name = "callgrind-split")]
+#[command(after_help = "Example:\n  callgrind-split --by thread callgrind.out.* -d threads")]
+pub struct SplitUp {
+    /// What each file holds
+    #[arg(long, value_name = "WHAT", default_value = "part")]
+    #[arg(value_parser = choice(KINDS))]
+    by: SplitBy,
+    /// Print the keys with their totals, and write no files
+    #[arg(long)]
+    list: bool,
+    /// Send this one piece to standard output
+    #[arg(long, value_name = "KEY", conflicts_with = "list")]
+    only: Option<String>,
+    /// Write the files into DIR [default: .]
+    #[arg(short, long, value_name = "DIR", conflicts_with_all = ["list", "only", "output"])]
+    directory: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl SplitUp {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let kind = KINDS.iter().find(|it| it.1 == self.by).map_or("part", |it| it.0);
+        let split = split(self.inputs.load(ReadOptions::default(), console)?, self.by)?;
+        match &self.only {
+            Some(key) => write_piece(&split, kind, key, &self.output, console),
+            None if self.list => list_pieces(&split, kind, &self.output, console),
+            None if self.output.is_given() => write_as_parts(split, &self.output, console),
+            None => {
+                let directory = self.directory.unwrap_or_default();
+                write_pieces(
+                    &split.symbols,
+                    &named(&split, kind),
+                    &directory,
+                    CALLGRIND_PREFIX,
+                    console,
+                )
+            }
+        }
+    }
+}
 
 /// The pieces under their keys, such as `part-001` for the `kind` `part`.
-fn named<'a>(split: &'a Split, kind: &str) -> Vec<Piece<'a>> {
+fn named<'a>(split: &'a Split, kind: &str) -> Vec<NamedPiece<'a>> {
     let keys: Vec<&[u8]> = split.pieces.iter().map(|piece| &piece.key[..]).collect();
-    let piece = |(piece, name): (&'a crate::transform::Piece, String)| {
+    let piece = |(piece, name): (&'a Piece, String)| {
         let is_number = piece.key.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
         let subject = if is_number { origin(piece.part.header()) } else { piece.key.to_vec() };
-        Piece { name: format!("{kind}-{name}"), subject, parts: vec![&piece.part] }
+        NamedPiece { name: format!("{kind}-{name}"), subject, parts: vec![&piece.part] }
     };
     split.pieces.iter().zip(file_names(&keys)).map(piece).collect()
 }
@@ -28,11 +84,7 @@ fn origin(header: &Header) -> Vec<u8> {
     bstr::join(", ", header.command.clone().into_iter().chain(ids))
 }
 
-pub fn write_split(split: &Split, kind: &str, directory: &Path, console: &mut Console) -> Outcome {
-    write_pieces(&split.symbols, &named(split, kind), directory, CALLGRIND_PREFIX, console)
-}
-
-pub fn list_pieces(split: &Split, kind: &str, output: &Output, console: &mut Console) -> Outcome {
+fn list_pieces(split: &Split, kind: &str, output: &Output, console: &mut Console) -> Outcome {
     let pieces = named(split, kind);
     let rows =
         pieces.iter().map(|piece| (piece.name.clone(), &piece.subject[..], &piece.parts[..]));
@@ -40,7 +92,7 @@ pub fn list_pieces(split: &Split, kind: &str, output: &Output, console: &mut Con
 }
 
 /// `key` may leave out the kind and leading zeros, or be a pattern for a path.
-pub fn write_piece(
+fn write_piece(
     split: &Split,
     kind: &str,
     key: &str,
@@ -52,7 +104,7 @@ pub fn write_piece(
         key.strip_prefix(&format!("{kind}-")).unwrap_or(key).trim_start_matches('0').to_owned()
     };
     let pattern = Pattern::new(key);
-    let mut found: Vec<&Piece> =
+    let mut found: Vec<&NamedPiece> =
         pieces.iter().filter(|piece| bare(&piece.name) == bare(key)).collect();
     if found.is_empty() {
         let by_path =
@@ -79,7 +131,7 @@ pub fn write_piece(
 }
 
 /// Writes all pieces into one stream, each as a part.
-pub fn write_as_parts(mut split: Split, output: &Output, console: &mut Console) -> Outcome {
+fn write_as_parts(mut split: Split, output: &Output, console: &mut Console) -> Outcome {
     split.pieces.iter_mut().zip(1..).for_each(|(piece, number)| piece.part.set_dump(number));
     let parts: Vec<_> = split.pieces.iter().map(|piece| &piece.part).collect();
     output.write_profile(&split.symbols, &parts, console)

@@ -1,0 +1,89 @@
+//! `callgrind-strip`.
+
+use clap::Parser;
+
+use crate::cli::mine::tell_about;
+use crate::cli::{Console, Destination, Inputs, Outcome, choice, pattern};
+use crate::formats::ReadOptions;
+use crate::names::Pattern;
+use crate::render;
+use crate::transform::{Charge, Patterns, StripOptions, strip};
+
+const CHARGES: &[(&str, Charge)] =
+    &[("caller", Charge::Caller), ("object", Charge::Object), ("discard", Charge::Discard)];
+
+/// Remove code from a profile and keep its cost; by default, the system's code
+#[derive(Parser)]
+#[command(name = "callgrind-strip")]
+#[command(
+    after_help = "Patterns take * and ?, and can be repeated. Several --keep options add up.\n\
+    A --keep or --drop option replaces the default rule; add --system to have both.\n\n\
+    Example:\n  callgrind-strip callgrind.out.1234 | callgrind2dot | dot -Tsvg > app.svg"
+)]
+pub struct Strip {
+    /// Remove third-party packages as well as the system's code
+    #[arg(long)]
+    mine: bool,
+    /// Keep only functions in matching objects
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    keep_object: Vec<Pattern>,
+    /// Keep only functions in matching files
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    keep_file: Vec<Pattern>,
+    /// Keep only matching functions
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    keep_function: Vec<Pattern>,
+    /// Remove functions in matching objects
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    drop_object: Vec<Pattern>,
+    /// Remove functions in matching files
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    drop_file: Vec<Pattern>,
+    /// Remove matching functions
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    drop_function: Vec<Pattern>,
+    /// Keep these functions, files, objects or packages in any case
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    except: Vec<Pattern>,
+    /// Remove the system's code even with --keep or --drop options
+    #[arg(long)]
+    system: bool,
+    /// Give removed cost to its caller or object, or discard it
+    #[arg(long, value_name = "WHERE", default_value = "caller", hide_possible_values = true)]
+    #[arg(value_parser = choice(CHARGES))]
+    cost: Charge,
+    /// Sum up the removed code by rule, on standard error
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Strip {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let options = StripOptions {
+            keep: Patterns {
+                objects: self.keep_object,
+                files: self.keep_file,
+                functions: self.keep_function,
+            },
+            drop: Patterns {
+                objects: self.drop_object,
+                files: self.drop_file,
+                functions: self.drop_function,
+            },
+            except: self.except,
+            system: self.system,
+            mine: self.mine,
+            charge: self.cost,
+        };
+        let stripped = strip(self.inputs.load(ReadOptions::default(), console)?, &options)?;
+        tell_about(&stripped, console);
+        if self.explain {
+            console.answer(&render::removals(&stripped.profile.symbols, &stripped.removed));
+        }
+        self.destination.write(stripped.profile, console)
+    }
+}

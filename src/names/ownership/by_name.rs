@@ -1,0 +1,116 @@
+//! What the name of a function, weighed against its lines, says about whose code it is.
+
+use bstr::ByteSlice;
+
+use super::lines::Lines;
+use super::rules::{is_among, named, native};
+use crate::model::ObjectId;
+use crate::names::{Keep, Signature};
+
+pub(super) fn is_nameless(name: &[u8]) -> bool {
+    matches!(name, b"???" | b"[unknown]" | b"(no symbols)")
+        || name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+}
+
+/// The rule by which a function of C, C++ or Rust is the system's. `header` is its file, if that is.
+pub(super) fn native_rule(
+    name: &[u8],
+    lines: &Lines,
+    object: ObjectId,
+    header: &[u8],
+) -> Option<&'static str> {
+    if name.ends_with(b"@plt") {
+        return Some(native::STUB);
+    } else if name.ends_with(b"_[k]") {
+        return Some(native::KERNEL);
+    }
+    let signature = Signature::parse(name);
+    let qualified = signature.qualified;
+    let listed = named(native::NAMES, qualified);
+    let by_name = is_rust_library(&signature).then_some(native::RUST).or(listed);
+    let holds_lambda = || native::LAMBDA_HOSTS.iter().any(|it| name.contains_str(it));
+    // Without lines, the name must tell whose lambda it is.
+    let has_users_lambda = || lines.is_empty() && names_users_lambda(name);
+    if listed == Some(native::CXX) && (lines.user.is_some() || has_users_lambda()) && holds_lambda()
+    {
+        return None;
+    } else if lines.user.is_some() || lines.package.is_some() {
+        let is_users = named(&[native::SPECIALISED], qualified).is_some()
+            || implements_for_users_type(qualified)
+            || listed != Some(native::CXX) && lines.generic.or(lines.system).is_none();
+        let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, header));
+        return by_name.filter(|_| !is_users).or_else(of_header);
+    }
+    let is_reserved = qualified.starts_with(b"_") || qualified.starts_with(b"operator ");
+    by_name
+        .or(lines.system)
+        .or(lines.generic.filter(|_| is_reserved))
+        .or_else(|| named(native::RESERVED_NAMES, qualified))
+        .or_else(|| {
+            (qualified.starts_with(b"__") && qualified.ends_with(b">")).then_some(native::CXX)
+        })
+        .or_else(|| {
+            named(&[native::LIBRARY_FUNCTIONS], qualified).filter(|_| object == ObjectId::UNKNOWN)
+        })
+}
+
+/// As `boost::…` is in `/usr/include/boost/…`.
+fn is_named_after_folder(name: &[u8], file: &[u8]) -> bool {
+    name.split_once_str("::")
+        .is_some_and(|(namespace, _)| file.split_str("/").any(|folder| folder == namespace))
+}
+
+/// `std::_Function_handler<void (), main::{lambda()#1}>::_M_invoke`.
+fn names_users_lambda(name: &[u8]) -> bool {
+    let scope = name.split_once_str("::{lambda(").and_then(|(it, _)| it.split_once_str("), "));
+    scope.is_some_and(|(_, scope)| named(native::NAMES, scope).is_none())
+}
+
+/// Whether all paths in the name, such as both in `<A as B>::f`, lead into the standard library.
+fn is_rust_library(signature: &Signature) -> bool {
+    let name = signature.qualified;
+    if !(name.starts_with(b"<") || is_standard(name)) || signature.has_parameters() {
+        return false;
+    }
+    let short = signature.render(Keep::NAME);
+    is_primitives_method(&short) || paths(&short).next().is_some() && paths(&short).all(is_standard)
+}
+
+/// `<str>::to_uppercase`, `<[app::Item]>::sort` or `<*const u8>::add`.
+fn is_primitives_method(short: &[u8]) -> bool {
+    let inside = short.strip_prefix(b"<").and_then(|name| name.split_once_str(">::"));
+    inside.is_some_and(|(kind, _)| {
+        is_among(native::RUST_PRIMITIVES, kind)
+            || matches!(kind, [b'[' | b'*', ..]) && !kind.contains_str(" as ")
+    })
+}
+
+/// `<String as From<app::Id>>::from`: the library's own would have `app::Id` in the type too.
+fn implements_for_users_type(name: &[u8]) -> bool {
+    let implementation = name.strip_prefix(b"<").and_then(|name| name.split_once_str(">::"));
+    implementation.and_then(|(inside, _)| inside.split_once_str(" as ")).is_some_and(
+        |(kind, of_trait)| paths(kind).all(is_standard) && !paths(of_trait).all(is_standard),
+    )
+}
+
+fn paths(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let words = name.split(|byte| !(byte.is_ascii_alphanumeric() || b"_:".contains(byte)));
+    words.filter(|word| word.contains_str("::") && !word.starts_with(b":"))
+}
+
+fn is_standard(path: &[u8]) -> bool {
+    let mut segments = path.split_str("::");
+    match segments.next().unwrap_or_default() {
+        b"core" | b"alloc" => segments.next().is_some_and(|it| is_among(native::RUST_MODULES, it)),
+        first => is_among(native::RUST_CRATES, first),
+    }
+}
+
+/// The crates or outermost namespaces that a short name is made of, other than the library's.
+pub(super) fn namespaces(short: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let count = if short.starts_with(b"<") { usize::MAX } else { 1 };
+    paths(short)
+        .filter(|path| !is_standard(path))
+        .take(count)
+        .filter_map(|it| it.split_str("::").next())
+}

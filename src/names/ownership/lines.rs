@@ -1,0 +1,55 @@
+//! Whose files the lines of each function lie in.
+
+use super::by_path::Origin;
+use super::{Owner, PackageId};
+use crate::model::{FileId, FunctionId, Part, Symbols};
+use crate::names::Kin;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lines {
+    /// Whether the function is in the profile at all.
+    pub is_present: bool,
+    pub user: Option<FileId>,
+    pub package: Option<PackageId>,
+    pub generic: Option<&'static str>,
+    pub system: Option<&'static str>,
+}
+
+impl Lines {
+    /// Whether it seems to have been compiled without debug information.
+    pub(super) fn is_empty(&self) -> bool {
+        self.user.is_none() && self.package.is_none() && self.generic.is_none()
+    }
+
+    /// By function. All levels and contexts count together, as each may run other lines.
+    pub(super) fn of_all(
+        symbols: &Symbols,
+        parts: &[Part],
+        files: &[Origin],
+        kin: &Kin,
+    ) -> Vec<Self> {
+        let mut all = vec![Self::default(); symbols.functions().len()];
+        let mut add = |function: FunctionId, file: FileId| {
+            let lines = &mut all[kin.head(function).index()];
+            lines.is_present = true;
+            match files[file.index()] {
+                Origin::Unknown => {}
+                Origin::Generic(rule) => lines.generic = Some(rule),
+                Origin::Of(Owner::System(rule)) => lines.system = Some(rule),
+                Origin::Of(Owner::Package(package)) => lines.package = Some(package),
+                Origin::Of(Owner::User) if lines.user == Some(file) => {}
+                Origin::Of(Owner::User) => {
+                    let rank =
+                        |&it: &FileId| (it != symbols.function(function).file, symbols.file(it));
+                    lines.user = lines.user.into_iter().chain([file]).min_by_key(rank);
+                }
+            }
+        };
+        for (function, body) in parts.iter().flat_map(Part::bodies) {
+            body.files().chain([symbols.function(function).file]).for_each(|it| add(function, it));
+            body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
+        }
+        symbols.functions().for_each(|id| all[id.index()] = all[kin.head(id).index()]);
+        all
+    }
+}

@@ -1,0 +1,226 @@
+//! Whose code a function or a line is: the user's, a named package's, or the system's.
+
+mod by_name;
+mod by_path;
+mod census;
+mod languages;
+mod lines;
+mod namespaces;
+mod packages;
+mod rules;
+
+use bstr::{BStr, ByteSlice};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Context, Kin, class_of, is_stand_in};
+use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
+use by_name::{is_nameless, native_rule};
+use by_path::{Origin, Packages};
+use census::Census;
+use languages::{Languages, is_evaluated};
+use lines::Lines;
+use namespaces::Namespaces;
+use rules::{named, native, python};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PackageId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Owner {
+    User,
+    Package(PackageId),
+    /// By the rule with this description.
+    System(&'static str),
+}
+
+/// What is known about one function.
+#[derive(Clone, Copy)]
+pub(crate) struct Verdict {
+    pub owner: Owner,
+    /// Set if it is not the user's, but holds inlined code that is.
+    pub host: Option<Host>,
+    /// Its source file. For the user's function that starts in another's header, the user's file.
+    pub home: FileId,
+}
+
+/// How it is known that a function holds inlined code of the user's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Host {
+    /// It has lines in this file.
+    ByLines(FileId),
+    /// The program has no lines, and this is where the bodies of threads end up.
+    Presumed,
+}
+
+/// Why packages may have been taken for the user's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ambiguity {
+    ShortPythonPaths,
+    Java,
+    NoFiles,
+}
+
+/// The owners of all functions and files of a profile.
+pub(crate) struct Ownership {
+    /// All levels and contexts of a function have one verdict.
+    pub kin: Kin,
+    pub ambiguity: Option<Ambiguity>,
+    verdicts: Vec<Verdict>,
+    files: Vec<Origin>,
+    packages: Packages,
+}
+
+impl Ownership {
+    /// The parts should have their lines, since an optimised function may start in any file.
+    pub(crate) fn new(symbols: &Symbols, parts: &[Part]) -> Self {
+        let (kin, mut packages) = (Kin::new(symbols), Packages::default());
+        let mut files: Vec<_> =
+            symbols.files().map(|it| packages.of_file(symbols.file(it))).collect();
+        adopt_installed_program(symbols, &mut files);
+        let languages = Languages::new(symbols, &files);
+        languages.claim_files(symbols, &mut files);
+        let lines = Lines::of_all(symbols, parts, &files, &kin);
+        let censuses = Census::of_objects(symbols, &lines);
+
+        let programs: FxHashSet<_> = parts.iter().filter_map(|it| it.header().program()).collect();
+        let of_object = |object: ObjectId| {
+            let (path, programs_paths) =
+                (symbols.object(object), programs.iter().map(|it| it.as_bytes()));
+            let has_lines = censuses[object.index()].has_lines;
+            (languages.object_rule(path).map(Owner::System))
+                .or_else(|| packages.of_object(path, programs.contains(path)))
+                .or_else(|| (!has_lines).then(|| packages.of_store(path, programs_paths))?)
+        };
+        let objects = symbols.objects().map(of_object).collect();
+        let namespaces = Namespaces::new(symbols, &files, &packages);
+        let judge = Judge { symbols, files: &files, objects, censuses, languages, namespaces };
+        let mut verdicts: Vec<_> =
+            symbols.functions().zip(&lines).map(|(id, lines)| judge.verdict(id, lines)).collect();
+        assign_evaluated_code(symbols, &mut verdicts);
+
+        let ambiguity = match judge.languages {
+            Languages { has_short_python_paths: true, .. } => Some(Ambiguity::ShortPythonPaths),
+            Languages { has_java: true, .. } => Some(Ambiguity::Java),
+            _ => lines
+                .iter()
+                .all(|it| it.user.is_none() && it.package.is_none())
+                .then_some(Ambiguity::NoFiles),
+        };
+        Self { kin, ambiguity, verdicts, files, packages }
+    }
+
+    pub(crate) fn verdict(&self, function: FunctionId) -> Verdict {
+        self.verdicts[function.index()]
+    }
+
+    pub(crate) fn of(&self, function: FunctionId) -> Owner {
+        self.verdict(function).owner
+    }
+
+    /// The owner of the lines of a file, unless its path could be anyone's.
+    pub(crate) fn of_file(&self, file: FileId) -> Option<Owner> {
+        match self.files[file.index()] {
+            Origin::Unknown => None,
+            Origin::Generic(rule) => Some(Owner::System(rule)),
+            Origin::Of(owner) => Some(owner),
+        }
+    }
+
+    /// Whether a file is known to be a package's or the system's.
+    pub(crate) fn is_foreign(&self, file: FileId) -> bool {
+        self.of_file(file).is_some_and(|owner| owner != Owner::User)
+    }
+
+    pub(crate) fn package(&self, package: PackageId) -> &BStr {
+        self.packages.0[package.0].as_bstr()
+    }
+}
+
+struct Judge<'a> {
+    symbols: &'a Symbols,
+    files: &'a [Origin],
+    objects: Vec<Option<Owner>>,
+    censuses: Vec<Census<'a>>,
+    languages: Languages,
+    namespaces: Namespaces,
+}
+
+impl Judge<'_> {
+    fn verdict(&self, id: FunctionId, lines: &Lines) -> Verdict {
+        let function = self.symbols.function(id);
+        let name = Context::parse(self.symbols.name(function.name)).function;
+        let by_object = self.objects[function.object.index()];
+        let owner = by_object.unwrap_or_else(|| self.owner(id, name, lines));
+        let host = || match lines.user {
+            Some(file) => Some(Host::ByLines(file)),
+            None if lines.is_empty() && !self.censuses[function.object.index()].has_lines => {
+                native::THREAD_HOSTS
+                    .iter()
+                    .any(|it| name.contains_str(it))
+                    .then_some(Host::Presumed)
+            }
+            None => None,
+        };
+        Verdict {
+            owner,
+            host: (by_object.is_none() && owner != Owner::User).then(host).flatten(),
+            home: lines.user.filter(|_| owner == Owner::User).unwrap_or(function.file),
+        }
+    }
+
+    fn owner(&self, id: FunctionId, name: &[u8], lines: &Lines) -> Owner {
+        let function = self.symbols.function(id);
+        let (census, origin) =
+            (&self.censuses[function.object.index()], self.files[function.file.index()]);
+        if is_nameless(name) {
+            // Valgrind knows no object for the procedure linkage tables.
+            let is_linkage = function.object == ObjectId::UNKNOWN && self.objects.len() > 1;
+            let is_stub = lines.is_empty() && (is_linkage || census.has_stubs());
+            return if is_stub { Owner::System(native::STUB) } else { Owner::User };
+        } else if is_stand_in(id, self.symbols) {
+            return Owner::System("removed code");
+        } else if let Some(owner) = self.languages.owner(name, function, self.symbols) {
+            return owner;
+        }
+        let is_header = matches!(origin, Origin::Generic(_) | Origin::Of(Owner::System(_)));
+        let header = if is_header { self.symbols.file(function.file) } else { BStr::new("") };
+        native_rule(name, lines, function.object, header)
+            .or_else(|| census.rule_without_lines(name).filter(|_| lines.is_empty()))
+            .map_or_else(|| self.namespaces.owner(name, origin, lines), Owner::System)
+    }
+}
+
+/// A program that `go install` or `cargo install` built lies among packages, and is the user's.
+fn adopt_installed_program(symbols: &Symbols, files: &mut [Origin]) {
+    let user = Origin::Of(Owner::User);
+    if files.contains(&user) {
+        return;
+    }
+    let is_main = |name: &BStr| name == "main" || name == "main.main" || name.ends_with(b"::main");
+    let mains = symbols.functions().filter(|&it| is_main(symbols.name_of(it)));
+    let mut origins = mains.map(|it| files[symbols.function(it).file.index()]);
+    if let Some(program) = origins.find(|it| matches!(it, Origin::Of(Owner::Package(_)))) {
+        files.iter_mut().filter(|it| **it == program).for_each(|it| *it = user);
+    }
+}
+
+/// Code that was made from a string belongs with the rest of its class. Without one, what
+/// libraries generate is the system's, unless the whole program is a string.
+fn assign_evaluated_code(symbols: &Symbols, verdicts: &mut [Verdict]) {
+    if !symbols.files().any(|file| is_evaluated(symbols.file(file))) {
+        return;
+    }
+    let (evaluated, written): (Vec<_>, Vec<_>) =
+        symbols.functions().skip(1).partition(|&it| is_evaluated(symbols.file_of(it)));
+    let owners: FxHashMap<_, _> =
+        written.iter().map(|&it| (class_of(symbols, it), verdicts[it.index()].owner)).collect();
+    let has_files = written.iter().any(|it| verdicts[it.index()].owner == Owner::User);
+    for function in evaluated {
+        let class = class_of(symbols, function);
+        let generated =
+            named(&[python::GENERATED], symbols.name_of(function)).filter(|_| has_files);
+        let owner = owners.get(&class).copied().filter(|_| !class.is_empty());
+        verdicts[function.index()].owner =
+            owner.or(generated.map(Owner::System)).unwrap_or(Owner::User);
+    }
+}

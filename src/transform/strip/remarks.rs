@@ -1,0 +1,53 @@
+//! What a user should hear when a strip leaves more, or less, than they may expect.
+
+use super::StripOptions;
+use crate::model::{Part, Profile, Symbols};
+use crate::names::{Ambiguity, Context, Owner, Ownership, is_stand_in};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remark {
+    NothingRemoved,
+    /// Most of the functions that are left, or of their cost.
+    MostlyPackages,
+    NothingOfTheUsers,
+    /// Callbacks are a guess in a Rust program whose names Valgrind has demangled.
+    JoinedInstances,
+    PackagesMayStay(Ambiguity),
+}
+
+pub(super) fn of(
+    stripped: &Profile,
+    ownership: &Ownership,
+    options: &StripOptions,
+    removed: usize,
+) -> Vec<Remark> {
+    // The number and the self cost of the functions that are left.
+    let (mut packages, mut others) = ([0_u128; 2], [0_u128; 2]);
+    for (function, body) in stripped.parts.iter().flat_map(Part::bodies) {
+        if !is_stand_in(function, &stripped.symbols) {
+            let is_package = matches!(ownership.of(function), Owner::Package(_));
+            let [count, cost] = if is_package { &mut packages } else { &mut others };
+            *count += 1;
+            *cost += body
+                .costs()
+                .filter_map(|(_, it)| it.first())
+                .map(|&it| u128::from(it))
+                .sum::<u128>();
+        }
+    }
+    let is_mostly_packages = packages.iter().zip(others).any(|(&theirs, others)| theirs > others);
+    let remarks = [
+        (removed == 0).then_some(Remark::NothingRemoved),
+        (!options.mine && is_mostly_packages).then_some(Remark::MostlyPackages),
+        (options.mine && removed > 0 && packages[0] + others[0] == 0)
+            .then_some(Remark::NothingOfTheUsers),
+        ownership.ambiguity.filter(|_| options.mine && others[0] > 0).map(Remark::PackagesMayStay),
+    ];
+    remarks.into_iter().flatten().collect()
+}
+
+/// Valgrind drops the hash that tells the instances of a Rust generic apart.
+pub(super) fn has_joined_instances(symbols: &Symbols) -> bool {
+    let mut names = symbols.names().map(|name| Context::parse(symbols.name(name)).function);
+    names.any(|name| name == b"std::rt::lang_start::{{closure}}")
+}

@@ -103,12 +103,15 @@ fn a_file_as_people_save_or_paste_it_gives_the_clean_result() {
                 "prompt and title",
                 format!("Profile of the nightly build\nme@host:~$ cat report 2\n{text}").into(),
             ),
-            ("no final newline", text.trim_end().into()),
         ];
         let clean = outcome(text.as_bytes()).unwrap();
         for (name, variant) in variants {
             assert!(outcome(&variant).as_ref() == Some(&clean), "{path} with {name}");
         }
+        // Without its last line end, it may as well be cut short.
+        let (profile, warnings) = formats::read(text.trim_end().as_bytes()).unwrap();
+        let others = warnings.iter().filter(|it| !it.to_string().contains("no line end"));
+        assert!((canonical(&profile), others.count()) == clean, "{path} without its last line end");
     }
 }
 

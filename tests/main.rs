@@ -2,10 +2,12 @@
 
 mod support;
 
+mod causes;
 mod code;
 mod diff;
 mod fnccheck_and_pose;
 mod folded_dialects;
+mod gates;
 mod gprof;
 mod graphs;
 mod merge;

@@ -156,7 +156,8 @@ fn a_profile_is_known_when_its_sample_types_come_late_and_text_never_is() {
 fn stacks_lines_and_units_survive_writing() {
     for path in [CPU, "samples/modern/catalog-heap.pb.gz"] {
         // The count of a call is that of its samples, and samples with one stack have become one.
-        let convert = r"callgrind-merge | sed -E '/^calls=/d; s/^(# stack:( [0-9]+){3}) [0-9]+/\1/'";
+        let convert =
+            r"callgrind-merge | sed -E '/^calls=/d; s/^(# stack:( [0-9]+){3}) [0-9]+/\1/'";
         let written = sh(&format!("callgrind2pprof --strict {path} | {convert}"));
         assert!(written == sh(&format!("cat {path} | {convert}")), "{path}");
     }

@@ -58,7 +58,7 @@ fn profiles_that_resemble_other_files_are_read() {
         "FLR;read 5\n",
         "PeriodType:parse;read 5\n",
         "[unknown];\"ph\": 5\n",
-        "desc: x\ncmd: echo\ndesc: time_unit: i\nevents: Ir\nfn=f\n1 5\n",
+        "desc: x\ncmd: echo\ndesc: time_unit: i\nevents: Ir\nfn=f\n1 5\nsummary: 5\n",
         r#"{"traceEvents":[],"head":{"selfSize":5,"callFrame":{"functionName":"f"}}}"#,
     ] {
         assert_eq!(parse(profile).parts[0].totals(), [5], "{profile}");

@@ -22,7 +22,9 @@ mod view;
 mod why;
 
 pub use coverage::Portion;
-pub use diff::{Change, Diff, Figures};
+pub use diff::{
+    Bound, Cause, Causes, Change, Check, CostLimit, Diff, Figures, GroupChange, Manner,
+};
 pub use drawing::{DrawOptions, Drawing};
 pub use groups::{Group, GroupBy, groups};
 pub(crate) use instructions::{AnnotatedInstruction, annotate, recorded_code};

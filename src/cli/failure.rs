@@ -12,8 +12,8 @@ pub enum Failure {
     Error(String),
     /// No file is named, and standard input is a terminal.
     NoInput,
-    /// `callgrind-diff` found what it was asked to look for.
-    Regression(String),
+    /// `callgrind-diff` found these limits broken.
+    Regression(Vec<String>),
 }
 
 impl Failure {

@@ -1,6 +1,7 @@
 //! What all commands share. Only this module prints or exits, and it is no stable interface.
 
 pub mod commands;
+mod comparing;
 mod console;
 mod convert;
 mod destination;
@@ -72,8 +73,8 @@ pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode
     let flushed = console.flush();
     match outcome.and(flushed) {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Regression(text)) => {
-            console.error(&text);
+        Err(Failure::Regression(lines)) => {
+            lines.iter().for_each(|line| console.error(line));
             return ExitCode::from(1);
         }
         Err(Failure::Error(text)) => console.error(&text),

@@ -80,6 +80,10 @@ pub struct Limit {
 }
 
 impl Limit {
+    pub(super) fn is_default(&self) -> bool {
+        self.top.is_none() && !self.all
+    }
+
     pub(super) fn rows(&self, is_json: bool) -> usize {
         self.top.unwrap_or(if self.all || is_json { usize::MAX } else { 30 })
     }

@@ -131,6 +131,11 @@ impl<'a> Lines<'a> {
         self.number
     }
 
+    /// Whether the input has ended without a line end.
+    pub(super) fn is_unterminated(&self) -> bool {
+        self.ending == Some(Ending::Unterminated)
+    }
+
     /// Whether the input was compressed and has lost its end.
     pub(super) fn is_broken(&self) -> bool {
         self.ending == Some(Ending::Broken)

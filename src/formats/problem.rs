@@ -66,6 +66,8 @@ pub struct Warning {
     pub count: u64,
     /// Whether it only tells of a limit of the format, so that the input itself is sound.
     pub is_note: bool,
+    /// Whether it says that the input is cut short.
+    pub is_cut: bool,
     text: String,
     /// The place in the code that raised it, which is what makes two warnings the same kind.
     origin: &'static Location<'static>,
@@ -103,10 +105,17 @@ impl Warnings {
 
     /// The input ends too early. Several signs of that make one warning.
     pub(super) fn cut_short(&mut self, line: impl Into<Option<u64>>, sign: &str) {
-        let origin = Location::caller();
-        if self.0.iter().all(|warning| warning.origin != origin) {
+        if !self.0.iter().any(|warning| warning.is_cut) {
             let text = format_args!("the input is cut short: {sign}");
-            self.add(origin, line.into(), false, &text);
+            self.add(Location::caller(), line.into(), false, &text);
+            self.0.last_mut().into_iter().for_each(|warning| warning.is_cut = true);
+        }
+    }
+
+    /// For a format whose writers end every line, and that has no other mark at its end.
+    pub(super) fn expect_line_end(&mut self, lines: &super::lines::Lines) {
+        if lines.is_unterminated() {
+            self.cut_short(lines.number(), "its last line has no line end");
         }
     }
 
@@ -134,7 +143,8 @@ impl Warnings {
         match self.0.iter_mut().find(|warning| warning.origin == origin) {
             Some(warning) => warning.count += 1,
             None => {
-                self.0.push(Warning { line, count: 1, is_note, text: text.to_string(), origin })
+                let text = text.to_string();
+                self.0.push(Warning { line, count: 1, is_note, is_cut: false, text, origin })
             }
         }
     }

@@ -1,87 +1,179 @@
-//! The table of what changed between two profiles.
+//! What changed between two profiles, as a page of text.
 
 use anstyle::{AnsiColor, Style};
 
-use super::figures::{counted, marked};
+use super::causes::{cause, remarks};
+use super::figures::{Figure, counted, marked, share_of};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
 use super::title::{other_events, program};
-use crate::analysis::{Change, Diff, Figures};
+use crate::analysis::{Causes, Change, Check, Diff, GroupBy, GroupChange, View};
+use crate::graph::Amount;
 use crate::model::Unit;
 use crate::names::printable;
 
-/// Shows the `most` largest changes.
-pub fn diff(diff: &Diff, most: usize, look: Look) -> String {
-    let (unit, mut page) = (diff.new.unit(), Page::new(look));
-    let mut programs: Vec<_> =
-        [diff.old, diff.new].iter().filter_map(|view| program(view.part.header())).collect();
-    programs.dedup();
-    page.add_text(&programs.join(" → "), BOLD);
-    let [old, new] = [diff.old, diff.new].map(|view| unit.show(view.costs().total()));
-    let percent = Some(diff.growth_in_percent()).filter(|it| it.is_finite());
-    let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
-    let (event, growth) =
-        (printable(diff.new.metric().name()), unit.show_change(diff.growth_of_total()));
+/// All that there is to say about two profiles.
+pub struct Findings<'a> {
+    pub diff: &'a Diff<'a>,
+    pub causes: Causes<'a>,
+    pub checks: Vec<Check>,
+    pub rows: Changes<'a>,
+    /// How many rows differ, with those that are not shown, and how many do not.
+    pub changed: usize,
+    pub unchanged: usize,
+}
+
+/// The rows to show, the largest change first.
+pub enum Changes<'a> {
+    Functions(Vec<&'a Change>),
+    Groups(GroupBy, Vec<GroupChange>),
+}
+
+/// Old cost, new cost, change, change in calls, status and name.
+pub(super) struct ChangeCells(pub [Figure; 6], i128);
+
+pub fn diff(findings: &Findings, look: Look) -> String {
+    let (diff, mut page) = (findings.diff, Page::new(look));
+    page.add_text(&programs(diff).join(" → "), BOLD);
     let others = other_events(diff.new.part.header(), [diff.new.metric()].into_iter());
-    let heading = [format!("{event}: {old} → {new} ({growth}{percent})")].into_iter().chain(others);
-    page.add_text(&Vec::from_iter(heading).join(" · "), BOLD);
+    let totals = format!("{}: {}", printable(diff.new.metric().name()), totals(diff));
+    page.add_text(&Vec::from_iter([totals].into_iter().chain(others)).join(" · "), BOLD);
 
-    let counts_calls = diff.old.graph.counts_calls() && diff.new.graph.counts_calls();
-    let growth_in_calls = |change: &Change| if counts_calls { change.growth_in_calls() } else { 0 };
-    let has_changed = |it: &&Change| {
-        diff.growth(it) != 0 || growth_in_calls(it) != 0 || it.old.is_none() || it.new.is_none()
-    };
-    let changed: Vec<&Change> = diff.changes.iter().filter(has_changed).collect();
-    let shown = &changed[..most.min(changed.len())];
-
-    let kind = if diff.compares_inclusive { "total" } else { "self" };
-    let mut table = Table::new([
-        Column::figures(format!("old {kind}")).dispensable(2),
-        Column::figures(format!("new {kind}")).dispensable(2),
-        Column::figures("change"),
-        Column::figures("calls").dispensable(1),
-        Column::text(""),
-        Column::text("function"),
-    ]);
-    let mut in_new = diff.new.labels(shown.iter().filter_map(|it| Some(it.new?.node))).into_iter();
-    let gone = shown.iter().filter(|it| it.new.is_none()).filter_map(|it| Some(it.old?.node));
-    let mut in_old = diff.old.labels(gone).into_iter();
-    for change in shown {
-        let cost = |figures: Option<Figures>| {
-            figures.map(|_| unit.show_amount(diff.cost(figures))).unwrap_or_default()
-        };
-        let is_estimate = diff.cost(change.old).is_estimate || diff.cost(change.new).is_estimate;
-        let calls = Some(growth_in_calls(change)).filter(|&calls| calls != 0);
-        let (status, label) = match (change.old, change.new) {
-            (_, None) => ("gone", in_old.next()),
-            (None, _) => ("new", in_new.next()),
-            _ => ("", in_new.next()),
-        };
-        let cells = [
-            cost(change.old),
-            cost(change.new),
-            marked(unit.show_change(diff.growth(change)), is_estimate),
-            calls.map(|calls| Unit::Count.show_change(calls)).unwrap_or_default().into(),
-            status.into(),
-            label.unwrap_or_default().into(),
-        ];
-        let style = match diff.growth(change) {
-            1.. => AnsiColor::Red.on_default(),
-            0 => Style::new(),
-            _ => AnsiColor::Green.on_default(),
-        };
-        table.add(cells, style);
+    let remarks = remarks(diff, &findings.causes);
+    if !(remarks.is_empty() && findings.causes.named.is_empty()) {
+        page.add_gap();
     }
-    if !shown.is_empty() {
+    findings
+        .causes
+        .named
+        .iter()
+        .for_each(|it| page.add_text(&cause(diff, it, str::to_owned), Style::new()));
+    remarks.iter().for_each(|remark| page.add_text(remark, DIM));
+
+    let [old, new, change, calls, status, name] = findings.headings();
+    let mut table = Table::new([
+        Column::figures(old).dispensable(2),
+        Column::figures(new).dispensable(2),
+        Column::figures(change),
+        Column::figures(calls).dispensable(1),
+        Column::text(status),
+        Column::text(name),
+    ]);
+    let rows = findings.cells();
+    let footer = findings.footer(rows.len());
+    if !rows.is_empty() {
+        for ChangeCells(cells, growth) in rows {
+            let style = match growth {
+                1.. => AnsiColor::Red.on_default(),
+                0 => Style::new(),
+                _ => AnsiColor::Green.on_default(),
+            };
+            table.add(cells, style);
+        }
         page.add_gap();
         page.add_table(&table);
     }
     page.add_gap();
-    let unchanged =
-        format!("{} unchanged", counted(diff.changes.len() - changed.len(), "function"));
-    let footer = match changed.len() - shown.len() {
-        0 => unchanged,
-        more => format!("{} left out; {unchanged}", counted(more, "smaller change")),
-    };
     page.add_text(&footer, DIM);
     page.finish(diff.new.part.header())
+}
+
+pub(super) fn programs(diff: &Diff) -> Vec<String> {
+    let mut programs: Vec<_> =
+        [diff.old, diff.new].iter().filter_map(|view| program(view.part.header())).collect();
+    programs.dedup();
+    programs
+}
+
+/// `100 → 150 (+50, +50.0%)`.
+pub(super) fn totals(diff: &Diff) -> String {
+    let unit = diff.new.unit();
+    let [old, new] = [diff.old, diff.new].map(|view| unit.show(view.costs().total()));
+    let percent = Some(diff.growth_in_percent()).filter(|it| it.is_finite());
+    let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
+    let normalized = if diff.is_normalized { ", compared as shares" } else { "" };
+    format!("{old} → {new} ({}{percent}){normalized}", unit.show_change(diff.growth_of_total()))
+}
+
+impl Findings<'_> {
+    fn noun(&self) -> &'static str {
+        match self.rows {
+            Changes::Functions(_) => "function",
+            Changes::Groups(by, _) => by.noun(),
+        }
+    }
+
+    pub(super) fn headings(&self) -> [String; 6] {
+        let kind = if self.diff.compares_inclusive { "total" } else { "self" };
+        [&format!("old {kind}"), &format!("new {kind}"), "change", "calls", "", self.noun()]
+            .map(String::from)
+    }
+
+    pub(super) fn footer(&self, shown: usize) -> String {
+        let unchanged = format!("{} unchanged", counted(self.unchanged, self.noun()));
+        match self.changed - shown {
+            0 => unchanged,
+            more => format!("{} left out; {unchanged}", counted(more, "smaller change")),
+        }
+    }
+
+    pub(super) fn cells(&self) -> Vec<ChangeCells> {
+        let diff = self.diff;
+        match &self.rows {
+            Changes::Groups(_, groups) => {
+                let row = |it: &GroupChange| {
+                    let costs = [it.old, it.new].map(|cost| cost.map(Amount::measured));
+                    cells(diff, costs, it.growth, 0, printable(&it.name).into())
+                };
+                groups.iter().map(row).collect()
+            }
+            Changes::Functions(changes) => {
+                let mut in_new =
+                    diff.new.labels(changes.iter().filter_map(|it| Some(it.new?.node))).into_iter();
+                let gone = changes
+                    .iter()
+                    .filter(|it| it.new.is_none())
+                    .filter_map(|it| Some(it.old?.node));
+                let mut in_old = diff.old.labels(gone).into_iter();
+                let row = |it: &&Change| {
+                    let label = if it.new.is_some() { in_new.next() } else { in_old.next() };
+                    let costs = [it.old, it.new].map(|figures| figures.map(|_| diff.cost(figures)));
+                    let calls = if diff.counts_calls() { it.growth_in_calls() } else { 0 };
+                    cells(diff, costs, diff.growth(it), calls, label.unwrap_or_default())
+                };
+                changes.iter().map(row).collect()
+            }
+        }
+    }
+}
+
+fn cells(
+    diff: &Diff,
+    [old, new]: [Option<Amount>; 2],
+    growth: i128,
+    calls: i128,
+    label: String,
+) -> ChangeCells {
+    let unit = diff.new.unit();
+    let cost = |view: &View, cost: Option<Amount>| match diff.is_normalized {
+        true => cost.map(|cost| share_of(cost, view.costs().total())).unwrap_or_default(),
+        false => cost.map(|cost| unit.show_amount(cost)).unwrap_or_default(),
+    };
+    let change = match diff.is_normalized {
+        true => format!("{:+.1}%", 100.0 * growth as f64 / diff.new.costs().total().max(1) as f64),
+        false => unit.show_change(growth),
+    };
+    let status = match (old, new) {
+        (_, None) => "gone",
+        (None, _) => "new",
+        _ => "",
+    };
+    let cells = [
+        cost(diff.old, old),
+        cost(diff.new, new),
+        marked(change, old.into_iter().chain(new).any(|it| it.is_estimate)),
+        if calls == 0 { "".into() } else { Unit::Count.show_change(calls).into() },
+        status.into(),
+        label.into(),
+    ];
+    ChangeCells(cells, growth)
 }

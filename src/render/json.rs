@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use crate::analysis::{Change, CostlyLine, Diff, Figures, Group, View};
+use super::{Changes, Findings};
+use crate::analysis::{Bound, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View};
 use crate::model::Caveat;
 
 const VERSION: u32 = 1;
@@ -72,7 +73,50 @@ struct Comparison<'a> {
     old_total: u64,
     new_total: u64,
     change: i128,
-    functions: Vec<ChangeRow<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    normalized: bool,
+    #[serde(flatten)]
+    rows: ChangeRows<'a>,
+    causes: Vec<CauseRow<'a>>,
+    unexplained: i128,
+    noise: Option<u64>,
+    limits: Vec<LimitRow<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum ChangeRows<'a> {
+    Functions(Vec<ChangeRow<'a>>),
+    Groups(Vec<GroupChangeRow<'a>>),
+}
+
+#[derive(Serialize)]
+struct GroupChangeRow<'a> {
+    name: Cow<'a, str>,
+    old: Option<u64>,
+    new: Option<u64>,
+    change: i128,
+}
+
+#[derive(Serialize)]
+struct CauseRow<'a> {
+    function: Cow<'a, str>,
+    file: Cow<'a, str>,
+    line: u32,
+    callee: Option<Cow<'a, str>>,
+    change: i128,
+}
+
+#[derive(Serialize)]
+struct LimitRow<'a> {
+    pattern: Option<String>,
+    event: Cow<'a, str>,
+    fail_above: Option<f64>,
+    max_cost: Option<u64>,
+    old: u64,
+    new: u64,
+    is_estimate: bool,
+    passed: bool,
 }
 
 #[derive(Serialize)]
@@ -151,14 +195,15 @@ fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
     write(&report, out)
 }
 
-pub fn diff_json(diff: &Diff, most: usize, out: &mut dyn Write) -> io::Result<()> {
+pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
+    let diff = findings.diff;
     let side = |view: &View, Figures { node, own, inclusive, .. }| Side {
         calls: calls(view, node),
         own,
         inclusive: inclusive.value,
         inclusive_is_estimate: inclusive.is_estimate,
     };
-    let row = |change: &Change| {
+    let row = |change: &&Change| {
         let (view, node) = diff.latest(change);
         ChangeRow {
             identity: identity(view, node),
@@ -173,9 +218,57 @@ pub fn diff_json(diff: &Diff, most: usize, out: &mut dyn Write) -> io::Result<()
         old_total: diff.old.costs().total(),
         new_total: diff.new.costs().total(),
         change: diff.growth_of_total(),
-        functions: diff.changes.iter().take(most).map(row).collect(),
+        normalized: diff.is_normalized,
+        rows: match &findings.rows {
+            Changes::Functions(changes) => ChangeRows::Functions(changes.iter().map(row).collect()),
+            Changes::Groups(_, groups) => {
+                ChangeRows::Groups(groups.iter().map(group_row).collect())
+            }
+        },
+        causes: findings.causes.named.iter().map(cause_row).collect(),
+        unexplained: findings.causes.unexplained,
+        noise: diff.noise(),
+        limits: findings.checks.iter().map(limit_row).collect(),
     };
     write(&comparison, out)
+}
+
+fn group_row(group: &GroupChange) -> GroupChangeRow<'_> {
+    GroupChangeRow {
+        name: group.name.to_str_lossy(),
+        old: group.old,
+        new: group.new,
+        change: group.growth,
+    }
+}
+
+fn cause_row<'a>(cause: &Cause<'a>) -> CauseRow<'a> {
+    let (name, (view, site)) =
+        (|(view, node): (&View<'a>, _)| view.name(node).to_str_lossy(), cause.site);
+    CauseRow {
+        function: name(cause.function),
+        file: view.symbols.file(site.file).to_str_lossy(),
+        line: site.first_line,
+        callee: cause.callee.map(name),
+        change: cause.change,
+    }
+}
+
+fn limit_row(check: &Check) -> LimitRow<'_> {
+    let (fail_above, max_cost) = match check.limit.bound {
+        Bound::Growth(percent) => (Some(percent), None),
+        Bound::Cost(cost) => (None, Some(cost)),
+    };
+    LimitRow {
+        pattern: check.limit.pattern.as_ref().map(ToString::to_string),
+        event: check.metric.name().to_str_lossy(),
+        fail_above,
+        max_cost,
+        old: check.old.value,
+        new: check.new.value,
+        is_estimate: check.old.is_estimate || check.new.is_estimate,
+        passed: check.has_passed(),
+    }
 }
 
 fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! Analyses as text: tables, dot, VCG, JSON, folded stacks and treemaps.
 
+mod causes;
 mod diff;
 mod dot;
 mod figures;
@@ -7,6 +8,7 @@ mod folded;
 mod functions;
 mod instructions;
 mod json;
+mod markdown;
 mod parts;
 mod picture;
 mod removals;
@@ -20,12 +22,14 @@ mod treemap;
 mod vcg;
 mod why;
 
-pub use diff::diff;
+pub use causes::verdict;
+pub use diff::{Changes, Findings, diff};
 pub use dot::dot;
 pub use folded::folded;
 pub use functions::{Shown, functions, groups, neighbours};
 pub(crate) use instructions::instructions;
 pub use json::{diff_json, functions_json, groups_json, lines_json};
+pub use markdown::markdown;
 pub use parts::{parts, pieces, totals_of};
 pub use picture::{ColorBy, Glyphs, Picture};
 pub use removals::removals;

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 
+use super::causes::Quote;
 use super::figures::{counted, counted_calls, marked, share_of, times};
 use super::functions::calls_of;
 use super::table::{BOLD, Column, DIM, Page, Table};
@@ -74,16 +75,20 @@ fn multiplication(view: &View, step: Multiplier) -> String {
         true => format!("{callee} is entered {entries}, and recursion adds {calls} from there"),
         false => format!("entered {entries}, it makes {calls} to {callee}{through}"),
     };
-    format!("The count multiplies in {caller}{}: {how}.", at_site(view, step.site))
+    format!("The count multiplies in {caller}{}: {how}.", at_site(view, step.site, str::to_owned))
 }
 
 /// ` at app.cpp:18`, or as much of that as is known.
-pub(super) fn at_site(view: &View, Site { file, first_line, last_line }: Site) -> String {
+pub(super) fn at_site(
+    view: &View,
+    Site { file, first_line, last_line }: Site,
+    quote: Quote,
+) -> String {
     let name = printable(base_name(view.symbols.file(file)));
     match (file, first_line) {
         (FileId::UNKNOWN, _) => String::new(),
-        (_, 0) => format!(" in {name}"),
-        _ if first_line == last_line => format!(" at {name}:{first_line}"),
-        _ => format!(" at {name}:{first_line}-{last_line}"),
+        (_, 0) => format!(" in {}", quote(&name)),
+        _ if first_line == last_line => format!(" at {}", quote(&format!("{name}:{first_line}"))),
+        _ => format!(" at {}", quote(&format!("{name}:{first_line}-{last_line}"))),
     }
 }

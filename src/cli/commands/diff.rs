@@ -1,41 +1,65 @@
 //! `callgrind-diff`: reading two profiles alike, and judging the change.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use bstr::BStr;
+use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Diff, View};
-use crate::cli::load::STANDARD_STREAM;
+use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, View};
+use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::siblings::warn_of_unread_dumps;
-use crate::cli::view::{event_list, fitting, metric, with_a_part};
-use crate::cli::{Console, Failure, Limit, Loader, Naming, Outcome, Output, percentage};
-use crate::model::{Detail, Metric, Part};
-use crate::render;
+use crate::cli::view::{event_names, with_a_part};
+use crate::cli::{
+    Console, Failure, Limit, Loader, Naming, Outcome, Output, choice, group, percentage,
+};
+use crate::model::{Detail, Profile};
+use crate::names::Pattern;
+use crate::render::{self, Changes, Findings};
 
-/// Show what changed between two profiles, function by function
+const MARKDOWN_ROWS: usize = 10;
+
+/// Show what changed between two profiles, and which lines caused it
 #[derive(Parser)]
 #[command(name = "callgrind-diff")]
-#[command(after_help = "Example:\n  callgrind-diff --fail-above 2 main.callgrind branch.callgrind")]
+#[command(
+    after_help = "Example:\n  callgrind-diff --fail-above 2 --fail-above parse=5 main.callgrind branch.callgrind"
+)]
 pub struct Compare {
     /// The earlier profile, in any format; - is standard input
     old: PathBuf,
     /// The later profile
     new: PathBuf,
-    /// Compare self or total cost
-    #[arg(long, value_name = "KEY", default_value = "self", value_parser = ["self", "total"], hide_possible_values = true)]
-    sort: String,
-    /// Exit with 1 if the total grew by more
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    fail_above: Option<f64>,
+    /// Compare self or total cost [default: self]
+    #[arg(long = "sort", value_name = "KEY", default_value = "self", hide_default_value = true)]
+    #[arg(value_parser = choice(&[("self", Compared::Own), ("total", Compared::Total)]), hide_possible_values = true)]
+    compared: Compared,
+    /// List only names that contain TEXT
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Add up self cost by package, object, file or class
+    #[arg(long, value_name = "WHAT", value_parser = group(), hide_possible_values = true)]
+    group: Option<GroupBy>,
+    /// Compare shares of the total, for runs of different length
+    #[arg(long)]
+    normalize: bool,
+    /// Exit with 1 if a total grew by more: [PATTERN=]PERCENT; repeatable
+    #[arg(long, value_name = "LIMIT", value_parser = growth_limit)]
+    fail_above: Vec<CostLimit>,
+    /// Exit with 1 if a total is higher: [PATTERN=]COST; repeatable
+    #[arg(long, value_name = "LIMIT", value_parser = cost_limit)]
+    max_cost: Vec<CostLimit>,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print Markdown, for a pull request or a job summary
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
     #[command(flatten)]
     limit: Limit,
-    /// The event to compare [default: the first that both have]
-    #[arg(long, value_name = "NAME")]
-    event: Option<String>,
+    /// The event to show, and others to check [default: the first in both]
+    #[arg(long, value_name = "LIST")]
+    event: Vec<String>,
     #[command(flatten)]
     naming: Naming,
     #[command(flatten)]
@@ -44,69 +68,147 @@ pub struct Compare {
     output: Output,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Compared {
+    Own,
+    Total,
+}
+
+fn growth_limit(text: &str) -> Result<CostLimit, &'static str> {
+    limit(text, |number| percentage(number).map(Bound::Growth))
+}
+
+fn cost_limit(text: &str) -> Result<CostLimit, &'static str> {
+    let cost = |number: &str| number.replace([',', '_'], "").parse().map(Bound::Cost);
+    limit(text, |number| {
+        cost(number).map_err(|_| "expected a whole number in the event's own unit")
+    })
+}
+
+/// A pattern may hold `=`, as `operator==` does.
+fn limit(
+    text: &str,
+    bound: impl Fn(&str) -> Result<Bound, &'static str>,
+) -> Result<CostLimit, &'static str> {
+    let (pattern, number) = text.rsplit_once('=').map_or((None, text), |it| (Some(it.0), it.1));
+    Ok(CostLimit { pattern: pattern.map(Pattern::new), bound: bound(number)? })
+}
+
 impl Compare {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let (comparison, output) = (&self, &self.output);
-        let Self { loader, naming, .. } = &self;
-        let files = &[self.old.clone(), self.new.clone()];
-        if files.iter().all(|file| file == STANDARD_STREAM) {
-            return Err(Failure::new("only one of the two profiles can come from standard input"));
+        let files = [self.old.clone(), self.new.clone()];
+        refuse_two_streams(files.iter().map(PathBuf::as_path))?;
+        if self.normalize && self.fail_above.iter().any(|limit| limit.pattern.is_none()) {
+            return Err(Failure::new(
+                "with --normalize the total cannot grow, so --fail-above needs a pattern",
+            ));
         }
-        warn_of_unread_dumps(files, Some("callgrind-merge"), console);
-        let mut options = naming.options(Detail::Function);
-        options.fold.clones = true;
-        let mut load = |side: usize| {
-            with_a_part(naming.mine.load(options.clone(), console, |options, console| {
-                loader.load(&files[side..=side], options, console)
-            })?)
+        warn_of_unread_dumps(&files, Some("callgrind-merge"), console);
+        let profiles = [self.load(&files[..1], console)?, self.load(&files[1..], console)?];
+        let parts = profiles.each_ref().map(|profile| &profile.parts[0]);
+        let views_of = |event| -> Outcome<[View; 2]> {
+            let metrics = metrics(event, parts[0], parts[1])?;
+            let view = |side: usize| {
+                View::new(
+                    &profiles[side].symbols,
+                    parts[side],
+                    vec![metrics[side].clone()],
+                    self.naming.full_names,
+                )
+            };
+            Ok([0, 1].map(view))
         };
-        let (old, new) = (load(0)?, load(1)?);
+        let events: Vec<_> = self.event.iter().flat_map(|list| event_names(&parts, list)).collect();
+        let [old, new] = views_of(events.first().copied())?;
+        let compares_inclusive = self.compared == Compared::Total && self.group.is_none();
+        let diff = Diff::new(&old, &new, compares_inclusive, self.normalize);
 
-        let [in_old, in_new] = metrics(comparison.event.as_deref(), &old.parts[0], &new.parts[0])?;
-        let [old, new] = [(&old, in_old), (&new, in_new)].map(|(profile, metric)| {
-            View::new(&profile.symbols, &profile.parts[0], vec![metric], naming.full_names)
-        });
-        let diff = Diff::new(&old, &new, self.sort == "total");
-        let rows = comparison.limit.rows(self.json);
-        match self.json {
-            true => output.write(console, |out| render::diff_json(&diff, rows, out))?,
-            false => output.print(&render::diff(&diff, rows, output.look()), console)?,
+        let mut checks = check(&diff, self.fail_above.iter().chain(&self.max_cost))?;
+        for &event in events.iter().skip(1) {
+            let [old, new] = views_of(Some(event))?;
+            checks.extend(check(
+                &Diff::new(&old, &new, false, self.normalize),
+                self.fail_above.iter(),
+            )?);
         }
-        match (diff.growth_in_percent(), comparison.fail_above) {
-            (growth, Some(limit)) if growth > limit => {
-                Err(Failure::Regression(match growth.is_finite() {
-                    true => format!("the total grew by {growth:.2}%, which is more than {limit}%"),
-                    false => "the total grew from nothing".into(),
-                }))
-            }
-            _ => Ok(()),
+        let findings = self.findings(&diff, checks, console);
+        match (self.json, self.markdown) {
+            (true, _) => self.output.write(console, |out| render::diff_json(&findings, out))?,
+            (_, true) => self.output.print(&render::markdown(&findings), console)?,
+            _ => self.output.print(&render::diff(&findings, self.output.look()), console)?,
         }
+        let broken = findings.checks.iter().filter(|check| !check.has_passed());
+        let broken: Vec<_> = broken.map(|check| render::verdict(check, events.len() > 1)).collect();
+        if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
+    }
+
+    /// A run that died early costs less, so a limit must not pass on it.
+    fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
+        let mut options = self.naming.options(Detail::Line);
+        options.fold.clones = true;
+        let load = |options, console: &mut _| self.loader.load(file, options, console);
+        let profile = with_a_part(self.naming.mine.load(options, console, load)?)?;
+        let flaw = match profile.parts[0].totals().iter().all(|&total| total == 0) {
+            _ if self.fail_above.is_empty() && self.max_cost.is_empty() => return Ok(profile),
+            _ if console.has_cut_input() => "it is cut short",
+            true if file[0] == self.new => "it has no cost at all",
+            _ => return Ok(profile),
+        };
+        Err(Failure::in_file(&file[0], format_args!("no limit can be checked, because {flaw}")))
+    }
+
+    fn findings<'a>(
+        &self,
+        diff: &'a Diff<'a>,
+        checks: Vec<Check>,
+        console: &mut Console,
+    ) -> Findings<'a> {
+        let most = match self.markdown && self.limit.is_default() {
+            true => MARKDOWN_ROWS,
+            false => self.limit.rows(self.json),
+        };
+        let filter = self.filter.as_deref().unwrap_or_default();
+        let (rows, changed, all) = if let Some(by) = self.group {
+            let mut groups = diff.groups(by);
+            groups.retain(|group| group.name.contains_str(filter));
+            let all = groups.len();
+            groups.retain(|it| self.json || it.growth != 0 || it.old.is_none() || it.new.is_none());
+            let changed = groups.len();
+            groups.truncate(most);
+            (Changes::Groups(by, groups), changed, all)
+        } else {
+            let is_listed = |change: &_| {
+                let (view, node) = diff.latest(change);
+                view.name_contains(node, filter)
+            };
+            let mut changes: Vec<_> =
+                if self.json { diff.changes.iter().collect() } else { diff.changed().collect() };
+            changes.retain(|change| is_listed(change));
+            let changed = changes.len();
+            changes.truncate(most);
+            (
+                Changes::Functions(changes),
+                changed,
+                diff.changes.iter().filter(|it| is_listed(it)).count(),
+            )
+        };
+        if all == 0 && !filter.is_empty() {
+            console.warn_unmatched(&Pattern::new(filter), &diff.new.closest(&Pattern::new(filter)));
+        }
+        Findings { diff, causes: diff.causes(), checks, rows, changed, unchanged: all - changed }
     }
 }
 
-/// The event in both parts, in the finer of their units. The default is the first that both have.
-fn metrics(event: Option<&str>, old: &Part, new: &Part) -> Outcome<[Metric; 2]> {
-    let counterpart = |name: &[u8], from: &Part, to: &Part| {
-        let column = from.header().event_names().position(|it| it == name);
-        let column = column.filter(|&it| it < from.header().events.len());
-        let converted = column.and_then(|it| to.header().counterpart(from.header(), it));
-        converted.map(|it| Metric::of_column(to.header(), it)).or(to.header().metric(name))
+fn check<'a>(diff: &Diff, limits: impl Iterator<Item = &'a CostLimit>) -> Outcome<Vec<Check>> {
+    let unmatched = |pattern: &Pattern| {
+        let closest = diff.new.closest(pattern).join(", ");
+        Failure::new(format!(
+            "the limit for `{pattern}` matches in neither profile; closest: {closest}"
+        ))
     };
-    let [in_old, in_new] = match event.map(str::as_bytes) {
-        Some(name) => [
-            counterpart(name, new, old).map_or_else(|| metric(old, name), Ok)?,
-            counterpart(name, old, new).map_or_else(|| metric(new, name), Ok)?,
-        ],
-        None => {
-            let pair =
-                |name: &BStr| Some([old.header().metric(name)?, counterpart(name, old, new)?]);
-            old.header().event_names().find_map(pair).ok_or_else(|| {
-                let (old, new) = (event_list(old), event_list(new));
-                Failure::new(format!(
-                    "the profiles have no event in common: the old has {old}, the new {new}"
-                ))
-            })?
-        }
+    let check = |limit: &CostLimit| {
+        diff.check(limit)
+            .ok_or_else(|| unmatched(limit.pattern.as_ref().expect("the total is always there")))
     };
-    Ok([fitting(in_old.in_unit_of(&in_new), old)?, fitting(in_new.in_unit_of(&in_old), new)?])
+    limits.map(check).collect()
 }

@@ -19,6 +19,8 @@ pub(super) enum Dialect {
     GoPprof,
     /// Its `totals:` counts every sample, but its costs only those that have a line.
     Stackprof,
+    /// It leaves out the end of its last line.
+    Yappi,
     #[default]
     Other,
 }
@@ -167,10 +169,12 @@ impl HeaderLines {
         if self.dialect == Dialect::Other && !self.has(Key::Creator) {
             // These two do not sign their files.
             let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
+            let has_caches = header.descriptions.iter().any(|text| text.starts_with(b"I1 cache"));
             self.dialect = match &header.events[..] {
                 [only] if has_address && only.name.ends_with(b")") => Dialect::GoPprof,
-                _ if is_bare
-                    && header.descriptions.iter().any(|text| text.starts_with(b"I1 cache")) =>
+                // Without a cache simulation, it has no descriptions.
+                [first, ..]
+                    if is_bare && (has_caches || first.name == "Ir" && self.has(Key::Command)) =>
                 {
                     Dialect::Cachegrind
                 }
@@ -211,6 +215,7 @@ fn dialect_of_creator(creator: &[u8]) -> Dialect {
         }
         _ if creator.starts_with(b"xdebug") => Dialect::Xdebug,
         b"stackprof" => Dialect::Stackprof,
+        b"yappi" => Dialect::Yappi,
         _ => Dialect::Other,
     }
 }

@@ -1,5 +1,7 @@
 //! The parts of a callgrind file: where each starts and ends, and whether it is whole.
 
+use std::iter::repeat;
+
 use bstr::ByteSlice;
 use memchr::memchr;
 
@@ -29,7 +31,10 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> 
     while let Some(block) = lines.next_block()? {
         parser.read_block(block)?;
     }
-    parser.close_part(lines.number())?;
+    let is_whole = parser.close_part(lines.number())?;
+    if !is_whole && parser.header.dialect != Dialect::Yappi {
+        parser.reader.warnings.expect_line_end(lines);
+    }
     if !parser.has_parts {
         return Err(Cause::invalid("the input ends before its `events:` line"));
     }
@@ -40,7 +45,9 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> 
 #[derive(Default)]
 struct Progress {
     is_open: bool,
-    has_summary: bool,
+    summary: Option<Vec<u64>>,
+    /// It has calls, objects or ids for names, none of which Cachegrind writes.
+    is_beyond_cachegrind: bool,
     totals: Option<Vec<u64>>,
     /// What the part says outright about the totals of its functions.
     evidence: Option<Evidence>,
@@ -89,6 +96,7 @@ impl Parser<'_> {
             ([], []) => true,
             ([_, ..], [b'=', value @ ..]) if self.has_started || is_signature(text) => {
                 self.open_part()?;
+                self.progress.is_beyond_cachegrind |= key[0] != b'f' || value.starts_with(b"(1)");
                 self.records.add_line(key, value, line.number, self.reader)?
             }
             (_, [b':', value @ ..]) => self.read_header_line(key, value.trim_ascii(), line)?,
@@ -151,10 +159,9 @@ impl Parser<'_> {
             self.header.add(key, value)?;
         } else if key == b"summary" {
             // A summary is a claim that need not match the costs, so it only shows how far a file got.
-            self.progress.has_summary = true;
+            self.progress.summary = Some(costs(value).unwrap_or_default());
         } else if key == b"totals" {
-            let mut totals = vec![0; words(value).count()];
-            self.progress.totals = Numbers::new(value).costs(&mut totals).ok().map(<[u64]>::to_vec);
+            self.progress.totals = costs(value);
         } else {
             return Ok(false);
         }
@@ -175,25 +182,34 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn close_part(&mut self, line: u64) -> Result<(), Cause> {
+    /// Tells whether a closing line proves the part whole.
+    fn close_part(&mut self, line: u64) -> Result<bool, Cause> {
         if !self.progress.is_open && !self.header.has(Key::Events) {
             if !self.header.is_blank() {
                 self.reader.warnings.cut_short(line, "it ends in a header");
             }
-            return Ok(());
+            return Ok(false);
         }
         self.open_part()?;
-        let Progress { has_summary, totals, evidence, stacks, .. } =
+        let Progress { summary, is_beyond_cachegrind, totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
         self.records.close_part(evidence, self.reader)?;
         if let Some(stacks) = stacks {
             stacks.attach(line, &mut self.records, self.reader)?;
         }
         let dialect = self.header.dialect;
+        let sums: Vec<u64> = self.records.totals(self.reader).collect();
+        let adds_up =
+            |claim: &Vec<u64>| sums.iter().zip(claim.iter().chain(repeat(&0))).all(|(a, b)| a == b);
+        let has_summary = summary.is_some();
+        let is_whole =
+            totals.iter().chain(&summary).any(adds_up) || dialect == Dialect::Xdebug && has_summary;
         let missing = match dialect {
             _ if self.records.is_within_record() => Some("a call or jump lacks its second line"),
             _ if dialect.is_exact() && totals.is_none() => Some("a part has no `totals:` line"),
-            Dialect::Cachegrind if !has_summary => Some("it has no `summary:` line"),
+            Dialect::Cachegrind if !(has_summary || is_whole || is_beyond_cachegrind) => {
+                Some("it has no `summary:` line")
+            }
             Dialect::Xdebug if !has_summary && !self.records.has_php_main() => {
                 Some("it has neither `{main}` nor `summary:`, as when PHP dies")
             }
@@ -204,14 +220,19 @@ impl Parser<'_> {
         } else if let (Dialect::Stackprof, Some(&[claimed])) = (dialect, totals.as_deref()) {
             self.records.keep_rest(claimed, self.reader)?;
         } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
-            let claimed = claimed.into_iter().chain(std::iter::repeat(0));
-            let sums = self.records.totals(self.reader);
-            let mismatch = sums.zip(claimed).find(|(sum, claim)| sum != claim);
+            let mismatch = sums
+                .into_iter()
+                .zip(claimed.into_iter().chain(repeat(0)))
+                .find(|(sum, claim)| sum != claim);
             if let Some((sum, claim)) = mismatch {
                 let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
                 self.reader.warnings.warn(line, text);
             }
         }
-        Ok(())
+        Ok(is_whole)
     }
+}
+
+fn costs(text: &[u8]) -> Option<Vec<u64>> {
+    Numbers::new(text).costs(&mut vec![0; words(text).count()]).ok().map(<[u64]>::to_vec)
 }

@@ -109,6 +109,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
             stacks.tally_mut(stack).add_cost(0, samples)?;
         }
     }
+    reader.warnings.expect_line_end(lines);
     if has_stacks && has_two_counts {
         let text =
             "each stack has two numbers, as in a difference of profiles; the last is its count";

@@ -28,7 +28,7 @@ pub(super) fn read(
         Data::parse(bytes, executable.target).map_err(|problem| mismatch(executable, problem))?;
     check_fit(executable, &data, reader)?;
     if data.is_cut_short {
-        reader.warnings.warn(None, "the input is cut short: it ends within a record");
+        reader.warnings.cut_short(None, "it ends within a record");
     }
 
     let bins = data.histograms.iter().flat_map(Histogram::bins);

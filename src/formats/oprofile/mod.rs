@@ -115,6 +115,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         }
         rule = is_rule(text).then(|| line.indentation());
     }
+    reader.warnings.expect_line_end(lines);
     match rows {
         Some(rows) => rows.book(&preamble, lines.number(), reader),
         None if has_report => {

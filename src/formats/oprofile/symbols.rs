@@ -64,8 +64,14 @@ fn book_samples(
         reader.builder.add_cost(position, slice.of(counts))?;
     }
     if unplaced.iter().any(|&left| left > 0) {
-        if table.has_details() {
-            let text = "the detail rows fall short of their symbol's count, as in a report that is cut short; the symbol's count is kept";
+        if table.has_details() && index + 1 == table.rows.len() {
+            reader.warnings.cut_short(
+                row.line,
+                "the detail rows fall short of their symbol's count, which is kept",
+            );
+        } else if table.has_details() {
+            let text =
+                "the detail rows fall short of their symbol's count; the symbol's count is kept";
             reader.warnings.warn(row.line, text);
         }
         reader.builder.add_cost(row.position, &unplaced)?;

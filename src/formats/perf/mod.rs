@@ -71,6 +71,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     if !has_started {
         return Err(Cause::invalid("no line is a sample as `perf script` prints them"));
     }
+    reader.warnings.expect_line_end(lines);
     recording.end_sample(frames.take_stack(reader))?;
     frames.finish(reader);
     recording.book(&frames, reader)

@@ -1,96 +1,10 @@
-//! Two profiles side by side.
-
-use std::cmp::Reverse;
+//! Finding each function of one profile in another.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::View;
-use crate::graph::Amount;
+use crate::analysis::View;
 use crate::names::path_tail;
-
-/// One function in one of the profiles.
-#[derive(Clone, Copy)]
-pub struct Figures {
-    pub node: usize,
-    pub own: u64,
-    pub inclusive: Amount,
-    pub calls: u64,
-}
-
-/// A function that is in one profile at least.
-pub struct Change {
-    pub old: Option<Figures>,
-    pub new: Option<Figures>,
-}
-
-pub struct Diff<'a> {
-    pub old: &'a View<'a>,
-    pub new: &'a View<'a>,
-    pub compares_inclusive: bool,
-    /// The largest comes first.
-    pub changes: Vec<Change>,
-}
-
-impl<'a> Diff<'a> {
-    pub fn new(old: &'a View<'a>, new: &'a View<'a>, compares_inclusive: bool) -> Self {
-        let figures = |view: &View, node| {
-            let (costs, calls) = (view.costs(), view.graph.calls(node));
-            Figures { node, own: costs.own(node), inclusive: costs.inclusive(node), calls }
-        };
-        let change = |(in_old, in_new): (Option<usize>, Option<usize>)| Change {
-            old: in_old.map(|node| figures(old, node)),
-            new: in_new.map(|node| figures(new, node)),
-        };
-        let mut diff = Self { old, new, compares_inclusive, changes: Vec::new() };
-        let mut changes: Vec<Change> = pairs(old, new).into_iter().map(change).collect();
-        changes.sort_by_cached_key(|change| {
-            let (view, node) = diff.latest(change);
-            (Reverse((diff.growth(change).abs(), change.growth_in_calls().abs())), view.name(node))
-        });
-        diff.changes = changes;
-        diff
-    }
-
-    /// The cost that is compared.
-    pub fn cost(&self, figures: Option<Figures>) -> Amount {
-        let cost = |it: Figures| {
-            if self.compares_inclusive { it.inclusive } else { Amount::measured(it.own) }
-        };
-        figures.map(cost).unwrap_or_default()
-    }
-
-    pub fn growth(&self, change: &Change) -> i128 {
-        i128::from(self.cost(change.new).value) - i128::from(self.cost(change.old).value)
-    }
-
-    pub fn growth_of_total(&self) -> i128 {
-        i128::from(self.new.costs().total()) - i128::from(self.old.costs().total())
-    }
-
-    /// Infinite where a total of 0 has grown.
-    pub fn growth_in_percent(&self) -> f64 {
-        match self.growth_of_total() {
-            0 => 0.0,
-            growth => 100.0 * growth as f64 / self.old.costs().total() as f64,
-        }
-    }
-
-    /// The function in the new profile, or in the old one if it is gone.
-    pub fn latest(&self, change: &Change) -> (&'a View<'a>, usize) {
-        let in_new = change.new.map(|figures| (self.new, figures.node));
-        in_new
-            .or(change.old.map(|figures| (self.old, figures.node)))
-            .expect("it is in one at least")
-    }
-}
-
-impl Change {
-    pub fn growth_in_calls(&self) -> i128 {
-        let calls = |figures: Option<Figures>| figures.map_or(0, |it| i128::from(it.calls));
-        calls(self.new) - calls(self.old)
-    }
-}
 
 /// How many trailing components of the object's path and of the file's must agree, round by round.
 const ROUNDS: [(usize, usize); 9] =
@@ -98,7 +12,7 @@ const ROUNDS: [(usize, usize); 9] =
 
 /// Builds lie in different directories, so each round asks less of the paths, and pairs those
 /// functions of one name that it can tell from all others still unpaired.
-fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>)> {
+pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>)> {
     let mut unpaired: [Vec<usize>; 2] = [old, new].map(|view| view.graph.nodes().collect());
     let mut pairs = Vec::new();
     // `f:12` may have moved to where `f:20` was, so where all are still there, their order decides.

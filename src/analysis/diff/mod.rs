@@ -1,0 +1,175 @@
+//! Two profiles side by side.
+
+mod causes;
+mod limits;
+mod noise;
+mod pairing;
+
+use std::cmp::Reverse;
+
+use super::{GroupBy, View, groups};
+use crate::graph::Amount;
+use crate::model::IndexMap;
+pub use causes::{Cause, Causes, Manner};
+pub use limits::{Bound, Check, CostLimit};
+
+/// One function in one of the profiles.
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub node: usize,
+    pub own: u64,
+    pub inclusive: Amount,
+    pub calls: u64,
+}
+
+/// A function that is in one profile at least.
+pub struct Change {
+    pub old: Option<Figures>,
+    pub new: Option<Figures>,
+}
+
+pub struct Diff<'a> {
+    pub old: &'a View<'a>,
+    pub new: &'a View<'a>,
+    pub compares_inclusive: bool,
+    /// Whether old costs count as if the old total were the new one.
+    pub is_normalized: bool,
+    /// The largest comes first.
+    pub changes: Vec<Change>,
+}
+
+impl<'a> Diff<'a> {
+    pub fn new(
+        old: &'a View<'a>,
+        new: &'a View<'a>,
+        compares_inclusive: bool,
+        is_normalized: bool,
+    ) -> Self {
+        let figures = |view: &View, node| {
+            let (costs, calls) = (view.costs(), view.graph.calls(node));
+            Figures { node, own: costs.own(node), inclusive: costs.inclusive(node), calls }
+        };
+        let change = |(in_old, in_new): (Option<usize>, Option<usize>)| Change {
+            old: in_old.map(|node| figures(old, node)),
+            new: in_new.map(|node| figures(new, node)),
+        };
+        let mut diff = Self { old, new, compares_inclusive, is_normalized, changes: Vec::new() };
+        let mut changes: Vec<Change> = pairing::pairs(old, new).into_iter().map(change).collect();
+        changes.sort_by_cached_key(|change| {
+            let (view, node) = diff.latest(change);
+            (Reverse((diff.growth(change).abs(), change.growth_in_calls().abs())), view.name(node))
+        });
+        diff.changes = changes;
+        diff
+    }
+
+    /// The cost that is compared.
+    pub fn cost(&self, figures: Option<Figures>) -> Amount {
+        let cost = |it: Figures| {
+            if self.compares_inclusive { it.inclusive } else { Amount::measured(it.own) }
+        };
+        figures.map(cost).unwrap_or_default()
+    }
+
+    /// What an old cost or count is multiplied by before it is compared.
+    pub fn scale(&self) -> f64 {
+        let [old, new] = [self.old, self.new].map(|view| view.costs().total() as f64);
+        if self.is_normalized && old > 0.0 { new / old } else { 1.0 }
+    }
+
+    fn difference(&self, old: u64, new: u64) -> i128 {
+        let [old_total, new_total] = [self.old, self.new].map(|it| u128::from(it.costs().total()));
+        let old = match self.is_normalized && old_total > 0 {
+            true => (u128::from(old) * new_total + old_total / 2) / old_total,
+            false => old.into(),
+        };
+        i128::from(new) - old as i128
+    }
+
+    pub fn growth(&self, change: &Change) -> i128 {
+        self.difference(self.cost(change.old).value, self.cost(change.new).value)
+    }
+
+    pub fn growth_of_total(&self) -> i128 {
+        i128::from(self.new.costs().total()) - i128::from(self.old.costs().total())
+    }
+
+    /// Infinite where a total of 0 has grown.
+    pub fn growth_in_percent(&self) -> f64 {
+        percent(self.growth_of_total(), self.old.costs().total() as f64)
+    }
+
+    /// Whether calls are counted in both profiles, and their numbers can be compared.
+    pub fn counts_calls(&self) -> bool {
+        [self.old, self.new].iter().all(|it| it.graph.counts_calls() || it.graph.edges().is_empty())
+            && [self.old, self.new].iter().any(|it| it.graph.counts_calls())
+    }
+
+    /// The functions that differ in cost or calls, or are in only one profile.
+    pub fn changed(&self) -> impl Iterator<Item = &Change> {
+        let compares_calls = self.counts_calls() && !self.is_normalized;
+        self.changes.iter().filter(move |it| {
+            self.growth(it) != 0
+                || compares_calls && it.growth_in_calls() != 0
+                || it.old.is_none()
+                || it.new.is_none()
+        })
+    }
+
+    /// The largest change comes first.
+    pub fn groups(&self, by: GroupBy) -> Vec<GroupChange> {
+        let mut sides: IndexMap<Vec<u8>, [Option<u64>; 2]> = IndexMap::default();
+        let [old, new] = [self.old, self.new].map(|view| groups(view, by));
+        new.into_iter()
+            .for_each(|group| sides.entry(group.name).or_default()[1] = Some(group.own[0]));
+        // A file or an object may have moved with its build, and then its functions lead to it.
+        let mut successors = vec![None; self.old.graph.nodes().len()];
+        for (old, new) in self.changes.iter().filter_map(|it| it.old.zip(it.new)) {
+            successors[old.node] = Some(new.node);
+        }
+        for group in old {
+            let successor = group.members.iter().find_map(|&node| successors[node]);
+            let moved = successor
+                .filter(|_| !sides.contains_key(&group.name))
+                .map(|it| by.key(self.new, it));
+            let old = &mut sides.entry(moved.unwrap_or(group.name)).or_default()[0];
+            *old = Some(old.unwrap_or(0).saturating_add(group.own[0]));
+        }
+        let change = |(name, [old, new]): (_, [Option<u64>; 2])| GroupChange {
+            name,
+            old,
+            new,
+            growth: self.difference(old.unwrap_or(0), new.unwrap_or(0)),
+        };
+        let mut changes: Vec<_> = sides.into_iter().map(change).collect();
+        changes.sort_by(|a, b| (b.growth.abs(), &a.name).cmp(&(a.growth.abs(), &b.name)));
+        changes
+    }
+
+    /// The function in the new profile, or in the old one if it is gone.
+    pub fn latest(&self, change: &Change) -> (&'a View<'a>, usize) {
+        let in_new = change.new.map(|figures| (self.new, figures.node));
+        in_new
+            .or(change.old.map(|figures| (self.old, figures.node)))
+            .expect("it is in one at least")
+    }
+}
+
+fn percent(growth: i128, old: f64) -> f64 {
+    if growth == 0 { 0.0 } else { 100.0 * growth as f64 / old }
+}
+
+impl Change {
+    pub fn growth_in_calls(&self) -> i128 {
+        let calls = |figures: Option<Figures>| figures.map_or(0, |it| i128::from(it.calls));
+        calls(self.new) - calls(self.old)
+    }
+}
+
+/// The self cost of a group in each profile that has it.
+pub struct GroupChange {
+    pub name: Vec<u8>,
+    pub old: Option<u64>,
+    pub new: Option<u64>,
+    pub growth: i128,
+}

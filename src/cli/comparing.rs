@@ -1,0 +1,44 @@
+//! Reading two profiles alike, and finding the same event in both.
+
+use std::path::Path;
+
+use bstr::BStr;
+
+use super::load::STANDARD_STREAM;
+use super::view::{event_list, fitting, metric};
+use super::{Failure, Outcome};
+use crate::model::{Metric, Part};
+
+pub(super) fn refuse_two_streams<'a>(files: impl Iterator<Item = &'a Path>) -> Outcome {
+    match files.filter(|&file| file == STANDARD_STREAM).nth(1) {
+        Some(_) => Err(Failure::new("only one of the two profiles can come from standard input")),
+        None => Ok(()),
+    }
+}
+
+/// The event in both parts, in the finer of their units. The default is the first that both have.
+pub(super) fn metrics(event: Option<&[u8]>, old: &Part, new: &Part) -> Outcome<[Metric; 2]> {
+    let counterpart = |name: &[u8], from: &Part, to: &Part| {
+        let column = from.header().event_names().position(|it| it == name);
+        let column = column.filter(|&it| it < from.header().events.len());
+        let converted = column.and_then(|it| to.header().counterpart(from.header(), it));
+        converted.map(|it| Metric::of_column(to.header(), it)).or(to.header().metric(name))
+    };
+    let [in_old, in_new] = match event {
+        Some(name) => [
+            counterpart(name, new, old).map_or_else(|| metric(old, name), Ok)?,
+            counterpart(name, old, new).map_or_else(|| metric(new, name), Ok)?,
+        ],
+        None => {
+            let pair =
+                |name: &BStr| Some([old.header().metric(name)?, counterpart(name, old, new)?]);
+            old.header().event_names().find_map(pair).ok_or_else(|| {
+                let (old, new) = (event_list(old), event_list(new));
+                Failure::new(format!(
+                    "the profiles have no event in common: the old has {old}, the new {new}"
+                ))
+            })?
+        }
+    };
+    Ok([fitting(in_old.in_unit_of(&in_new), old)?, fitting(in_new.in_unit_of(&in_old), new)?])
+}

@@ -10,6 +10,7 @@ mod folded_dialects;
 mod gates;
 mod gprof;
 mod graphs;
+mod html;
 mod merge;
 mod mine;
 mod misread;

@@ -28,6 +28,7 @@ ON_CALLGRIND_FILES = [
     "callgrind2dot",
     "callgrind2folded",
     "callgrind2map",
+    "callgrind2html",
     "callgrind-merge",
     "callgrind-strip",
     "callgrind-split",
@@ -140,6 +141,11 @@ def main(words: list[str]) -> None:
     print("| --- | --- | --- | --: | --: | --: | --: | --: |")
     for row in chosen:
         print(measure(row), flush=True)
+    if not words or "page" in words:
+        print(flush=True)
+        web = inputs.ROOT / "web"
+        subprocess.run(["npm", "install", "--silent"], cwd=web, check=True)
+        subprocess.run(["node", "test/measure.js", inputs.callers()], cwd=web, check=True)
 
 
 if __name__ == "__main__":

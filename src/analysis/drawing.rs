@@ -20,6 +20,26 @@ pub struct DrawOptions {
     pub start_up: StartUp,
 }
 
+impl DrawOptions {
+    pub const NODE_THRESHOLD: f64 = 0.5;
+    pub const EDGE_THRESHOLD: f64 = 0.1;
+    pub const MOST_NODES: usize = 60;
+
+    /// The whole program, as it is drawn with no options.
+    pub(super) fn usual(view: &View) -> Self {
+        Self {
+            node_threshold: Self::NODE_THRESHOLD,
+            edge_threshold: Self::EDGE_THRESHOLD,
+            most_nodes: Self::MOST_NODES,
+            expand_cycles: false,
+            roots: Vec::new(),
+            leaves: Vec::new(),
+            depth: None,
+            start_up: StartUp::find(view),
+        }
+    }
+}
+
 /// The shapes that matter most, each still connected to its callers.
 pub struct Drawing {
     /// The members of each are ordered by self cost.

@@ -103,9 +103,9 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
         None => Vec::new(),
     });
     let mut files: IndexMap<FileId, SourceFile> = IndexMap::default();
-    let mut sites = view.graph.stacked().map(|it| sites_in_cycles(view, it)).unwrap_or_default();
 
-    for (node, (function, body)) in view.part.bodies().enumerate() {
+    each_record(view, |node, at, own, call| {
+        let function = view.graph.function(node);
         let verdict = ownership.verdict(function);
         let is_users = verdict.owner == Owner::User;
         let is_chosen = match pattern {
@@ -114,7 +114,7 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
         };
         let holds_users_lines = pattern.is_none() && verdict.host.is_some();
         // Where a position is shown: at a line of a file, or among the function's inlined code.
-        let place = |at: &Position| match at.file {
+        let place = match at.file {
             file if is_wanted[file.index()] => Some((file, Some(at.line))),
             FileId::UNKNOWN => is_chosen.then_some((verdict.home, Some(0))),
             file if ownership.is_foreign(file) && is_users => {
@@ -125,32 +125,41 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
             }
             _ => None,
         };
-        let mut add = |at: &Position, own: &[u64], call: Option<(usize, LineCall)>| {
-            let Some((file, line)) = place(at).filter(|it| it.0 != FileId::UNKNOWN) else { return };
-            let file = files.entry(file).or_insert_with(|| SourceFile::new(file));
-            file.own = file.own.saturating_add(view.metric().of(own));
-            file.has_inlined_packages |=
-                line.is_none() && matches!(ownership.of_file(at.file), Some(Owner::Package(_)));
-            let costs = file.costs_at(node, line);
-            costs.add_own(view.values(own));
-            call.into_iter().for_each(|(callee, call)| costs.add_call(callee, call));
-        };
-        body.costs().for_each(|(position, costs)| add(position, costs, None));
+        let Some((file, line)) = place.filter(|it| it.0 != FileId::UNKNOWN) else { return };
+        let file = files.entry(file).or_insert_with(|| SourceFile::new(file));
+        file.own = file.own.saturating_add(view.metric().of(own));
+        file.has_inlined_packages |=
+            line.is_none() && matches!(ownership.of_file(at.file), Some(Owner::Package(_)));
+        let costs = file.costs_at(node, line);
+        costs.add_own(view.values(own));
+        call.into_iter().for_each(|(callee, call)| costs.add_call(callee, call));
+    });
+    let mut files: Vec<SourceFile> = files.into_values().collect();
+    files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
+    files
+}
+
+/// Gives each self cost, and each call with its callee, together with its node and position.
+pub(super) fn each_record(
+    view: &View,
+    mut add: impl FnMut(usize, &Position, &[u64], Option<(usize, LineCall)>),
+) {
+    let mut sites = view.graph.stacked().map(|it| sites_in_cycles(view, it)).unwrap_or_default();
+    for (node, (_, body)) in view.part.bodies().enumerate() {
+        body.costs().for_each(|(position, costs)| add(node, position, costs, None));
         for ((site, callee), costs) in sites.remove(&node).into_iter().flatten() {
-            add(&site, &[], Some((callee, LineCall { costs, ..LineCall::default() })));
+            add(node, &site, &[], Some((callee, LineCall { costs, ..LineCall::default() })));
         }
         for (call, costs) in body.calls() {
             let Some(callee) = view.graph.node(call.callee) else { continue };
             add(
+                node,
                 &call.site,
                 &[],
                 Some((callee, LineCall::of_record(view, node, callee, call, costs))),
             );
         }
     }
-    let mut files: Vec<SourceFile> = files.into_values().collect();
-    files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
-    files
 }
 
 /// By site and callee: the cost of the stacks that hold this call, by measure.

@@ -56,8 +56,30 @@ pub fn explain(view: &View, node: usize) -> Explanation {
         }
     }
     callers.sort_by_key(|it| (it.distance, Reverse(it.covers.value as u64), view.name(it.node)));
-    let multiplier = view.graph.counts_calls().then(|| multiplier(view, &ways, node)).flatten();
+    let multiplier = view
+        .graph
+        .counts_calls()
+        .then(|| multiplier(view, &|edge| ways.is_taken[edge], node))
+        .flatten();
     Explanation { callers, multiplier }
+}
+
+/// Only the multiplier of [`explain`], which without stacks takes far less work.
+pub(super) fn multiplier_of(view: &View, node: usize) -> Option<Multiplier> {
+    match view.graph.stacked() {
+        _ if !view.graph.counts_calls() => None,
+        Some(_) => explain(view, node).multiplier,
+        None => multiplier(view, &|edge| may_lead_to(view, node, edge), node),
+    }
+}
+
+fn may_lead_to(view: &View, node: usize, edge: usize) -> bool {
+    let (costs, Edge { caller, callee, .. }) = (view.costs(), view.graph.edges()[edge]);
+    // pstats lists built-ins, whose most frequent caller may have nothing to do with their cost.
+    let is_trifle = view.graph.has_stated_totals()
+        && costs.flow(edge).all() < costs.inclusive(callee).value / 100;
+    // A call that only re-enters leads to the function only if it is the function's recursion.
+    view.rank(costs.edge(edge)).is_some() && !is_trifle || callee == node || callee == caller
 }
 
 /// The ways that lead to one function.
@@ -72,18 +94,8 @@ struct Ways {
 impl Ways {
     fn of_edges(view: &View, node: usize) -> Self {
         let heaviest = view.heaviest_ways(&[node], Direction::Incoming);
-        // pstats lists built-ins, whose most frequent caller may have nothing to do with their cost.
-        let is_trifle = |index, edge: &Edge| {
-            let least = view.costs().inclusive(edge.callee).value / 100;
-            view.graph.has_stated_totals() && view.costs().flow(index).all() < least
-        };
-        // A call that only re-enters leads to the function only if it is the function's recursion.
-        let is_taken = |(index, edge): (usize, &Edge)| {
-            view.rank(view.costs().edge(index)).is_some() && !is_trifle(index, edge)
-                || edge.callee == node
-                || edge.callee == edge.caller
-        };
-        let is_taken = view.graph.edges().iter().enumerate().map(is_taken).collect();
+        let is_taken =
+            (0..view.graph.edges().len()).map(|edge| may_lead_to(view, node, edge)).collect();
         Self { covered: coverage(view, &[node], Direction::Incoming), heaviest, is_taken }
     }
 
@@ -124,12 +136,12 @@ struct Stop {
 }
 
 /// Follows the edges with most calls upward.
-fn way_up(view: &View, ways: &Ways, node: usize) -> Vec<Stop> {
+fn way_up(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Vec<Stop> {
     let (topology, edges) = (view.graph.topology(), view.graph.edges());
     let (mut stops, mut seen, mut next) = (Vec::new(), FxHashSet::default(), Some(node));
     while let Some(node) = next {
         seen.insert(node);
-        let taken = topology.incoming(node).filter(|&edge| ways.is_taken[edge]);
+        let taken = topology.incoming(node).filter(|&edge| is_taken(edge));
         let (recursive, mut entries): (Vec<_>, Vec<_>) =
             taken.partition(|&it| seen.contains(&edges[it].caller));
         entries.sort_by_key(|&edge| (Reverse(edges[edge].count), edge));
@@ -145,8 +157,8 @@ fn way_up(view: &View, ways: &Ways, node: usize) -> Vec<Stop> {
 
 /// The step of that way where the count grows most. A loop in a library is blamed on the user's
 /// line that leads there, if there is one.
-fn multiplier(view: &View, ways: &Ways, node: usize) -> Option<Multiplier> {
-    let (edges, stops) = (view.graph.edges(), way_up(view, ways, node));
+fn multiplier(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Option<Multiplier> {
+    let (edges, stops) = (view.graph.edges(), way_up(view, is_taken, node));
     let is_users = |node| view.owner(node) == Owner::User;
     let last_of_users = stops.iter().rposition(|stop| is_users(stop.node)).unwrap_or(0);
     let may_be_named = |node| last_of_users == 0 || is_users(node);

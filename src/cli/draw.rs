@@ -23,13 +23,13 @@ pub struct Drawn {
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
     /// Leave out nodes below this share
-    #[arg(long, value_name = "PERCENT", default_value = "0.5", value_parser = percentage)]
+    #[arg(long, value_name = "PERCENT", default_value_t = DrawOptions::NODE_THRESHOLD, value_parser = percentage)]
     node_threshold: f64,
     /// Leave out edges below this share
-    #[arg(long, value_name = "PERCENT", default_value = "0.1", value_parser = percentage)]
+    #[arg(long, value_name = "PERCENT", default_value_t = DrawOptions::EDGE_THRESHOLD, value_parser = percentage)]
     edge_threshold: f64,
     /// Draw at most N nodes; 0 is no limit
-    #[arg(long, value_name = "N", default_value_t = 60)]
+    #[arg(long, value_name = "N", default_value_t = DrawOptions::MOST_NODES)]
     max_nodes: usize,
     /// Draw each member of a cycle
     #[arg(long)]

@@ -21,13 +21,18 @@ pub struct Inputs {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    loader: Loader,
+    pub(super) loader: Loader,
 }
 
 impl Inputs {
     pub fn load(&self, options: ReadOptions, console: &mut Console) -> Outcome<Profile> {
         siblings::warn_of_unread_dumps(&self.files, None, console);
         self.loader.load(&self.files, options, console)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        let standard_input = self.files.is_empty().then_some(Path::new(STANDARD_STREAM));
+        self.files.iter().map(PathBuf::as_path).chain(standard_input)
     }
 
     pub(super) fn symfs(&self) -> Option<&Path> {

@@ -31,7 +31,7 @@ impl Mine {
         }
         let stripped = self.strip(load(unfolded(&options), console)?)?;
         tell_about(&stripped, console);
-        reread(&stripped.profile, options)
+        Stored::new(&stripped.profile)?.read(options)
     }
 
     /// Whether all code of others is to be left out.
@@ -59,14 +59,26 @@ pub(super) fn unfolded(options: &ReadOptions) -> ReadOptions {
     }
 }
 
-/// Only the reader folds and adds up, so that a view gives the same with and without a pipe.
-pub(super) fn reread(profile: &Profile, options: ReadOptions) -> Outcome<Profile> {
-    let (mut text, mut reader) = (Vec::new(), Reader::new(options));
-    if !profile.parts.is_empty() {
-        formats::write(profile, &mut text).map_err(Failure::new)?;
-        Input::open(&text[..]).and_then(|input| reader.read(input)).map_err(Failure::new)?;
+/// A profile that can be read again in several ways. Only the reader folds and adds up, so a view
+/// gives the same with and without a pipe.
+pub(super) struct Stored(Vec<u8>);
+
+impl Stored {
+    pub(super) fn new(profile: &Profile) -> Outcome<Self> {
+        let mut text = Vec::new();
+        if !profile.parts.is_empty() {
+            formats::write(profile, &mut text).map_err(Failure::new)?;
+        }
+        Ok(Self(text))
     }
-    Ok(reader.finish()?)
+
+    pub(super) fn read(&self, options: ReadOptions) -> Outcome<Profile> {
+        let mut reader = Reader::new(options);
+        if !self.0.is_empty() {
+            Input::open(&self.0[..]).and_then(|input| reader.read(input)).map_err(Failure::new)?;
+        }
+        Ok(reader.finish()?)
+    }
 }
 
 pub(super) fn tell_about(stripped: &Stripped, console: &mut Console) {

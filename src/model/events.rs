@@ -79,6 +79,11 @@ impl Metric {
         Self { event: header.events[column].clone(), factors: vec![(column, 1)] }
     }
 
+    /// An event that a part does not count.
+    pub(crate) fn nothing(name: &[u8]) -> Self {
+        Self { event: Event::new(name), factors: Vec::new() }
+    }
+
     /// The name of the event.
     pub fn name(&self) -> &BStr {
         self.event.name.as_bstr()

@@ -1,4 +1,4 @@
-//! Analyses as text: tables, dot, VCG, JSON, folded stacks and treemaps.
+//! Analyses as text: tables, dot, VCG, JSON, folded stacks, treemaps, Markdown and HTML.
 
 mod causes;
 mod diff;
@@ -6,6 +6,7 @@ mod dot;
 mod figures;
 mod folded;
 mod functions;
+mod html;
 mod instructions;
 mod json;
 mod markdown;
@@ -27,6 +28,7 @@ pub use diff::{Changes, Findings, diff};
 pub use dot::dot;
 pub use folded::folded;
 pub use functions::{Shown, functions, groups, neighbours};
+pub use html::{Sheet, WebPage};
 pub(crate) use instructions::instructions;
 pub use json::{diff_json, functions_json, groups_json, lines_json};
 pub use markdown::markdown;

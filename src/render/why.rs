@@ -34,7 +34,10 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
     };
     page.add_gap();
     page.add_text(&format!("{} costs {cost}{calls}.", labels[0]), BOLD);
-    page.add_text(&answer(view, explanation), Style::new());
+    page.add_text(
+        &answer(view, explanation.multiplier, !explanation.callers.is_empty()),
+        Style::new(),
+    );
     let counts = explanation.multiplier.iter().flat_map(|step| [step.entries, step.calls]);
     counts.chain([inclusive, view.calls(node)]).for_each(|amount| page.shows(amount));
 
@@ -57,10 +60,10 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
 }
 
 /// Where the calls multiply, in one sentence.
-pub(super) fn answer(view: &View, explanation: &Explanation) -> String {
-    match explanation.multiplier {
+pub(super) fn answer(view: &View, multiplier: Option<Multiplier>, has_callers: bool) -> String {
+    match multiplier {
         Some(multiplier) => multiplication(view, multiplier),
-        None if explanation.callers.is_empty() => "The profile has no caller of it.".into(),
+        None if !has_callers => "The profile has no caller of it.".into(),
         None if view.graph.counts_calls() => "No call site above it multiplies the count.".into(),
         None => "The profile does not count calls, so only the shares are known.".into(),
     }

@@ -1,0 +1,257 @@
+//! `callgrind2html`: choosing the events and parts of a page, and its source files.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use crate::analysis::{Survey, View, Views, source_files};
+use crate::cli::comparing::{metrics, refuse_two_streams};
+use crate::cli::failure::place;
+use crate::cli::mine::{Stored, tell_about, unfolded};
+use crate::cli::paths::postpone_folding;
+use crate::cli::view::{event_names, metric, with_a_part};
+use crate::cli::{Console, Failure, Inputs, Naming, Outcome, Output, sources};
+use crate::formats::ReadOptions;
+use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
+use crate::names::Fold;
+use crate::render::{Sheet, WebPage};
+use crate::transform::sort_by_time;
+
+/// Events and parts that nobody asked for are added while the page stays below this many bytes.
+const BUDGET: usize = 2_900_000;
+
+const LARGEST_SOURCE: u64 = 2 << 20;
+const ALL_SOURCES: u64 = 16 << 20;
+
+/// Write a profile as one web page, which works offline
+#[derive(Parser)]
+#[command(name = "callgrind2html")]
+#[command(after_help = "Example:\n  callgrind2html --mine --source perf.data > profile.html")]
+#[command(mut_arg("mine", |it| it.help("Start with only your code; the page can switch")))]
+pub struct ToHtml {
+    /// Compare with this earlier profile
+    #[arg(long, value_name = "OLD")]
+    base: Option<PathBuf>,
+    /// Put the text of your source files into the page
+    #[arg(long)]
+    source: bool,
+    /// Look for source files in DIR first
+    #[arg(long, value_name = "DIR", requires = "source")]
+    source_dir: Vec<PathBuf>,
+    /// The events to offer [default: all that fit]
+    #[arg(long, value_name = "LIST")]
+    event: Vec<String>,
+    /// The parts to offer, by their place in --list-parts [default: all if they fit]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "base")]
+    part: Vec<usize>,
+    #[command(flatten)]
+    naming: Naming,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// One recording in all the forms that a page needs: all code and the user's, each folded and unfolded.
+struct Forms([[ManuallyDrop<Profile>; 2]; 2]);
+
+impl Forms {
+    fn new(stored: &[Stored; 2], options: &ReadOptions, grouping: Grouping) -> Outcome<Self> {
+        let folded = ReadOptions { grouping, ..options.clone() };
+        let mut unfolded = ReadOptions { detail: Detail::Function, ..folded.clone() };
+        postpone_folding(&mut unfolded);
+        let both = |stored: &Stored| -> Outcome<_> {
+            let read = |options: &ReadOptions| {
+                let mut profile = stored.read(options.clone())?;
+                sort_by_time(&mut profile.parts);
+                with_a_part(profile)
+            };
+            let (folded, unfolded) = rayon::join(|| read(&folded), || read(&unfolded));
+            Ok([folded?, unfolded?])
+        };
+        Ok(Self([both(&stored[0])?, both(&stored[1])?]))
+    }
+
+    fn parts(&self) -> &[Part] {
+        &self.0[0][0].parts
+    }
+
+    fn views(&self, part: usize, metric: &Metric, full_names: bool) -> [[View<'_>; 2]; 2] {
+        self.0.each_ref().map(|scope| {
+            scope
+                .each_ref()
+                .map(|it| View::new(&it.symbols, &it.parts[part], vec![metric.clone()], full_names))
+        })
+    }
+}
+
+impl ToHtml {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        refuse_two_streams(self.inputs.files().chain(self.base.as_deref()))?;
+        let mut options = self.naming.options(Detail::Line);
+        options.fold.clones = self.base.is_some();
+        let fold = postpone_folding(&mut options.clone());
+        let profile = self.inputs.load(unfolded(&options), console)?;
+        let part_count = profile.parts.len();
+        if let Some(number) = self.part.iter().find(|&&number| !(1..=part_count).contains(&number))
+        {
+            return Err(Failure::new(format!(
+                "there is no part {number}; the profile has {part_count}"
+            )));
+        }
+        let stored = self.store(profile, console)?;
+        let sum = Forms::new(&stored, &options, Grouping::Sum)?;
+        let base = self.base.clone().map(|path| {
+            let profile = self.inputs.loader.load(&[path], unfolded(&options), console)?;
+            Forms::new(&self.store(profile, console)?, &options, Grouping::Sum)
+        });
+
+        let mut page = WebPage::default();
+        self.add_events(&mut page, &sum, base.transpose()?.as_ref(), fold)?;
+        if part_count > 1 && self.base.is_none() {
+            self.add_parts(
+                &mut page,
+                &Forms::new(&stored, &options, Grouping::Parts)?,
+                &sum.parts()[0],
+                fold,
+            );
+        }
+        page.notes.iter().for_each(|note| console.note(note));
+        if self.source {
+            self.add_sources(&mut page, &sum, console);
+        }
+        let (header, naming) = (sum.parts()[0].header(), &self.naming);
+        self.output
+            .write(console, |out| page.write(header, naming.mine.mine, naming.full_names, out))
+    }
+
+    /// All code, and the user's.
+    fn store(&self, profile: Profile, console: &mut Console) -> Outcome<[Stored; 2]> {
+        let all = Stored::new(&profile)?;
+        let stripped = self.naming.mine.strip(profile)?;
+        if self.naming.mine.mine {
+            tell_about(&stripped, console);
+        }
+        Ok([all, Stored::new(&stripped.profile)?])
+    }
+
+    fn sheet(
+        &self,
+        page: &mut WebPage,
+        forms: &Forms,
+        part: usize,
+        metric: &Metric,
+        base: Option<(&Forms, Metric)>,
+        fold: Fold,
+    ) -> Sheet {
+        fn paired<'a>([folded, unfolded]: &'a [View<'a>; 2]) -> Views<'a> {
+            Views { folded, unfolded }
+        }
+        let views = forms.views(part, metric, self.naming.full_names);
+        let base = base.map(|(base, metric)| base.views(0, &metric, self.naming.full_names));
+        let [all, mine] = [0, 1].map(|scope| {
+            Survey::new(paired(&views[scope]), base.as_ref().map(|it| paired(&it[scope])), fold)
+        });
+        page.sheet(&all, &mine)
+    }
+
+    fn add_events(
+        &self,
+        page: &mut WebPage,
+        sum: &Forms,
+        base: Option<&Forms>,
+        fold: Fold,
+    ) -> Outcome {
+        let part = &sum.parts()[0];
+        let resolve = |name: &[u8]| match base {
+            Some(base) => metrics(Some(name), &base.parts()[0], part)
+                .map(|[old, new]| (new, Some((base, old)))),
+            None => Ok((metric(part, name)?, None)),
+        };
+        let chosen = self.event.iter().flat_map(|list| event_names(&[part], list));
+        let mut events = chosen.map(resolve).collect::<Outcome<Vec<_>>>()?;
+        if events.is_empty() {
+            let names =
+                part.header().event_names().filter(|name| Event::without_core(name).is_none());
+            events.extend(names.filter_map(|name| resolve(name).ok()));
+        }
+        if events.is_empty() {
+            events.push(resolve(&part.header().events[0].name)?);
+        }
+        page.parts.push("All parts".into());
+        page.sheets.push(Vec::new());
+        let count = events.len();
+        for (metric, base) in events {
+            let is_full =
+                page.sheets[0].last().is_some_and(|last| page.size() + last.size() > BUDGET);
+            if is_full && self.event.is_empty() {
+                let left_out = count - page.events.len();
+                page.notes.push(format!(
+                    "{left_out} of {count} events do not fit the page; choose them with --event"
+                ));
+                break;
+            }
+            let sheet = self.sheet(page, sum, 0, &metric, base, fold);
+            page.sheets[0].push(sheet);
+            page.events.push(metric.name().to_vec());
+        }
+        Ok(())
+    }
+
+    fn add_parts(&self, page: &mut WebPage, forms: &Forms, sum: &Part, fold: Fold) {
+        let parts = forms.parts();
+        let numbers =
+            if self.part.is_empty() { (1..=parts.len()).collect() } else { self.part.clone() };
+        let shows_program = parts.iter().any(|part| part.header().command != sum.header().command);
+        for number in numbers {
+            let header = parts[number - 1].header();
+            let metric =
+                |name: &Vec<u8>| header.metric(name).unwrap_or_else(|| Metric::nothing(name));
+            let metrics: Vec<_> = page.events.iter().map(metric).collect();
+            let sheets = metrics
+                .iter()
+                .map(|it| self.sheet(page, forms, number - 1, it, None, fold))
+                .collect();
+            page.sheets.push(sheets);
+            page.parts.push(WebPage::describe_part(header, number, shows_program));
+            if self.part.is_empty() && page.size() > BUDGET {
+                page.sheets.truncate(1);
+                page.parts.truncate(1);
+                page.notes.push(format!("the {} parts do not fit the page, so it has their sum; choose some with --part", parts.len()));
+                return;
+            }
+        }
+    }
+
+    /// The page will be shared, so every file that goes into it is named.
+    fn add_sources(&self, page: &mut WebPage, sum: &Forms, console: &mut Console) {
+        let [[view, _], _] = sum.views(0, &Metric::of_column(sum.parts()[0].header(), 0), false);
+        let (mut room, mut taken, mut missing) = (ALL_SOURCES, String::new(), 0);
+        for file in source_files(&view, None) {
+            let name = view.symbols.file(file.file);
+            let found = sources::find(name, &self.source_dir).and_then(|path| {
+                let size = path.metadata().ok()?.len();
+                room = room.checked_sub(size).filter(|_| size <= LARGEST_SOURCE)?;
+                Some((sources::read(&path, u32::MAX, |_| true).ok()?, path))
+            });
+            let Some((text, path)) = found else {
+                missing += 1;
+                continue;
+            };
+            page.add_source(name, &text);
+            taken += &format!("  {}\n", place(&path, None));
+        }
+        console.note(if taken.is_empty() {
+            "no source file went into the page"
+        } else {
+            "the page has the text of these files:"
+        });
+        console.summary(&taken);
+        if missing > 0 {
+            console.note(format_args!(
+                "source files that are too large or were not found: {missing}; try --source-dir"
+            ));
+        }
+    }
+}

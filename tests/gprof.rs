@@ -185,3 +185,41 @@ fn big_endian_data_of_either_word_size_is_read() {
         assert_eq!(report.get("burn").figures(), (microseconds, microseconds, 11));
     }
 }
+
+/// gprof itself gives all of the time to `before`.
+#[test]
+#[cfg(target_arch = "x86_64")]
+#[ignore = "needs gcc"]
+fn a_sample_after_a_megabyte_of_code_goes_to_its_own_function() {
+    // Bins are four bytes wide, and the loop's first instruction is at the start of `hot`.
+    for (bytes_of_before_in_the_bin, share) in [(0, 1.0), (1, 0.75)] {
+        let code = format!(
+            ".text; .p2align 4; .type before, @function; .type hot, @function; \
+             before: .skip 1000000 + {bytes_of_before_in_the_bin}; .size before, . - before; \
+             hot: loop hot; ret; .size hot, . - hot; .p2align 4"
+        );
+        let main = "void hot(int, int, int, long); int main(void) { hot(0, 0, 0, 1000000000); }";
+        let shell = Shell::with("app.c", format!("__asm__(\"{code}\");\n{main}"));
+        let report = shell.report("gcc -pg app.c -o app && ./app && gprof2callgrind app");
+        let all = report.totals[0] as f64;
+        assert!((report.get("hot").own[0] as f64 - share * all).abs() <= 10_000.0, "{report:?}");
+        let text = shell.ok("callgrind-report app").out;
+        assert_eq!(text.contains("on the border of two functions"), share < 1.0, "{text}");
+    }
+}
+
+#[test]
+fn a_stray_byte_does_not_change_the_unit() {
+    let damaged = r"sed 's/seconds/seconds\x00/' samples/gprof/brief.gprof | gprof2callgrind";
+    assert_eq!(Report::of(damaged), convert("gprof/brief.gprof"));
+}
+
+#[test]
+fn rows_that_do_not_add_up_to_the_heading_draw_a_note() {
+    let with_total = |total: &str| {
+        let edit = format!("sed 's/of 2.68 seconds/of {total} seconds/' samples/gprof/brief.gprof");
+        Shell::new().ok(&format!("{edit} | gprof2callgrind --strict")).err
+    };
+    assert_has(&with_total("2.64"), "add up to 2.68, but its heading says 2.64");
+    assert_lacks(&with_total("2.68"), "add up");
+}

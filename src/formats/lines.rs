@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use bstr::ByteSlice;
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr, memchr3, memrchr};
 
 use super::Cause;
 
@@ -12,6 +12,8 @@ const LONGEST_LINE: usize = 16 << 20;
 
 /// Small enough to stay in the processor's cache.
 const BUFFER_SIZE: usize = 256 << 10;
+
+const ESCAPE: u8 = 0x1b;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
@@ -27,6 +29,19 @@ pub(super) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
     let is_copied = memchr(NO_BREAK_SPACE[0], line).is_some()
         && (!line.trim_ascii().contains(&b' ') || line.find_iter(NO_BREAK_SPACE).any(is_in_run));
     if is_copied { line.replace(NO_BREAK_SPACE, " ").into() } else { line.into() }
+}
+
+/// A report that passed through `grep --color`, or was saved from a terminal, has `ESC [ 1;31 m`.
+pub(super) fn without_colors(line: &[u8]) -> Vec<u8> {
+    let mut pieces = line.split_str(&[ESCAPE, b'[']);
+    let mut plain = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        match piece.trim_start_with(|it| it.is_ascii_digit() || it == ';') {
+            [b'm' | b'K', rest @ ..] => plain.extend(rest),
+            _ => plain.extend([&[ESCAPE, b'['], piece].concat()),
+        }
+    }
+    plain
 }
 
 /// A line, without its end and without trailing white space.
@@ -62,6 +77,8 @@ pub(super) struct Lines<'a> {
     end: usize,
     number: u64,
     follows_carriage_return: bool,
+    /// Whether [`next`](Self::next) leaves out colour codes. In other formats they are part of a name.
+    pub drops_colors: bool,
     ending: Option<Ending>,
 }
 
@@ -83,6 +100,7 @@ impl<'a> Lines<'a> {
             end: 0,
             number: 0,
             follows_carriage_return: false,
+            drops_colors: false,
             ending: None,
         }
     }
@@ -93,11 +111,17 @@ impl<'a> Lines<'a> {
         while self.start < self.whole || self.fill()? {
             let start = self.start;
             let rest = &self.buffer[start..self.whole];
-            let mut end = memchr2(b'\n', NO_BREAK_SPACE[0], rest).expect("whole lines end in LF");
+            let mut end =
+                memchr3(b'\n', NO_BREAK_SPACE[0], ESCAPE, rest).expect("whole lines end in LF");
             let mut length = end;
             if rest[end] != b'\n' {
                 end = memchr(b'\n', rest).expect("whole lines end in LF");
-                let spaced = with_plain_spaces(&rest[..end]).into_owned();
+                let text = if self.drops_colors {
+                    without_colors(&rest[..end])
+                } else {
+                    rest[..end].into()
+                };
+                let spaced = with_plain_spaces(&text).into_owned();
                 length = spaced.len();
                 self.buffer[start..][..length].copy_from_slice(&spaced);
             }

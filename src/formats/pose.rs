@@ -117,6 +117,7 @@ fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    lines.drops_colors = true;
     let mut columns = None;
     let (mut rows, mut awaits_trailer) = (Vec::new(), false);
     while let Some(line) = lines.next()? {

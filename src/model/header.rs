@@ -23,16 +23,19 @@ pub enum Caveat {
     ChargedToLibraries,
     /// Code was removed together with its cost.
     CostDiscarded,
+    /// Some samples lie in a bin that two functions share, and were divided by its bytes.
+    SharedBins,
 }
 
 impl Caveat {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
         Self::ChargedToCallers,
         Self::ChargedToLibraries,
         Self::CostDiscarded,
+        Self::SharedBins,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -44,6 +47,7 @@ impl Caveat {
             Self::ChargedToCallers => "Stripped: removed code is charged to its caller",
             Self::ChargedToLibraries => "Stripped: removed code is charged to its library",
             Self::CostDiscarded => "Stripped: the cost of removed code is discarded",
+            Self::SharedBins => "Self costs: samples on the border of two functions are shared out",
         }
     }
 

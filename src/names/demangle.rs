@@ -45,10 +45,27 @@ fn rust(symbol: &str) -> Option<String> {
 }
 
 fn cpp(symbol: &str) -> Option<String> {
+    as_cpp_demangle_has_it(with_return_type(symbol).as_deref().unwrap_or(symbol))
+}
+
+fn as_cpp_demangle_has_it(symbol: &str) -> Option<String> {
     let mut text = Bounded::default();
     let options = cpp_demangle::DemangleOptions::default();
     cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut text, &options).ok()?;
     Some(text.0)
+}
+
+/// cpp_demangle takes the first parameter of a template constructor for a return type, and drops
+/// it. So such a symbol gets one, after its name.
+fn with_return_type(symbol: &str) -> Option<String> {
+    const MOST_TRIED: usize = 32;
+    let constructor = ["C1I", "C2I", "C3I"].iter().find_map(|it| symbol.find(it))?;
+    let ends = symbol[constructor..].match_indices('E').map(|(at, _)| constructor + at + 1);
+    let with_one_char = |end| Some((end, as_cpp_demangle_has_it(&[&symbol[..end], "c"].concat())?));
+    let (end, probe) = ends.take(MOST_TRIED).find_map(with_one_char)?;
+    // The letters may as well be part of another name. Then the `char` is not lost.
+    let is_lost = probe.ends_with("()") && !probe.starts_with("char ");
+    is_lost.then(|| [&symbol[..end], "v", &symbol[end..]].concat())
 }
 
 #[derive(Default)]
@@ -69,6 +86,9 @@ mod tests {
     fn demangles_only_what_is_mangled() {
         for (symbol, readable) in [
             ("_ZNK3geo3VecdvERKS0_", "geo::Vec::operator/(geo::Vec const&) const"),
+            ("_ZN3BoxC2IlEET_c", "Box::Box<long>(long, char)"),
+            ("_ZN3AC1IlEgtEi", "AC1<long>::operator>(int)"),
+            ("_ZN1n3AC1IlEEvT_", "void n::AC1<long>(long)"),
             ("__Z3fibi", "fib(int)"),
             ("_Znwm@@GLIBCXX_3.4", "operator new(unsigned long)@@GLIBCXX_3.4"),
             ("_ZN4demo4work17h0123456789abcdefE", "demo::work::h0123456789abcdef"),

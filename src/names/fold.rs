@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
 }
 
 /// The first quote that is no part of the name, as those of Rust's `&'a T`, Clang's `::'lambda'`,
-/// Haskell's `go'` and PHP's `require::/it's.php` are.
+/// MSVC's `` `anonymous namespace' ``, Haskell's `go'` and PHP's `require::/it's.php` are.
 fn first_separator(name: &[u8]) -> Option<usize> {
     name.find_byte(b'\'')?;
     let mut is_quoting = false;
@@ -87,6 +87,7 @@ fn first_separator(name: &[u8]) -> Option<usize> {
         if token == Token::Scope && rest.starts_with(b"::/") {
             break;
         }
+        is_quoting |= rest[0] == b'`';
         if rest[0] == b'\'' {
             let is_lifetime = before.ends_with(b"&")
                 && !before.ends_with(b" &")
@@ -160,6 +161,7 @@ mod tests {
             "f<'static>",
             "<method 'sort' of 'list' objects>",
             "go'",
+            "`main'::`2'::<lambda_1>::operator()",
             "f()::'lambda'(int)",
             "require::/it's.php",
         ] {

@@ -189,7 +189,7 @@ fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
         program: header.command.as_ref().map(|command| command.to_str_lossy()),
         events: view.measures.iter().map(|measure| measure.metric.name().to_str_lossy()).collect(),
         totals: view.measures.iter().map(|measure| measure.costs.total()).collect(),
-        self_is_estimate: header.has(Caveat::SelfCostsEstimated),
+        self_is_estimate: header.has(Caveat::SelfCostsEstimated) || header.has(Caveat::SharedBins),
         rows,
     };
     write(&report, out)

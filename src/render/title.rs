@@ -69,7 +69,11 @@ pub(super) fn caveats(header: &Header, shows_estimates: bool) -> Vec<String> {
         false => "~ marks an estimate",
     };
     let own = "self costs include estimated shares of removed code";
-    let lines =
-        [shows_estimates.then_some(reason), header.has(Caveat::SelfCostsEstimated).then_some(own)];
+    let bins = "self costs include estimated shares of samples on the border of two functions";
+    let lines = [
+        shows_estimates.then_some(reason),
+        header.has(Caveat::SelfCostsEstimated).then_some(own),
+        header.has(Caveat::SharedBins).then_some(bins),
+    ];
     lines.into_iter().flatten().map(String::from).collect()
 }

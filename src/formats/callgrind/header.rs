@@ -95,6 +95,8 @@ pub(super) struct HeaderLines {
     long_names: Vec<Event>,
     /// The keys that a header has once, and this one has had.
     seen: Vec<Key>,
+    /// Whether the latest line was of the command.
+    is_in_command: bool,
     pub columns: Columns,
     pub dialect: Dialect,
 }
@@ -129,6 +131,7 @@ impl HeaderLines {
         if !matches!(key, Key::Description | Key::Event) && !self.has(key) {
             self.seen.push(key);
         }
+        self.is_in_command = key == Key::Command;
         match key {
             Key::Version => {}
             Key::Creator => self.dialect = dialect_of_creator(value),
@@ -151,6 +154,17 @@ impl HeaderLines {
             Key::Events => self.header.events = Event::distinct(words(value))?,
         }
         Ok(())
+    }
+
+    /// Cachegrind writes the line ends of a command as they are. Tells whether a line is more of it.
+    pub(super) fn continue_command(&mut self, line: &[u8]) -> bool {
+        let is_header_line =
+            line.split_once_str(":").is_some_and(|(key, _)| Key::parse(key).is_some());
+        let continues = self.is_in_command && !self.has_events() && !is_header_line;
+        if continues && !line.is_empty() {
+            self.header.command.get_or_insert_default().extend([b" ", line].concat());
+        }
+        continues
     }
 
     /// The header, once its last line has been added.

@@ -90,6 +90,9 @@ impl Parser<'_> {
     /// Reads any line, where the loop above takes only the well-formed lines of numbers.
     fn read_line(&mut self, line: &Line) -> Result<(), Cause> {
         let text = line.text;
+        if !self.progress.is_open && self.header.continue_command(text) {
+            return Ok(());
+        }
         let key_length = text.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
         let (key, rest) = text.split_at(key_length);
         let is_known = match (key, rest) {

@@ -36,6 +36,7 @@ fn is_signature(line: &[u8]) -> bool {
 }
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    lines.drops_colors = true;
     let mut report = Report::default();
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();

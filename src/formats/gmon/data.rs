@@ -45,11 +45,23 @@ pub(super) struct Histogram<'a> {
 }
 
 impl Histogram<'_> {
+    /// glibc takes half as many bytes for its bins as there is code, rounded up. It then cuts their
+    /// ratio to whole 65,536ths, so in a large program bins lie further on than the file suggests.
+    fn scale_of_glibc(&self) -> Option<u128> {
+        let (code, bytes) =
+            (self.range.end.checked_sub(self.range.start)?, self.bin_count.checked_mul(2)?);
+        let is_glibcs = bytes < code && bytes.checked_sub(code / 2)? < 16;
+        is_glibcs.then(|| (bytes as f32 / code as f32 * 65_536.0) as u128).filter(|&it| it > 0)
+    }
+
     /// The addresses and samples of each bin that has any. As in gprof, bins start at even addresses.
     pub(super) fn bins(&self) -> impl Iterator<Item = (Range<u64>, u64)> {
         let units = u128::from(self.range.end.saturating_sub(self.range.start) / 2);
+        let scale = self.scale_of_glibc();
         let start = move |bin: u128| {
-            self.range.start + 2 * (units * bin / u128::from(self.bin_count)) as u64
+            let unit = scale
+                .map_or(units * bin / u128::from(self.bin_count), |it| (bin << 16).div_ceil(it));
+            self.range.start.saturating_add(2 * unit as u64)
         };
         let counts = self.bins.chunks_exact(2).map(|bin| self.target.number(bin));
         (0..)

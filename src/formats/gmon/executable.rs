@@ -47,13 +47,15 @@ impl Executable {
         })
     }
 
-    /// The start of a bin, unless that is padding and a function starts within the bin.
-    pub(super) fn first_code_in(&self, bin: Range<u64>) -> u64 {
-        let next = self.symbols.all().partition_point(|symbol| symbol.range.start <= bin.start);
-        let start = self.symbols.all().get(next).map(|symbol| symbol.range.start);
-        start
-            .filter(|start| bin.contains(start) && self.symbols.at(bin.start).is_none())
-            .unwrap_or(bin.start)
+    /// For each function in a bin: its first address there, and how many of the bytes are its own.
+    pub(super) fn code_in(&self, bin: Range<u64>) -> Vec<(u64, u64)> {
+        let symbols = self.symbols.all();
+        let first = symbols.partition_point(|it| it.range.start <= bin.start).saturating_sub(1);
+        let near = symbols[first..].iter().take_while(|it| it.range.start < bin.end);
+        let overlaps = near.map(|it| it.range.start.max(bin.start)..it.range.end.min(bin.end));
+        let pieces: Vec<_> =
+            overlaps.filter(|it| !it.is_empty()).map(|it| (it.start, it.end - it.start)).collect();
+        if pieces.is_empty() { vec![(bin.start, 1)] } else { pieces }
     }
 
     /// glibc rounds return addresses down, often into the line before. On x86, the call

@@ -13,6 +13,7 @@ use super::counted::CountedProfile;
 use super::elf::{self, Sections, SourceMap};
 use super::gprof::event_of_unit;
 use super::{Cause, Reader};
+use crate::graph::apportion;
 use crate::model::{
     Call, Caveat, Event, FunctionId, Header, Namesakes, Overflow, Position, Positions,
 };
@@ -31,9 +32,12 @@ pub(super) fn read(
         reader.warnings.cut_short(None, "it ends within a record");
     }
 
-    let bins = data.histograms.iter().flat_map(Histogram::bins);
-    let samples: Vec<(u64, u64)> =
-        bins.map(|(range, count)| (executable.first_code_in(range), count)).collect();
+    let (mut samples, mut has_shared_bins) = (Vec::new(), false);
+    for (bin, count) in data.histograms.iter().flat_map(Histogram::bins) {
+        let (addresses, bytes): (Vec<_>, Vec<_>) = executable.code_in(bin).into_iter().unzip();
+        has_shared_bins |= addresses.len() > 1;
+        samples.extend(addresses.into_iter().zip(apportion(count, &bytes)).filter(|it| it.1 > 0));
+    }
     let calls: Vec<(u64, u64, u64)> = data
         .arcs
         .iter()
@@ -72,6 +76,9 @@ pub(super) fn read(
     header.set_program(&executable.path);
     header.positions = Positions::BOTH;
     header.add(Caveat::CallCostsFromCounts);
+    if has_shared_bins {
+        header.add(Caveat::SharedBins);
+    }
     Ok(profile.book(header, reader)?)
 }
 

@@ -33,6 +33,7 @@ fn is_signature(line: &[u8]) -> bool {
 }
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    lines.drops_colors = true;
     let (mut report, mut entry, mut unit) = (Report::default(), Entry::default(), Unit::default());
     let (mut is_in_table, mut has_table) = (false, false);
     let mut ends_in_heading = false;

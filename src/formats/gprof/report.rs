@@ -107,6 +107,19 @@ impl Report {
     ) -> Result<(), Overflow> {
         self.check_completeness(end, reader);
         let flat_only = self.join_flat(reader);
+        let sum = self
+            .nodes
+            .values()
+            .chain(&flat_only)
+            .filter_map(|it| it.own)
+            .fold(0, u64::saturating_add);
+        if let Some(stated) = unit.stated_total.filter(|&stated| stated != sum) {
+            let [sum, stated] =
+                [sum, stated].map(|it| it as f64 / 10_f64.powi(unit.places() as i32));
+            reader.warnings.note(format_args!(
+                "the report's rounded rows add up to {sum}, but its heading says {stated}; gprof2callgrind ./app gmon.out reads the exact samples"
+            ));
+        }
         self.nodes.sort_unstable_keys();
         let (mut profile, mut namesakes) = (CountedProfile::default(), Namesakes::default());
         let mut header = Header::new([unit.event()]);

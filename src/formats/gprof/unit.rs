@@ -1,6 +1,6 @@
 //! What a report's figures measure. It is seconds, except on some embedded targets.
 
-use crate::formats::fields::{MICROSECONDS, words};
+use crate::formats::fields::{MICROSECONDS, fixed_point, words};
 use crate::model::Event;
 
 #[derive(Default)]
@@ -8,6 +8,8 @@ pub(super) struct Unit {
     name: Option<Vec<u8>>,
     /// The power of ten that a line of `(K)` or `(M)` below a heading gives.
     magnitude: usize,
+    /// What the heading of the call graph says that all rows add up to.
+    pub stated_total: Option<u64>,
 }
 
 impl Unit {
@@ -25,13 +27,17 @@ impl Unit {
     pub(super) fn read_heading(&mut self, line: &[u8]) -> bool {
         let words: Vec<_> = words(line).collect();
         match words[..] {
-            [b"Each", b"sample", b"counts", b"as", _, unit]
-            | [b"granularity:", .., b"of", _, unit] => {
-                self.name = Some(unit.strip_suffix(b".").unwrap_or(unit).to_vec());
+            [b"Each", b"sample", b"counts", b"as", _, unit] => {
+                self.name = Some(name(unit));
                 return false;
             }
-            [_, cumulative, own, b"calls", .., b"name"] if cumulative == own => {
-                self.name = Some(own.to_vec());
+            [b"granularity:", .., b"of", total, unit] => {
+                self.name = Some(name(unit));
+                self.stated_total = fixed_point(total, self.places());
+                return false;
+            }
+            [_, cumulative, own, b"calls", .., b"name"] if name(cumulative) == name(own) => {
+                self.name = Some(name(own));
             }
             [b"index", b"%", ..] => {}
             [b"(K)", ..] => self.magnitude = 3,
@@ -41,6 +47,14 @@ impl Unit {
         }
         true
     }
+}
+
+/// A unit without the full stop or the damage round it.
+fn name(word: &[u8]) -> Vec<u8> {
+    word.iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"_-/".contains(byte))
+        .collect()
 }
 
 /// The event for a unit as gprof spells it.

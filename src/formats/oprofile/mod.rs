@@ -88,6 +88,7 @@ impl Rows {
 }
 
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+    lines.drops_colors = true;
     let mut preamble = Preamble::default();
     let mut rows: Option<Rows> = None;
     let (mut has_report, mut rule) = (false, None);

@@ -128,3 +128,33 @@ fn memory_follows_distinct_positions_and_not_the_length_of_the_input() {
     repeated("", "app 1 1.0: 1 cycles:\n\t10 f+0x1 (/app)\n\t20 main+0x1 (/app)\n\n");
     repeated("", "main;f;g 1\n");
 }
+
+#[test]
+fn many_events_on_many_stacks_are_refused() {
+    let sample = |n| format!("app 1 1.0: 1 e{}:\n\t10 f{n}+0x1 (/app)\n\n", n % 1000);
+    let shell = |stacks| Shell::with("in", (0..stacks).map(sample).collect::<String>());
+    assert_eq!(shell(1000).report(&format!("{LARGE} perf2callgrind in")).totals, [1; 1000]);
+    assert_has(&shell(50_000).error(&format!("{SMALL} perf2callgrind in")), "limit of 4 million");
+}
+
+/// Exactly divided, each of the callers would call each of the callbacks.
+#[test]
+fn many_callers_and_callbacks_of_one_library_function_keep_their_totals() {
+    let n = 3000;
+    let mut text = String::from("events: X\n");
+    for i in 0..n {
+        write!(text, "fn=caller{i}\n1 1\ncfn=each\ncalls=1 1\n1 1010\n").unwrap();
+        write!(text, "fn=callback{i}\n1 1000\n").unwrap();
+        write!(text, "fn=each\n1 10\ncfn=callback{i}\ncalls=1000 1\n1 1000\n").unwrap();
+    }
+    let shell = Shell::with("in", &text);
+    shell.ok(&format!("{SMALL} callgrind-strip --drop-function each in > out"));
+    assert!(shell.read("out").len() < 3 * text.len());
+    let report = shell.report("cat out");
+    for function in &report.functions {
+        let total = if function.name.starts_with("caller") { 1011 } else { 1000 };
+        assert_eq!(function.inclusive, [total], "{}", function.name);
+    }
+    assert_eq!(report.get("callback7").calls, Some(1000));
+    assert_has(&shell.ok("callgrind-report out --function callback7").out, "~");
+}

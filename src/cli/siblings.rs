@@ -68,13 +68,21 @@ fn shell_word(path: &Path) -> String {
 }
 
 pub(super) fn warn_if_extending_an_input(outputs: &[PathBuf], console: &mut Console) {
-    let real_folder = |path: &Path| fs::canonicalize(folder_of(path)).ok();
-    let extends = |output: &Path, input: &Path| {
-        name_of(output).strip_prefix(name_of(input)).is_some_and(|rest| !rest.is_empty())
-            && real_folder(output) == real_folder(input)
+    let mut real_folders = BTreeMap::new();
+    let mut real_folder = |path: &Path| {
+        let folder = folder_of(path);
+        real_folders
+            .entry(folder.to_owned())
+            .or_insert_with(|| fs::canonicalize(folder).ok())
+            .clone()
     };
+    let mut inputs: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for input in console.inputs.iter().filter(|_| !outputs.is_empty()) {
+        inputs.entry(real_folder(input)).or_default().insert(name_of(input), input);
+    }
     let clash = outputs.iter().find_map(|output| {
-        let input = console.inputs.iter().find(|input| extends(output, input))?;
+        let (beside, name) = (inputs.get(&real_folder(output))?, name_of(output));
+        let input = (1..name.len()).find_map(|length| beside.get(&name[..length]))?;
         Some((place(input, None), place(output, None)))
     });
     if let Some((input, output)) = clash {

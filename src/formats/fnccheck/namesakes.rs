@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::report::Report;
 
+/// Among more namesakes than this, an item is compared only with some whose calls are still open.
+const MOST_COMPARED: usize = 64;
+
 /// A caller or callee, as listed under the row `head`.
 pub(super) struct Item {
     pub head: usize,
@@ -28,7 +31,6 @@ pub(super) fn resolve(items: &[Item], report: &mut Report) {
     for (index, row) in rows.iter().enumerate() {
         rows_named.entry(&row.name).or_default().push(index);
     }
-    let candidates = |item: &Item| rows_named.get(&item.name).map_or(&[][..], Vec::as_slice);
     let mut calls_left: Vec<u64> = rows.iter().map(|row| row.calls).collect();
     let mut time_left: Vec<u64> =
         rows.iter().map(|row| row.inclusive.saturating_sub(row.own)).collect();
@@ -38,9 +40,19 @@ pub(super) fn resolve(items: &[Item], report: &mut Report) {
 
     // What is certain comes first, and then the callers that have the least room for a mistake.
     let mut items: Vec<&Item> = items.iter().collect();
-    items.sort_by_key(|item| (candidates(item).len() > 1, time_left[item.head]));
+    items.sort_by_key(|item| {
+        (rows_named.get(&item.name).is_some_and(|it| it.len() > 1), time_left[item.head])
+    });
     for item in items {
-        let mut fitting: Vec<_> = candidates(item).iter().map(|&row| item.ends(row)).collect();
+        let mut candidates = rows_named.get_mut(&item.name);
+        if let Some(rows) = &mut candidates {
+            while rows.len() > MOST_COMPARED && rows.pop_if(|row| calls_left[*row] == 0).is_some() {
+            }
+        }
+        let compared =
+            candidates.and_then(|rows| rows.rchunks(MOST_COMPARED).next()).unwrap_or_default();
+        let is_partial = compared.len() == MOST_COMPARED;
+        let mut fitting: Vec<_> = compared.iter().map(|&row| item.ends(row)).collect();
         for fits in [u64::ge, u64::eq] {
             let fits = |&(callee, _): &(usize, usize)| fits(&calls_left[callee], &item.count);
             if fitting.iter().any(fits) {
@@ -62,6 +74,6 @@ pub(super) fn resolve(items: &[Item], report: &mut Report) {
         }
         let arc = arcs.entry((callee, caller)).or_default();
         arc.count = Some(arc.count.unwrap_or(0).saturating_add(item.count));
-        arc.is_guess |= fitting.len() > 1;
+        arc.is_guess |= fitting.len() > 1 || is_partial;
     }
 }

@@ -12,6 +12,19 @@ pub(in crate::formats) struct Thread {
     pub thread: Option<u64>,
 }
 
+/// Each stack has a figure for every event, so many of both would take memory in the square of the input.
+pub(in crate::formats) fn check_size(events: usize, stacks: usize) -> Result<(), Cause> {
+    const FEW_EVENTS: usize = 32;
+    const MOST_FIGURES: usize = 4_000_000;
+    if events > FEW_EVENTS && events.saturating_mul(stacks) > MOST_FIGURES {
+        return Err(Cause::invalid(format!(
+            "{events} events on {stacks} distinct stacks pass the limit of 4 million figures; \
+             take the events apart with `perf script --per-event-dump`"
+        )));
+    }
+    Ok(())
+}
+
 /// The columns that the recorded events become.
 pub(in crate::formats) struct Events {
     events: Vec<Event>,

@@ -9,7 +9,7 @@ mod syntax;
 use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
-pub(super) use events::{Events, Thread};
+pub(super) use events::{Events, Thread, check_size};
 use frames::Frames;
 use heading::Sample;
 use recording::Recording;

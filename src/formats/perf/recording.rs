@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::frames::Frames;
 use super::heading::Sample;
-use super::{Events, Thread};
+use super::{Events, Thread, check_size};
 use crate::formats::{Cause, Reader};
-use crate::model::{Event, Frame, Grouping, IndexMap, IndexSet, Overflow, Stacks, TooManyEvents};
+use crate::model::{Event, Frame, Grouping, IndexMap, IndexSet, Stacks, TooManyEvents};
 
 /// Whose samples are kept together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +27,7 @@ pub(super) struct Recording {
     /// Threads may rename themselves, so a process goes by the command of its main thread.
     main_commands: FxHashMap<u64, usize>,
     stacks: IndexMap<Owner, Stacks>,
+    stack_count: usize,
     /// Whether samples weigh their period, which for a clock is in nanoseconds.
     has_periods: bool,
     /// The owner, event and weight of the sample whose frames are being read.
@@ -63,12 +64,15 @@ impl Recording {
         Ok(true)
     }
 
-    pub(super) fn end_sample(&mut self, stack: &[Frame]) -> Result<(), Overflow> {
+    pub(super) fn end_sample(&mut self, stack: &[Frame]) -> Result<(), Cause> {
         let Some((owner, event, weight)) = self.current.take() else { return Ok(()) };
         let stacks = self.stacks.entry(owner).or_default();
+        let known = stacks.len();
         let Some(stack) = stacks.path(stack.iter().copied()) else { return Ok(()) };
+        self.stack_count += stacks.len() - known;
+        check_size(self.events.len(), self.stack_count)?;
         stacks.tally_mut(stack).add_samples(1)?;
-        stacks.tally_mut(stack).add_cost(event, weight)
+        Ok(stacks.tally_mut(stack).add_cost(event, weight)?)
     }
 
     pub(super) fn book(self, frames: &Frames, reader: &mut Reader) -> Result<(), Cause> {

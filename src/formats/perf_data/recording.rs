@@ -17,7 +17,7 @@ use super::sample::{self, Counter};
 use super::tasks::{Mapping, Process, Tasks};
 use super::unwind::{Snapshot, Unwinder};
 use super::{damaged, naming};
-use crate::formats::perf::{Events, Thread};
+use crate::formats::perf::{Events, Thread, check_size};
 use crate::formats::{Cause, ReadOptions, Reader};
 use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally};
 
@@ -83,6 +83,7 @@ pub(super) struct Recording {
     executables: IndexSet<BString>,
     locations: IndexSet<Location>,
     trees: IndexMap<(Program, Option<Thread>), Tree>,
+    stack_count: usize,
     troubles: Troubles,
     frames: Vec<Location>,
     counters: Vec<Counter>,
@@ -114,6 +115,7 @@ impl Recording {
             executables: IndexSet::default(),
             locations: IndexSet::default(),
             trees: IndexMap::default(),
+            stack_count: 0,
             troubles: Troubles::default(),
             frames: Vec::new(),
             counters: Vec::new(),
@@ -217,11 +219,14 @@ impl Recording {
         let thread =
             self.keeps_threads.then(|| Thread { process: id(sample.pid), thread: id(sample.tid) });
         let (tree, mut stack) = (self.trees.entry((program, thread)).or_default(), None);
+        let known = tree.len();
         for &location in self.frames.iter().rev() {
             let entry = tree.entry((stack, self.locations.insert_full(location).0 as u32));
             stack = Some(entry.index() as u32);
             entry.or_default();
         }
+        self.stack_count += tree.len() - known;
+        check_size(self.objects.features.attributes.len(), self.stack_count)?;
         let tally = &mut tree[stack.expect("a sample has a frame") as usize];
         for (event, cost) in costs {
             tally.add_samples(1)?;

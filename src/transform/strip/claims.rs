@@ -28,6 +28,12 @@ impl Claims {
         }
     }
 
+    /// The claims in the first event that has any, or else the numbers of calls.
+    pub(super) fn weights(&self) -> (Option<usize>, &[u64]) {
+        let event = self.left.iter().position(|claims| claims.iter().any(|&it| it > 0));
+        (event, event.map_or(&self.counts, |it| &self.left[it]))
+    }
+
     /// Whether all goes to the first.
     pub(super) fn has_one_claimant(&self) -> bool {
         let is_all_claimed = || self.left.iter().all(|claims| claims.last() == Some(&0));

@@ -16,6 +16,12 @@ use super::removed::{Entry, Removed};
 use crate::graph::Uncalled;
 use crate::model::{Call, FunctionId, Marks, Overflow, Symbols, add_costs};
 
+/// Dividing every sink among all claimants takes their product in time and in output. Past this
+/// much of that in one part, a load with more than a few sinks is dealt out instead.
+const FREE_WORK: usize = 200_000;
+const WORK_PER_EDGE: usize = 16;
+const FEW_SINKS: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Shares {
     /// What each call from kept code into removed code leads to, by its place among all calls.
@@ -60,6 +66,7 @@ pub(super) fn hand_up(
     let owners = owners(job, &removed, uncalled);
     let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
     let mut shares = Shares::default();
+    let mut work_left = FREE_WORK + WORK_PER_EDGE * job.graph.edges().len();
     for &component in &removed.components {
         let mut load = loads.remove(&component).unwrap_or_default();
         let members = removed.members(component);
@@ -69,18 +76,23 @@ pub(super) fn hand_up(
         let entries: Vec<&Entry> = removed.entries(component).collect();
         let claimants = entries.len() + usize::from(uncalled.may_have_root(members));
         // Each caller's sum is measured, but not how it divides among several sinks.
-        if owners[component] == Owners::Several && claimants > 1 {
+        let work = claimants * load.shares().len();
+        let is_dealt = claimants > 1 && load.shares().len() > FEW_SINKS && work > work_left;
+        work_left -= if claimants > 1 && !is_dealt { work.min(work_left) } else { 0 };
+        if owners[component] == Owners::Several && claimants > 1 || is_dealt {
             if load.has_callbacks() {
                 shares.has_estimated_costs = true;
-                shares.guessed_callbacks.extend(load.shares().keys().map_while(|it| it.callback()));
-                load.mark(Marks::ESTIMATED_COST | Marks::ESTIMATED_COUNT);
+                shares
+                    .guessed_callbacks
+                    .extend(load.mark(Marks::ESTIMATED_COST | Marks::ESTIMATED_COUNT));
             } else if load.shares().len() > 1 {
                 load.mark(Marks::ESTIMATED_COST);
             }
         }
         let events = 0..job.part.totals().len();
         let claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
-        let mut portions = divide(load, claims, entries.len())?;
+        let mut portions =
+            if is_dealt { deal(load, &claims)? } else { divide(load, claims, entries.len())? };
         shares.without_caller.absorb(portions.pop().unwrap_or_default())?;
         for (entry, mut portion) in entries.into_iter().zip(portions) {
             if entry.call.marks.contains(Marks::ESTIMATED_COST) {
@@ -155,7 +167,7 @@ fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, O
         portions[0] = load;
         return Ok(portions);
     }
-    portions.iter_mut().for_each(|portion| portion.mark(load.marks()));
+    portions.iter_mut().for_each(|portion| _ = portion.mark(load.marks()));
     // A single call cannot be divided, so the largest callbacks choose first.
     let mut shares: Vec<_> = load.shares().iter().collect();
     shares
@@ -165,5 +177,34 @@ fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, O
             portions[claimant].add(sink, share)?;
         }
     }
+    Ok(portions)
+}
+
+/// The same portions, with each sink whole where it can be. Each claimant takes sinks until it has
+/// its claim, and the largest gets what is left without a look at it.
+fn deal(mut load: Load, claims: &Claims) -> Result<Vec<Load>, Overflow> {
+    let (event, weights) = claims.weights();
+    let largest = (0..weights.len()).max_by_key(|&it| weights[it]).unwrap_or(0);
+    let mut portions: Vec<Load> = weights.iter().map(|_| Load::default()).collect();
+    // Without its sinks, a portion would not know that they are a guess.
+    portions.iter_mut().for_each(|portion| _ = portion.mark(load.marks()));
+    let mut owed = 0_i128;
+    for claimant in (0..weights.len()).filter(|&it| it != largest) {
+        owed += i128::from(weights[claimant]);
+        while owed > 0 && weights[claimant] > 0 {
+            let Some((sink, mut share)) = load.pop() else { break };
+            let size = event.map_or(share.count, |it| share.costs.get(it).copied().unwrap_or(0));
+            if let Some(rest) =
+                share.split_off(owed.min(size.into()) as u64, size, sink.callback().is_some())
+            {
+                load.add(sink, rest)?;
+                owed = 0;
+            } else {
+                owed -= i128::from(size);
+            }
+            portions[claimant].add(sink, share)?;
+        }
+    }
+    portions[largest] = load;
     Ok(portions)
 }

@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 
 use smallvec::SmallVec;
 
+use crate::graph::apportion;
 use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 
 /// Where cost ends up. Callbacks sort first.
@@ -24,6 +25,24 @@ pub(super) struct Share {
     /// Of a callback.
     pub count: u64,
     pub marks: Marks,
+}
+
+impl Share {
+    /// Keeps `kept` of `whole` parts and gives the rest, unless that leaves a side without a call.
+    pub(super) fn split_off(&mut self, kept: u64, whole: u64, is_call: bool) -> Option<Self> {
+        let weights = [kept, whole - kept];
+        let counts = apportion(self.count, &weights);
+        if kept == whole || is_call && counts.contains(&0) {
+            return None;
+        }
+        let costs = self.costs.iter_mut().map(|cost| {
+            let rest = apportion(*cost, &weights)[1];
+            *cost -= rest;
+            rest
+        });
+        self.count = counts[0];
+        Some(Self { costs: costs.collect(), count: counts[1], marks: self.marks })
+    }
 }
 
 impl Sink {
@@ -59,7 +78,11 @@ pub(super) struct Load {
     shares: BTreeMap<Sink, Share>,
     /// What is estimated about it, which holds for the shares that came out as nothing too.
     marks: Marks,
+    /// For each of [`ESTIMATES`], the sinks that may lack it. Marking all each time would be quadratic.
+    unmarked: [Vec<Sink>; 2],
 }
+
+const ESTIMATES: [Marks; 2] = [Marks::ESTIMATED_COST, Marks::ESTIMATED_COUNT];
 
 impl Load {
     pub(super) fn shares(&self) -> &BTreeMap<Sink, Share> {
@@ -91,6 +114,7 @@ impl Load {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 entry.insert(more);
+                self.unmarked.iter_mut().for_each(|sinks| sinks.push(sink));
                 return Ok(());
             }
         };
@@ -120,8 +144,24 @@ impl Load {
         Ok(moved)
     }
 
-    pub(super) fn mark(&mut self, marks: Marks) {
+    /// Takes out the callback that sorts first, or if there is none, a part of the removed cost.
+    pub(super) fn pop(&mut self) -> Option<(Sink, Share)> {
+        self.shares.pop_first()
+    }
+
+    /// Gives the callbacks whose counts have only now become estimates.
+    pub(super) fn mark(&mut self, marks: Marks) -> Vec<FunctionId> {
         self.marks |= marks;
-        self.shares.values_mut().for_each(|share| share.marks |= marks);
+        let mut callbacks = Vec::new();
+        for (mark, sinks) in
+            ESTIMATES.into_iter().zip(&mut self.unmarked).filter(|it| marks.contains(it.0))
+        {
+            for sink in sinks.drain(..) {
+                let Some(share) = self.shares.get_mut(&sink) else { continue };
+                share.marks |= mark;
+                callbacks.extend(sink.callback().filter(|_| mark == Marks::ESTIMATED_COUNT));
+            }
+        }
+        callbacks
     }
 }

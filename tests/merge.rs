@@ -78,3 +78,22 @@ fn the_empty_file_of_a_run_with_threads_points_to_its_dumps() {
     let message = Shell::new().error(&format!("callgrind-merge {run}"));
     assert_has(&message, &format!("callgrind-merge {run} {run}[.-][0-9]*"));
 }
+
+#[test]
+fn any_number_of_cores_gives_the_same_bytes() {
+    let inputs = [
+        "samples/callgrind/*.callgrind samples/callgrind/{dumps,threads}/*",
+        "samples/callgrind/threads-dumps/* samples/recursion/*.gz",
+        "samples/perf/*.gz samples/misread/*.{perf,folded}",
+        "samples/modern/*.gz samples/release/*.callgrind",
+        "samples/gprof/*.gprof samples/oprofile/*-gdf.txt samples/pose/*.txt",
+    ];
+    let commands = ["callgrind-merge", "callgrind-split -o -", "callgrind-report --json"];
+    for (files, command) in inputs.iter().flat_map(|files| commands.map(|it| (files, it))) {
+        let on = |cores| Shell::new().ok(&format!("RAYON_NUM_THREADS={cores} {command} {files}"));
+        let one = on(1);
+        for cores in [2, 5] {
+            assert!(on(cores).out == one.out, "{command} {files} on {cores} cores");
+        }
+    }
+}

@@ -7,9 +7,6 @@ use crate::support::{Report, Shell, assert_has, expected, sample, sh};
 #[test]
 fn each_sample_has_its_true_figures() {
     for [file, all, name, own, total, also] in expected("misread") {
-        if !file.ends_with(".perf") {
-            continue;
-        }
         let path = format!("samples/misread/{file}");
         let ran = Shell::new().ok(&format!("callgrind-report --json {path}"));
         let report = Report::from_json(&ran.out);
@@ -75,4 +72,29 @@ fn no_inline_leaves_the_inlined_frames_of_a_text_in_their_host() {
         Shell::with("in", text).ok("perf2callgrind --no-inline in | callgrind2folded").out,
         "outer 5\n"
     );
+}
+
+#[test]
+fn colour_codes_in_a_report_change_nothing() {
+    for file in
+        ["oprofile/single-gdf.txt", "gprof/brief.gprof", "fnccheck/v3-demo.txt", "pose/simple.txt"]
+    {
+        let coloured = format!("grep --color=always -E '[A-Za-z]+|$' samples/{file}");
+        assert_has(&sh(&coloured), "\x1b[");
+        assert_eq!(Report::of(&coloured), Report::of(&format!("cat samples/{file}")), "{file}");
+    }
+}
+
+#[test]
+fn a_root_with_a_name_like_a_comment_keeps_its_cost_in_folded_stacks() {
+    for name in ["# x", "$ x", "> x", "#", "me@host$ x"] {
+        let shell = Shell::with("in", format!("events: X\nfn={name}\n1 3\nfn=main\n1 4\n"));
+        assert_eq!(shell.report("callgrind2folded in").totals, [7], "{name}");
+    }
+}
+
+#[test]
+fn other_bytes_than_zeros_after_gzip_are_not_passed_over() {
+    let ran = Shell::new().run("{ echo 'a;b 1' | gzip; echo 'a;c 2'; } | callgrind-merge --strict");
+    assert_eq!(ran.status, 2, "{}", ran.err);
 }

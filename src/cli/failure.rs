@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::formats;
+use crate::formats::FileError;
 use crate::model::Overflow;
 use crate::names::printable;
 
@@ -24,9 +24,11 @@ impl Failure {
     pub(super) fn in_file(path: &Path, text: impl Display) -> Self {
         Self::Error(format!("{}: {text}", place(path, None)))
     }
+}
 
-    pub(super) fn reading(path: &Path, error: formats::Error) -> Self {
-        Self::Error(format!("{}: {}", place(path, error.line), error.cause))
+impl From<FileError> for Failure {
+    fn from(FileError(path, error): FileError) -> Self {
+        Self::Error(format!("{}: {}", place(&path, error.line), error.cause))
     }
 }
 

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use clap::Args;
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 
 use super::{Console, Failure, Outcome, options, siblings};
-use crate::formats::{Cause, Content, Error, Executable, Format, Input, ReadOptions, Reader};
+use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions};
 use crate::model::Profile;
 
 pub(super) const STANDARD_STREAM: &str = "-";
@@ -99,24 +100,43 @@ impl Loader {
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };
         let size = files.iter().filter_map(|path| fs::metadata(path).ok()).map(|file| file.len());
-        let mut reading = Reading {
-            loader: self,
-            reader: Reader::new(options),
-            progress: console.progress(size.sum()),
-            console,
-            program: None,
-            has_read: false,
+        let progress = console.progress(size.sum());
+        let read = |files: &[PathBuf]| {
+            let mut reader = FileReader::new(options.clone());
+            let outcome = files.iter().try_for_each(|path| self.add(path, &mut reader, &progress));
+            let outcome = outcome.and_then(|()| Ok(reader.end_program()?));
+            (reader, outcome)
         };
-        let outcome = files.iter().try_for_each(|path| reading.add(path));
-        reading.progress.finish_and_clear();
+        let (mut reader, outcome) = match &batches(files)[..] {
+            [all] => read(all),
+            batches => batches
+                .par_iter()
+                .map(|files| read(files))
+                .reduce_with(joined)
+                .expect("there are several"),
+        };
+        progress.finish_and_clear();
+        let has_read = !reader.warnings.is_empty();
+        reader.warnings.drain(..).for_each(|(path, warnings)| console.warn_about(&path, warnings));
         outcome?;
-        reading.end_program()?;
-        if !reading.has_read {
+        if !has_read {
             return Err(Failure::in_file(&files[0], self.about_empty_input(&files[0])));
         }
-        let profile = reading.reader.finish()?;
         console.inputs.extend(files.iter().filter(|path| *path != STANDARD_STREAM).cloned());
-        Ok(profile)
+        Ok(reader.finish()?)
+    }
+
+    fn add(&self, path: &Path, reader: &mut FileReader, progress: &ProgressBar) -> Outcome {
+        let (source, file) = open(path)?;
+        let input = Input::open_owned(progress.wrap_read(source), file);
+        let mut input = input.map_err(|error| FileError(path.into(), error))?;
+        self.from.into_iter().for_each(|format| input.assume(format));
+        let objection =
+            || self.objection(input.content()).filter(|_| !reader.awaits(input.content()));
+        match input.advice().map(String::from).or_else(objection) {
+            Some(text) => Err(Failure::in_file(path, text)),
+            None => Ok(reader.add(path, input)?),
+        }
     }
 
     fn about_empty_input(&self, path: &Path) -> String {
@@ -153,80 +173,38 @@ impl Loader {
     }
 }
 
-/// An executable, which the `gmon.out` files after it belong to.
-struct Program {
-    path: PathBuf,
-    executable: Executable,
-    has_data: bool,
+/// Runs of files of about equal size, one for each core. Streams and executables are read in order.
+fn batches(files: &[PathBuf]) -> Vec<&[PathBuf]> {
+    let size = |path: &PathBuf| {
+        let size =
+            fs::metadata(path).ok().filter(|it| it.is_file() && path != STANDARD_STREAM)?.len();
+        (!Input::may_need_others(File::open(path).ok()?)).then_some(size)
+    };
+    let sizes = (files.len() > 1).then(|| files.iter().map(size).collect::<Option<Vec<_>>>());
+    let Some(sizes) = sizes.flatten() else { return vec![files] };
+    let (all, cores) =
+        (sizes.iter().map(|&it| u128::from(it)).sum::<u128>(), rayon::current_num_threads());
+    // A file goes to the batch that its middle lies in.
+    let mut before = 0;
+    let batch_of = |size: u64| {
+        before += u128::from(size);
+        (before - u128::from(size / 2)) * cores as u128 / (all + 1)
+    };
+    let (places, mut rest): (Vec<_>, _) = (sizes.into_iter().map(batch_of).collect(), files);
+    places.chunk_by(PartialEq::eq).filter_map(|batch| rest.split_off(..batch.len())).collect()
 }
 
-struct Reading<'a> {
-    loader: &'a Loader,
-    reader: Reader,
-    console: &'a mut Console,
-    progress: ProgressBar,
-    program: Option<Program>,
-    has_read: bool,
-}
-
-impl Reading<'_> {
-    fn add(&mut self, path: &Path) -> Outcome {
-        let failure = |error: Error| Failure::reading(path, error);
-        let bytes = |input: Input| input.into_bytes().map_err(|error| failure(error.into()));
-        let (source, file) = open(path)?;
-        let mut input = Input::open(self.progress.wrap_read(source)).map_err(failure)?;
-        file.map_or(Ok(()), |file| input.backed_by(file)).map_err(|error| failure(error.into()))?;
-        if let Some(format) = self.loader.from {
-            input.assume(format);
-        }
-        let content = input.content();
-        if let Some(advice) = input.advice() {
-            return Err(Failure::in_file(path, advice));
-        }
-        let is_data = matches!(content, Content::Gmon | Content::UnknownBinary | Content::Empty);
-        let warnings = if let Some(program) = self.program.as_mut().filter(|_| is_data) {
-            program.has_data = true;
-            self.reader.read_gmon(&program.executable, &bytes(input)?)
-        } else if let Some(objection) = self.loader.objection(content) {
-            return Err(Failure::in_file(path, objection));
-        } else if content == Content::Executable {
-            self.end_program()?;
-            let name = path.as_os_str().as_encoded_bytes();
-            let executable = Executable::parse(name, bytes(input)?).map_err(failure)?;
-            self.program = Some(Program { path: path.into(), executable, has_data: false });
-            return Ok(());
-        } else if content == Content::Empty {
-            // Callgrind leaves an empty file beside those of its threads.
-            return Ok(());
-        } else {
-            self.reader.read(input)
-        };
-        self.console.warn_about(path, warnings.map_err(failure)?);
-        self.has_read = true;
-        Ok(())
-    }
-
-    /// Looks for the data of an executable that was given none.
-    fn end_program(&mut self) -> Outcome {
-        const DATA: &str = "gmon.out";
-        let Some(program) = self.program.as_ref().filter(|program| !program.has_data) else {
-            return Ok(());
-        };
-        let places = [PathBuf::from(DATA), program.path.with_file_name(DATA)];
-        let Some(path) = places.iter().find(|path| path.exists()) else {
-            let text = "there is no gmon.out here or beside it; build with -pg and run it first";
-            return Err(Failure::in_file(&program.path, text));
-        };
-        let data = fs::read(path).map_err(|error| Failure::in_file(path, error))?;
-        let warnings = self.reader.read_gmon(&program.executable, &data);
-        self.console.warn_about(path, warnings.map_err(|error| Failure::reading(path, error))?);
-        self.has_read = true;
-        Ok(())
-    }
+/// What was read of two batches, as if the second had been read after the first.
+fn joined(
+    (mut reader, outcome): (FileReader, Outcome),
+    later: (FileReader, Outcome),
+) -> (FileReader, Outcome) {
+    let outcome = outcome.and_then(|()| Ok(reader.absorb(later.0)?)).and(later.1);
+    (reader, outcome)
 }
 
 /// The stream, and a second handle on its file.
-fn open(path: &Path) -> Outcome<(Box<dyn Read>, Option<File>)> {
+fn open(path: &Path) -> Outcome<(Box<dyn Read + Send>, Option<File>)> {
     if path != STANDARD_STREAM {
         let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
         let handle = file.try_clone().ok();

@@ -6,8 +6,9 @@ use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
+use super::gzip::{self, Gunzip, Inflating};
+use super::lines::without_colors;
 use super::{Cause, Error, Format, foreign, gmon};
 
 /// How much of an input its format is told by.
@@ -68,8 +69,8 @@ impl<'a> Input<'a> {
     /// Reads enough of `source` to tell what it holds. It needs no buffering.
     pub fn open(source: impl Read + 'a) -> Result<Self, Error> {
         let (mut head, mut source) = peek(Box::new(source))?;
-        if head.starts_with(b"\x1f\x8b") {
-            (head, source) = peek(Box::new(MultiGzDecoder::new(source)))?;
+        if head.starts_with(gzip::MAGIC) {
+            (head, source) = peek(Box::new(Gunzip::new(source)))?;
         }
         if let Some(content) = binary_content(&head) {
             let advice = foreign::binary(&head).filter(|_| content.format().is_none());
@@ -83,8 +84,34 @@ impl<'a> Input<'a> {
         Ok(Self { content, advice, head, source, file: None, modified: None })
     }
 
+    /// As [`open`](Self::open), for a stream that another thread may unpack. `file` is where it
+    /// comes from, if that is known.
+    pub(crate) fn open_owned(
+        mut source: impl Read + Send + 'static,
+        file: Option<File>,
+    ) -> Result<Self, Error> {
+        let mut start = Vec::new();
+        source.by_ref().take(gzip::MAGIC.len() as u64).read_to_end(&mut start)?;
+        let (is_packed, source) = (start == gzip::MAGIC, Cursor::new(start).chain(source));
+        if is_packed {
+            return Self::open(Inflating::new(source));
+        }
+        let mut input = Self::open(source)?;
+        file.map_or(Ok(()), |file| input.backed_by(file))?;
+        Ok(input)
+    }
+
+    /// Whether a file, which may be gzipped, is an executable, and so goes with those after it.
+    pub(crate) fn may_need_others(mut file: File) -> bool {
+        let mut start = [0; 4];
+        if file.read_exact(&mut start).is_ok() && start.starts_with(gzip::MAGIC) {
+            _ = Gunzip::new(Cursor::new(start).chain(file)).read_exact(&mut start);
+        }
+        start == *b"\x7fELF"
+    }
+
     /// Says which file the stream comes from. `perf.data` is then read without a copy.
-    pub(crate) fn backed_by(&mut self, mut file: File) -> io::Result<()> {
+    fn backed_by(&mut self, mut file: File) -> io::Result<()> {
         let metadata = file.metadata()?;
         if self.content == Content::PerfData && metadata.is_file() {
             self.modified = metadata.modified().ok();
@@ -148,7 +175,7 @@ impl<'a> Input<'a> {
     }
 
     /// All of it, whatever its size.
-    pub(crate) fn into_bytes(self) -> io::Result<Vec<u8>> {
+    pub(super) fn into_bytes(self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.into_stream().read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -219,10 +246,12 @@ fn text_content(head: &[u8], is_whole: bool) -> Content {
     }
     let format = match (json_in(head), head.rfind_byteset(b"\r\n")) {
         (Some(json), _) => Format::of_json(json),
-        (_, Some(end)) if !is_whole => Format::of_lines(&head[..end].replace("\r", "\n")),
+        (_, Some(end)) if !is_whole => {
+            Format::of_lines(&without_colors(&head[..end]).replace("\r", "\n"))
+        }
         // Only a deep stack makes a first line so long.
         (_, None) if !is_whole => Some(Format::FOLDED),
-        _ => Format::of_lines(&head.replace("\r", "\n")),
+        _ => Format::of_lines(&without_colors(head).replace("\r", "\n")),
     };
     format.map_or(Content::UnknownText, Content::Text)
 }

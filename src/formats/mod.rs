@@ -6,12 +6,14 @@ mod declared;
 mod disassembly;
 mod elf;
 mod fields;
+mod files;
 mod fnccheck;
 mod folded;
 mod foreign;
 mod format;
 mod gmon;
 mod gprof;
+mod gzip;
 mod input;
 mod jit;
 mod json;
@@ -31,6 +33,8 @@ use std::io;
 
 pub(crate) use callgrind::Writer;
 pub(crate) use disassembly::{Disassembly, Instruction, Recorded};
+pub(crate) use files::{FileError, FileReader};
+pub(crate) use folded::is_comment as is_folded_comment;
 pub use format::Format;
 pub use gmon::Executable;
 pub use input::{Content, Input};
@@ -38,7 +42,7 @@ pub(crate) use pprof::Encoder as PprofEncoder;
 pub use problem::{Cause, Error, Warning};
 pub use reader::{ReadOptions, Reader};
 
-use crate::model::Profile;
+use crate::model::{Part, Profile, Symbols};
 
 /// Reads one input of any format, and keeps all of it. A [`Reader`] has options, and reads several.
 pub fn read(source: impl io::Read) -> Result<(Profile, Vec<Warning>), Error> {
@@ -52,4 +56,21 @@ pub fn read(source: impl io::Read) -> Result<(Profile, Vec<Warning>), Error> {
 /// Reading the result gives the same profile, and equal profiles give equal bytes.
 pub fn write(profile: &Profile, mut output: impl io::Write) -> io::Result<()> {
     Writer::new(&profile.symbols).write(&profile.parts, &mut output)
+}
+
+/// Writes one part as a callgrind file, as for a [`Piece`](crate::transform::Piece) of a split.
+///
+/// ```
+/// use callgrind_tools::formats;
+/// use callgrind_tools::transform::{SplitBy, split};
+///
+/// let (profile, _) = formats::read(&b"thread (1);main 3\nthread (2);work 4\n"[..])?;
+/// let threads = split(profile, SplitBy::Thread)?;
+/// let mut second = Vec::new();
+/// formats::write_part(&threads.symbols, &threads.pieces[1].part, &mut second)?;
+/// assert!(second.ends_with(b"totals: 4\n"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn write_part(symbols: &Symbols, part: &Part, mut output: impl io::Write) -> io::Result<()> {
+    Writer::new(symbols).write([part], &mut output)
 }

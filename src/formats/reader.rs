@@ -108,6 +108,15 @@ impl Reader {
         self.gathering_warnings(|reader| Ok(gmon::read(executable, data, reader)?))
     }
 
+    /// Has the effect of reading the inputs of `later` here.
+    pub(super) fn absorb(&mut self, later: Self) -> Result<Vec<Warning>, Error> {
+        self.gathering_warnings(|reader| {
+            let places = reader.builder.absorb(later.builder)?;
+            reader.runs.absorb(later.runs, &places);
+            Ok(())
+        })
+    }
+
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
         self.runs.share_levels(&mut self.builder);

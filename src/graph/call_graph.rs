@@ -193,6 +193,12 @@ impl<'a> CallGraph<'a> {
         &self.edges
     }
 
+    /// The members of each cycle: two or more nodes that all lead to each other. Those of callees come first.
+    pub fn cycles(&self) -> impl Iterator<Item = &[usize]> {
+        let topology = self.topology();
+        topology.components().map(|it| topology.members(it)).filter(|members| members.len() > 1)
+    }
+
     /// The edge that each call belongs to, in the order in which the part lists its calls.
     pub(crate) fn edges_of_calls(&self) -> impl Iterator<Item = &Edge> {
         self.edge_of_call.iter().map(|&edge| &self.edges[edge])

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::analysis::{Paths, View};
+use crate::formats::is_folded_comment;
 use crate::names::labels;
 
 pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()> {
@@ -24,6 +25,9 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
     while let Some((path, length_above)) = stack.pop() {
         line.truncate(length_above);
         line.push_str(&frames[path]);
+        if length_above == 0 && is_folded_comment(line.as_bytes()) {
+            line.insert(line.find(' ').unwrap_or(line.len()), '_');
+        }
         if own[path] > 0 {
             writeln!(out, "{line} {}", own[path])?;
         }

@@ -131,6 +131,18 @@ struct Dumps {
 }
 
 impl Runs {
+    /// `places` are those that the builder gave when it absorbed that of `later`.
+    pub(in crate::formats) fn absorb(&mut self, later: Self, places: &[OpenPart]) {
+        for (run, Dumps { parts, shows_level, is_ambiguous }) in later.0 {
+            let dumps = self.0.entry(run).or_default();
+            dumps.shows_level |= shows_level;
+            dumps.is_ambiguous |= is_ambiguous;
+            for (place, part) in parts {
+                dumps.is_ambiguous |= dumps.parts.insert(place, part.moved(places)).is_some();
+            }
+        }
+    }
+
     pub(in crate::formats) fn share_levels(&self, builder: &mut Builder) {
         for dumps in self.0.values().filter(|dumps| dumps.shows_level && !dumps.is_ambiguous) {
             dumps.parts.values().for_each(|part| builder.set_evidence(part, Evidence::Levels));

@@ -20,7 +20,7 @@ pub(super) static FORMAT: Definition = Definition {
     syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
 
-/// Any line that ends in a number is a stack, so nearly all lines must be, after a title at most.
+/// Any line that ends in a number is a stack, so most lines must be, after a title at most.
 fn are_stacks(lines: &[&[u8]]) -> bool {
     const LONGEST_TITLE: usize = 8;
     let has_columns = |stack: &[u8]| stack.contains(&b'\t') || stack.contains_str("  ");
@@ -36,16 +36,16 @@ fn are_stacks(lines: &[&[u8]]) -> bool {
     }
     let title = lines.iter().take_while(|line| !is_stack(line)).count();
     let stacks = lines.iter().copied().filter(is_stack).count();
-    let has_calls = lines.iter().any(|line| is_stack(line) && line.contains(&b';'));
+    let with_calls = lines.iter().filter(|line| is_stack(line) && line.contains(&b';')).count();
     let others = lines.len() - title - stacks;
-    match has_calls {
-        true => title <= LONGEST_TITLE && others <= 1 + stacks / 10,
+    match with_calls > 0 {
+        true => title <= LONGEST_TITLE && others <= 1 + with_calls / 2,
         false => stacks > title && others == 0,
     }
 }
 
 /// A comment, or a shell's prompt with a command that may well end in a number.
-fn is_comment(line: &[u8]) -> bool {
+pub(crate) fn is_comment(line: &[u8]) -> bool {
     let (first, _) = line.split_once_str(" ").unwrap_or((line, b""));
     matches!(first, b"#" | b"$" | b"%" | b">")
         || first.contains(&b'@') && matches!(first, [.., b'$' | b'#'])

@@ -1,6 +1,9 @@
 //! The one way to fill a profile.
 
-use std::rc::Rc;
+mod absorb;
+mod stacks;
+
+use std::sync::Arc;
 
 use bstr::BString;
 use rustc_hash::FxHashMap;
@@ -8,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::draft::{Contribution, Draft};
 use super::units::Column;
 use super::{
-    Body, Call, Caveat, Correction, Evidence, FileId, Frame, FunctionId, Header, Jump, Overflow,
-    Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
+    Body, Call, Correction, Evidence, FileId, FunctionId, Header, IndexMap, Jump, Overflow, Part,
+    Position, Positions, Profile, Stacks, Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -44,10 +47,16 @@ pub struct OpenPart {
     contribution: usize,
     positions: Option<Positions>,
     /// Where each event goes in the part that this one is added to, unless that changes nothing.
-    columns: Option<Rc<[Column]>>,
+    columns: Option<Arc<[Column]>>,
 }
 
 impl OpenPart {
+    /// The same contribution, in the builder that has absorbed its own.
+    pub(crate) fn moved(&self, places: &[Self]) -> Self {
+        let first = &places[self.draft];
+        Self { contribution: first.contribution + self.contribution, ..first.clone() }
+    }
+
     fn column(&self, event: usize) -> Column {
         self.columns.as_ref().map_or(Column::same(event), |columns| columns[event])
     }
@@ -127,6 +136,8 @@ pub struct Builder {
     /// The total that those records stand for, where it is not their sum.
     stated_total: Option<Vec<u64>>,
     arranged: Vec<u64>,
+    /// Those of [`add_stack`](Self::add_stack), by draft and contribution.
+    loose_stacks: IndexMap<(usize, usize), (OpenPart, Stacks)>,
 }
 
 impl Builder {
@@ -173,7 +184,7 @@ impl Builder {
 
         let indexes = header.events.iter().filter_map(|event| sum.header.column(&event.name));
         let factors = factors.into_iter().flatten().chain(std::iter::repeat(1));
-        let columns: Rc<[Column]> =
+        let columns: Arc<[Column]> =
             indexes.zip(factors).map(|(index, factor)| Column { index, factor }).collect();
         let is_same = columns.iter().copied().eq((0..columns.len()).map(Column::same));
         OpenPart { draft, contribution, positions, columns: (!is_same).then_some(columns) }
@@ -281,60 +292,6 @@ impl Builder {
         part.corrections.entry(self.function).or_default().absorb(&arranged);
     }
 
-    /// Keeps no stacks from now on, but only their records.
-    pub(crate) fn ignore_stacks(&mut self) {
-        self.ignores_stacks = true;
-    }
-
-    /// Adds whole stacks, with the self costs and calls that they imply.
-    pub(crate) fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
-        self.book_stacks(part, stacks)?;
-        self.attach_stacks(part, stacks)
-    }
-
-    /// As [`add_stacks`](Self::add_stacks), for stacks that all lead to a tally and are all that
-    /// `part` gets. Where nothing is to be added up or trimmed, they are not copied.
-    pub(crate) fn adopt_stacks(&mut self, part: &OpenPart, stacks: Stacks) -> Result<(), Overflow> {
-        let kept = self.kept_in(part);
-        let is_trimmed = |it: &Frame| trimmed(*it, self.detail, kept, &self.symbols) == *it;
-        if self.ignores_stacks || part.contribution > 0 || !stacks.frames().all(is_trimmed) {
-            return self.add_stacks(part, &stacks);
-        }
-        self.book_stacks(part, &stacks)?;
-        self.flush()?;
-        let draft = &mut self.drafts[part.draft];
-        draft.stacked.clone_from(&draft.part.totals);
-        draft.stacks = stacks;
-        Ok(())
-    }
-
-    fn book_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
-        if stacks.book(part, self)? {
-            self.drafts[part.draft].part.header.add(Caveat::CallsAreSamples);
-        }
-        Ok(())
-    }
-
-    /// Adds the whole stacks behind records that were added apart from them.
-    /// A part keeps its stacks only if they hold all its cost.
-    pub(crate) fn attach_stacks(
-        &mut self,
-        part: &OpenPart,
-        stacks: &Stacks,
-    ) -> Result<(), Overflow> {
-        if self.ignores_stacks {
-            return Ok(());
-        }
-        let (kept, draft) = (self.kept_in(part), &mut self.drafts[part.draft]);
-        draft.stacked.resize(draft.part.totals.len(), 0);
-        for stack in stacks.all() {
-            let costs = part.arrange(&stacks.tally(stack).costs, &mut self.arranged)?;
-            add_costs(&mut draft.stacked, costs)?;
-        }
-        let frame_of = |it| trimmed(stacks.frame(it), self.detail, kept, &self.symbols);
-        draft.stacks.absorb(stacks, frame_of, |event| part.column(event))
-    }
-
     /// Sends all calls so far to the callee that `redirect` gives.
     pub(crate) fn redirect_calls(
         &mut self,
@@ -363,6 +320,9 @@ impl Builder {
 
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
+        for (part, stacks) in std::mem::take(&mut self.loose_stacks).into_values() {
+            self.add_stacks(&part, &stacks)?;
+        }
         self.flush()?;
         let parts = self
             .drafts
@@ -403,13 +363,4 @@ impl Builder {
         draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
         draft.part.bodies.entry(self.function).or_default().take_from(&mut self.pending)
     }
-}
-
-/// A frame with only the coordinates that are kept.
-fn trimmed(frame: Frame, detail: Detail, kept: Positions, symbols: &Symbols) -> Frame {
-    let position = match detail {
-        Detail::Function => Position::at_line(symbols.function(frame.function).file, 0),
-        _ => kept.trimmed(frame.position),
-    };
-    Frame { position, ..frame }
 }

@@ -1,0 +1,94 @@
+//! Reading named files in their order, where an executable goes with the `gmon.out` files after it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Cause, Content, Error, Executable, Input, ReadOptions, Reader, Warning};
+use crate::model::{Overflow, Profile};
+
+const DATA: &str = "gmon.out";
+
+pub(crate) struct FileError(pub PathBuf, pub Error);
+
+struct Program {
+    path: PathBuf,
+    executable: Executable,
+    has_data: bool,
+}
+
+pub(crate) struct FileReader {
+    reader: Reader,
+    program: Option<Program>,
+    /// An entry for each file that held a profile.
+    pub warnings: Vec<(PathBuf, Vec<Warning>)>,
+}
+
+impl FileReader {
+    pub(crate) fn new(options: ReadOptions) -> Self {
+        Self { reader: Reader::new(options), program: None, warnings: Vec::new() }
+    }
+
+    /// Whether such content would be taken for the data of an executable before it.
+    pub(crate) fn awaits(&self, content: Content) -> bool {
+        self.program.is_some()
+            && matches!(content, Content::Gmon | Content::UnknownBinary | Content::Empty)
+    }
+
+    pub(crate) fn add(&mut self, path: &Path, input: Input) -> Result<(), FileError> {
+        let failed = |error: Error| FileError(path.into(), error);
+        let bytes = |input: Input| input.into_bytes().map_err(|error| failed(error.into()));
+        let is_data = self.awaits(input.content());
+        let warnings = match (input.content(), self.program.as_mut().filter(|_| is_data)) {
+            (_, Some(program)) => {
+                program.has_data = true;
+                self.reader.read_gmon(&program.executable, &bytes(input)?)
+            }
+            (Content::Executable, _) => {
+                self.end_program()?;
+                let executable =
+                    Executable::parse(path.as_os_str().as_encoded_bytes(), bytes(input)?);
+                self.program = Some(Program {
+                    path: path.into(),
+                    executable: executable.map_err(failed)?,
+                    has_data: false,
+                });
+                return Ok(());
+            }
+            // Callgrind leaves an empty file beside those of its threads.
+            (Content::Empty, _) => return Ok(()),
+            _ => self.reader.read(input),
+        };
+        self.warnings.push((path.into(), warnings.map_err(failed)?));
+        Ok(())
+    }
+
+    /// Looks for the data of an executable that was given none.
+    pub(crate) fn end_program(&mut self) -> Result<(), FileError> {
+        let Some(program) = self.program.take().filter(|program| !program.has_data) else {
+            return Ok(());
+        };
+        let places = [PathBuf::from(DATA), program.path.with_file_name(DATA)];
+        let Some(path) = places.into_iter().find(|path| path.exists()) else {
+            let text = "there is no gmon.out here or beside it; build with -pg and run it first";
+            return Err(FileError(program.path, Cause::invalid(text).into()));
+        };
+        let data = fs::read(&path).map_err(Error::from);
+        let warnings = data.and_then(|data| self.reader.read_gmon(&program.executable, &data));
+        self.warnings.push((path.clone(), warnings.map_err(|error| FileError(path, error))?));
+        Ok(())
+    }
+
+    /// Has the effect of adding the files of `later` here.
+    pub(crate) fn absorb(&mut self, later: Self) -> Result<(), FileError> {
+        let Some((first, _)) = later.warnings.first() else { return Ok(()) };
+        let warnings =
+            self.reader.absorb(later.reader).map_err(|error| FileError(first.clone(), error))?;
+        self.warnings.push((first.clone(), warnings));
+        self.warnings.extend(later.warnings);
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<Profile, Overflow> {
+        self.reader.finish()
+    }
+}

@@ -1,0 +1,70 @@
+//! Adding all that another builder holds, so that inputs can be read side by side.
+
+use super::{Builder, OpenPart};
+use crate::model::draft::Draft;
+use crate::model::{Call, Frame, Function, Jump, Overflow, Position};
+
+impl Builder {
+    /// Has the effect of adding the records of `later` here, in their order. Gives the place of
+    /// each of its drafts, for [`OpenPart::moved`].
+    pub(crate) fn absorb(&mut self, mut later: Self) -> Result<Vec<OpenPart>, Overflow> {
+        later.flush()?;
+        let (from, to) = (&later.symbols, &mut self.symbols);
+        let objects: Vec<_> = from.objects().map(|id| to.add_object(from.object(id))).collect();
+        let files: Vec<_> = from.files().map(|id| to.add_file(from.file(id))).collect();
+        let names: Vec<_> = from.names().map(|id| to.add_name(from.name(id))).collect();
+        let functions =
+            from.functions().map(|id| from.function(id)).map(|Function { object, file, name }| {
+                to.add_function(Function {
+                    object: objects[object.index()],
+                    file: files[file.index()],
+                    name: names[name.index()],
+                })
+            });
+        let functions: Vec<_> = functions.collect();
+        let moved = |at: Position| Position { file: files[at.file.index()], ..at };
+
+        let add = |Draft { mut part, stacks, contributions, positions, .. }| {
+            part.header.positions = positions.unwrap_or(part.header.positions);
+            let open = self.open_part(part.header);
+            for (function, mut body) in part.bodies {
+                self.enter(&open, functions[function.index()])?;
+                body.settle()?;
+                body.costs().try_for_each(|(&at, costs)| self.add_cost(moved(at), costs))?;
+                for (&call, costs) in body.calls() {
+                    self.add_call(
+                        Call {
+                            site: moved(call.site),
+                            callee: functions[call.callee.index()],
+                            ..call
+                        },
+                        costs,
+                    )?;
+                }
+                for &jump in body.jumps() {
+                    self.add_jump(Jump {
+                        source: moved(jump.source),
+                        target: moved(jump.target),
+                        ..jump
+                    })?;
+                }
+            }
+            for (function, correction) in &part.corrections {
+                self.enter(&open, functions[function.index()])?;
+                self.correct_total(correction);
+            }
+            let frame = |it: Frame| Frame {
+                function: functions[it.function.index()],
+                position: moved(it.position),
+                ..it
+            };
+            self.attach_stacks(&open, &stacks.with_frames(|stack| frame(stacks.frame(stack)))?)?;
+            self.flush()?;
+            let draft = &mut self.drafts[open.draft];
+            draft.part.is_signed_by_callgrind |= part.is_signed_by_callgrind;
+            draft.contributions.splice(open.contribution.., contributions);
+            Ok(open)
+        };
+        later.drafts.into_iter().map(add).collect()
+    }
+}

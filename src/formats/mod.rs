@@ -1,5 +1,6 @@
 //! Reading every supported format, and writing the callgrind format.
 
+mod ahead;
 mod callgrind;
 mod counted;
 mod declared;

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::sums::Sums;
@@ -149,18 +150,27 @@ impl<'a> CallGraph<'a> {
     }
 
     /// By event.
-    pub(super) fn self_costs(&self, node: usize) -> &[u64] {
+    pub(crate) fn self_costs(&self, node: usize) -> &[u64] {
         let events = self.part.totals().len();
         let all = self.self_costs.get_or_init(|| {
             let mut all = vec![0; self.functions.len() * events];
             for (node, (_, body)) in self.part.bodies().enumerate() {
-                for (_, costs) in body.costs() {
-                    all[node * events..].iter_mut().zip(costs).for_each(|(sum, cost)| *sum += cost);
-                }
+                let sum = body.self_cost();
+                all[node * events..][..sum.len()].copy_from_slice(&sum);
             }
             all
         });
         &all[node * events..][..events]
+    }
+
+    /// Works something out for each event, on all cores if the graph is large.
+    pub(super) fn by_event<T: Send>(&self, of: impl Fn(&Metric) -> T + Sync) -> Vec<T> {
+        let events = 0..self.part.totals().len();
+        let of = |event| of(&Metric::of_column(self.part.header(), event));
+        match events.len() > 1 && self.edges.len() > 10_000 {
+            true => events.into_par_iter().map(of).collect(),
+            false => events.map(of).collect(),
+        }
     }
 
     pub(crate) fn topology(&self) -> &Topology {
@@ -226,16 +236,21 @@ impl<'a> CallGraph<'a> {
 
     /// The functions that have a caller and also cost without one, with that cost by event.
     pub(crate) fn partly_called(&self) -> Vec<(FunctionId, Vec<u64>)> {
-        let events = self.part.totals().len();
+        if self.edge_of_call.is_empty() {
+            return Vec::new();
+        }
         let mut is_called = vec![false; self.functions.len()];
         self.edges_of_calls().for_each(|edge| is_called[edge.callee] = true);
+        let by_event = self.by_event(|metric| {
+            let uncalled = Sums::new(self, metric).uncalled(self, metric);
+            let costs = uncalled.into_iter().map(|it| it.value).enumerate();
+            Vec::from_iter(costs.filter(|&(node, cost)| is_called[node] && cost > 0))
+        });
         let mut found: FxHashMap<FunctionId, Vec<u64>> = FxHashMap::default();
-        for event in (0..events).filter(|_| !self.edge_of_call.is_empty()) {
-            let metric = Metric::of_column(self.part.header(), event);
-            let uncalled = Sums::new(self, &metric).uncalled(self, &metric);
-            for node in self.nodes().filter(|&node| is_called[node] && uncalled[node].value > 0) {
-                let costs = found.entry(self.function(node)).or_insert_with(|| vec![0; events]);
-                costs[event] = uncalled[node].value;
+        for (event, costs) in by_event.iter().enumerate() {
+            for &(node, cost) in costs {
+                let none = || vec![0; by_event.len()];
+                found.entry(self.function(node)).or_insert_with(none)[event] = cost;
             }
         }
         found.into_iter().collect()

@@ -18,15 +18,15 @@ impl Uncalled {
         for edge in graph.edges().iter().filter(|edge| edge.caller != edge.callee) {
             is_called[edge.callee] = true;
         }
-        let of_event = |event| -> Vec<u64> {
-            let metric = Metric::of_column(graph.part.header(), event);
-            let sums = Sums::new(graph, &metric);
+        let of_event = |metric: &Metric| -> Vec<u64> {
+            let sums = Sums::new(graph, metric);
             // Unless calls are measured and have this event at all, a shortfall is no lost caller.
             let is_telling = graph.measures_calls() && sums.flows.iter().any(|it| it.all() > 0);
-            let costs = sums.uncalled(graph, &metric).into_iter().zip(&is_called);
+            let uncalled = sums.uncalled(graph, metric);
+            let costs = uncalled.iter().zip(&is_called);
             costs.map(|(it, called)| if is_telling || !called { it.value } else { 0 }).collect()
         };
-        let costs: Vec<_> = (0..graph.part.totals().len()).map(of_event).collect();
+        let costs = graph.by_event(of_event);
         let has_cost = |node: usize| costs.iter().any(|costs| costs[node] > 0);
         let mut may_be_root: Vec<_> =
             graph.nodes().map(|node| !is_called[node] || has_cost(node)).collect();

@@ -3,6 +3,7 @@
 use std::ops::{BitOr, BitOrAssign};
 
 use super::rows::{Overflow, Record, Rows};
+use super::self_costs::{SelfCosts, Sum};
 use super::{FileId, FunctionId};
 
 /// A place in the code. A line or an address of 0 is unknown.
@@ -144,15 +145,21 @@ impl Record for Jump {
 /// Costs follow the order of the header's events, and trailing zeros are left out.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    pub(super) costs: Rows<Position>,
+    pub(super) costs: SelfCosts,
     pub(super) calls: Rows<Call>,
-    pub(super) jumps: Rows<Jump>,
+    /// Few profiles have any.
+    pub(super) jumps: Option<Box<Rows<Jump>>>,
 }
 
 impl Body {
     /// The self cost of each position.
     pub fn costs(&self) -> impl ExactSizeIterator<Item = (&Position, &[u64])> + Clone {
-        self.costs.iter()
+        self.costs.rows().iter()
+    }
+
+    /// The sum of its [`costs`](Self::costs), which is quicker to get than those.
+    pub(crate) fn self_cost(&self) -> Sum {
+        self.costs.sum()
     }
 
     /// The calls, each with its inclusive cost.
@@ -160,39 +167,58 @@ impl Body {
         self.calls.iter()
     }
 
-    /// The costs of all its positions and calls.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &[u64]> {
-        self.costs().map(|(_, costs)| costs).chain(self.calls().map(|(_, costs)| costs))
-    }
-
     /// The jumps.
     pub fn jumps(&self) -> impl ExactSizeIterator<Item = &Jump> + Clone {
-        self.jumps.iter().map(|(jump, _)| jump)
+        self.jump_rows().iter().map(|(jump, _)| jump)
     }
 
     /// The files that its costs, calls and jumps lie in, each up to three times.
     pub(crate) fn files(&self) -> impl Iterator<Item = FileId> {
         let of_calls = self.calls.runs(|call| call.site.file);
-        self.costs.runs(|it| it.file).chain(of_calls).chain(self.jumps.runs(|it| it.source.file))
+        let of_jumps = self.jump_rows().runs(|jump| jump.source.file);
+        self.costs.files().into_iter().chain(of_calls).chain(of_jumps)
     }
 
-    pub(crate) fn costs_in(&self, file: FileId) -> impl Iterator<Item = (&Position, &[u64])> {
-        self.costs.after(move |it| it.file < file).take_while(move |(it, _)| it.file == file)
+    /// Its [`costs`](Self::costs) in one file, without the memory that those take.
+    #[inline]
+    pub(crate) fn visit_costs(&self, file: FileId, visit: impl FnMut(Position, &[u64])) {
+        self.costs.visit(file, visit);
+    }
+
+    /// The number of its records.
+    pub(crate) fn len(&self) -> usize {
+        self.costs.len() + self.calls.len() + self.jump_rows().len()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.costs.is_empty() && self.calls.is_empty() && self.jumps.is_empty()
+        self.len() == 0
     }
 
-    pub(super) fn take_from(&mut self, other: &mut Self) -> Result<(), Overflow> {
-        self.costs.take_from(&mut other.costs)?;
-        self.calls.take_from(&mut other.calls)?;
-        self.jumps.take_from(&mut other.jumps)
+    /// Moves all records of `block` here, and leaves it its memory to be filled again.
+    /// With the `sum` of its self costs, those are packed if they are the first.
+    pub(super) fn take_from(
+        &mut self,
+        block: &mut Self,
+        sum: Option<&[u64]>,
+    ) -> Result<(), Overflow> {
+        match (block.costs.open(), sum.filter(|_| self.costs.len() == 0)) {
+            (costs, _) if costs.is_empty() => {}
+            (costs, Some(sum)) => self.costs = SelfCosts::packed(costs, sum)?,
+            (costs, None) => self.costs.open().take_from(costs)?,
+        }
+        self.calls.take_from(&mut block.calls)?;
+        let jumps = block.jumps.as_mut().filter(|it| !it.is_empty());
+        jumps.map_or(Ok(()), |jumps| self.jumps.get_or_insert_default().take_from(jumps))
     }
 
     pub(super) fn settle(&mut self) -> Result<(), Overflow> {
         self.costs.settle()?;
         self.calls.settle()?;
-        self.jumps.settle()
+        self.jumps.as_mut().map_or(Ok(()), |jumps| jumps.settle())
+    }
+
+    fn jump_rows(&self) -> &Rows<Jump> {
+        static NONE: Rows<Jump> = Rows::EMPTY;
+        self.jumps.as_deref().unwrap_or(&NONE)
     }
 }

@@ -54,7 +54,7 @@ impl Draft {
         column.convert_in(&mut self.part.totals)?;
         column.convert_in(&mut self.stacked)?;
         for body in self.part.bodies.values_mut() {
-            body.costs.convert(column)?;
+            body.costs.open().convert(column)?;
             body.calls.convert(column)?;
         }
         let corrections = self.part.corrections.values_mut();
@@ -86,9 +86,11 @@ impl Draft {
         let positions = self.positions.unwrap_or(part.header.positions);
         for body in part.bodies.values_mut() {
             if self.has_mixed_positions {
-                body.costs.rewrite(|position| *position = positions.trimmed(*position))?;
+                body.costs.open().rewrite(|position| *position = positions.trimmed(*position))?;
                 body.calls.rewrite(|call| positions.trim_call(call))?;
-                body.jumps.rewrite(|jump| positions.trim_jump(jump))?;
+                if let Some(jumps) = &mut body.jumps {
+                    jumps.rewrite(|jump| positions.trim_jump(jump))?;
+                }
             }
             body.settle()?;
         }

@@ -9,6 +9,7 @@ mod interner;
 mod positions;
 mod recursion;
 mod rows;
+mod self_costs;
 mod stacks;
 mod symbols;
 mod units;

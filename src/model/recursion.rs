@@ -1,5 +1,7 @@
 //! What a part without whole stacks knows about functions that run inside themselves.
 
+use super::Body;
+
 /// What the totals of a part's functions rest on. A sum has the least of those of its parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Evidence {
@@ -58,9 +60,10 @@ impl Correction {
     }
 
     /// By event: the total of a function whose self costs and calls are these rows.
-    pub(crate) fn total<'a>(&self, rows: impl Iterator<Item = &'a [u64]>) -> Vec<u64> {
+    pub(crate) fn total(&self, body: &Body) -> Vec<u64> {
         let mut total = Self::default();
-        rows.for_each(|costs| total.add(1, costs.iter().copied()));
+        total.add(1, body.self_cost());
+        body.calls().for_each(|(_, costs)| total.add(1, costs.iter().copied()));
         total.add(-1, self.overcount.iter().copied());
         total.overcount.iter().map(|&cost| cost.clamp(0, u64::MAX.into()) as u64).collect()
     }

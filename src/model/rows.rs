@@ -1,5 +1,7 @@
 //! Records with their costs, stored compactly and added up as they accumulate.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::units::Column;
@@ -29,8 +31,20 @@ pub(super) trait Record: Copy {
 #[derive(Clone, Copy, Debug)]
 struct Row<R> {
     record: R,
-    /// Where the row's costs end. They start where those of the row before end.
-    end: usize,
+    costs: Span,
+}
+
+/// Where the costs of a row lie.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// Rows are appended as they come, and sorted and added up whenever their number has doubled.
@@ -46,8 +60,13 @@ pub(super) struct Rows<R> {
 
 impl<R> Default for Rows<R> {
     fn default() -> Self {
-        Self { rows: Vec::new(), costs: SmallVec::new(), settled: 0 }
+        Self::EMPTY
     }
+}
+
+impl<R> Rows<R> {
+    pub(super) const EMPTY: Self =
+        Self { rows: Vec::new(), costs: SmallVec::new_const(), settled: 0 };
 }
 
 impl<R: Record> Rows<R> {
@@ -57,8 +76,12 @@ impl<R: Record> Rows<R> {
     /// The rows of a block of input wait longer: they are sorted at its end in any case.
     const BLOCK_SLACK: usize = 4096;
 
+    pub(super) fn with_capacity(rows: usize) -> Self {
+        Self { rows: Vec::with_capacity(rows), ..Self::EMPTY }
+    }
+
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&R, &[u64])> + Clone {
-        (0..self.rows.len()).map(|index| (&self.rows[index].record, self.costs_of(index)))
+        self.rows.iter().map(|row| (&row.record, self.costs_of(row)))
     }
 
     /// The settled rows after those that `is_before`.
@@ -67,7 +90,7 @@ impl<R: Record> Rows<R> {
         is_before: F,
     ) -> impl Iterator<Item = (&R, &[u64])> + use<'_, R, F> {
         let start = self.rows.partition_point(|row| is_before(&row.record));
-        (start..self.rows.len()).map(|index| (&self.rows[index].record, self.costs_of(index)))
+        self.rows[start..].iter().map(|row| (&row.record, self.costs_of(row)))
     }
 
     /// The distinct values of something that the settled rows are ordered by.
@@ -83,6 +106,10 @@ impl<R: Record> Rows<R> {
         })
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
@@ -92,10 +119,8 @@ impl<R: Record> Rows<R> {
         while let [rest @ .., 0] = costs {
             costs = rest;
         }
-        // Most rows have a cost or two, which a loop copies faster than a call to `memcpy`.
-        costs.iter().for_each(|&cost| self.costs.push(cost));
-        self.rows.push(Row { record, end: self.costs.len() });
-        if self.rows.len() > 2 * self.settled + Self::BLOCK_SLACK { self.settle() } else { Ok(()) }
+        self.push(record, costs);
+        self.settle_beyond(Self::BLOCK_SLACK)
     }
 
     /// Moves all rows of `other` here, and leaves it its memory to be filled again.
@@ -105,27 +130,30 @@ impl<R: Record> Rows<R> {
             return Ok(());
         }
         if self.is_empty() {
-            *self = other.sorted()?;
-        } else {
-            other.iter().try_for_each(|(record, costs)| self.absorb(*record, costs))?;
+            return other.sorted().map(|sorted| *self = sorted);
         }
-        other.rows.clear();
-        other.costs.clear();
-        other.settled = 0;
+        other.iter().try_for_each(|(record, costs)| self.absorb(*record, costs))?;
+        other.clear();
         Ok(())
+    }
+
+    fn clear(&mut self) {
+        self.rows.clear();
+        self.costs.clear();
+        self.settled = 0;
     }
 
     /// Adds to the settled row of this key if there is one, as when one function comes again and again.
     fn absorb(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
-        let found =
-            self.rows[..self.settled].binary_search_by_key(&record.key(), |row| row.record.key());
-        if let Some(index) = found.ok().filter(|&index| self.costs_of(index).len() >= costs.len()) {
-            let start = self.start_of(index);
-            self.rows[index].record.absorb(&record)?;
-            return add_costs(&mut self.costs[start..], costs);
+        let settled = &mut self.rows[..self.settled];
+        let found = settled.binary_search_by_key(&record.key(), |row| row.record.key());
+        let row = found.ok().map(|index| &mut settled[index]);
+        if let Some(row) = row.filter(|row| row.costs.range().len() >= costs.len()) {
+            row.record.absorb(&record)?;
+            return add_costs(&mut self.costs[row.costs.range()], costs);
         }
         self.add(record, costs)?;
-        if self.rows.len() > 2 * self.settled + Self::SLACK { self.settle() } else { Ok(()) }
+        self.settle_beyond(Self::SLACK)
     }
 
     /// Sorts the rows and adds up those with equal keys.
@@ -136,33 +164,69 @@ impl<R: Record> Rows<R> {
         Ok(())
     }
 
-    fn sorted(&self) -> Result<Self, Overflow> {
-        let key = |row: &Row<R>| row.record.key();
-        if self.rows.is_sorted_by(|a, b| key(a) < key(b)) {
-            let (rows, costs) = (self.rows.clone(), SmallVec::from_slice(&self.costs));
-            return Ok(Self { settled: rows.len(), rows, costs });
-        }
-        let mut order: Vec<usize> = (0..self.rows.len()).collect();
-        // The stable sort finds the runs that are in order already, which is most of them.
-        order.sort_by_key(|&index| key(&self.rows[index]));
-        let mut sorted = Self {
-            rows: Vec::with_capacity(self.rows.len()),
-            costs: SmallVec::with_capacity(self.costs.len()),
-            settled: 0,
-        };
-        for index in order {
-            sorted.push_in_order(self.rows[index].record, self.costs_of(index))?;
-        }
+    #[inline(always)]
+    fn settle_beyond(&mut self, slack: usize) -> Result<(), Overflow> {
+        if self.rows.len() > 2 * self.settled + slack { self.settle() } else { Ok(()) }
+    }
+
+    /// Takes all rows out.
+    fn sorted(&mut self) -> Result<Self, Overflow> {
+        let costs = SmallVec::with_capacity(self.costs.len());
+        let mut sorted = Self { costs, ..Self::with_capacity(self.len()) };
+        self.drain(|record, costs| {
+            sorted.push_settled(record, costs);
+            Ok(())
+        })?;
         sorted.rows.shrink_to_fit();
         sorted.costs.shrink_to_fit();
-        Ok(Self { settled: sorted.rows.len(), ..sorted })
+        Ok(sorted)
+    }
+
+    /// Takes all rows out in their order, with those of equal keys added up.
+    #[inline]
+    pub(super) fn drain(
+        &mut self,
+        mut take: impl FnMut(R, &[u64]) -> Result<(), Overflow>,
+    ) -> Result<(), Overflow> {
+        let key = |row: &Row<R>| row.record.key();
+        // The stable sort finds the runs that are in order already, which is most of them.
+        self.rows.sort_by_key(key);
+        let mut sum = Vec::new();
+        for run in self.rows.chunk_by(|a, b| key(a) == key(b)) {
+            let (mut record, mut costs) = (run[0].record, self.costs_of(&run[0]));
+            if run.len() > 1 {
+                run[1..].iter().try_for_each(|row| record.absorb(&row.record))?;
+                sum.clear();
+                for costs in run.iter().map(|row| self.costs_of(row)) {
+                    sum.resize(sum.len().max(costs.len()), 0);
+                    add_costs(&mut sum, costs)?;
+                }
+                costs = &sum;
+            }
+            take(record, costs)?;
+        }
+        self.clear();
+        Ok(())
+    }
+
+    /// Adds a row whose key follows those of all others.
+    #[inline]
+    pub(super) fn push_settled(&mut self, record: R, costs: &[u64]) {
+        self.push(record, costs);
+        self.settled += 1;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, record: R, costs: &[u64]) {
+        let start = self.costs.len() as u32;
+        // Most rows have a cost or two, which a loop copies faster than a call to `memcpy`.
+        costs.iter().for_each(|&cost| self.costs.push(cost));
+        let end = self.costs.len().try_into().expect("memory runs out before 2^32 costs");
+        self.rows.push(Row { record, costs: Span { start, end } });
     }
 
     pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
-        (0..self.rows.len()).try_for_each(|index| {
-            let range = self.start_of(index)..self.rows[index].end;
-            column.convert_in(&mut self.costs[range])
-        })
+        self.rows.iter().try_for_each(|row| column.convert_in(&mut self.costs[row.costs.range()]))
     }
 
     /// Changes every record, and adds up those that become equal.
@@ -173,28 +237,7 @@ impl<R: Record> Rows<R> {
     }
 
     #[inline]
-    fn push_in_order(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
-        let count = self.rows.len();
-        if self.rows.last().is_none_or(|last| last.record.key() != record.key()) {
-            costs.iter().for_each(|&cost| self.costs.push(cost));
-            self.rows.push(Row { record, end: self.costs.len() });
-            return Ok(());
-        }
-        let start = self.start_of(count - 1);
-        if self.costs.len() < start + costs.len() {
-            self.costs.resize(start + costs.len(), 0);
-        }
-        let last = &mut self.rows[count - 1];
-        last.end = self.costs.len();
-        last.record.absorb(&record)?;
-        add_costs(&mut self.costs[start..], costs)
-    }
-
-    fn start_of(&self, index: usize) -> usize {
-        index.checked_sub(1).map_or(0, |before| self.rows[before].end)
-    }
-
-    fn costs_of(&self, index: usize) -> &[u64] {
-        &self.costs[self.start_of(index)..self.rows[index].end]
+    fn costs_of(&self, row: &Row<R>) -> &[u64] {
+        &self.costs[row.costs.range()]
     }
 }

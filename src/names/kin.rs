@@ -5,22 +5,20 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::model::{Function, FunctionId, Symbols};
 
-/// For each function, the one that speaks for all its levels and contexts.
+/// For each function, the first of its kin, which speaks for all its levels and contexts.
 pub(crate) struct Kin(Vec<FunctionId>);
 
 impl Kin {
     pub(crate) fn new(symbols: &Symbols) -> Self {
-        let key = |id| {
-            let Function { object, file, name } = symbols.function(id);
-            (object, file, Context::parse(symbols.name(name)).function)
-        };
-        let is_extended = |&id: &FunctionId| symbols.name_of(id).contains(&b'\'');
-        let heads: FxHashMap<_, _> =
-            symbols.functions().filter(is_extended).map(|id| (key(id), id)).collect();
-        if heads.is_empty() {
+        if !symbols.names().any(|name| symbols.name(name).contains(&b'\'')) {
             return Self(Vec::new());
         }
-        Self(symbols.functions().map(|id| heads.get(&key(id)).copied().unwrap_or(id)).collect())
+        let mut heads = FxHashMap::default();
+        let head = |id| {
+            let Function { object, file, name } = symbols.function(id);
+            *heads.entry((object, file, Context::parse(symbols.name(name)).function)).or_insert(id)
+        };
+        Self(symbols.functions().map(head).collect())
     }
 
     pub(crate) fn head(&self, function: FunctionId) -> FunctionId {

@@ -1,7 +1,8 @@
 //! The positions and costs on a line. Nearly all of a callgrind file passes through here.
 //!
 //! Most numbers have a digit or two, so plain loops over bytes beat parsing a word at a time.
-//! All is inlined, which lets the cursor stay in registers.
+//! All is inlined, which lets the cursor stay in registers. It runs on the reader's own core,
+//! since taking the numbers over from another one costs as much as parsing them.
 
 use std::hint::cold_path;
 

@@ -202,9 +202,7 @@ impl Builder {
             if is_kept(function) {
                 return true;
             }
-            for (_, costs) in body.costs() {
-                totals.iter_mut().zip(costs).for_each(|(total, cost)| *total -= cost);
-            }
+            totals.iter_mut().zip(body.self_cost()).for_each(|(total, cost)| *total -= cost);
             false
         });
         corrections.retain(|&function, _| is_kept(function));
@@ -235,7 +233,7 @@ impl Builder {
         if self.detail == Detail::Function {
             return Ok(());
         }
-        self.pending.costs.add(self.kept.trimmed(position), costs)
+        self.pending.costs.open().add(self.kept.trimmed(position), costs)
     }
 
     /// Takes the calls of the current function out of its part.
@@ -261,7 +259,7 @@ impl Builder {
             return Ok(());
         }
         self.kept.trim_jump(&mut jump);
-        self.pending.jumps.add(jump, &[])
+        self.pending.jumps.get_or_insert_default().add(jump, &[])
     }
 
     /// Says what the totals of the functions in `part` rest on. The default is pairs.
@@ -351,9 +349,8 @@ impl Builder {
         if std::mem::take(&mut self.has_own) {
             add_costs(&mut self.drafts[self.part.draft].part.totals, &self.own)?;
             if self.detail == Detail::Function {
-                self.pending.costs.add(Position::at_line(self.file, 0), &self.own)?;
+                self.pending.costs.open().add(Position::at_line(self.file, 0), &self.own)?;
             }
-            self.own.fill(0);
         }
         let Some(positions) = self.part.positions.filter(|_| !self.pending.is_empty()) else {
             return Ok(());
@@ -361,6 +358,11 @@ impl Builder {
         let draft = &mut self.drafts[self.part.draft];
         draft.limit_positions(positions);
         draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
-        draft.part.bodies.entry(self.function).or_default().take_from(&mut self.pending)
+        let body = draft.part.bodies.entry(self.function).or_default();
+        // Views ask for less detail, and would only unpack the costs again.
+        let sum = (self.detail == Detail::Instruction).then_some(&self.own[..]);
+        body.take_from(&mut self.pending, sum)?;
+        self.own.fill(0);
+        Ok(())
     }
 }

@@ -21,7 +21,7 @@ impl Lines {
         self.user.is_none() && self.package.is_none() && self.generic.is_none()
     }
 
-    /// By function. All levels and contexts count together, as each may run other lines.
+    /// By function. The head of a kin has the lines of all its levels and contexts, and they have none.
     pub(super) fn of_all(
         symbols: &Symbols,
         parts: &[Part],
@@ -49,7 +49,6 @@ impl Lines {
             body.files().chain([symbols.function(function).file]).for_each(|it| add(function, it));
             body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
         }
-        symbols.functions().for_each(|id| all[id.index()] = all[kin.head(id).index()]);
         all
     }
 }

@@ -94,8 +94,11 @@ impl Ownership {
         let objects = symbols.objects().map(of_object).collect();
         let namespaces = Namespaces::new(symbols, &files, &packages);
         let judge = Judge { symbols, files: &files, objects, censuses, languages, namespaces };
-        let mut verdicts: Vec<_> =
-            symbols.functions().zip(&lines).map(|(id, lines)| judge.verdict(id, lines)).collect();
+        let mut verdicts = Vec::with_capacity(lines.len());
+        for (id, lines) in symbols.functions().zip(&lines) {
+            let of_head = verdicts.get(kin.head(id).index()).copied();
+            verdicts.push(of_head.unwrap_or_else(|| judge.verdict(id, lines)));
+        }
         assign_evaluated_code(symbols, &mut verdicts);
 
         let ambiguity = match judge.languages {

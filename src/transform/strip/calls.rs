@@ -2,7 +2,7 @@
 
 use super::doubts::Doubts;
 use super::hand_up::Shares;
-use super::load::{Load, Sink};
+use super::load::{Portion, Sink};
 use super::{Charge, Selection, StandIns};
 use crate::model::{
     Builder, Call, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part, Position,
@@ -63,7 +63,7 @@ pub(super) fn strip(
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
     let called = shares.of_row.values().filter(|_| stand_ins.charge == Charge::Object);
-    for (&sink, share) in called.chain([&shares.without_caller]).flat_map(Load::shares) {
+    for &(sink, ref share) in called.chain([&shares.without_caller]).flat_map(|it| &it.shares) {
         if let Sink::Library { stand_in, .. } = sink
             && share.costs.iter().any(|&cost| cost > 0)
         {
@@ -79,13 +79,13 @@ pub(super) fn strip(
 
 fn replace(
     call: &Call,
-    load: &Load,
+    load: &Portion,
     stand_ins: &StandIns,
     must_reenter: impl Fn(FunctionId) -> bool,
     marks_of: impl Fn(FunctionId) -> Marks,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let is_estimate = load.marks().contains(Marks::ESTIMATED_COST);
+    let is_estimate = load.marks.contains(Marks::ESTIMATED_COST);
     let marks = call.marks | Marks::ESTIMATED_COST.when(is_estimate);
     let called = stand_ins.of(call.callee, &builder.symbols);
     // Even without cost, the line stays the function's, so that it is judged alike next time.
@@ -93,7 +93,7 @@ fn replace(
         Charge::Caller => builder.add_cost(call.site, &[])?,
         _ => builder.add_call(Call { marks, ..Call::new(call.site, called, call.count) }, &[])?,
     }
-    for (&sink, share) in load.shares() {
+    for &(sink, ref share) in &load.shares {
         let mut direct = sink.call(call.site, share);
         match sink {
             Sink::Library { .. } if stand_ins.charge == Charge::Caller => {

@@ -109,10 +109,7 @@ fn lowered_calls(
             }
             is_lowered[component] = true;
             let members = topology.members(component);
-            let bodies = members.iter().filter_map(|&node| graph.body(node));
-            let own = bodies
-                .flat_map(|body| body.costs())
-                .filter_map(|(_, costs)| costs.get(event).copied());
+            let own = members.iter().map(|&node| graph.self_costs(node)[event]);
             let before =
                 sum(&mut own.chain(leaving.iter().map(|&row| rows[row].cost(event))).chain([lost]));
 

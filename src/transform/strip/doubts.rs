@@ -25,7 +25,7 @@ impl<'a> Doubts<'a> {
         let callbacks = shares.guessed_callbacks.iter().map(|&it| kin.head(it)).collect();
         let (callers, in_broken_cycle, unsettled) = Default::default();
         let mut doubts = Self { kin, callers, callbacks, in_broken_cycle, unsettled };
-        let has_estimates = shares.of_row.values().any(|load| load.marks() != Marks::NONE);
+        let has_estimates = shares.of_row.values().any(|load| load.marks != Marks::NONE);
         if has_estimates && job.graph.measures_calls() {
             doubts.add_callers(job, shares, uncalled);
             doubts.add_cycles(job);
@@ -62,12 +62,12 @@ impl<'a> Doubts<'a> {
         for (row, (edge, (_, costs))) in graph.edges_of_calls().zip(calls).enumerate() {
             is_called[head(edge.callee).index()] |= !job.is_removed[edge.caller];
             let Some(load) = shares.of_row.get(&row) else { continue };
-            for callback in load.shares().keys().map_while(|sink| sink.callback()) {
+            for callback in load.callbacks() {
                 is_called[kin.head(callback).index()] = true;
             }
             let caller = head(edge.caller);
             self.callers.extend(load.is_guess().then_some(caller));
-            if load.marks() != Marks::NONE {
+            if load.marks != Marks::NONE {
                 with_estimates.insert(caller);
                 let adds_up = load.adds_up_to(costs, job.part.totals().len());
                 uneven.extend((!adds_up).then_some(caller));
@@ -75,7 +75,7 @@ impl<'a> Doubts<'a> {
         }
 
         let roots = graph.nodes().filter(|&node| uncalled.may_have_root(&[node])).map(head);
-        let orphans = shares.without_caller.shares().keys().map_while(|sink| sink.callback());
+        let orphans = shares.without_caller.callbacks();
         let with_unknown_callers =
             roots.chain(orphans.map(|it| kin.head(it))).chain(self.callbacks.iter().copied());
         self.unsettled = with_unknown_callers

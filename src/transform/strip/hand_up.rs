@@ -7,14 +7,13 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::smallvec;
 
 use super::Job;
 use super::claims::Claims;
-use super::load::{Load, Share, Sink};
+use super::load::{Load, Portion, Share, Sink};
 use super::removed::{Entry, Removed};
 use crate::graph::Uncalled;
-use crate::model::{Call, FunctionId, Marks, Overflow, Symbols, add_costs};
+use crate::model::{Call, FunctionId, Marks, Overflow, Symbols};
 
 /// Dividing every sink among all claimants takes their product in time and in output. Past this
 /// much of that in one part, a load with more than a few sinks is dealt out instead.
@@ -25,8 +24,8 @@ const FEW_SINKS: usize = 16;
 #[derive(Default)]
 pub(super) struct Shares {
     /// What each call from kept code into removed code leads to, by its place among all calls.
-    pub of_row: FxHashMap<usize, Load>,
-    pub without_caller: Load,
+    pub of_row: FxHashMap<usize, Portion>,
+    pub without_caller: Portion,
     /// The callbacks whose callers are a guess.
     pub guessed_callbacks: FxHashSet<FunctionId>,
     pub has_estimated_costs: bool,
@@ -34,7 +33,7 @@ pub(super) struct Shares {
 
 impl Shares {
     pub(super) fn has_estimated_callbacks(&self) -> bool {
-        self.of_row.values().any(Load::is_guess)
+        self.of_row.values().any(Portion::is_guess)
     }
 }
 
@@ -65,7 +64,7 @@ pub(super) fn hand_up(
     let removed = Removed::new(job.part, &job.graph, job.is_removed);
     let owners = owners(job, &removed, uncalled);
     let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
-    let mut shares = Shares::default();
+    let (mut shares, mut without_caller) = (Shares::default(), Load::default());
     let mut work_left = FREE_WORK + WORK_PER_EDGE * job.graph.edges().len();
     for &component in &removed.components {
         let mut load = loads.remove(&component).unwrap_or_default();
@@ -93,7 +92,7 @@ pub(super) fn hand_up(
         let claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
         let mut portions =
             if is_dealt { deal(load, &claims)? } else { divide(load, claims, entries.len())? };
-        shares.without_caller.absorb(portions.pop().unwrap_or_default())?;
+        without_caller.absorb(portions.pop().unwrap_or_default())?;
         for (entry, mut portion) in entries.into_iter().zip(portions) {
             if entry.call.marks.contains(Marks::ESTIMATED_COST) {
                 shares.has_estimated_costs = true;
@@ -107,11 +106,11 @@ pub(super) fn hand_up(
                 }
                 loads.entry(removed.component_of(entry.caller)).or_default().absorb(portion)?;
             } else {
-                shares.of_row.insert(entry.row, portion);
+                shares.of_row.insert(entry.row, portion.into());
             }
         }
     }
-    Ok(shares)
+    Ok(Shares { without_caller: without_caller.into(), ..shares })
 }
 
 /// By component.
@@ -139,14 +138,12 @@ fn add_function(
     let Some(body) = job.graph.body(node) else { return Ok(()) };
     let function = job.graph.function(node);
     let stand_in = job.stand_ins.of(function, symbols);
-    let mut own = Share { costs: smallvec![0; job.part.totals().len()], ..Share::default() };
-    for (&position, costs) in body.costs() {
-        match job.users_line(function, position) {
-            None => add_costs(&mut own.costs, costs)?,
-            site => load.add(
-                Sink::Library { stand_in, site },
-                Share { costs: costs.into(), ..Share::default() },
-            )?,
+    let mut own = Share { costs: job.graph.self_costs(node).into(), ..Share::default() };
+    for (&position, costs) in job.selection.host(function).iter().flat_map(|_| body.costs()) {
+        if let site @ Some(_) = job.users_line(function, position) {
+            own.costs.iter_mut().zip(costs).for_each(|(rest, cost)| *rest -= cost);
+            let share = Share { costs: costs.into(), ..Share::default() };
+            load.add(Sink::Library { stand_in, site }, share)?;
         }
     }
     load.add(Sink::Library { stand_in, site: None }, own)?;

@@ -36,8 +36,8 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
             let is_outside =
                 |callee| graph.node(callee).map(|it| removed.component_of(it)) != Some(component);
             let calls = body.calls().filter(|(call, _)| is_outside(call.callee));
-            let rows = body.costs().map(|(_, costs)| costs).chain(calls.map(|(_, costs)| costs));
-            cost += rows.map(|costs| metric.of(costs) as f64).sum::<f64>();
+            cost += metric.of(&body.self_cost()) as f64;
+            cost += calls.map(|(_, costs)| metric.of(costs) as f64).sum::<f64>();
         }
         let (mut entering, mut with_caller) = (0.0, 0.0);
         for entry in removed.entries(component) {
@@ -82,7 +82,7 @@ pub(super) fn rename(hosts: &[FunctionId], selection: &Selection, symbols: &mut 
 
 /// Unless a thread's body was inlined, the function that starts it only passes cost on.
 fn does_work(body: &Body, metric: &Metric) -> bool {
-    let own: f64 = body.costs().map(|(_, costs)| metric.of(costs) as f64).sum();
+    let own = metric.of(&body.self_cost()) as f64;
     let calls: f64 = body.calls().map(|(_, costs)| metric.of(costs) as f64).sum();
     own > calls / 1000.0
 }

@@ -93,18 +93,6 @@ impl Load {
         self.marks
     }
 
-    /// Whether it is a guess which callbacks it holds.
-    pub(super) fn is_guess(&self) -> bool {
-        self.marks.contains(Marks::ESTIMATED_COUNT)
-    }
-
-    /// Whether its shares add up to exactly `costs`.
-    pub(super) fn adds_up_to(&self, costs: &[u64], events: usize) -> bool {
-        let cost = |costs: &[u64], event| u128::from(costs.get(event).copied().unwrap_or(0));
-        let sum = |event| self.shares.values().map(|it| cost(&it.costs, event)).sum::<u128>();
-        (0..events).all(|event| sum(event) == cost(costs, event))
-    }
-
     pub(super) fn has_callbacks(&self) -> bool {
         matches!(self.shares.first_key_value(), Some((Sink::Callback { .. }, _)))
     }
@@ -163,5 +151,38 @@ impl Load {
             }
         }
         callbacks
+    }
+}
+
+/// A load that has arrived at kept code. There are many, so it takes no more room than it needs.
+#[derive(Default)]
+pub(super) struct Portion {
+    pub shares: Box<[(Sink, Share)]>,
+    pub marks: Marks,
+}
+
+impl From<Load> for Portion {
+    fn from(load: Load) -> Self {
+        let mut shares = Vec::with_capacity(load.shares.len());
+        shares.extend(load.shares);
+        Self { shares: shares.into(), marks: load.marks }
+    }
+}
+
+impl Portion {
+    pub(super) fn callbacks(&self) -> impl Iterator<Item = FunctionId> {
+        self.shares.iter().map_while(|(sink, _)| sink.callback())
+    }
+
+    /// Whether it is a guess which callbacks it holds.
+    pub(super) fn is_guess(&self) -> bool {
+        self.marks.contains(Marks::ESTIMATED_COUNT)
+    }
+
+    /// Whether its shares add up to exactly `costs`.
+    pub(super) fn adds_up_to(&self, costs: &[u64], events: usize) -> bool {
+        let cost = |costs: &[u64], event| u128::from(costs.get(event).copied().unwrap_or(0));
+        let sum = |event| self.shares.iter().map(|(_, it)| cost(&it.costs, event)).sum::<u128>();
+        (0..events).all(|event| sum(event) == cost(costs, event))
     }
 }

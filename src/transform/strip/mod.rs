@@ -169,10 +169,8 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
             let function = graph.function(node);
             let reason = selection.reason(function).expect("it was removed for one").clone();
             let removal = removed.entry(function).or_insert(Removal { function, reason, cost: 0 });
-            for (_, costs) in graph.body(node).into_iter().flat_map(|body| body.costs()) {
-                let cost = metric.as_ref().map_or(0, |metric| metric.of(costs));
-                removal.cost = removal.cost.saturating_add(cost);
-            }
+            let cost = metric.as_ref().map_or(0, |metric| metric.of(graph.self_costs(node)));
+            removal.cost = removal.cost.saturating_add(cost);
         }
         if !is_removed.contains(&true) {
             profile.parts.push(part);

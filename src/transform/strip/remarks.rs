@@ -28,11 +28,7 @@ pub(super) fn of(
             let is_package = matches!(ownership.of(function), Owner::Package(_));
             let [count, cost] = if is_package { &mut packages } else { &mut others };
             *count += 1;
-            *cost += body
-                .costs()
-                .filter_map(|(_, it)| it.first())
-                .map(|&it| u128::from(it))
-                .sum::<u128>();
+            *cost += body.self_cost().first().map_or(0, |&it| u128::from(it));
         }
     }
     let is_mostly_packages = packages.iter().zip(others).any(|(&theirs, others)| theirs > others);

@@ -108,6 +108,7 @@ impl Selection {
         let reason = |id: FunctionId| {
             let matched = |first: &[Option<Pattern>]| first.get(id.index()).cloned().flatten();
             match (matched(&dropped), ownership.of(id)) {
+                _ if ownership.kin.head(id) != id => None,
                 _ if matched(&excepted).is_some() || is_stand_in(id, symbols) => None,
                 _ if matched(&kept).is_none() && !kept.is_empty() => Some(Reason::NotKept),
                 (Some(pattern), _) => Some(Reason::Dropped(pattern)),

@@ -1,13 +1,39 @@
 //! The order of names, and the numbers that stand for them.
 
 use bstr::BStr;
+use rayon::slice::ParallelSliceMut;
 
 use super::text::Text;
+use crate::model::Symbols;
+
+/// The place of each file, and of each function, in the order of their names.
+pub(super) struct Order {
+    pub files: Vec<u32>,
+    pub functions: Vec<u32>,
+}
+
+impl Order {
+    pub(super) fn new(symbols: &Symbols) -> Self {
+        let objects = ranks(symbols.objects().map(|id| symbols.object(id)));
+        let files = ranks(symbols.files().map(|id| symbols.file(id)));
+        let functions = ranks(symbols.functions().map(|id| {
+            let function = symbols.function(id);
+            let place = (objects[function.object.index()], files[function.file.index()]);
+            (place, symbols.name(function.name))
+        }));
+        Self { files, functions }
+    }
+}
 
 /// The place that each key has once they are sorted.
-pub(super) fn ranks<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+pub(super) fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
     let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
-    order.sort_unstable();
+    // A small profile is written before the threads would have started.
+    if order.len() > 5000 {
+        order.par_sort_unstable()
+    } else {
+        order.sort_unstable()
+    }
     let mut ranks = vec![0; order.len()];
     for ((_, index), rank) in order.into_iter().zip(0..) {
         ranks[index as usize] = rank;

@@ -4,32 +4,30 @@
 
 mod header;
 mod ids;
+mod passage;
 mod stacks;
 mod text;
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use header::write_header;
-use ids::{Ids, ranks};
+use ids::{Ids, Order};
+use passage::{Mention, Passage};
 use text::Text;
 
-use super::{
-    BASIS_COMMENT, CREATOR, DOUBTFUL, EVIDENCE_WORDS, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS,
-    MARKER, NO_CALLER, REENTERS, STACKS, TOTAL_COMMENT,
-};
+use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
+use crate::formats::ahead;
 use crate::graph::CallGraph;
-use crate::model::{
-    Body, Call, Correction, FileId, FunctionId, Jump, Marks, ObjectId, Part, Position, Positions,
-    Symbols,
-};
-use crate::names::Context;
+use crate::model::{Body, Call, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols};
+
+/// About 200 KB of text, which is worth the handing over between cores.
+const RECORDS_PER_PASSAGE: usize = 10_000;
 
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
     symbols: &'a Symbols,
-    /// The place of each file, and of each function, in the order of their names.
-    file_ranks: Vec<u32>,
-    function_ranks: Vec<u32>,
+    order: Arc<Order>,
     object_ids: Ids,
     file_ids: Ids,
     function_ids: Ids,
@@ -42,21 +40,13 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(crate) fn new(symbols: &'a Symbols) -> Self {
-        let object_ranks = ranks(symbols.objects().map(|id| symbols.object(id)));
-        let file_ranks = ranks(symbols.files().map(|id| symbols.file(id)));
-        let function_ranks = ranks(symbols.functions().map(|id| {
-            let function = symbols.function(id);
-            let place = (object_ranks[function.object.index()], file_ranks[function.file.index()]);
-            (place, symbols.name(function.name))
-        }));
         Self {
             symbols,
-            object_ids: Ids::new(object_ranks.len()),
-            file_ids: Ids::new(file_ranks.len()),
+            order: Arc::new(Order::new(symbols)),
+            object_ids: Ids::new(symbols.objects().len()),
+            file_ids: Ids::new(symbols.files().len()),
             // The last is for the stand-in caller.
-            function_ids: Ids::new(function_ranks.len() + 1),
-            file_ranks,
-            function_ranks,
+            function_ids: Ids::new(symbols.functions().len() + 1),
             positions: Positions::LINE,
             object: None,
             file: None,
@@ -74,17 +64,7 @@ impl<'a> Writer<'a> {
         self.text.add(MARKER).add("\nversion: 1\ncreator: ").add(CREATOR).add("\n");
         for part in parts {
             self.start_part(part);
-            let mut bodies: Vec<_> = part.bodies().collect();
-            bodies.sort_unstable_by_key(|(function, _)| self.function_ranks[function.index()]);
-            for (function, body) in bodies {
-                self.start_function(function);
-                if let Some(correction) = part.correction(function) {
-                    self.write_total(function, body, correction);
-                }
-                self.write_body(function, body);
-                self.text.pass_on_if_long(output)?;
-            }
-            self.write_stand_in_caller(part);
+            self.write_records(part, output)?;
             if let Some(stacks) = part.stacks() {
                 self.write_stacks(stacks, output)?;
             }
@@ -108,6 +88,54 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn write_records(&mut self, part: &Part, output: &mut dyn Write) -> io::Result<()> {
+        let (symbols, order, positions) = (self.symbols, Arc::clone(&self.order), self.positions);
+        let mut bodies: Vec<_> = part.bodies().collect();
+        bodies.sort_unstable_by_key(|(function, _)| order.functions[function.index()]);
+        let passages = passages(&bodies);
+        let spell = |bodies| Passage::new(symbols, &order, positions).with_functions(part, bodies);
+        let mut write = |passage| {
+            self.fill_in(passage);
+            self.text.pass_on_if_long(output)
+        };
+        let mut partly_called = Vec::new();
+        let mut find_partly_called = || partly_called = CallGraph::new(part).partly_called();
+        if passages.len() > 1 {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| find_partly_called());
+                ahead::in_order(passages, spell, write)
+            })?;
+        } else {
+            find_partly_called();
+            write(spell(&bodies))?;
+        }
+        self.write_stand_in_caller(partly_called);
+        Ok(())
+    }
+
+    fn fill_in(&mut self, Passage { text, gaps, .. }: Passage) {
+        let mut done = 0;
+        for (place, mention) in gaps {
+            self.text.add_bytes(&text.bytes()[done..place]);
+            done = place;
+            match mention {
+                Mention::Function(function) => self.start_function(function),
+                Mention::InlinedFile(file) => {
+                    self.name_file("fi=", file);
+                    self.file = None;
+                }
+                Mention::Callee(id) => {
+                    let callee = self.symbols.function(id);
+                    self.name_object("cob=", callee.object);
+                    self.name_file("cfi=", callee.file);
+                    self.name_function("cfn=", id);
+                }
+                Mention::JumpFile(file) => self.name_file("jfi=", file),
+            }
+        }
+        self.text.add_bytes(&text.bytes()[done..]);
+    }
+
     fn start_function(&mut self, id: FunctionId) {
         let function = self.symbols.function(id);
         self.start_block(function.object, function.file);
@@ -124,106 +152,20 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write_total(&mut self, function: FunctionId, body: &Body, correction: &Correction) {
-        if correction.has_overcount() {
-            self.text.add(TOTAL_COMMENT).costs(&correction.total(body.rows()));
-        }
-        if correction.is_doubtful && !self.is_inner_level(function) {
-            self.text.add(TOTAL_COMMENT).add(" ").add(DOUBTFUL).add("\n");
-        }
-        if correction.has_guessed_pairs {
-            self.text.add(TOTAL_COMMENT).add(" ").add(GUESSED_PAIRS).add("\n");
-        }
-    }
-
-    /// The name of such a function says all that a comment would.
-    fn is_inner_level(&self, function: FunctionId) -> bool {
-        Context::is_inner_level(self.symbols.name_of(function))
-    }
-
-    fn write_stand_in_caller(&mut self, part: &Part) {
-        let mut calls = CallGraph::new(part).partly_called();
+    fn write_stand_in_caller(&mut self, mut calls: Vec<(FunctionId, Vec<u64>)>) {
         if calls.is_empty() {
             return;
         }
-        calls.sort_unstable_by_key(|(callee, _)| self.function_ranks[callee.index()]);
+        let order = Arc::clone(&self.order);
+        calls.sort_unstable_by_key(|(callee, _)| order.functions[callee.index()]);
         self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
-        let index = self.function_ranks.len();
-        self.function_ids.write(self.text.add("fn="), index, || NO_CALLER.into());
+        self.function_ids.write(self.text.add("fn="), order.functions.len(), || NO_CALLER.into());
+        let mut passage = Passage::new(self.symbols, &order, self.positions);
         for (callee, costs) in calls {
             // `callgrind_annotate` takes the cost of no calls for self cost.
-            self.write_call(&Call::new(Position::default(), callee, 1), &costs);
+            passage.write_call(&Call::new(Position::default(), callee, 1), &costs);
         }
-    }
-
-    /// The function's own file comes first, then those of its inlined code.
-    fn write_body(&mut self, function: FunctionId, body: &Body) {
-        let own_file = self.symbols.function(function).file;
-        let place = |file: FileId| (file != own_file, self.file_ranks[file.index()], file);
-        let order = |at: Position| (place(at.file), at.address, at.line);
-
-        let mut calls: Vec<_> = body.calls().collect();
-        calls.sort_by_key(|(call, _)| (order(call.site), self.function_ranks[call.callee.index()]));
-        let mut jumps: Vec<_> = body.jumps().collect();
-        jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
-
-        let mut files: Vec<_> = body.files().collect();
-        files.sort_unstable_by_key(|&file| place(file));
-        files.dedup();
-
-        let mut calls = calls.into_iter().peekable();
-        let mut jumps = jumps.into_iter().peekable();
-        for file in files {
-            if file != own_file {
-                self.name_file("fi=", file);
-                self.file = None;
-            }
-            for (at, costs) in body.costs_in(file) {
-                self.text.position(self.positions, at.address, at.line).costs(costs);
-            }
-            while let Some((call, costs)) = calls.next_if(|(call, _)| call.site.file == file) {
-                self.write_call(call, costs);
-            }
-            while let Some(jump) = jumps.next_if(|jump| jump.source.file == file) {
-                self.write_jump(jump);
-            }
-        }
-    }
-
-    fn write_call(&mut self, call: &Call, costs: &[u64]) {
-        let reenters = call.reenters && !self.is_inner_level(call.callee);
-        if call.marks != Marks::NONE || reenters {
-            self.text.add(MARK_COMMENT);
-            for (_, word) in MARK_WORDS.iter().filter(|(mark, _)| call.marks.contains(*mark)) {
-                self.text.add(" ").add(word);
-            }
-            if reenters {
-                self.text.add(" ").add(REENTERS);
-            }
-            self.text.add("\n");
-        }
-        let callee = self.symbols.function(call.callee);
-        self.name_object("cob=", callee.object);
-        self.name_file("cfi=", callee.file);
-        self.name_function("cfn=", call.callee);
-        self.text.add("calls=").number(call.count).add(" ");
-        self.text.position(self.positions, call.target_address, call.target_line).add("\n");
-        self.text.position(self.positions, call.site.address, call.site.line).costs(costs);
-    }
-
-    fn write_jump(&mut self, jump: &Jump) {
-        if jump.target.file != jump.source.file {
-            self.name_file("jfi=", jump.target.file);
-        }
-        match jump.executed {
-            Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),
-            None => self.text.add("jump=").number(jump.taken),
-        };
-        self.text
-            .add(" ")
-            .position(self.positions, jump.target.address, jump.target.line)
-            .add("\n");
-        self.text.position(self.positions, jump.source.address, jump.source.line).add("\n");
+        self.fill_in(passage);
     }
 
     fn name_object(&mut self, key: &str, id: ObjectId) {
@@ -237,4 +179,13 @@ impl<'a> Writer<'a> {
     fn name_function(&mut self, key: &str, id: FunctionId) {
         self.function_ids.write(self.text.add(key), id.index(), || self.symbols.name_of(id));
     }
+}
+
+fn passages<'a, 'b>(bodies: &'a [(FunctionId, &'b Body)]) -> Vec<&'a [(FunctionId, &'b Body)]> {
+    let mut records = 0;
+    let is_last = |(_, body): &(FunctionId, &Body)| {
+        records += 1 + body.len();
+        records >= RECORDS_PER_PASSAGE && std::mem::take(&mut records) > 0
+    };
+    bodies.split_inclusive(is_last).collect()
 }

@@ -16,9 +16,9 @@ impl Writer<'_> {
     ) -> io::Result<()> {
         let frame_ranks = ranks(stacks.frames().map(|frame| {
             let Position { file, address, line } = frame.position;
-            let place = (self.file_ranks[file.index()], address, line);
+            let place = (self.order.files[file.index()], address, line);
             (
-                self.function_ranks[frame.function.index()],
+                self.order.functions[frame.function.index()],
                 place,
                 frame.is_inlined,
                 frame.through_removed,

@@ -11,8 +11,17 @@ pub(super) struct Text(Vec<u8>);
 impl Text {
     #[inline]
     pub(super) fn add(&mut self, text: &str) -> &mut Self {
-        self.0.extend_from_slice(text.as_bytes());
+        self.add_bytes(text.as_bytes())
+    }
+
+    #[inline]
+    pub(super) fn add_bytes(&mut self, text: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(text);
         self
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.0
     }
 
     /// The format cannot escape a line end, so one within a name becomes a space.

@@ -1,0 +1,136 @@
+//! The records of some functions as text, with gaps for the names.
+//!
+//! The id of a name depends on all that comes before it. The rest can be spelled on any core.
+
+use super::ids::Order;
+use super::text::Text;
+use crate::formats::callgrind::{
+    DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, TOTAL_COMMENT,
+};
+use crate::model::{
+    Body, Call, Correction, FileId, FunctionId, Jump, Marks, Part, Position, Positions, Symbols,
+};
+use crate::names::Context;
+
+/// The lines that a gap stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Mention {
+    Function(FunctionId),
+    InlinedFile(FileId),
+    Callee(FunctionId),
+    JumpFile(FileId),
+}
+
+pub(super) struct Passage<'a> {
+    symbols: &'a Symbols,
+    order: &'a Order,
+    positions: Positions,
+    pub text: Text,
+    /// Each with its place in `text`.
+    pub gaps: Vec<(usize, Mention)>,
+}
+
+impl<'a> Passage<'a> {
+    pub(super) fn new(symbols: &'a Symbols, order: &'a Order, positions: Positions) -> Self {
+        Self { symbols, order, positions, text: Text::default(), gaps: Vec::new() }
+    }
+
+    pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
+        for &(function, body) in bodies {
+            self.mention(Mention::Function(function));
+            if let Some(correction) = part.correction(function) {
+                self.write_total(function, body, correction);
+            }
+            self.write_body(function, body);
+        }
+        self
+    }
+
+    fn mention(&mut self, mention: Mention) {
+        self.gaps.push((self.text.bytes().len(), mention));
+    }
+
+    fn write_total(&mut self, function: FunctionId, body: &Body, correction: &Correction) {
+        if correction.has_overcount() {
+            self.text.add(TOTAL_COMMENT).costs(&correction.total(body));
+        }
+        if correction.is_doubtful && !self.is_inner_level(function) {
+            self.text.add(TOTAL_COMMENT).add(" ").add(DOUBTFUL).add("\n");
+        }
+        if correction.has_guessed_pairs {
+            self.text.add(TOTAL_COMMENT).add(" ").add(GUESSED_PAIRS).add("\n");
+        }
+    }
+
+    /// The name of such a function says all that a comment would.
+    fn is_inner_level(&self, function: FunctionId) -> bool {
+        Context::is_inner_level(self.symbols.name_of(function))
+    }
+
+    /// The function's own file comes first, then those of its inlined code.
+    fn write_body(&mut self, function: FunctionId, body: &Body) {
+        let own_file = self.symbols.function(function).file;
+        let place = |file: FileId| (file != own_file, self.order.files[file.index()], file);
+        let order = |at: Position| (place(at.file), at.address, at.line);
+
+        let mut calls: Vec<_> = body.calls().collect();
+        calls
+            .sort_by_key(|(call, _)| (order(call.site), self.order.functions[call.callee.index()]));
+        let mut jumps: Vec<_> = body.jumps().collect();
+        jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
+
+        let mut files: Vec<_> = body.files().collect();
+        files.sort_unstable_by_key(|&file| place(file));
+        files.dedup();
+
+        let mut calls = calls.into_iter().peekable();
+        let mut jumps = jumps.into_iter().peekable();
+        for file in files {
+            if file != own_file {
+                self.mention(Mention::InlinedFile(file));
+            }
+            body.visit_costs(file, |at, costs| {
+                self.text.position(self.positions, at.address, at.line).costs(costs);
+            });
+            while let Some((call, costs)) = calls.next_if(|(call, _)| call.site.file == file) {
+                self.write_call(call, costs);
+            }
+            while let Some(jump) = jumps.next_if(|jump| jump.source.file == file) {
+                self.write_jump(jump);
+            }
+        }
+    }
+
+    pub(super) fn write_call(&mut self, call: &Call, costs: &[u64]) {
+        let reenters = call.reenters && !self.is_inner_level(call.callee);
+        if call.marks != Marks::NONE || reenters {
+            self.text.add(MARK_COMMENT);
+            for (_, word) in MARK_WORDS.iter().filter(|(mark, _)| call.marks.contains(*mark)) {
+                self.text.add(" ").add(word);
+            }
+            if reenters {
+                self.text.add(" ").add(REENTERS);
+            }
+            self.text.add("\n");
+        }
+        self.mention(Mention::Callee(call.callee));
+        self.text.add("calls=").number(call.count).add(" ");
+        self.text.position(self.positions, call.target_address, call.target_line).add("\n");
+        self.text.position(self.positions, call.site.address, call.site.line).costs(costs);
+    }
+
+    fn write_jump(&mut self, jump: &Jump) {
+        if jump.target.file != jump.source.file {
+            self.mention(Mention::JumpFile(jump.target.file));
+        }
+        match jump.executed {
+            Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),
+            None => self.text.add("jump=").number(jump.taken),
+        };
+        self.text
+            .add(" ")
+            .position(self.positions, jump.target.address, jump.target.line)
+            .add("\n");
+        self.text.position(self.positions, jump.source.address, jump.source.line).add("\n");
+    }
+}

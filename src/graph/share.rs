@@ -64,7 +64,7 @@ pub(crate) struct CountedCall {
 
 /// The cost of a [`CountedCall`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Share {
+pub(crate) struct CallCost {
     pub cost: u64,
     /// Whether the call lies within a cycle, or its callee is also entered from elsewhere.
     pub is_estimate: bool,
@@ -78,12 +78,12 @@ pub(crate) fn share_by_count(
     self_costs: &[u64],
     calls: &[CountedCall],
     measured: impl Fn(usize) -> Option<u64>,
-) -> Result<Vec<Share>, Overflow> {
+) -> Result<Vec<CallCost>, Overflow> {
     let topology =
         Topology::new(self_costs.len(), calls.iter().map(|call| (call.caller, call.callee)));
     let within_cycle =
-        |call: &CountedCall| Share { cost: 0, is_estimate: call.caller != call.callee };
-    let mut shares: Vec<Share> = calls.iter().map(within_cycle).collect();
+        |call: &CountedCall| CallCost { cost: 0, is_estimate: call.caller != call.callee };
+    let mut shares: Vec<CallCost> = calls.iter().map(within_cycle).collect();
     for component in topology.components() {
         let mut entering: Vec<usize> = topology.entering(component).collect();
         entering.sort_unstable();
@@ -99,7 +99,7 @@ pub(crate) fn share_by_count(
         };
         let counts: Vec<u64> = entering.iter().map(|&edge| calls[edge].count).collect();
         for (&edge, cost) in entering.iter().zip(apportion(inclusive, &counts)) {
-            shares[edge] = Share { cost, is_estimate: !(has_one_entry && has_one_caller) };
+            shares[edge] = CallCost { cost, is_estimate: !(has_one_entry && has_one_caller) };
         }
     }
     Ok(shares)

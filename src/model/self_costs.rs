@@ -13,7 +13,7 @@ pub(crate) type Sum = SmallVec<[u64; 16]>;
 #[derive(Clone, Debug)]
 pub(super) enum SelfCosts {
     Open(Rows<Position>),
-    Packed(Packed),
+    Packed(PackedRows),
 }
 
 impl Default for SelfCosts {
@@ -25,7 +25,7 @@ impl Default for SelfCosts {
 impl SelfCosts {
     /// Takes all rows out of `block`. They add up to `sum`.
     pub(super) fn packed(block: &mut Rows<Position>, sum: &[u64]) -> Result<Self, Overflow> {
-        Packed::new(block, sum).map(Self::Packed)
+        PackedRows::new(block, sum).map(Self::Packed)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -93,7 +93,7 @@ impl SelfCosts {
 /// Numbers of seven bits to a byte, the lowest first. A row has the steps in address and line from
 /// the row before it in its file, the number of its costs, and those. The sum of all comes last.
 #[derive(Clone, Debug)]
-pub(super) struct Packed {
+pub(super) struct PackedRows {
     bytes: Box<[u8]>,
     /// Each with the end of its rows.
     files: SmallVec<[(FileId, u32); 2]>,
@@ -101,7 +101,7 @@ pub(super) struct Packed {
     unpacked: OnceLock<Box<Rows<Position>>>,
 }
 
-impl Packed {
+impl PackedRows {
     fn new(block: &mut Rows<Position>, sum: &[u64]) -> Result<Self, Overflow> {
         let mut bytes = Vec::with_capacity(8 * block.len() + 32);
         let mut files = SmallVec::<[(FileId, u32); 2]>::new();

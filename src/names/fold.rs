@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use super::tokens::{Token, tokens};
-use super::{Keep, Signature};
+use super::{Declaration, Keep};
 
 /// Which distinctions between functions to give up. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,9 +42,9 @@ impl Fold {
 
 /// The parameters of an instance depend on its arguments, so they go too. Overloads of a plain function stay.
 fn template_of(name: &[u8]) -> Cow<'_, [u8]> {
-    let signature = Signature::parse(name);
-    let template = signature.render(Keep::NAME);
-    if template == signature.render(Keep::TEMPLATE_ARGUMENTS) {
+    let declaration = Declaration::parse(name);
+    let template = declaration.render(Keep::NAME);
+    if template == declaration.render(Keep::TEMPLATE_ARGUMENTS) {
         without_hash(name).into()
     } else {
         template.into()

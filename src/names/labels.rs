@@ -3,7 +3,7 @@
 use bstr::BStr;
 use rustc_hash::FxHashMap;
 
-use super::{Keep, Signature, path_tail, printable, shown_name};
+use super::{Declaration, Keep, path_tail, printable, shown_name};
 use crate::model::{FileId, FunctionId, IndexSet, Symbols};
 
 /// A printable label for each of `functions`, which differs from those of other functions.
@@ -29,7 +29,7 @@ fn distinct_labels(
         for keep in [Keep::PARAMETERS, Keep::TEMPLATE_ARGUMENTS, Keep::BOTH] {
             labels.refine(|index| shortened(index, keep));
         }
-        labels.refine(|index| Signature::parse(name(index)).render(Keep::NAME));
+        labels.refine(|index| Declaration::parse(name(index)).render(Keep::NAME));
         labels.refine(|index| name(index).to_vec());
     }
     for place in [file_or_object, Symbols::object_of] {

@@ -25,4 +25,4 @@ pub(crate) use pattern::closest;
 pub(crate) use printable::printable;
 pub(crate) use short::{class_of, short_name, shown_name};
 pub(crate) use stand_ins::{is_stand_in, stand_in_name};
-pub(crate) use syntax::{Keep, Signature};
+pub(crate) use syntax::{Declaration, Keep};

@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 use wildcard::WildcardBuilder;
 
 use super::tokens::{Token, tokens};
-use super::{Context, Keep, Signature, printable, shown_name};
+use super::{Context, Declaration, Keep, printable, shown_name};
 use crate::model::{FunctionId, Symbols};
 
 /// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.
@@ -28,7 +28,7 @@ impl Pattern {
 
     /// Whether it matches the full name, the short name, or a tail of either after `::` or `/`.
     pub fn matches_function(&self, name: &[u8]) -> bool {
-        self.matches(&Subject::function(name))
+        self.matches(&NameForms::function(name))
     }
 
     /// Whether it matches the path, or a tail of it after `/`.
@@ -66,7 +66,7 @@ impl Pattern {
         among.filter(|&function| self.matches_function(symbols.name_of(function))).collect()
     }
 
-    fn matches(&self, subject: &Subject) -> bool {
+    fn matches(&self, subject: &NameForms) -> bool {
         // `std::*` is not meant to take the user's `std::string join<T>(T)` by its return type.
         let may_match_return_type = self.0.contains(&b' ') || self.0.starts_with(b"*");
         may_match_return_type && self.matches_whole(subject.full)
@@ -104,21 +104,21 @@ impl fmt::Display for Pattern {
 }
 
 /// The forms of a function's name that patterns are tried on.
-struct Subject<'a> {
+struct NameForms<'a> {
     full: &'a [u8],
     forms: Vec<Vec<u8>>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> NameForms<'a> {
     fn function(full: &'a [u8]) -> Self {
         // A level or a context is still its function, and its callers' names are not its own.
         let function = Context::parse(full).function;
-        let signature = Signature::parse(function);
+        let declaration = Declaration::parse(function);
         let mut forms = vec![
-            signature.render(Keep::NAME),
-            signature.render(Keep::PARAMETERS),
-            signature.render(Keep::TEMPLATE_ARGUMENTS),
-            signature.qualified.to_vec(),
+            declaration.render(Keep::NAME),
+            declaration.render(Keep::PARAMETERS),
+            declaration.render(Keep::TEMPLATE_ARGUMENTS),
+            declaration.qualified.to_vec(),
         ];
         forms.dedup();
         Self { full, forms }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Keep, Signature, base_name};
+use super::{Declaration, Keep, base_name};
 use crate::model::{FunctionId, Symbols};
 
 /// The name that a function is shown by, with as much of its signature as `keep` says.
@@ -11,7 +11,7 @@ pub(crate) fn shown_name(symbols: &Symbols, function: FunctionId, keep: Keep) ->
     // yappi appends the place of each function to its name.
     let place = name.rsplit_once_str(":").and_then(|(rest, _line)| rest.strip_suffix(&**file));
     let name = place.and_then(|it| it.strip_suffix(b" ")).unwrap_or(name);
-    let short = tidied(Signature::parse(name).render(keep));
+    let short = tidied(Declaration::parse(name).render(keep));
     match python_module(file) {
         Some(module) if !short.starts_with(&[&module[..], b"."].concat()) => {
             [&module[..], b".", &short].concat()
@@ -22,7 +22,7 @@ pub(crate) fn shown_name(symbols: &Symbols, function: FunctionId, keep: Keep) ->
 
 /// A name without parameters, template arguments, return type and other noise.
 pub(crate) fn short_name(name: &[u8]) -> Vec<u8> {
-    tidied(Signature::parse(name).render(Keep::NAME))
+    tidied(Declaration::parse(name).render(Keep::NAME))
 }
 
 fn tidied(mut name: Vec<u8>) -> Vec<u8> {
@@ -107,7 +107,7 @@ pub(crate) fn class_of(symbols: &Symbols, function: FunctionId) -> Vec<u8> {
             name = outer;
         }
     }
-    Signature::parse(name).scope()
+    Declaration::parse(name).scope()
 }
 
 #[cfg(test)]

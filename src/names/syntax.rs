@@ -26,14 +26,14 @@ impl Keep {
 }
 
 /// A function's name, taken apart.
-pub(crate) struct Signature<'a> {
+pub(crate) struct Declaration<'a> {
     /// The name from its first scope on, without a Rust hash.
     pub qualified: &'a [u8],
     /// The recursion level and callers, with their quotes.
     context: &'a [u8],
 }
 
-impl<'a> Signature<'a> {
+impl<'a> Declaration<'a> {
     pub(crate) fn parse(name: &'a [u8]) -> Self {
         let function = Context::parse(name).function;
         let context = &name[function.len()..];
@@ -308,7 +308,7 @@ mod tests {
             ("work.constprop.0", ""),
             ("main", ""),
         ] {
-            assert_eq!(Signature::parse(name.as_bytes()).scope().as_bstr(), scope, "{name}");
+            assert_eq!(Declaration::parse(name.as_bytes()).scope().as_bstr(), scope, "{name}");
         }
     }
 }

@@ -5,7 +5,7 @@ use super::invocations::Invocations;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
-use super::stacks::SelfCosts;
+use super::stacks::BookedCosts;
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
 use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};
@@ -71,7 +71,7 @@ pub(super) struct Records {
     names: IdTable<Name>,
     levels: Levels,
     /// Kept only in a part with stacks, which must give the same.
-    self_costs: Option<SelfCosts>,
+    self_costs: Option<BookedCosts>,
     /// Followed only in a part by Xdebug.
     invocations: Option<Box<Invocations>>,
     functions: Functions,
@@ -92,7 +92,7 @@ impl Records {
         let events = header.events.len();
         self.part = self.levels.open_part(header, lines.dialect, &mut reader.builder);
         self.totals_before =
-            (0..events).map(|event| reader.builder.total(&self.part, event)).collect();
+            (0..events).map(|event| reader.builder.cost_so_far(&self.part, event)).collect();
         self.costs = vec![0; events];
         (self.columns, self.dialect) = (lines.columns, lines.dialect);
         (self.is_entered, self.started) = (false, None);
@@ -105,7 +105,7 @@ impl Records {
 
     /// The sum of the self costs since the part was opened.
     pub(super) fn totals(&self, reader: &Reader) -> impl Iterator<Item = u64> {
-        let now = (0..).map(|event| reader.builder.total(&self.part, event));
+        let now = (0..).map(|event| reader.builder.cost_so_far(&self.part, event));
         self.totals_before.iter().zip(now).map(|(before, now)| now - before)
     }
 
@@ -151,10 +151,10 @@ impl Records {
     }
 
     pub(super) fn keep_self_costs(&mut self, reader: &Reader) {
-        self.self_costs = Some(SelfCosts::new(self.totals(reader)));
+        self.self_costs = Some(BookedCosts::new(self.totals(reader)));
     }
 
-    pub(super) fn take_self_costs(&mut self, reader: &Reader) -> Option<SelfCosts> {
+    pub(super) fn take_self_costs(&mut self, reader: &Reader) -> Option<BookedCosts> {
         self.end_function(reader);
         self.self_costs.take()
     }

@@ -133,13 +133,13 @@ impl StackLines {
 }
 
 /// What the records of one part give each function.
-pub(super) struct SelfCosts {
+pub(super) struct BookedCosts {
     /// By event: the sum of all that was booked.
     booked: Vec<u64>,
     functions: FxHashMap<FunctionId, Tally>,
 }
 
-impl SelfCosts {
+impl BookedCosts {
     pub(super) fn new(totals: impl Iterator<Item = u64>) -> Self {
         Self { booked: totals.collect(), functions: FxHashMap::default() }
     }

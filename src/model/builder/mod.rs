@@ -301,7 +301,7 @@ impl Builder {
     }
 
     /// The self cost so far of one of the events of `part`, in the part that it is added to.
-    pub(crate) fn total(&self, part: &OpenPart, event: usize) -> u64 {
+    pub(crate) fn cost_so_far(&self, part: &OpenPart, event: usize) -> u64 {
         let Column { index: column, factor } = part.column(event);
         let pending = self.own.get(column).filter(|_| part.draft == self.part.draft);
         self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0)) / factor

@@ -2,10 +2,10 @@
 
 use bstr::ByteSlice;
 
-use super::lines::Lines;
+use super::lines::LineOwners;
 use super::rules::{is_among, named, native};
 use crate::model::ObjectId;
-use crate::names::{Keep, Signature};
+use crate::names::{Declaration, Keep};
 
 pub(super) fn is_nameless(name: &[u8]) -> bool {
     matches!(name, b"???" | b"[unknown]" | b"(no symbols)")
@@ -15,7 +15,7 @@ pub(super) fn is_nameless(name: &[u8]) -> bool {
 /// The rule by which a function of C, C++ or Rust is the system's. `header` is its file, if that is.
 pub(super) fn native_rule(
     name: &[u8],
-    lines: &Lines,
+    lines: &LineOwners,
     object: ObjectId,
     header: &[u8],
 ) -> Option<&'static str> {
@@ -24,10 +24,10 @@ pub(super) fn native_rule(
     } else if name.ends_with(b"_[k]") {
         return Some(native::KERNEL);
     }
-    let signature = Signature::parse(name);
-    let qualified = signature.qualified;
+    let declaration = Declaration::parse(name);
+    let qualified = declaration.qualified;
     let listed = named(native::NAMES, qualified);
-    let by_name = is_rust_library(&signature).then_some(native::RUST).or(listed);
+    let by_name = is_rust_library(&declaration).then_some(native::RUST).or(listed);
     let holds_lambda = || native::LAMBDA_HOSTS.iter().any(|it| name.contains_str(it));
     // Without lines, the name must tell whose lambda it is.
     let has_users_lambda = || lines.is_empty() && names_users_lambda(name);
@@ -67,12 +67,12 @@ fn names_users_lambda(name: &[u8]) -> bool {
 }
 
 /// Whether all paths in the name, such as both in `<A as B>::f`, lead into the standard library.
-fn is_rust_library(signature: &Signature) -> bool {
-    let name = signature.qualified;
-    if !(name.starts_with(b"<") || is_standard(name)) || signature.has_parameters() {
+fn is_rust_library(declaration: &Declaration) -> bool {
+    let name = declaration.qualified;
+    if !(name.starts_with(b"<") || is_standard(name)) || declaration.has_parameters() {
         return false;
     }
-    let short = signature.render(Keep::NAME);
+    let short = declaration.render(Keep::NAME);
     is_primitives_method(&short) || paths(&short).next().is_some() && paths(&short).all(is_standard)
 }
 

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::by_name::is_nameless;
-use super::lines::Lines;
+use super::lines::LineOwners;
 use super::rules::{named, native};
 use crate::model::Symbols;
 use crate::names::Context;
@@ -22,7 +22,7 @@ impl<'a> Census<'a> {
     /// A linker adds about this many functions that Valgrind has no name for.
     const MOST_STUBS: usize = 8;
 
-    pub(super) fn of_objects(symbols: &'a Symbols, lines: &[Lines]) -> Vec<Self> {
+    pub(super) fn of_objects(symbols: &'a Symbols, lines: &[LineOwners]) -> Vec<Self> {
         let mut objects = vec![Self::default(); symbols.objects().len()];
         for (id, lines) in symbols.functions().zip(lines).filter(|(_, lines)| lines.is_present) {
             objects[symbols.function(id).object.index()].add(symbols.name_of(id), lines);
@@ -30,7 +30,7 @@ impl<'a> Census<'a> {
         objects
     }
 
-    fn add(&mut self, name: &'a [u8], lines: &Lines) {
+    fn add(&mut self, name: &'a [u8], lines: &LineOwners) {
         self.has_lines |= lines.user.is_some();
         self.has_c_library |= native::STATIC_C_LIBRARY.iter().any(|it| name.starts_with_str(it));
         if !self.has_lines && self.nameless.len() <= Self::MOST_STUBS {

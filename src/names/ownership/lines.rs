@@ -6,7 +6,7 @@ use crate::model::{FileId, FunctionId, Part, Symbols};
 use crate::names::Kin;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Lines {
+pub(super) struct LineOwners {
     /// Whether the function is in the profile at all.
     pub is_present: bool,
     pub user: Option<FileId>,
@@ -15,7 +15,7 @@ pub(super) struct Lines {
     pub system: Option<&'static str>,
 }
 
-impl Lines {
+impl LineOwners {
     /// Whether it seems to have been compiled without debug information.
     pub(super) fn is_empty(&self) -> bool {
         self.user.is_none() && self.package.is_none() && self.generic.is_none()

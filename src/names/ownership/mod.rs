@@ -18,7 +18,7 @@ use by_name::{is_nameless, native_rule};
 use by_path::{Origin, Packages};
 use census::Census;
 use languages::{Languages, is_evaluated};
-use lines::Lines;
+use lines::LineOwners;
 use namespaces::Namespaces;
 use rules::{named, native, python};
 
@@ -79,7 +79,7 @@ impl Ownership {
         adopt_installed_program(symbols, &mut files);
         let languages = Languages::new(symbols, &files);
         languages.claim_files(symbols, &mut files);
-        let lines = Lines::of_all(symbols, parts, &files, &kin);
+        let lines = LineOwners::of_all(symbols, parts, &files, &kin);
         let censuses = Census::of_objects(symbols, &lines);
 
         let programs: FxHashSet<_> = parts.iter().filter_map(|it| it.header().program()).collect();
@@ -149,7 +149,7 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn verdict(&self, id: FunctionId, lines: &Lines) -> Verdict {
+    fn verdict(&self, id: FunctionId, lines: &LineOwners) -> Verdict {
         let function = self.symbols.function(id);
         let name = Context::parse(self.symbols.name(function.name)).function;
         let by_object = self.objects[function.object.index()];
@@ -171,7 +171,7 @@ impl Judge<'_> {
         }
     }
 
-    fn owner(&self, id: FunctionId, name: &[u8], lines: &Lines) -> Owner {
+    fn owner(&self, id: FunctionId, name: &[u8], lines: &LineOwners) -> Owner {
         let function = self.symbols.function(id);
         let (census, origin) =
             (&self.censuses[function.object.index()], self.files[function.file.index()]);

@@ -7,9 +7,9 @@ use super::Owner;
 use super::PackageId;
 use super::by_name::namespaces;
 use super::by_path::{Origin, Packages};
-use super::lines::Lines;
+use super::lines::LineOwners;
 use crate::model::{IndexMap, Symbols};
-use crate::names::{Keep, Signature};
+use crate::names::{Declaration, Keep};
 
 /// The owner of each crate or outermost namespace: whoever has the files that most of its
 /// functions start in.
@@ -33,7 +33,7 @@ impl Namespaces {
             else {
                 continue;
             };
-            let short = Signature::parse(symbols.name(function.name)).render(Keep::NAME);
+            let short = Declaration::parse(symbols.name(function.name)).render(Keep::NAME);
             // `<A as B>::f` may be written by the owner of either.
             if let Some(namespace) = namespaces(&short).next().filter(|_| !short.starts_with(b"<"))
             {
@@ -49,19 +49,19 @@ impl Namespaces {
     }
 
     /// The owner of a function that is not the system's, and that starts in a file of `origin`.
-    pub(super) fn owner(&self, name: &[u8], origin: Origin, lines: &Lines) -> Owner {
+    pub(super) fn owner(&self, name: &[u8], origin: Origin, lines: &LineOwners) -> Owner {
         if self.0.is_empty() {
             return Owner::User;
         }
-        let signature = Signature::parse(name);
-        let short = signature.render(Keep::NAME);
+        let declaration = Declaration::parse(name);
+        let short = declaration.render(Keep::NAME);
         let owners = namespaces(&short).filter_map(|it| self.0.get(it.as_bstr()).copied());
         let by_name = owners.min_by_key(|&owner| owner != Owner::User);
         let is_trait_method = short.starts_with(b"<");
         match origin {
             // C++ and Ruby let the user add to any namespace, but Rust does not.
             Origin::Of(Owner::User) => {
-                let is_rust = !signature.has_parameters() && lines.package.is_some();
+                let is_rust = !declaration.has_parameters() && lines.package.is_some();
                 by_name.filter(|_| is_rust && !is_trait_method).unwrap_or(Owner::User)
             }
             Origin::Of(package @ Owner::Package(_)) => {

@@ -20,7 +20,7 @@ use crate::names::Owner;
 const TOLERANCE: f64 = 0.02;
 
 /// A function in both profiles. It is known by its place among the diff's changes.
-pub(super) struct Subject {
+pub(super) struct Paired {
     pub activities: [Activity; 2],
     pub entries: [u64; 2],
     pub pace: f64,
@@ -47,7 +47,7 @@ impl Link {
 }
 
 pub(super) struct Terms {
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<Paired>,
     pub links: Vec<Link>,
     /// Its edges are the links.
     topology: Topology,
@@ -124,7 +124,7 @@ impl Terms {
                     }
                 }));
             }
-            subjects.push(Subject { activities, entries, pace: 1.0, upheaval: 0.0, term: 0.0 });
+            subjects.push(Paired { activities, entries, pace: 1.0, upheaval: 0.0, term: 0.0 });
         }
         let topology = Topology::new(subjects.len(), links.iter().map(|it| (it.caller, it.callee)));
         Self { subjects, links, topology, scale }
@@ -165,7 +165,7 @@ impl Terms {
     /// In a recursion, the pace lags behind the entries. What did not change for each entry is no
     /// cause, so its term goes to the largest that is one.
     fn gather(&mut self, index: usize) {
-        let Subject { activities, entries, .. } = &self.subjects[index];
+        let Paired { activities, entries, .. } = &self.subjects[index];
         let is_same = |[old, new]: [f64; 2]| {
             let (old, new) = (old * entries[1] as f64, new * entries[0] as f64);
             old > 0.0 && (new - old).abs() <= TOLERANCE * old

@@ -7,12 +7,12 @@ use super::text::Text;
 use crate::model::Symbols;
 
 /// The place of each file, and of each function, in the order of their names.
-pub(super) struct Order {
+pub(super) struct Ranks {
     pub files: Vec<u32>,
     pub functions: Vec<u32>,
 }
 
-impl Order {
+impl Ranks {
     pub(super) fn new(symbols: &Symbols) -> Self {
         let objects = ranks(symbols.objects().map(|id| symbols.object(id)));
         let files = ranks(symbols.files().map(|id| symbols.file(id)));

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use header::write_header;
-use ids::{Ids, Order};
+use ids::{Ids, Ranks};
 use passage::{Mention, Passage};
 use text::Text;
 
@@ -27,7 +27,7 @@ const RECORDS_PER_PASSAGE: usize = 10_000;
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
     symbols: &'a Symbols,
-    order: Arc<Order>,
+    ranks: Arc<Ranks>,
     object_ids: Ids,
     file_ids: Ids,
     function_ids: Ids,
@@ -42,7 +42,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn new(symbols: &'a Symbols) -> Self {
         Self {
             symbols,
-            order: Arc::new(Order::new(symbols)),
+            ranks: Arc::new(Ranks::new(symbols)),
             object_ids: Ids::new(symbols.objects().len()),
             file_ids: Ids::new(symbols.files().len()),
             // The last is for the stand-in caller.
@@ -89,11 +89,11 @@ impl<'a> Writer<'a> {
     }
 
     fn write_records(&mut self, part: &Part, output: &mut dyn Write) -> io::Result<()> {
-        let (symbols, order, positions) = (self.symbols, Arc::clone(&self.order), self.positions);
+        let (symbols, ranks, positions) = (self.symbols, Arc::clone(&self.ranks), self.positions);
         let mut bodies: Vec<_> = part.bodies().collect();
-        bodies.sort_unstable_by_key(|(function, _)| order.functions[function.index()]);
+        bodies.sort_unstable_by_key(|(function, _)| ranks.functions[function.index()]);
         let passages = passages(&bodies);
-        let spell = |bodies| Passage::new(symbols, &order, positions).with_functions(part, bodies);
+        let spell = |bodies| Passage::new(symbols, &ranks, positions).with_functions(part, bodies);
         let mut write = |passage| {
             self.fill_in(passage);
             self.text.pass_on_if_long(output)
@@ -156,11 +156,11 @@ impl<'a> Writer<'a> {
         if calls.is_empty() {
             return;
         }
-        let order = Arc::clone(&self.order);
-        calls.sort_unstable_by_key(|(callee, _)| order.functions[callee.index()]);
+        let ranks = Arc::clone(&self.ranks);
+        calls.sort_unstable_by_key(|(callee, _)| ranks.functions[callee.index()]);
         self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
-        self.function_ids.write(self.text.add("fn="), order.functions.len(), || NO_CALLER.into());
-        let mut passage = Passage::new(self.symbols, &order, self.positions);
+        self.function_ids.write(self.text.add("fn="), ranks.functions.len(), || NO_CALLER.into());
+        let mut passage = Passage::new(self.symbols, &ranks, self.positions);
         for (callee, costs) in calls {
             // `callgrind_annotate` takes the cost of no calls for self cost.
             passage.write_call(&Call::new(Position::default(), callee, 1), &costs);

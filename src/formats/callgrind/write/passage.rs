@@ -2,7 +2,7 @@
 //!
 //! The id of a name depends on all that comes before it. The rest can be spelled on any core.
 
-use super::ids::Order;
+use super::ids::Ranks;
 use super::text::Text;
 use crate::formats::callgrind::{
     DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, TOTAL_COMMENT,
@@ -23,7 +23,7 @@ pub(super) enum Mention {
 
 pub(super) struct Passage<'a> {
     symbols: &'a Symbols,
-    order: &'a Order,
+    ranks: &'a Ranks,
     positions: Positions,
     pub text: Text,
     /// Each with its place in `text`.
@@ -31,8 +31,8 @@ pub(super) struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
-    pub(super) fn new(symbols: &'a Symbols, order: &'a Order, positions: Positions) -> Self {
-        Self { symbols, order, positions, text: Text::default(), gaps: Vec::new() }
+    pub(super) fn new(symbols: &'a Symbols, ranks: &'a Ranks, positions: Positions) -> Self {
+        Self { symbols, ranks, positions, text: Text::default(), gaps: Vec::new() }
     }
 
     pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
@@ -70,12 +70,12 @@ impl<'a> Passage<'a> {
     /// The function's own file comes first, then those of its inlined code.
     fn write_body(&mut self, function: FunctionId, body: &Body) {
         let own_file = self.symbols.function(function).file;
-        let place = |file: FileId| (file != own_file, self.order.files[file.index()], file);
+        let place = |file: FileId| (file != own_file, self.ranks.files[file.index()], file);
         let order = |at: Position| (place(at.file), at.address, at.line);
 
         let mut calls: Vec<_> = body.calls().collect();
         calls
-            .sort_by_key(|(call, _)| (order(call.site), self.order.functions[call.callee.index()]));
+            .sort_by_key(|(call, _)| (order(call.site), self.ranks.functions[call.callee.index()]));
         let mut jumps: Vec<_> = body.jumps().collect();
         jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
 

@@ -16,9 +16,9 @@ impl Writer<'_> {
     ) -> io::Result<()> {
         let frame_ranks = ranks(stacks.frames().map(|frame| {
             let Position { file, address, line } = frame.position;
-            let place = (self.order.files[file.index()], address, line);
+            let place = (self.ranks.files[file.index()], address, line);
             (
-                self.order.functions[frame.function.index()],
+                self.ranks.functions[frame.function.index()],
                 place,
                 frame.is_inlined,
                 frame.through_removed,

@@ -20,7 +20,8 @@ struct Options {
     /// Keep the parts, renumbered, instead of adding them up
     #[arg(long)]
     keep_parts: bool,
-    /// Join recursion, contexts, templates, addresses or stacks [default: none]
+    /// Join recursion (f'2 with f), contexts (f'g with f), templates (instances of one) or
+    /// addresses (of one line); or drop stacks [default: none]
     #[arg(long, value_name = "LIST", value_delimiter = ',', hide_possible_values = true)]
     fold: Vec<Folding>,
     #[command(flatten)]

@@ -20,6 +20,10 @@ pub enum Folding {
 }
 
 impl Folding {
+    /// For the views. Merge has addresses to fold as well.
+    pub(super) const HELP: &str = "Join recursion (f'2 with f), contexts (f'g with f), templates \
+        (f<T> with f) or none; or drop stacks [default: recursion,contexts]";
+
     pub fn apply(foldings: &[Self], options: &mut ReadOptions) {
         options.fold.recursion = foldings.contains(&Self::Recursion);
         options.fold.contexts = foldings.contains(&Self::Contexts);

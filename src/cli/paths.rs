@@ -16,7 +16,7 @@ pub(super) const SHARES_NOTE: &str = "the profile holds pairs of caller and call
 
 #[derive(Args)]
 pub struct Traced {
-    /// Fold paths below this share into their parent
+    /// Add paths below this share to their parent
     #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
     threshold: f64,
     #[command(flatten)]

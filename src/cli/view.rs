@@ -18,9 +18,8 @@ pub struct Naming {
     /// Show names in full
     #[arg(long)]
     pub(super) full_names: bool,
-    /// Join recursion, contexts, templates, stacks or none [default: recursion,contexts]
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "recursion,contexts")]
-    #[arg(hide_default_value = true, hide_possible_values = true)]
+    #[arg(help = Folding::HELP, hide_default_value = true, hide_possible_values = true)]
     fold: Vec<Folding>,
 }
 

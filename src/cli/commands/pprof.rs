@@ -15,7 +15,7 @@ use crate::model::{Detail, Grouping};
 #[command(after_help = "Example:\n  callgrind2pprof callgrind.out.1234 -o app.pb.gz")]
 #[command(mut_arg("output", |it| it.help("Write to FILE; - is standard output")))]
 pub struct ToPprof {
-    /// Fold paths below this share into their parent
+    /// Add paths below this share to their parent
     #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
     threshold: f64,
     #[command(flatten)]
@@ -24,9 +24,8 @@ pub struct ToPprof {
     inputs: Inputs,
     #[command(flatten)]
     output: Output,
-    /// Join recursion, contexts, templates, stacks or none [default: recursion,contexts]
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "recursion,contexts")]
-    #[arg(hide_default_value = true, hide_possible_values = true)]
+    #[arg(help = Folding::HELP, hide_default_value = true, hide_possible_values = true)]
     fold: Vec<Folding>,
 }
 

@@ -17,7 +17,7 @@ const CHARGES: &[(&str, Charge)] =
 #[command(name = "callgrind-strip")]
 #[command(
     after_help = "Patterns take * and ?, and can be repeated. Several --keep options add up.\n\
-    A --keep or --drop option replaces the default rule; add --system to have both.\n\n\
+    A --keep or --drop option replaces the default rule. Add --system to apply that too.\n\n\
     Example:\n  callgrind-strip callgrind.out.1234 | callgrind2dot | dot -Tsvg > app.svg"
 )]
 pub struct Strip {
@@ -42,7 +42,7 @@ pub struct Strip {
     /// Remove matching functions
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     drop_function: Vec<Pattern>,
-    /// Keep these functions, files, objects or packages in any case
+    /// Keep these functions, files, objects or packages, whatever else matches
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     except: Vec<Pattern>,
     /// Remove the system's code even with --keep or --drop options

@@ -2,8 +2,8 @@
 //!
 //! This is the library behind `op2callgrind`, `callgrind-strip`, `callgrind-report` and their
 //! siblings. It reads callgrind files, OProfile, gprof, FunctionCheck, the Palm OS Emulator, perf,
-//! folded stacks, pprof, pstats, V8 and speedscope into one [`Profile`](model::Profile). Costs are integers, no step loses or
-//! invents any, and what is estimated is [marked](model::Marks).
+//! folded stacks, pprof, pstats, V8 and speedscope into one [`Profile`](model::Profile).
+//! Costs are integers, no step loses or invents any, and what is estimated is [marked](model::Marks).
 //!
 //! ```
 //! use callgrind_tools::formats;
@@ -32,6 +32,10 @@
 //! ```
 //!
 //! The documented items are stable. The hidden modules serve the commands, and may change.
+//! `default-features = false` leaves out the `cli` feature: those modules, and the crates they need.
+
+// Some private items serve only the commands. A build with them finds the truly unused ones.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module imports only from those above it.
 pub mod model;
@@ -44,11 +48,14 @@ pub mod formats;
 
 pub mod transform;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod analysis;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod render;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

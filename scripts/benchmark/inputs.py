@@ -1,5 +1,6 @@
 """The inputs of the benchmark. Each is made once, and kept in target/bench."""
 
+import gzip
 import io
 import random
 import re
@@ -65,6 +66,13 @@ def tenfold(source: Path) -> Path:
                 output.write(definition.sub(rb"\g<1>c%d_" % number, text))
 
     return made(f"tenfold-{source.name}", copy)
+
+
+def gzipped(source: Path) -> Path:
+    def pack(path: Path) -> None:
+        path.write_bytes(gzip.compress(source.read_bytes(), compresslevel=6))
+
+    return made(f"{source.name}.gz", pack)
 
 
 def opreport(megabytes: int) -> Path:

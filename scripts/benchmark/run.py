@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import growth
 import inputs
 
 PEERS = {
@@ -33,6 +34,7 @@ ON_CALLGRIND_FILES = [
     "callgrind-strip",
     "callgrind-split",
 ]
+ONE_CORE = "taskset -c 0"
 SECONDS_PER_ROW = 10
 FEWEST_ROUNDS = 5
 LONGEST_ROW = 40
@@ -65,6 +67,13 @@ def rows() -> Iterator[Row]:
     for label, path in profiles.items():
         for command in ["callgrind-report", "callgrind2dot", "callgrind-merge", "callgrind-strip"]:
             yield of_file(command, "md5sum", inputs.tenfold(path), f"{label} × 10")
+    copies = " ".join([str(profiles["callers"])] * 8)
+    size = 8 * profiles["callers"].stat().st_size / 1e6
+    for command in ["callgrind-report", "callgrind-merge"]:
+        line = f"{command} {copies}"
+        yield Row(line, f"{ONE_CORE} {line}", Path(os.devnull), "callers, 8 files", size)
+    packed = inputs.gzipped(profiles["instructions"])
+    yield of_file("callgrind-report", "gzip -dc", packed, "instructions, gzipped")
     yield of_file("op2callgrind", "op2calltree", inputs.opreport(30), "opreport")
     yield of_file("op2callgrind", "md5sum", inputs.opreport(30), "opreport")
     yield of_file("op2callgrind", "md5sum", inputs.opreport(300), "opreport × 10")
@@ -134,13 +143,17 @@ def main(words: list[str]) -> None:
     os.environ["PATH"] = f"{inputs.ROOT / 'target' / 'release'}{os.pathsep}{os.environ['PATH']}"
     chosen = [row for row in rows() if not words or any(word in row.title() for word in words)]
     needed = {"time"} | {row.peer.split()[0] for row in chosen}
-    missing = [f"  {PEERS[peer]}" for peer in sorted(needed) if not shutil.which(peer)]
+    missing = [f"  {PEERS.get(peer, peer)}" for peer in sorted(needed) if not shutil.which(peer)]
     if missing:
         sys.exit("\n".join(["The benchmark needs more programs:", *missing]))
-    print("| Command | Input | Peer | Best time | Median time | Peak memory | ÷ input | Peer's memory |")
-    print("| --- | --- | --- | --: | --: | --: | --: | --: |")
+    if chosen:
+        print("| Command | Input | Peer | Best time | Median time | Memory | ÷ input | Peer's |")
+        print("| --- | --- | --- | --: | --: | --: | --: | --: |")
     for row in chosen:
         print(measure(row), flush=True)
+    if not words or "growth" in words:
+        print()
+        growth.print_table()
     if not words or "page" in words:
         print(flush=True)
         web = inputs.ROOT / "web"

@@ -1,0 +1,75 @@
+"""Runs a command on each shape at two sizes, under a cap on memory, and prints how it grew."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapes
+
+CAP_IN_KILOBYTES = 1_000_000
+ROUNDS = 3
+REFUSED = 2
+
+
+@dataclass
+class Case:
+    command: str
+    label: str
+    make: Callable[[Path, int], None]
+    n: int
+    may_refuse: bool = False
+
+
+STRIP = "callgrind-strip --drop-function 'lib_*'"
+CASES = [
+    Case(STRIP, "n callers, n callbacks", shapes.callers_and_callbacks, 3000),
+    Case(STRIP, "n call sites, n callbacks", shapes.call_sites_and_callbacks, 3000),
+    Case(STRIP, "a chain of n that call back", shapes.library_chain, 3000),
+    Case("callgrind-strip --mine", "a path of n folders", shapes.folders, 50_000),
+    Case("callgrind-strip --drop-file '*x.c'", "a path of n folders", shapes.folders, 50_000),
+    Case("callgrind-merge -d out --files-from", "n programs", shapes.many_programs, 1000),
+    Case("callgrind-report --why leaf", "calls to all n of a chain", shapes.fan_into_chain, 10_000),
+    Case("callgrind2map", "a name of n scopes", shapes.scopes, 50_000),
+    Case("callgrind2map --group class", "a name of n scopes", shapes.scopes, 50_000),
+    Case("fnccheck2callgrind", "n namesakes", shapes.namesakes, 2000),
+    Case("callgrind-report --all --source", "n source files", shapes.source_files, 5000),
+    Case("callgrind-report --source", "a source of n lines", shapes.long_source, 300_000),
+    Case("perf2callgrind", "n events on 60 n stacks", shapes.events, 100, may_refuse=True),
+]
+
+
+@dataclass
+class Result:
+    seconds: float
+    megabytes: float
+    is_refused: bool
+
+
+def run_once(case: Case, folder: Path) -> Result:
+    script = f"ulimit -v {CAP_IN_KILOBYTES}; exec time -q -f %M -o peak {case.command} in"
+    start = time.perf_counter()
+    ran = subprocess.run(["sh", "-c", script], cwd=folder, capture_output=True, check=False)
+    seconds = time.perf_counter() - start
+    is_refused = case.may_refuse and ran.returncode == REFUSED
+    if ran.returncode != 0 and not is_refused:
+        raise SystemExit(f"{case.command} fails on {case.label}: {ran.stderr.decode()[-500:]}")
+    return Result(seconds, int((folder / "peak").read_text()) * 1024 / 1e6, is_refused)
+
+
+def run(case: Case, n: int) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        case.make(Path(folder), n)
+        return min((run_once(case, Path(folder)) for _ in range(ROUNDS)), key=lambda it: it.seconds)
+
+
+def print_table() -> None:
+    print("| Command | Input | n | Time at 10 n | Memory at n | Memory at 10 n |")
+    print("| --- | --- | --: | --: | --: | --: |")
+    for case in CASES:
+        small, large = run(case, case.n), run(case, 10 * case.n)
+        factor = "refused" if large.is_refused else f"× {large.seconds / small.seconds:.1f}"
+        memory = f"{small.megabytes:.0f} MB | {large.megabytes:.0f} MB"
+        print(f"| `{case.command}` | {case.label} | {case.n:,} | {factor} | {memory} |", flush=True)

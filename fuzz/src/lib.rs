@@ -2,7 +2,9 @@
 
 use std::io::sink;
 
-use callgrind_tools::analysis::{DrawOptions, Drawing, Paths, StartUp, TreeOptions, View, explain, tree};
+use callgrind_tools::analysis::{
+    DrawOptions, Drawing, Paths, StartUp, TreeOptions, View, explain, tree,
+};
 use callgrind_tools::formats;
 use callgrind_tools::model::Profile;
 use callgrind_tools::names::{Fold, Pattern};

@@ -25,7 +25,7 @@ sorted(rows, key=lambda row: decimal.Decimal(row["id"]) / 7)
 """
 
 
-def made(name: str, make: Callable[[Path], None]) -> Path:
+def made(name: str, make: Callable[[Path], object]) -> Path:
     path = FOLDER / name
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
@@ -174,7 +174,9 @@ def xdebug_stream(megabytes: int) -> str:
 
     head, body = saved("names", header), saved("batch", batch.getvalue())
     tail = saved(f"main-{megabytes}", block(main, 0, batches) + "summary: 1 1\n")
-    return f"{{ cat '{head}'; for _ in $(seq {len(batches)}); do cat '{body}'; done; cat '{tail}'; }}"
+    return (
+        f"{{ cat '{head}'; for _ in $(seq {len(batches)}); do cat '{body}'; done; cat '{tail}'; }}"
+    )
 
 
 def varint(number: int) -> bytes:

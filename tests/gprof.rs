@@ -223,3 +223,15 @@ fn rows_that_do_not_add_up_to_the_heading_draw_a_note() {
     assert_has(&with_total("2.64"), "add up to 2.68, but its heading says 2.64");
     assert_lacks(&with_total("2.68"), "add up");
 }
+
+/// The rows have the widths of glibc's `sprof -p`.
+#[test]
+fn a_flat_profile_with_one_figure_for_each_call_keeps_its_names() {
+    let row = |percent: f64, sum: f64, own: f64, calls: u32, name| {
+        let each = own * 1e6 / f64::from(calls);
+        format!("{percent:6.2}{sum:10.2}{own:9.2}{calls:9}{each:9.2}           {name}\n")
+    };
+    let text = row(75.0, 3.0, 3.0, 2, "hot") + &row(25.0, 4.0, 1.0, 30, "cold");
+    let report = Shell::with("in", text).report("gprof2callgrind in");
+    assert_eq!([report.get("hot").own[0], report.get("cold").own[0]], [3_000_000, 1_000_000]);
+}

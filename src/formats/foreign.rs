@@ -30,7 +30,7 @@ const KINDS: &[Kind] = &[
             head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
         }),
         advice: "this is sprof's data on a shared library, which no command converts; record with: \
-                 perf record -g ./app && perf script | perf2callgrind",
+                 perf record -g ./app && perf2callgrind perf.data",
     },
     Kind {
         sign: Sign::Bytes(is_windows_executable),
@@ -59,7 +59,7 @@ const KINDS: &[Kind] = &[
             "threads.stackTable",
         ]),
         advice: "this is a Firefox profile, which no command converts; on Linux, record with: \
-                 perf record -g ./app && perf script | perf2callgrind",
+                 perf record -g ./app && perf2callgrind perf.data",
     },
     Kind {
         sign: Sign::Json(&["snapshot.meta"]),

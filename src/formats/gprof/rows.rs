@@ -51,7 +51,9 @@ impl<'a> Row<'a> {
     pub(super) fn parse(line: &'a [u8], places: usize) -> Option<Self> {
         let count = || terminated(number, space1);
         let figure = || fraction(places);
-        let flat = (fraction(2), figure(), figure(), opt((count(), figure(), figure())), rest).map(
+        // sprof has one figure for each call, which may run into the count before it.
+        let per_call = (opt(count()), figure(), opt(figure()));
+        let flat = (fraction(2), figure(), figure(), opt(per_call), rest).map(
             |(hundredths_of_percent, cumulative, own, _, text)| {
                 let (label, index) =
                     Reference::parse(text).map_or((text, None), |it| (it.label, Some(it.index)));

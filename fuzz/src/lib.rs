@@ -59,12 +59,12 @@ fn check_views(profile: &Profile) {
         roots: Vec::new(),
         leaves: Vec::new(),
         depth: None,
-        start_up: StartUp::find(profile, &view),
+        start_up: StartUp::find(&view),
     };
     let drawing = Drawing::new(&view, &options);
     dot(&Picture::new(&view, &drawing, ColorBy::Total, None, &Glyphs::UNICODE), &mut sink())
         .unwrap();
-    let start_up = StartUp::find(profile, &view);
+    let start_up = StartUp::find(&view);
     tree(&view, &TreeOptions { roots: Vec::new(), start_up, threshold: 0.5, depth: 100 });
     view.graph.nodes().take(3).for_each(|node| _ = explain(&view, node));
 }

@@ -17,7 +17,10 @@ fn annotate(shell: &Shell, file: &str) -> BTreeMap<String, u64> {
             |word: &&str| word.chars().all(|it| it.is_ascii_digit() || ",.".contains(it));
         let cost = line.split_whitespace().next()?.replace(',', "").parse().ok()?;
         let name: Vec<_> = line.split_whitespace().skip_while(is_figure).collect();
-        (cost > 0).then(|| (name.join(" ").split(" [").next().unwrap().to_owned(), cost))
+        let name = name.join(" ");
+        // The object comes last, and a name such as `RegExp: [^ ]` has brackets of its own.
+        let without_object = name.rsplit_once(" [").map_or(&*name, |(before, _)| before);
+        (cost > 0).then(|| (without_object.to_owned(), cost))
     };
     ran.out.lines().filter_map(row).collect()
 }

@@ -34,6 +34,7 @@ ON_CALLGRIND_FILES = [
     "callgrind-strip",
     "callgrind-split",
 ]
+COMMANDS = inputs.ROOT / "target" / "release"
 ONE_CORE = "taskset -c 0"
 SECONDS_PER_ROW = 10
 FEWEST_ROUNDS = 5
@@ -140,7 +141,7 @@ def measure(row: Row) -> str:
 
 
 def main(words: list[str]) -> None:
-    os.environ["PATH"] = f"{inputs.ROOT / 'target' / 'release'}{os.pathsep}{os.environ['PATH']}"
+    os.environ["PATH"] = f"{COMMANDS}{os.pathsep}{os.environ['PATH']}"
     chosen = [row for row in rows() if not words or any(word in row.title() for word in words)]
     needed = {"time"} | {row.peer.split()[0] for row in chosen}
     missing = [f"  {PEERS.get(peer, peer)}" for peer in sorted(needed) if not shutil.which(peer)]
@@ -158,6 +159,7 @@ def main(words: list[str]) -> None:
         print(flush=True)
         web = inputs.ROOT / "web"
         subprocess.run(["npm", "install", "--silent"], cwd=web, check=True)
+        os.environ["COMMANDS"] = str(COMMANDS)
         subprocess.run(["node", "test/measure.js", inputs.callers()], cwd=web, check=True)
 
 

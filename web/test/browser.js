@@ -10,7 +10,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const TABS = ["flame", "calls", "graph", "tree", "map", "source"];
 
 export const run = (command, ...words) =>
-  execFileSync(join(process.env.COMMANDS ?? join(ROOT, "target/release"), command), ["-q", ...words], {
+  execFileSync(join(process.env.COMMANDS ?? join(ROOT, "target/debug"), command), ["-q", ...words], {
     cwd: ROOT,
     encoding: "utf8",
     maxBuffer: 1 << 28,
@@ -18,7 +18,10 @@ export const run = (command, ...words) =>
 
 // Chromium's sandbox does not start as root, which CI is.
 export const launch = () =>
-  puppeteer.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--no-sandbox"] });
+  puppeteer.launch({
+    executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+    args: process.getuid?.() === 0 ? ["--no-sandbox"] : [],
+  });
 
 /** A page, and a list that fills with its errors and its requests for anything but itself. */
 export async function open(browser, path, hash = "", width = 1300) {

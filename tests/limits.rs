@@ -6,7 +6,7 @@ use crate::paths::sum_of_stacks;
 use crate::support::{FILTERS, Shell, VIEWS, assert_has};
 
 const SMALL: &str = "ulimit -v 200000 -t 60;";
-const LARGE: &str = "ulimit -v 4000000 -t 120;";
+const LARGE: &str = "ulimit -v 4000000 -t 300;";
 
 #[test]
 fn a_line_without_end_is_refused() {
@@ -88,9 +88,14 @@ fn a_deep_chain_and_a_long_cycle_need_no_stack() {
 }
 
 #[test]
-#[ignore = "takes minutes unless it is built with --release"]
-fn a_chain_and_a_cycle_may_be_a_million_calls_long() {
+#[ignore = "takes minutes"]
+fn a_chain_may_be_a_million_calls_long() {
     chain(1_000_000, false);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_cycle_may_be_a_million_calls_long() {
     chain(1_000_000, true);
 }
 

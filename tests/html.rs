@@ -1,5 +1,7 @@
 //! What goes into the page of `callgrind2html`. `web/test` looks at it in a browser.
 
+use serde_json::Value;
+
 use crate::support::{SHOP, Shell, assert_has, assert_lacks, sh};
 
 #[test]
@@ -44,4 +46,21 @@ fn a_profile_without_cost_still_gives_a_page() {
         &Shell::with("in", "events: Ir\n").ok("callgrind2html --mine --base in in").out,
         "sheet-mine-0-0",
     );
+}
+
+#[test]
+fn a_long_way_up_is_not_walked_for_every_function() {
+    let answers_in_a_cycle = |length: u32| {
+        let link = |n| {
+            format!("fn=f{n}\n1 1\ncfn=f{}\ncalls=1 1\n1 {}\n", (n + 1) % length, length - n - 1)
+        };
+        let text = format!("events: X\n{}", String::from_iter((0..length).map(link)));
+        let page = Shell::with("in", text).ok("callgrind2html in").out;
+        let (_, sheet) = page.split_once("id=\"sheet-all-0-0\">").unwrap();
+        let sheet: Value = serde_json::from_str(sheet.split_once("</script>").unwrap().0).unwrap();
+        assert_has(sheet["otherAnswer"].as_str().unwrap(), "callgrind-report --why");
+        sheet["answers"].as_object().unwrap().len()
+    };
+    assert_eq!(answers_in_a_cycle(800), 800);
+    assert!((1..50).contains(&answers_in_a_cycle(20_000)));
 }

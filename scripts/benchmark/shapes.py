@@ -54,6 +54,10 @@ def fan_into_chain(folder: Path, n: int) -> None:
     write(folder, ["fl=a.c\nfn=main\n", *fan, *chain, f"fn=leaf\n1 {n}\n"])
 
 
+def cycle(folder: Path, n: int) -> None:
+    write(folder, (f"fn=f{i}\n1 1\n{call(f'f{(i + 1) % n}', n - i)}" for i in range(n)))
+
+
 def scopes(folder: Path, n: int) -> None:
     write(folder, [f"fn={'scope::' * n}f\n1 1\n"])
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::source::each_record;
-use super::why::multiplier_of;
+use super::why::multipliers;
 use super::{Causes, Diff, DrawOptions, Drawing, LineCosts, Multiplier, Order, Paths, View};
 use crate::model::{FileId, FunctionId, IndexMap, IndexSet, Symbols};
 use crate::names::Fold;
@@ -16,8 +16,8 @@ const MOST_PATHS: usize = 12_000;
 const MOST_LINES: usize = 6_000;
 const MOST_ANSWERS: usize = 800;
 
-/// With stacks, each answer takes a pass over all of them.
-const STACKS_FOR_ANSWERS: usize = 10_000_000;
+/// Each answer takes a pass over all stacks, and over its way up, which may be the whole profile.
+const EFFORT_FOR_ANSWERS: usize = 10_000_000;
 
 /// In percent, as `callgrind2folded` has it.
 const PATH_THRESHOLD: f64 = 0.01;
@@ -79,8 +79,7 @@ impl<'a> Survey<'a> {
         if let Some((base, diff)) = base.zip(diff.as_ref()) {
             add_old_totals(&mut paths, &path_rows(base, fold).0, diff);
         }
-        let stacks = view.part.stacks().map_or(0, |stacks| stacks.len());
-        let answered = nodes.iter().take(MOST_ANSWERS.min(STACKS_FOR_ANSWERS / stacks.max(1)));
+        let answered = nodes.iter().copied().take(MOST_ANSWERS);
         Self {
             view,
             edges: Cut { left_out: view.graph.edges().len() - edges.len(), kept: edges },
@@ -88,10 +87,7 @@ impl<'a> Survey<'a> {
             has_shares,
             lines: costliest_lines(view, &is_kept),
             drawing: Drawing::new(view, &DrawOptions::usual(view)),
-            multipliers: answered
-                .filter(|_| view.graph.counts_calls())
-                .map(|&it| (it, multiplier_of(view, it)))
-                .collect(),
+            multipliers: multipliers(view, answered, EFFORT_FOR_ANSWERS),
             nodes: Cut { left_out: view.graph.nodes().len() - nodes.len(), kept: nodes },
             comparison: diff.map(|diff| {
                 let causes = diff.causes();

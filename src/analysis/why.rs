@@ -59,18 +59,35 @@ pub fn explain(view: &View, node: usize) -> Explanation {
     let multiplier = view
         .graph
         .counts_calls()
-        .then(|| multiplier(view, &|edge| ways.is_taken[edge], node))
+        .then(|| multiplier(&mut Sites::new(view), &way_up(view, &|it| ways.is_taken[it], node)))
         .flatten();
     Explanation { callers, multiplier }
 }
 
-/// Only the multiplier of [`explain`], which without stacks takes far less work.
-pub(super) fn multiplier_of(view: &View, node: usize) -> Option<Multiplier> {
-    match view.graph.stacked() {
-        _ if !view.graph.counts_calls() => None,
-        Some(_) => explain(view, node).multiplier,
-        None => multiplier(view, &|edge| may_lead_to(view, node, edge), node),
-    }
+/// Only the multipliers of [`explain`], for as many of `nodes` as `effort` pays for.
+/// A look at a stack or an edge costs one.
+pub(super) fn multipliers(
+    view: &View,
+    nodes: impl Iterator<Item = usize>,
+    effort: usize,
+) -> Vec<(usize, Option<Multiplier>)> {
+    const EFFORT_OF_A_STOP: usize = 10;
+    let (topology, stacked) = (view.graph.topology(), view.graph.stacked());
+    let (mut sites, mut left) = (Sites::new(view), effort);
+    let answer = |node| {
+        let stops = match stacked {
+            Some(stacked) => {
+                left = left.checked_sub(stacked.stacks.len())?;
+                let ways = Ways::of_stacks(view, stacked, node);
+                way_up(view, &|edge| ways.is_taken[edge], node)
+            }
+            None => way_up(view, &|edge| may_lead_to(view, node, edge), node),
+        };
+        let effort_at = |stop: &Stop| EFFORT_OF_A_STOP + topology.incoming(stop.node).count();
+        left = left.checked_sub(stops.iter().map(effort_at).sum())?;
+        Some((node, multiplier(&mut sites, &stops)))
+    };
+    nodes.filter(|_| view.graph.counts_calls()).map_while(answer).collect()
 }
 
 fn may_lead_to(view: &View, node: usize, edge: usize) -> bool {
@@ -157,18 +174,17 @@ fn way_up(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Vec<Sto
 
 /// The step of that way where the count grows most. A loop in a library is blamed on the user's
 /// line that leads there, if there is one.
-fn multiplier(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Option<Multiplier> {
-    let (edges, stops) = (view.graph.edges(), way_up(view, is_taken, node));
+fn multiplier(sites: &mut Sites, stops: &[Stop]) -> Option<Multiplier> {
+    let (view, edges) = (sites.view, sites.view.graph.edges());
     let is_users = |node| view.owner(node) == Owner::User;
     let last_of_users = stops.iter().rposition(|stop| is_users(stop.node)).unwrap_or(0);
     let may_be_named = |node| last_of_users == 0 || is_users(node);
-    let mut sites = Sites { view, of_caller: FxHashMap::default() };
     let (mut best, mut largest_factor) = (None, 1.0);
     // A loop cannot be to blame for more calls than come through the narrowest step below it.
     let mut narrowest = u64::MAX;
     // The function that the library code on the way calls, and how often.
     let mut callback: Option<(usize, Amount)> = None;
-    for stop in &stops {
+    for stop in stops {
         let mut steps = Vec::new();
         if let Some(caller) =
             stop.recursion.map(|it| edges[it].caller).filter(|&it| may_be_named(it))
@@ -222,7 +238,11 @@ struct Sites<'a> {
     of_caller: FxHashMap<usize, FxHashMap<FunctionId, (Position, Amount)>>,
 }
 
-impl Sites<'_> {
+impl<'a> Sites<'a> {
+    fn new(view: &'a View<'a>) -> Self {
+        Self { view, of_caller: FxHashMap::default() }
+    }
+
     fn step(&mut self, caller: usize, callee: usize, entries: Amount) -> Option<Step> {
         let (graph, body) = (&self.view.graph, self.view.graph.body(caller)?);
         let sites = self.of_caller.entry(caller).or_insert_with(|| {

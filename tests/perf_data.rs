@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::ByteSlice;
 use callgrind_tools::formats;
 use callgrind_tools::model::Part;
 
@@ -132,6 +133,18 @@ fn a_cut_recording_gives_a_warning_or_an_error() {
     assert_has(&ran.err, "perf was stopped");
     let all = Report::of("cat samples/perf-data/flat.txt.gz");
     assert_eq!(totals(&Report::from_json(&ran.out)), totals(&all));
+}
+
+#[test]
+fn an_event_with_an_empty_name_is_named_by_its_kind() {
+    let whole = sample("samples/perf-data/flat.data.gz");
+    let blanked = whole.replace("cpu-clock", [0; 9]);
+    assert_ne!(blanked, whole);
+    let report = |data| {
+        let shell = Shell::with("in", data);
+        Report::from_json(&shell.ok("callgrind-report --json --symfs samples/perf-data in").out)
+    };
+    assert_eq!(totals(&report(blanked)), totals(&report(whole)));
 }
 
 #[test]

@@ -7,9 +7,9 @@ use crate::formats::fields::{file_and_line, first_word, hexadecimal};
 /// `cycles:pppH` and `cpu/cycles/u`, but not `sched:sched_switch`. See perf-list(1).
 pub(super) fn without_modifiers(event: &[u8]) -> &[u8] {
     let start = event.rfind_not_byteset(b"ukhIGHpPSDWebR").unwrap_or(0);
-    match event[start] {
-        b':' => &event[..start],
-        b'/' => &event[..=start],
+    match event.get(start) {
+        Some(b':') => &event[..start],
+        Some(b'/') => &event[..=start],
         _ => event,
     }
 }

@@ -93,7 +93,8 @@ impl Features {
     }
 
     pub(super) fn event_name(&self, event: usize) -> BString {
-        self.names.get(event).cloned().unwrap_or_else(|| self.attributes[event].generic_name())
+        let recorded = self.names.get(event).filter(|name| !name.is_empty());
+        recorded.cloned().unwrap_or_else(|| self.attributes[event].generic_name())
     }
 
     pub(super) fn add(&mut self, feature: u64, content: &[u8]) -> Result<(), Cause> {

@@ -129,7 +129,7 @@ def measure(row: Row) -> str:
     memory = peak_megabytes(row.command, row.source)
     cells = [
         f"`{without_files(row.command)}`",
-        f"{row.label}, {row.megabytes:.0f} MB",
+        f"{row.label}, {row.megabytes:.{int(row.megabytes < 1)}f} MB",
         f"`{without_files(row.peer).removeprefix('go tool ')}`",
         as_factor(min(ours) / min(theirs)),
         as_factor(median(ours) / median(theirs)),

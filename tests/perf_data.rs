@@ -279,6 +279,57 @@ fn fresh_recordings_have_the_lines_and_inlined_frames_of_addr2line() {
 
 #[test]
 #[ignore = "needs perf, gcc, g++ and binutils"]
+fn an_inlined_function_with_lines_in_two_files_is_one_function() {
+    let Some(shell) = workshop() else { return };
+    let header = r#"extern volatile long sink;
+        __attribute__((always_inline)) static inline void churn(long rounds) {
+            for (long n = 0; n < rounds; n++) sink = sink * 31 + n;
+            #include "step.inc"
+        }"#;
+    let shell = shell
+        .and("churn.h", header)
+        .and("step.inc", "for (long n = 0; n < rounds; n++) sink = sink * 17 - n;")
+        .and(
+            "two.c",
+            "#include \"churn.h\"\nvolatile long sink;\nint main(void) { churn(1 << 25); }",
+        );
+    // With -flto, the definition is in another unit than the code.
+    for flags in ["-g", "-gdwarf-4", "-g -flto"] {
+        shell.ok(&format!(
+            "gcc {flags} -O2 two.c -o two && perf record -q -N -e cpu-clock -o data ./two"
+        ));
+        let profile = parse(shell.ok("perf2callgrind -q data").out);
+        let symbols = &profile.symbols;
+        let mut found = profile.parts[0].bodies().filter(|it| symbols.name_of(it.0) == "churn");
+        let (function, body) = found.next().unwrap();
+        assert!(found.next().is_none(), "{flags}");
+        let home = symbols.file_of(function);
+        assert!(home.ends_with(b"/churn.h"), "{flags}: {home}");
+        let files = BTreeSet::from_iter(body.costs().map(|(at, _)| symbols.file(at.file)));
+        assert!(files.contains(home), "{flags}: {files:?}");
+        assert!(files.iter().any(|it| it.ends_with(b"/step.inc")), "{flags}: {files:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn inlined_functions_keep_their_scopes_under_link_time_optimisation() {
+    let Some(shell) = workshop() else { return };
+    let source = "volatile long sink;
+        namespace mill { namespace { struct Stone {
+            __attribute__((always_inline)) void turn() { for (long n = 0; n < 1 << 25; n++) sink = n; }
+        }; } }
+        int main() { mill::Stone().turn(); }";
+    let report = shell.and("stone.cpp", source).report(
+        "g++ -g -O2 -flto stone.cpp -o stone
+        perf record -q -N -e cpu-clock -o data ./stone
+        perf2callgrind -q data",
+    );
+    assert!(report.get("mill::(anonymous namespace)::Stone::turn").own[0] > 0);
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
 fn the_loaders_lazy_binding_hides_no_caller() {
     let Some(shell) = workshop() else { return };
     let source = "#include <stdlib.h>

@@ -1,6 +1,8 @@
 //! What an ELF file says about an address: its function, source lines and inlined frames.
 
 mod calls;
+mod homes;
+mod links;
 mod plt;
 mod scopes;
 mod source;

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use addr2line::gimli::{self, AttributeValue, UnitOffset, UnitRef, UnitSectionOffset};
 use rustc_hash::FxHashMap;
 
+use super::links::{Entry, Links};
 use super::source::Bytes;
 
 /// No real name has more scopes, and damaged entries may refer to each other in a circle.
@@ -14,21 +15,22 @@ const DEEPEST: usize = 32;
 type Parents = FxHashMap<UnitOffset, UnitOffset>;
 
 /// An entry has no link to its parent, so each unit that is asked about is walked once.
+/// A unit is known by its offset, and by whether it [is shared](Entry::is_shared).
 #[derive(Default)]
-pub(super) struct Scopes(RefCell<FxHashMap<UnitSectionOffset, Parents>>);
+pub(super) struct Scopes(RefCell<FxHashMap<(UnitSectionOffset, bool), Parents>>);
 
 impl Scopes {
-    /// The name of a function's entry with its scopes, unless the language has none.
-    pub(super) fn qualified(&self, unit: UnitRef<Bytes>, entry: UnitOffset) -> Option<Vec<u8>> {
-        let mut units = self.0.borrow_mut();
-        let parents = units.entry(unit.header.offset()).or_insert_with(|| parents(unit));
-        if parents.is_empty() {
-            return None;
-        }
-        let (mut names, mut next) = (Vec::new(), Some(entry));
+    /// The name of a function with its scopes.
+    pub(super) fn qualified<'a>(
+        &self,
+        function: Entry<'_, 'a>,
+        links: &Links<'a>,
+    ) -> Option<Vec<u8>> {
+        let (mut names, mut next) = (Vec::new(), Some(function));
         while let Some(entry) = next.filter(|_| names.len() < DEEPEST) {
-            let declaration = declaration(unit, entry)?;
-            let entry = unit.entry(declaration).ok()?;
+            let declaration = links.chain(entry).last()?;
+            let unit = declaration.unit;
+            let entry = unit.entry(declaration.offset).ok()?;
             let name = entry.attr_value(gimli::DW_AT_name).and_then(|it| unit.attr_string(it).ok());
             names.push(match (name, entry.tag()) {
                 (Some(name), _) => name.slice(),
@@ -36,25 +38,18 @@ impl Scopes {
                 (None, _) if names.is_empty() => return None,
                 (None, _) => b"{lambda}",
             });
-            next = parents.get(&declaration).copied();
+            next = self.parent(declaration);
         }
         names.reverse();
         Some(bstr::join("::", names))
     }
-}
 
-/// An inlined copy refers to the definition, and that to the declaration within the class.
-fn declaration(unit: UnitRef<Bytes>, mut offset: UnitOffset) -> Option<UnitOffset> {
-    for _ in 0..DEEPEST {
-        let entry = unit.entry(offset).ok()?;
-        let links = [gimli::DW_AT_abstract_origin, gimli::DW_AT_specification];
-        match links.into_iter().find_map(|link| entry.attr_value(link)) {
-            Some(AttributeValue::UnitRef(target)) => offset = target,
-            Some(_) => return None,
-            None => return Some(offset),
-        }
+    fn parent<'u, 'a>(&self, entry: Entry<'u, 'a>) -> Option<Entry<'u, 'a>> {
+        let mut units = self.0.borrow_mut();
+        let key = (entry.unit.header.offset(), entry.is_shared);
+        let parents = units.entry(key).or_insert_with(|| parents(entry.unit));
+        parents.get(&entry.offset).map(|&offset| Entry { offset, ..entry })
     }
-    None
 }
 
 /// A damaged unit gives those before the damage.

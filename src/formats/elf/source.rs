@@ -1,11 +1,14 @@
 //! Source files, lines and inlined functions, from debug information.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use addr2line::gimli::{self, DwarfSections, EndianSlice, RunTimeEndian, SectionId};
 use addr2line::{Context, Location};
 use object::{Object, ObjectSection};
 
+use super::homes::defining_file;
+use super::links::{Entry, Links};
 use super::scopes::Scopes;
 use crate::formats::Cause;
 
@@ -43,6 +46,8 @@ fn damaged(error: impl std::fmt::Display) -> Cause {
 pub(in crate::formats) struct SourceFrame<'a> {
     /// Mangled or not, with its scopes. It is empty if it is unknown.
     pub name: Cow<'a, [u8]>,
+    /// The file that defines it, or where that is not recorded, the file of this line.
+    pub home: Cow<'a, str>,
     pub file: &'a str,
     pub line: u32,
 }
@@ -50,6 +55,7 @@ pub(in crate::formats) struct SourceFrame<'a> {
 /// Where it does not know an address, the file is empty and the line 0.
 pub(in crate::formats) struct SourceMap<'a> {
     context: Context<Bytes<'a>>,
+    links: Links<'a>,
     scopes: Scopes,
 }
 
@@ -61,8 +67,9 @@ impl<'a> SourceMap<'a> {
     ) -> Result<Self, Cause> {
         let mut dwarf = sections.dwarf();
         shared.into_iter().for_each(|shared| dwarf.set_sup(shared.dwarf()));
-        let context = Context::from_dwarf(dwarf).map_err(damaged)?;
-        Ok(Self { context, scopes: Scopes::default() })
+        let dwarf = Arc::new(dwarf);
+        let context = Context::from_arc_dwarf(Arc::clone(&dwarf)).map_err(damaged)?;
+        Ok(Self { context, links: Links::new(dwarf), scopes: Scopes::default() })
     }
 
     /// The line that the code comes from, which may be an inlined one.
@@ -75,27 +82,44 @@ impl<'a> SourceMap<'a> {
         file_and_line(self.raw_frames(address).last().and_then(|frame| frame.location))
     }
 
+    /// The [home](SourceFrame::home) of the function that holds the code.
+    pub(in crate::formats) fn home(&self, address: u64) -> Cow<'_, str> {
+        let host = self.raw_frames(address).last();
+        host.map(|frame| self.home_of(&frame, address)).unwrap_or_default()
+    }
+
     /// The function that holds the code, and then those that were inlined there.
     pub(in crate::formats) fn frames(&self, address: u64) -> Vec<SourceFrame<'_>> {
         let mut frames = Vec::new();
         for frame in self.raw_frames(address) {
-            let name = frame.function.map_or(&[][..], |function| function.name.slice());
+            let home = self.home_of(&frame, address);
+            let name = frame.function.as_ref().map_or(&[][..], |function| function.name.slice());
             // GCC gives no mangled name to a function that only its own file can call.
-            let qualified = || {
-                let unit = self.context.find_dwarf_and_unit(address).skip_all_loads()?;
-                self.scopes.qualified(unit, frame.dw_die_offset?)
-            };
+            let qualified = || self.scopes.qualified(self.entry(&frame, address)?, &self.links);
             let is_mangled = name.starts_with(b"_Z") || name.starts_with(b"_R");
             let qualified = (!is_mangled).then(qualified).flatten();
             let (file, line) = file_and_line(frame.location);
             frames.push(SourceFrame {
                 name: qualified.map_or(name.into(), Cow::Owned),
+                home,
                 file,
                 line,
             });
         }
         frames.reverse();
         frames
+    }
+
+    fn home_of<'f>(&self, frame: &addr2line::Frame<'f, Bytes<'a>>, address: u64) -> Cow<'f, str> {
+        let defining = || defining_file(self.entry(frame, address)?, &self.links);
+        let of_line = frame.location.as_ref().and_then(|it| it.file);
+        defining().map_or(of_line.unwrap_or("").into(), Cow::Owned)
+    }
+
+    fn entry(&self, frame: &addr2line::Frame<Bytes<'a>>, address: u64) -> Option<Entry<'_, 'a>> {
+        let unit =
+            self.context.find_dwarf_and_unit(address.min(HIGHEST_ADDRESS)).skip_all_loads()?;
+        Some(Entry { unit, offset: frame.dw_die_offset?, is_shared: false })
     }
 
     fn raw_frames(&self, address: u64) -> impl Iterator<Item = addr2line::Frame<'_, Bytes<'a>>> {

@@ -169,14 +169,14 @@ fn in_binary(
         let Some(symbol) = symbols.at(at) else { return vec![host] };
         host.symbol = symbol.name.clone();
         let Some(lines) = &lines else { return vec![host] };
-        host.home = lines.outermost(symbol.range.start).0.into();
+        host.home = lines.home(symbol.range.start).into();
 
         let frames = if inlines { lines.frames(at) } else { Vec::new() };
         let (file, line) =
             frames.first().map_or_else(|| lines.innermost(at), |it| (it.file, it.line));
         let inlined = frames.iter().skip(1).map(|it| Named {
             symbol: it.name.as_bstr().into(),
-            home: it.file.into(),
+            home: it.home.to_string(),
             file: it.file.into(),
             line: it.line,
             address,

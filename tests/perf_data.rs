@@ -188,6 +188,11 @@ const PROGRAMS: [&str; 4] = [
 ];
 const OBJECTS: [&str; 5] = ["/mill", "/fixed", "/sieve.so", "/kitchen", "/kitchen-rs"];
 
+/// No call returns to a function's first byte, yet perf names that function as a caller.
+const WITHOUT_STRAY_CALLERS: &str = r#"
+    is_caller && /^\t/ { sub(/ [^ ]+\+0x0 \(/, " [unknown] (") }
+    { is_caller = /^\t/ && $1 !~ /^ffff............$/; print }"#;
+
 #[test]
 #[ignore = "needs perf, gcc, g++ and binutils"]
 fn fresh_recordings_have_the_figures_of_perf_script() {
@@ -208,8 +213,10 @@ fn fresh_recordings_have_the_figures_of_perf_script() {
             continue;
         }
         let ours = shell.report("perf2callgrind -q --no-inline --no-demangle data");
-        let theirs = shell
-            .report("perf script -i data --no-inline --no-demangle | perf2callgrind --no-demangle");
+        let theirs = shell.report(&format!(
+            "perf script -i data --no-inline --no-demangle | awk '{WITHOUT_STRAY_CALLERS}' |
+                perf2callgrind --no-demangle"
+        ));
         assert_eq!(totals(&ours), totals(&theirs), "{mode} {program}");
         let [ours, mut theirs] = [ours, theirs].map(|it| figures(&it, &OBJECTS));
         // perf's unwinder loses outer frames after an exec, and where a function has just restored
@@ -326,6 +333,28 @@ fn inlined_functions_keep_their_scopes_under_link_time_optimisation() {
         perf2callgrind -q data",
     );
     assert!(report.get("mill::(anonymous namespace)::Stone::turn").own[0] > 0);
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn a_functions_own_address_in_a_chain_names_no_caller() {
+    let Some(shell) = workshop() else { return };
+    let source = "void before(void) {}
+        void pointed_to(void) {}
+        void spin(void) {
+            void *volatile *frame = __builtin_frame_address(0), *return_address = frame[1];
+            frame[1] = pointed_to;
+            for (volatile long n = 0; n < 1 << 26; n++) {}
+            frame[1] = return_address;
+        }
+        int main(void) { spin(); }";
+    let report = shell.and("stray.c", source).report(
+        "gcc -g -O0 stray.c -o stray
+        perf record -q -N -e cpu-clock -g -o data ./stray
+        perf2callgrind -q data",
+    );
+    assert!(report.get("spin").own[0] > report.totals[0] / 2);
+    assert!(report.functions.iter().all(|it| it.name != "before" && it.name != "pointed_to"));
 }
 
 #[test]

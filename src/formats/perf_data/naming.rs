@@ -144,13 +144,17 @@ fn in_binary(
     let debug = debug.as_deref().and_then(|bytes| elf::parse(bytes).ok());
     let (symbols, code) = (SymbolTable::of_all(&file, debug.as_ref()), Code::of(&file));
     let call_at = |last_byte: u64| code.call_before(last_byte.saturating_add(1), &bytes);
+    // A broken chain of frame pointers may pick up a function's own address for a return address.
+    // Neither that function nor the one before it made a call.
+    let is_stray = |last_byte: u64| {
+        let next = last_byte.saturating_add(1);
+        call_at(last_byte).is_none() && symbols.at(next).is_some_and(|it| it.range.start == next)
+    };
     if !binary.is_proven {
-        // In another build, few return addresses follow a call. A function's own address, which
-        // is what else a chain of frame pointers picks up, does not count.
+        // In another build, few return addresses follow a call.
         let calls =
             locations.iter().filter(|it| it.is_call).filter_map(|it| binary.address(it.offset));
-        let is_entry = |next: u64| symbols.at(next).is_some_and(|it| it.range.start == next);
-        let calls = calls.filter(|&it| !is_entry(it.saturating_add(1)));
+        let calls = calls.filter(|&it| !is_stray(it));
         let (wrong, right): (Vec<_>, Vec<_>) = calls.partition(|&it| call_at(it).is_none());
         if wrong.len() > right.len().max(1) {
             return Err(Flaw::Changed);
@@ -166,7 +170,8 @@ fn in_binary(
         let Some(at) = binary.address(location.offset) else { return Vec::new() };
         let address = call_at(at).filter(|_| location.is_call).unwrap_or(at);
         let mut host = Named { address, ..Named::default() };
-        let Some(symbol) = symbols.at(at) else { return vec![host] };
+        let symbol = symbols.at(at).filter(|_| !(location.is_call && is_stray(at)));
+        let Some(symbol) = symbol else { return vec![host] };
         host.symbol = symbol.name.clone();
         let Some(lines) = &lines else { return vec![host] };
         host.home = lines.home(symbol.range.start).into();

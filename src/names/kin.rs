@@ -5,23 +5,43 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::model::{Function, FunctionId, Symbols};
 
-/// For each function, the first of its kin, which speaks for all its levels and contexts.
-pub(crate) struct Kin(Vec<FunctionId>);
+/// A *family* is a function with all its levels and contexts. The first of them, its *head*,
+/// speaks for all. With caller contexts, a table by family is a small part of one by function.
+pub(crate) struct Kin {
+    /// By function.
+    families: Vec<u32>,
+    /// By family.
+    heads: Vec<FunctionId>,
+}
 
 impl Kin {
     pub(crate) fn new(symbols: &Symbols) -> Self {
         if !symbols.names().any(|name| symbols.name(name).contains(&b'\'')) {
-            return Self(Vec::new());
+            let heads = Vec::from_iter(symbols.functions());
+            return Self { families: (0..).take(heads.len()).collect(), heads };
         }
-        let mut heads = FxHashMap::default();
-        let head = |id| {
+        let (mut known, mut heads) = (FxHashMap::default(), Vec::new());
+        let family = |id| {
             let Function { object, file, name } = symbols.function(id);
-            *heads.entry((object, file, Context::parse(symbols.name(name)).function)).or_insert(id)
+            let key = (object, file, Context::parse(symbols.name(name)).function);
+            *known.entry(key).or_insert_with(|| {
+                heads.push(id);
+                heads.len() as u32 - 1
+            })
         };
-        Self(symbols.functions().map(head).collect())
+        Self { families: symbols.functions().map(family).collect(), heads }
+    }
+
+    pub(crate) fn family(&self, function: FunctionId) -> usize {
+        self.families[function.index()] as usize
+    }
+
+    /// By family.
+    pub(crate) fn heads(&self) -> &[FunctionId] {
+        &self.heads
     }
 
     pub(crate) fn head(&self, function: FunctionId) -> FunctionId {
-        self.0.get(function.index()).copied().unwrap_or(function)
+        self.heads[self.family(function)]
     }
 }

@@ -7,7 +7,7 @@ use super::by_name::is_nameless;
 use super::lines::LineOwners;
 use super::rules::{named, native};
 use crate::model::Symbols;
-use crate::names::Context;
+use crate::names::{Context, Kin};
 
 #[derive(Clone, Default)]
 pub(super) struct Census<'a> {
@@ -22,9 +22,9 @@ impl<'a> Census<'a> {
     /// A linker adds about this many functions that Valgrind has no name for.
     const MOST_STUBS: usize = 8;
 
-    pub(super) fn of_objects(symbols: &'a Symbols, lines: &[LineOwners]) -> Vec<Self> {
+    pub(super) fn of_objects(symbols: &'a Symbols, kin: &Kin, lines: &[LineOwners]) -> Vec<Self> {
         let mut objects = vec![Self::default(); symbols.objects().len()];
-        for (id, lines) in symbols.functions().zip(lines).filter(|(_, lines)| lines.is_present) {
+        for (&id, lines) in kin.heads().iter().zip(lines).filter(|(_, lines)| lines.is_present) {
             objects[symbols.function(id).object.index()].add(symbols.name_of(id), lines);
         }
         objects

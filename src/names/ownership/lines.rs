@@ -21,16 +21,16 @@ impl LineOwners {
         self.user.is_none() && self.package.is_none() && self.generic.is_none()
     }
 
-    /// By function. The head of a kin has the lines of all its levels and contexts, and they have none.
+    /// By family, with the lines of all its members.
     pub(super) fn of_all(
         symbols: &Symbols,
         parts: &[Part],
         files: &[Origin],
         kin: &Kin,
     ) -> Vec<Self> {
-        let mut all = vec![Self::default(); symbols.functions().len()];
+        let mut all = vec![Self::default(); kin.heads().len()];
         let mut add = |function: FunctionId, file: FileId| {
-            let lines = &mut all[kin.head(function).index()];
+            let lines = &mut all[kin.family(function)];
             lines.is_present = true;
             match files[file.index()] {
                 Origin::Unknown => {}

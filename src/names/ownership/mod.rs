@@ -65,6 +65,7 @@ pub(crate) struct Ownership {
     /// All levels and contexts of a function have one verdict.
     pub kin: Kin,
     pub ambiguity: Option<Ambiguity>,
+    /// By family.
     verdicts: Vec<Verdict>,
     files: Vec<Origin>,
     packages: Packages,
@@ -77,10 +78,10 @@ impl Ownership {
         let mut files: Vec<_> =
             symbols.files().map(|it| packages.of_file(symbols.file(it))).collect();
         adopt_installed_program(symbols, &mut files);
-        let languages = Languages::new(symbols, &files);
+        let languages = Languages::new(symbols, &kin, &files);
         languages.claim_files(symbols, &mut files);
         let lines = LineOwners::of_all(symbols, parts, &files, &kin);
-        let censuses = Census::of_objects(symbols, &lines);
+        let censuses = Census::of_objects(symbols, &kin, &lines);
 
         let programs: FxHashSet<_> = parts.iter().filter_map(|it| it.header().program()).collect();
         let of_object = |object: ObjectId| {
@@ -94,12 +95,10 @@ impl Ownership {
         let objects = symbols.objects().map(of_object).collect();
         let namespaces = Namespaces::new(symbols, &files, &packages);
         let judge = Judge { symbols, files: &files, objects, censuses, languages, namespaces };
-        let mut verdicts = Vec::with_capacity(lines.len());
-        for (id, lines) in symbols.functions().zip(&lines) {
-            let of_head = verdicts.get(kin.head(id).index()).copied();
-            verdicts.push(of_head.unwrap_or_else(|| judge.verdict(id, lines)));
-        }
-        assign_evaluated_code(symbols, &mut verdicts);
+        let families = kin.heads().iter().zip(&lines);
+        let mut verdicts =
+            Vec::from_iter(families.map(|(&head, lines)| judge.verdict(head, lines)));
+        assign_evaluated_code(symbols, &kin, &mut verdicts);
 
         let ambiguity = match judge.languages {
             Languages { has_short_python_paths: true, .. } => Some(Ambiguity::ShortPythonPaths),
@@ -113,7 +112,7 @@ impl Ownership {
     }
 
     pub(crate) fn verdict(&self, function: FunctionId) -> Verdict {
-        self.verdicts[function.index()]
+        self.verdicts[self.kin.family(function)]
     }
 
     pub(crate) fn of(&self, function: FunctionId) -> Owner {
@@ -209,21 +208,21 @@ fn adopt_installed_program(symbols: &Symbols, files: &mut [Origin]) {
 
 /// Code that was made from a string belongs with the rest of its class. Without one, what
 /// libraries generate is the system's, unless the whole program is a string.
-fn assign_evaluated_code(symbols: &Symbols, verdicts: &mut [Verdict]) {
+fn assign_evaluated_code(symbols: &Symbols, kin: &Kin, verdicts: &mut [Verdict]) {
     if !symbols.files().any(|file| is_evaluated(symbols.file(file))) {
         return;
     }
     let (evaluated, written): (Vec<_>, Vec<_>) =
-        symbols.functions().skip(1).partition(|&it| is_evaluated(symbols.file_of(it)));
+        kin.heads().iter().copied().skip(1).partition(|&it| is_evaluated(symbols.file_of(it)));
     let owners: FxHashMap<_, _> =
-        written.iter().map(|&it| (class_of(symbols, it), verdicts[it.index()].owner)).collect();
-    let has_files = written.iter().any(|it| verdicts[it.index()].owner == Owner::User);
+        written.iter().map(|&it| (class_of(symbols, it), verdicts[kin.family(it)].owner)).collect();
+    let has_files = written.iter().any(|&it| verdicts[kin.family(it)].owner == Owner::User);
     for function in evaluated {
         let class = class_of(symbols, function);
         let generated =
             named(&[python::GENERATED], symbols.name_of(function)).filter(|_| has_files);
         let owner = owners.get(&class).copied().filter(|_| !class.is_empty());
-        verdicts[function.index()].owner =
+        verdicts[kin.family(function)].owner =
             owner.or(generated.map(Owner::System)).unwrap_or(Owner::User);
     }
 }

@@ -212,7 +212,9 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         profile.parts.push(part);
     }
     let mut remarks = remarks::of(&profile, &selection.ownership, options, removed.len());
-    if could_separate_callers && remarks::has_joined_instances(&profile.symbols) {
+    if could_separate_callers
+        && remarks::has_joined_instances(&profile.symbols, &selection.ownership.kin)
+    {
         remarks.push(Remark::JoinedInstances);
     }
     let removed = removed.into_values().collect();

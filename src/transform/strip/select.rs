@@ -7,7 +7,7 @@ use crate::names::{Host, Owner, Ownership, Pattern, base_name, closest, is_stand
 
 pub(super) struct Selection {
     pub ownership: Ownership,
-    /// By function. Those of the head hold for all its kin.
+    /// By [family](crate::names::Kin).
     reasons: Vec<Option<Reason>>,
     pub unmatched: Vec<(Pattern, Vec<String>)>,
 }
@@ -84,18 +84,17 @@ impl Selection {
     pub(super) fn new(profile: &Profile, options: &StripOptions) -> Self {
         let symbols = &profile.symbols;
         let (ownership, mut unmatched) = (Ownership::new(symbols, &profile.parts), Vec::new());
-        // By function: the first pattern that it matches under any of its names.
+        // By family: the first pattern that it matches under any of its names.
         let mut first_matches = |patterns: Vec<(&Pattern, Target)>| {
             let mut first =
-                vec![None; if patterns.is_empty() { 0 } else { symbols.functions().len() }];
+                vec![None; if patterns.is_empty() { 0 } else { ownership.kin.heads().len() }];
             for (pattern, target) in patterns {
                 let found = target.select(pattern, symbols, &ownership);
                 if found.is_empty() {
                     unmatched.push((pattern.clone(), target.closest(pattern, symbols)));
                 }
                 for function in found {
-                    first[ownership.kin.head(function).index()]
-                        .get_or_insert_with(|| pattern.clone());
+                    first[ownership.kin.family(function)].get_or_insert_with(|| pattern.clone());
                 }
             }
             first
@@ -105,10 +104,9 @@ impl Selection {
         let dropped = first_matches(options.drop.targeted().collect());
 
         let uses_system = options.system || options.mine || kept.is_empty() && dropped.is_empty();
-        let reason = |id: FunctionId| {
-            let matched = |first: &[Option<Pattern>]| first.get(id.index()).cloned().flatten();
+        let reason = |(family, &id): (usize, &FunctionId)| {
+            let matched = |first: &[Option<Pattern>]| first.get(family).cloned().flatten();
             match (matched(&dropped), ownership.of(id)) {
-                _ if ownership.kin.head(id) != id => None,
                 _ if matched(&excepted).is_some() || is_stand_in(id, symbols) => None,
                 _ if matched(&kept).is_none() && !kept.is_empty() => Some(Reason::NotKept),
                 (Some(pattern), _) => Some(Reason::Dropped(pattern)),
@@ -119,7 +117,8 @@ impl Selection {
                 _ => None,
             }
         };
-        Self { reasons: symbols.functions().map(reason).collect(), ownership, unmatched }
+        let reasons = ownership.kin.heads().iter().enumerate().map(reason).collect();
+        Self { reasons, ownership, unmatched }
     }
 
     pub(super) fn head(&self, function: FunctionId) -> FunctionId {
@@ -127,7 +126,7 @@ impl Selection {
     }
 
     pub(super) fn reason(&self, function: FunctionId) -> Option<&Reason> {
-        self.reasons[self.head(function).index()].as_ref()
+        self.reasons[self.ownership.kin.family(function)].as_ref()
     }
 
     pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
@@ -135,8 +134,7 @@ impl Selection {
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {
-        let head = self.head(function);
-        self.reasons[head.index()] = None;
+        self.reasons[self.ownership.kin.family(function)] = None;
     }
 
     /// Set if it goes only for being another's, although it holds inlined code of the user's.

@@ -195,15 +195,15 @@ impl Body {
     }
 
     /// Moves all records of `block` here, and leaves it its memory to be filled again.
-    /// With the `sum` of its self costs, those are packed if they are the first.
+    /// With the `sum` of its self costs, those are packed where that pays.
     pub(super) fn take_from(
         &mut self,
         block: &mut Self,
         sum: Option<&[u64]>,
     ) -> Result<(), Overflow> {
-        match (block.costs.open(), sum.filter(|_| self.costs.len() == 0)) {
+        match (block.costs.open(), sum) {
             (costs, _) if costs.is_empty() => {}
-            (costs, Some(sum)) => self.costs = SelfCosts::packed(costs, sum)?,
+            (costs, Some(sum)) => self.costs.pack(costs, sum)?,
             (costs, None) => self.costs.open().take_from(costs)?,
         }
         self.calls.take_from(&mut block.calls)?;

@@ -111,8 +111,12 @@ impl Metric {
     }
 
     /// The event's value in a row of costs. A derived value is clamped to the range of `u64`.
+    #[inline]
     pub fn of(&self, costs: &[u64]) -> u64 {
-        self.unclamped(costs).clamp(0, u64::MAX.into()) as u64
+        match self.factors[..] {
+            [(column, 1)] => costs.get(column).copied().unwrap_or(0),
+            _ => self.unclamped(costs).clamp(0, u64::MAX.into()) as u64,
+        }
     }
 
     /// Whether the value in this row is too large for [`of`](Self::of) to give.

@@ -24,8 +24,16 @@ impl Default for SelfCosts {
 
 impl SelfCosts {
     /// Takes all rows out of `block`. They add up to `sum`.
-    pub(super) fn packed(block: &mut Rows<Position>, sum: &[u64]) -> Result<Self, Overflow> {
-        PackedRows::new(block, sum).map(Self::Packed)
+    pub(super) fn pack(&mut self, block: &mut Rows<Position>, sum: &[u64]) -> Result<(), Overflow> {
+        *self = Self::Packed(match self {
+            Self::Open(rows) if rows.is_empty() => PackedRows::new(block, sum)?,
+            // Strip adds a few rows, once. Merge adds as many again and again, which open rows do faster.
+            Self::Packed(packed) if !packed.is_amended && block.len() < packed.len as usize => {
+                packed.amended(block, sum)?
+            }
+            _ => return self.open().take_from(block),
+        });
+        Ok(())
     }
 
     pub(super) fn len(&self) -> usize {
@@ -57,18 +65,10 @@ impl SelfCosts {
     }
 
     pub(super) fn sum(&self) -> Sum {
-        let mut sum = Sum::new();
         match self {
-            Self::Open(rows) => rows.iter().for_each(|(_, costs)| {
-                sum.resize(sum.len().max(costs.len()), 0);
-                add_costs(&mut sum, costs).expect("it is a part of the total, which fits");
-            }),
-            Self::Packed(packed) => {
-                let start = packed.files.last().map_or(0, |&(_, end)| end as usize);
-                take_costs(&mut &packed.bytes[start..], &mut sum);
-            }
+            Self::Open(rows) => sum_of(rows.iter().map(|(_, costs)| costs)),
+            Self::Packed(packed) => packed.sum(),
         }
-        sum
     }
 
     /// In their order.
@@ -98,31 +98,46 @@ pub(super) struct PackedRows {
     /// Each with the end of its rows.
     files: SmallVec<[(FileId, u32); 2]>,
     len: u32,
+    is_amended: bool,
     unpacked: OnceLock<Box<Rows<Position>>>,
 }
 
 impl PackedRows {
     fn new(block: &mut Rows<Position>, sum: &[u64]) -> Result<Self, Overflow> {
-        let mut bytes = Vec::with_capacity(8 * block.len() + 32);
-        let mut files = SmallVec::<[(FileId, u32); 2]>::new();
-        let (mut before, mut len) = (Position::default(), 0);
+        let mut packer = Packer::with_capacity(8 * block.len());
         block.drain(|at, costs| {
-            if at.file != before.file {
-                files.extend((len > 0).then(|| (before.file, end_of(&bytes))));
-                before = Position::default();
-            }
-            // The sign goes into the lowest bit, which keeps a step back short.
-            let lines = i64::from(at.line) - i64::from(before.line);
-            put(at.address - before.address, &mut bytes);
-            put((lines << 1 ^ lines >> 63) as u64, &mut bytes);
-            put_costs(costs, &mut bytes);
-            (before, len) = (at, len + 1);
+            packer.add(at, costs);
             Ok(())
         })?;
-        files.push((before.file, end_of(&bytes)));
-        put_costs(sum, &mut bytes);
-        // A copy leaves no hole in the heap, as shrinking would.
-        Ok(Self { bytes: bytes[..].into(), files, len, unpacked: OnceLock::new() })
+        Ok(packer.finish(sum))
+    }
+
+    /// These rows and those that it takes out of `block`, which add up to `sum`.
+    fn amended(&self, block: &mut Rows<Position>, sum: &[u64]) -> Result<Self, Overflow> {
+        let mut packer = Packer::with_capacity(self.bytes.len() + 8 * block.len());
+        let mut block = std::mem::take(block);
+        block.settle()?;
+        let mut more = block.iter().peekable();
+        for &(file, _) in &self.files {
+            self.visit(file, |at, costs| {
+                while let Some((&before, costs)) = more.next_if(|it| *it.0 < at) {
+                    packer.add(before, costs);
+                }
+                match more.next_if(|it| *it.0 == at) {
+                    Some((_, more)) => packer.add(at, &sum_of([costs, more])),
+                    None => packer.add(at, costs),
+                }
+            });
+        }
+        more.for_each(|(&at, costs)| packer.add(at, costs));
+        Ok(Self { is_amended: true, ..packer.finish(&sum_of([&self.sum(), sum])) })
+    }
+
+    fn sum(&self) -> Sum {
+        let start = self.files.last().map_or(0, |&(_, end)| end as usize);
+        let mut sum = Sum::new();
+        take_costs(&mut &self.bytes[start..], &mut sum);
+        sum
     }
 
     #[inline]
@@ -150,8 +165,57 @@ impl PackedRows {
     }
 }
 
-fn end_of(bytes: &[u8]) -> u32 {
-    bytes.len().try_into().expect("memory runs out before one function packs to 4 GB")
+/// Takes rows in their order.
+struct Packer {
+    bytes: Vec<u8>,
+    files: SmallVec<[(FileId, u32); 2]>,
+    before: Position,
+    len: u32,
+}
+
+impl Packer {
+    fn with_capacity(bytes: usize) -> Self {
+        let bytes = Vec::with_capacity(bytes + 32);
+        Self { bytes, files: SmallVec::new(), before: Position::default(), len: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, at: Position, costs: &[u64]) {
+        if at.file != self.before.file {
+            self.end_file();
+        }
+        // The sign goes into the lowest bit, which keeps a step back short.
+        let lines = i64::from(at.line) - i64::from(self.before.line);
+        put(at.address - self.before.address, &mut self.bytes);
+        put((lines << 1 ^ lines >> 63) as u64, &mut self.bytes);
+        put_costs(costs, &mut self.bytes);
+        (self.before, self.len) = (at, self.len + 1);
+    }
+
+    fn end_file(&mut self) {
+        let end = self.bytes.len().try_into();
+        let end = end.expect("memory runs out before one function packs to 4 GB");
+        self.files.extend((self.len > 0).then_some((self.before.file, end)));
+        self.before = Position::default();
+    }
+
+    fn finish(mut self, sum: &[u64]) -> PackedRows {
+        self.end_file();
+        put_costs(sum, &mut self.bytes);
+        let Self { bytes, files, len, .. } = self;
+        // A copy leaves no hole in the heap, as shrinking would.
+        let bytes = bytes[..].into();
+        PackedRows { bytes, files, len, is_amended: false, unpacked: OnceLock::new() }
+    }
+}
+
+fn sum_of<'a>(rows: impl IntoIterator<Item = &'a [u64]>) -> Sum {
+    let mut sum = Sum::new();
+    for costs in rows {
+        sum.resize(sum.len().max(costs.len()), 0);
+        add_costs(&mut sum, costs).expect("it is a part of the total, which fits");
+    }
+    sum
 }
 
 const MORE: u8 = 0x80;
@@ -207,8 +271,36 @@ mod tests {
             block.add(Position { file: FileId::UNKNOWN, address, line }, costs).unwrap();
         }
         let sum = [u64::MAX, 16_385, 128];
-        let packed = SelfCosts::packed(&mut block, &sum).unwrap();
+        let mut packed = SelfCosts::default();
+        packed.pack(&mut block, &sum).unwrap();
         assert!(packed.rows().iter().map(|(at, costs)| (at.address, at.line, costs)).eq(rows));
         assert_eq!(packed.sum()[..], sum);
+    }
+
+    #[test]
+    fn later_blocks_add_to_packed_rows_before_between_and_after_them() {
+        let mut all = SelfCosts::default();
+        for (lines, cost) in
+            [(&[2, 4, 6, 7, 8][..], &[1][..]), (&[9, 4, 3, 1], &[10, 20]), (&[2], &[100])]
+        {
+            let mut block = Rows::EMPTY;
+            for &line in lines {
+                block.add(Position::at_line(FileId::UNKNOWN, line), cost).unwrap();
+            }
+            all.pack(&mut block, &sum_of(lines.iter().map(|_| cost))).unwrap();
+            assert!(block.is_empty());
+            assert_eq!(all.sum(), sum_of(all.rows().iter().map(|(_, costs)| costs)));
+        }
+        let expected = [
+            (1, &[10, 20][..]),
+            (2, &[101]),
+            (3, &[10, 20]),
+            (4, &[11, 20]),
+            (6, &[1]),
+            (7, &[1]),
+            (8, &[1]),
+            (9, &[10, 20]),
+        ];
+        assert!(all.rows().iter().map(|(at, costs)| (at.line, costs)).eq(expected));
     }
 }

@@ -62,13 +62,13 @@ pub(super) fn hand_up(
     symbols: &Symbols,
 ) -> Result<Shares, Overflow> {
     let removed = Removed::new(job.part, &job.graph, job.is_removed);
-    let owners = owners(job, &removed, uncalled);
+    let owners = owners(&removed, uncalled);
     let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
     let (mut shares, mut without_caller) = (Shares::default(), Load::default());
     let mut work_left = FREE_WORK + WORK_PER_EDGE * job.graph.edges().len();
-    for &component in &removed.components {
+    for component in removed.components() {
         let mut load = loads.remove(&component).unwrap_or_default();
-        let members = removed.members(component);
+        let members = &removed.members(component);
         for &node in members {
             add_function(&mut load, node, job, symbols)?;
         }
@@ -98,13 +98,13 @@ pub(super) fn hand_up(
                 shares.has_estimated_costs = true;
                 portion.mark(Marks::ESTIMATED_COST);
             }
-            if job.is_removed[entry.caller] {
+            if let Some(caller) = removed.component_of(entry.caller) {
                 if let Some(line) =
                     job.users_line(job.graph.function(entry.caller), entry.call.site)
                 {
                     portion = portion.through(line)?;
                 }
-                loads.entry(removed.component_of(entry.caller)).or_default().absorb(portion)?;
+                loads.entry(caller).or_default().absorb(portion)?;
             } else {
                 shares.of_row.insert(entry.row, portion.into());
             }
@@ -114,14 +114,14 @@ pub(super) fn hand_up(
 }
 
 /// By component.
-fn owners(job: &Job, removed: &Removed, uncalled: &Uncalled) -> Vec<Owners> {
-    let mut owners = vec![Owners::None; job.is_removed.len()];
-    for &component in removed.components.iter().rev() {
-        let of_entry = |entry: &Entry| match job.is_removed[entry.caller] {
-            true => owners[removed.component_of(entry.caller)],
-            false => Owners::One(entry.caller),
+fn owners(removed: &Removed, uncalled: &Uncalled) -> Vec<Owners> {
+    let mut owners = vec![Owners::None; removed.components().len()];
+    for component in removed.components().rev() {
+        let of_entry = |entry: &Entry| match removed.component_of(entry.caller) {
+            Some(caller) => owners[caller],
+            None => Owners::One(entry.caller),
         };
-        let may_be_root = uncalled.may_have_root(removed.members(component));
+        let may_be_root = uncalled.may_have_root(&removed.members(component));
         let first = if may_be_root { Owners::NoCaller } else { Owners::None };
         owners[component] = removed.entries(component).map(of_entry).fold(first, Owners::with);
     }

@@ -27,14 +27,15 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
         (Some(Host::Presumed), Some(body)) => does_work(body, &metric),
         (host, _) => matches!(host, Some(Host::ByLines(_))),
     };
-    // By component. It stays 0 for kept functions.
-    let mut share_without_caller = vec![0.0; is_removed.len()];
-    for &component in removed.components.iter().rev() {
+    // By component.
+    let mut share_without_caller = vec![0.0; removed.components().len()];
+    for component in removed.components().rev() {
         let members = removed.members(component);
         let mut cost = 0.0;
         for body in members.iter().filter_map(|&node| graph.body(node)) {
-            let is_outside =
-                |callee| graph.node(callee).map(|it| removed.component_of(it)) != Some(component);
+            let is_outside = |callee| {
+                graph.node(callee).and_then(|it| removed.component_of(it)) != Some(component)
+            };
             let calls = body.calls().filter(|(call, _)| is_outside(call.callee));
             cost += metric.of(&body.self_cost()) as f64;
             cost += calls.map(|(_, costs)| metric.of(costs) as f64).sum::<f64>();
@@ -44,7 +45,8 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
             // Half a unit lets a call without cost count as a call.
             let cost = metric.of(entry.costs) as f64 + 0.5;
             entering += cost;
-            with_caller += cost * (1.0 - share_without_caller[removed.component_of(entry.caller)]);
+            let caller = removed.component_of(entry.caller);
+            with_caller += cost * (1.0 - caller.map_or(0.0, |it| share_without_caller[it]));
         }
         let share = 1.0 - with_caller / cost.max(entering).max(0.5);
         if share > MOST_WITHOUT_CALLER && members.iter().any(is_host) {

@@ -1,5 +1,9 @@
 //! The removed functions of a part as a graph of their own, with the calls that enter it.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use crate::graph::{CallGraph, Topology};
 use crate::model::{Call, Part};
 
@@ -12,41 +16,51 @@ pub(super) struct Entry<'a> {
     pub costs: &'a [u64],
 }
 
-/// Only calls between removed functions make a cycle here, so each kept one is a component alone.
+/// Only calls between removed functions make a cycle here.
 pub(super) struct Removed<'a> {
+    /// The removed nodes of the call graph, which the topology knows by their place here.
+    nodes: Vec<usize>,
+    /// By node of the call graph.
+    places: Vec<Option<u32>>,
     topology: Topology,
-    /// The components of removed functions, callees first.
-    pub components: Vec<usize>,
     /// Ordered by the component that they enter.
     entries: Vec<(usize, Entry<'a>)>,
 }
 
 impl<'a> Removed<'a> {
     pub(super) fn new(part: &'a Part, graph: &CallGraph, is_removed: &[bool]) -> Self {
-        let edges = graph.edges().iter().map(|edge| (edge.caller, edge.callee));
-        let inner = edges.filter(|&(caller, callee)| is_removed[caller] && is_removed[callee]);
-        let topology = Topology::new(is_removed.len(), inner);
-        let components = topology.components();
-        let components = components.filter(|&it| is_removed[topology.members(it)[0]]).collect();
+        let nodes: Vec<_> = graph.nodes().filter(|&node| is_removed[node]).collect();
+        let mut places = vec![None; is_removed.len()];
+        nodes.iter().zip(0..).for_each(|(&node, place)| places[node] = Some(place));
+        let place = |node: usize| places[node].map(|it| it as usize);
+        let inner = graph.edges().iter().filter_map(|it| place(it.caller).zip(place(it.callee)));
+        let topology = Topology::new(nodes.len(), inner);
 
-        let mut entries = Vec::new();
+        let mut removed = Self { nodes, places, topology, entries: Vec::new() };
         let calls = part.bodies().flat_map(|(_, body)| body.calls());
         for (row, (edge, (call, costs))) in graph.edges_of_calls().zip(calls).enumerate() {
-            let component = topology.component_of(edge.callee);
-            if is_removed[edge.callee] && topology.component_of(edge.caller) != component {
-                entries.push((component, Entry { row, caller: edge.caller, call, costs }));
+            if let Some(component) = removed.component_of(edge.callee)
+                && removed.component_of(edge.caller) != Some(component)
+            {
+                removed.entries.push((component, Entry { row, caller: edge.caller, call, costs }));
             }
         }
-        entries.sort_by_key(|&(component, _)| component);
-        Self { topology, components, entries }
+        removed.entries.sort_unstable_by_key(|(component, entry)| (*component, entry.row));
+        removed
     }
 
-    pub(super) fn component_of(&self, node: usize) -> usize {
-        self.topology.component_of(node)
+    /// Callees come first.
+    pub(super) fn components(&self) -> Range<usize> {
+        self.topology.components()
     }
 
-    pub(super) fn members(&self, component: usize) -> &[usize] {
-        self.topology.members(component)
+    /// A kept function is in none.
+    pub(super) fn component_of(&self, node: usize) -> Option<usize> {
+        self.places[node].map(|place| self.topology.component_of(place as usize))
+    }
+
+    pub(super) fn members(&self, component: usize) -> SmallVec<[usize; 1]> {
+        self.topology.members(component).iter().map(|&place| self.nodes[place]).collect()
     }
 
     pub(super) fn entries(&self, component: usize) -> impl Iterator<Item = &Entry<'a>> + Clone {

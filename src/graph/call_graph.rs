@@ -41,7 +41,7 @@ pub struct CallGraph<'a> {
     nodes: Vec<u32>,
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
-    pub(super) edge_of_call: Vec<usize>,
+    pub(super) edge_of_call: Vec<u32>,
     stacked: Option<Stacked<'a>>,
     /// By node and then by event.
     self_costs: OnceLock<Vec<u64>>,
@@ -80,7 +80,7 @@ impl<'a> CallGraph<'a> {
                 edges[index].count = edges[index].count.saturating_add(call.count);
                 edges[index].marks |= call.marks;
                 edges[index].enters |= !call.reenters;
-                edge_of_call.push(index);
+                edge_of_call.push(index as u32);
             }
         }
         let (self_costs, topology, counts_calls) = Default::default();
@@ -211,7 +211,7 @@ impl<'a> CallGraph<'a> {
 
     /// The edge that each call belongs to, in the order in which the part lists its calls.
     pub(crate) fn edges_of_calls(&self) -> impl Iterator<Item = &Edge> {
-        self.edge_of_call.iter().map(|&edge| &self.edges[edge])
+        self.edge_of_call.iter().map(|&edge| &self.edges[edge as usize])
     }
 
     /// How often a node was called, recursive calls included.

@@ -31,7 +31,7 @@ impl Sums {
         let mut flows = vec![Flow::default(); graph.edges().len()];
         let calls = graph.part.bodies().flat_map(|(_, body)| body.calls());
         for (&edge, (call, costs)) in graph.edge_of_call.iter().zip(calls) {
-            let Flow { entering, reentering } = &mut flows[edge];
+            let Flow { entering, reentering } = &mut flows[edge as usize];
             let sum = if call.reenters { reentering } else { entering };
             *sum = sum.saturating_add(metric.of(costs));
         }

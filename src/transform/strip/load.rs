@@ -6,7 +6,10 @@ use std::collections::btree_map::Entry;
 use smallvec::SmallVec;
 
 use crate::graph::apportion;
-use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
+use crate::model::{Call, FileId, FunctionId, Marks, Overflow, Position, add_costs};
+
+/// A position without its address, which would make every sink larger.
+pub(super) type Line = (FileId, u32);
 
 /// Where cost ends up. Callbacks sort first.
 ///
@@ -14,9 +17,9 @@ use crate::model::{Call, FunctionId, Marks, Overflow, Position, add_costs};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sink {
     /// In a kept function, which is entered at this address and line.
-    Callback { callee: FunctionId, address: u64, line: u32, reenters: bool, site: Option<Position> },
+    Callback { callee: FunctionId, address: u64, line: u32, reenters: bool, site: Option<Line> },
     /// In removed code, known by its stand-in.
-    Library { stand_in: FunctionId, site: Option<Position> },
+    Library { stand_in: FunctionId, site: Option<Line> },
 }
 
 #[derive(Clone, Default)]
@@ -49,7 +52,7 @@ impl Sink {
     /// Where it is charged, if the kept function calls removed code at `call`.
     pub(super) fn position(self, call: Position) -> Position {
         let (Self::Callback { site, .. } | Self::Library { site, .. }) = self;
-        site.map_or(call, |site| Position { address: call.address, ..site })
+        site.map_or(call, |(file, line)| Position { file, line, ..call })
     }
 
     /// The call that leads straight here, in place of that at `call`.
@@ -122,7 +125,7 @@ impl Load {
     }
 
     /// All that has passed no line of the user's yet passes this one.
-    pub(super) fn through(self, line: Position) -> Result<Self, Overflow> {
+    pub(super) fn through(self, line: Line) -> Result<Self, Overflow> {
         let mut moved = Self { marks: self.marks, ..Self::default() };
         for (mut sink, share) in self.shares {
             let (Sink::Callback { site, .. } | Sink::Library { site, .. }) = &mut sink;

@@ -22,6 +22,7 @@ use crate::model::{
 };
 use crate::names::Pattern;
 use doubts::Doubts;
+use load::Line;
 pub(crate) use remarks::Remark;
 use select::Selection;
 use stand_ins::StandIns;
@@ -158,7 +159,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
     let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
     let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
     let first_event = first_event.map(BString::from).unwrap_or_default();
-    let mut removed: IndexMap<FunctionId, Removal> = IndexMap::default();
+    let mut removed_costs: IndexMap<FunctionId, u64> = IndexMap::default();
     let (mut has_estimated_callbacks, mut could_separate_callers) = (false, false);
 
     for part in std::mem::take(&mut profile.parts) {
@@ -166,11 +167,9 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         let is_removed = selection.removed_nodes(&graph);
         let metric = part.header().metric(&first_event);
         for node in graph.nodes().filter(|&node| is_removed[node]) {
-            let function = graph.function(node);
-            let reason = selection.reason(function).expect("it was removed for one").clone();
-            let removal = removed.entry(function).or_insert(Removal { function, reason, cost: 0 });
+            let sum = removed_costs.entry(graph.function(node)).or_default();
             let cost = metric.as_ref().map_or(0, |metric| metric.of(graph.self_costs(node)));
-            removal.cost = removal.cost.saturating_add(cost);
+            *sum = sum.saturating_add(cost);
         }
         if !is_removed.contains(&true) {
             profile.parts.push(part);
@@ -211,13 +210,17 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         profile.parts.push(part);
     }
-    let mut remarks = remarks::of(&profile, &selection.ownership, options, removed.len());
+    let mut remarks = remarks::of(&profile, &selection.ownership, options, removed_costs.len());
     if could_separate_callers
         && remarks::has_joined_instances(&profile.symbols, &selection.ownership.kin)
     {
         remarks.push(Remark::JoinedInstances);
     }
-    let removed = removed.into_values().collect();
+    let removal = |(function, cost)| {
+        let reason = selection.reason(function).expect("it was removed for one").clone();
+        Removal { function, reason, cost }
+    };
+    let removed = removed_costs.into_iter().map(removal).collect();
     let unmatched = selection.unmatched;
     Ok(Stripped {
         profile,
@@ -241,8 +244,10 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// The user's line within a removed function keeps its cost, unless that goes elsewhere.
-    fn users_line(&self, function: FunctionId, at: Position) -> Option<Position> {
-        self.selection.users_line(function, at).filter(|_| self.stand_ins.charge == Charge::Caller)
+    fn users_line(&self, function: FunctionId, at: Position) -> Option<Line> {
+        let is_kept =
+            self.stand_ins.charge == Charge::Caller && self.selection.is_users_line(function, at);
+        is_kept.then_some((at.file, at.line))
     }
 
     fn removes(&self, function: FunctionId) -> bool {

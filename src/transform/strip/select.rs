@@ -144,9 +144,8 @@ impl Selection {
         self.ownership.verdict(function).host.filter(|_| is_by_owner)
     }
 
-    /// The file and line of a position in a removed function, if they are the user's.
-    pub(super) fn users_line(&self, function: FunctionId, at: Position) -> Option<Position> {
-        let is_users = || self.ownership.of_file(at.file) == Some(Owner::User);
-        (self.host(function).is_some() && is_users()).then(|| Position::at_line(at.file, at.line))
+    /// Whether a position in a removed function is the user's.
+    pub(super) fn is_users_line(&self, function: FunctionId, at: Position) -> bool {
+        self.host(function).is_some() && self.ownership.of_file(at.file) == Some(Owner::User)
     }
 }

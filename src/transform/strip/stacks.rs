@@ -35,9 +35,11 @@ pub(super) fn strip(
         }
         let stand_in = job.stand_ins.of(frame.function, &builder.symbols);
         let mut kept = above.kept;
-        if let Some((caller, line)) = kept.zip(job.users_line(frame.function, frame.position)) {
+        if let Some((caller, (file, line))) =
+            kept.zip(job.users_line(frame.function, frame.position))
+        {
             let frame = stripped.frame(caller);
-            let position = Position { address: frame.position.address, ..line };
+            let position = Position { file, line, ..frame.position };
             kept = Some(stripped.push(stripped.parent(caller), Frame { position, ..frame }));
         }
         remains.push(Remains { stand_in: Some(stand_in), kept });

@@ -21,8 +21,8 @@ use crate::formats::ahead;
 use crate::graph::CallGraph;
 use crate::model::{Body, Call, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols};
 
-/// About 200 KB of text, which is worth the handing over between cores.
-const RECORDS_PER_PASSAGE: usize = 10_000;
+/// About 100 KB of text, which is worth the handing over between cores.
+const RECORDS_PER_PASSAGE: usize = 5_000;
 
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
@@ -94,22 +94,19 @@ impl<'a> Writer<'a> {
         bodies.sort_unstable_by_key(|(function, _)| ranks.functions[function.index()]);
         let passages = passages(&bodies);
         let spell = |bodies| Passage::new(symbols, &ranks, positions).with_functions(part, bodies);
+        let mut partly_called = None;
         let mut write = |passage| {
+            // The other cores are spelling ahead by now, and this one has freed memory to reuse.
+            partly_called.get_or_insert_with(|| CallGraph::new(part).partly_called());
             self.fill_in(passage);
             self.text.pass_on_if_long(output)
         };
-        let mut partly_called = Vec::new();
-        let mut find_partly_called = || partly_called = CallGraph::new(part).partly_called();
         if passages.len() > 1 {
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| find_partly_called());
-                ahead::in_order(passages, spell, write)
-            })?;
+            ahead::in_order(passages, spell, write)?;
         } else {
-            find_partly_called();
             write(spell(&bodies))?;
         }
-        self.write_stand_in_caller(partly_called);
+        self.write_stand_in_caller(partly_called.unwrap_or_default());
         Ok(())
     }
 

@@ -148,6 +148,19 @@ fn an_event_with_an_empty_name_is_named_by_its_kind() {
 }
 
 #[test]
+fn a_mapping_with_an_overlong_build_id_is_refused_as_damage() {
+    let with_build_id_of = |length: u8| {
+        let mut mapping = [0; 80];
+        // An `MMAP2` record, flagged as having a build id.
+        (mapping[0], mapping[5], mapping[6], mapping[40]) = (10, 0x40, 80, length);
+        let data = [&sample("samples/perf-data/pipe.data.gz")[..], &mapping].concat();
+        Shell::with("in", data).run("callgrind-report in")
+    };
+    assert_eq!(with_build_id_of(20).status, 0);
+    assert_has(&with_build_id_of(21).err, "a mapping's build id is longer than 20 bytes");
+}
+
+#[test]
 fn lost_samples_are_counted_and_hardware_traces_are_named() {
     let with_record = |kind: u32, body: &[u64]| {
         let header = u64::from(kind) | (8 + 8 * body.len() as u64) << 48;

@@ -138,6 +138,8 @@ impl Recording {
         } else if record.record_type == RecordType::LOST_SAMPLES {
             let count = Bytes { rest: &record.data.as_slice(), is_big_endian }.number(8);
             self.troubles.lost[1] = self.troubles.lost[1].saturating_add(count.unwrap_or(0));
+        } else if has_overlong_build_id(&record) {
+            return Err(damaged("a mapping's build id is longer than 20 bytes"));
         }
         match record.parse().map_err(damaged)? {
             EventRecord::Lost(it) => {
@@ -358,4 +360,14 @@ impl Troubles {
             ));
         }
     }
+}
+
+/// `linux-perf-data` panics on one.
+fn has_overlong_build_id(record: &RawEventRecord) -> bool {
+    const HAS_BUILD_ID: u16 = 1 << 14;
+    /// The process, the thread, and the mapping's start, length and offset come first.
+    const PLACE_OF_LENGTH: usize = 32;
+    record.record_type == RecordType::MMAP2
+        && record.misc & HAS_BUILD_ID != 0
+        && record.data.as_slice().get(PLACE_OF_LENGTH).is_some_and(|&length| length > 20)
 }

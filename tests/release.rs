@@ -1,17 +1,20 @@
-//! Files that release 0.1.0 wrote still mean what they meant.
+//! Files that earlier releases wrote still mean what they meant.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use callgrind_tools::model::{FunctionId, Marks, Profile};
 use serde_json::Value;
 
-use crate::support::{parse, profile_samples, records, sample, sh};
+use crate::support::{Report, parse, profile_samples, records, sample, sh};
 
 const MARKS: [(&str, Marks); 3] = [
     ("estimated-cost", Marks::ESTIMATED_COST),
     ("estimated-count", Marks::ESTIMATED_COUNT),
     ("through-removed", Marks::THROUGH_REMOVED),
 ];
+
+/// The folder of the first release that stored stacks and totals.
+const WITH_TOTALS: &str = "/c362610/";
 
 /// The object, the file and the name.
 type Function = [String; 3];
@@ -73,7 +76,9 @@ impl Content {
                 Some(("cob", value)) => callee[0] = name(0, value),
                 Some(("cfi", value)) => callee[1] = name(1, value),
                 Some(("cfn", value)) => callee[2] = name(2, value),
-                Some(("fi" | "fe", value)) => _ = name(1, value),
+                Some(("# ob", value)) => _ = name(0, value),
+                Some(("fi" | "fe" | "# fl", value)) => _ = name(1, value),
+                Some(("# fn", value)) => _ = name(2, value),
                 Some(("calls", value)) => count = value.split(' ').next(),
                 Some(("# mark", value)) => marks = value,
                 Some(("desc", value)) => _ = content.notes.insert(value.trim().into()),
@@ -109,7 +114,9 @@ fn expanded<'a>(names: &mut BTreeMap<&'a str, &'a str>, value: &'a str) -> Strin
 
 /// The path and the text of each stored profile.
 fn stored() -> Vec<(String, String)> {
-    let paths = profile_samples().into_iter().filter(|path| path.starts_with("samples/release/"));
+    let is_stored =
+        |path: &String| path.starts_with("samples/release/") && path.ends_with(".callgrind");
+    let paths = profile_samples().into_iter().filter(is_stored);
     let files: Vec<_> =
         paths.map(|path| (path.clone(), String::from_utf8(sample(&path)).unwrap())).collect();
     assert!(files.len() > 10);
@@ -147,6 +154,22 @@ fn the_stored_files_hold_every_mark_and_note() {
         "desc: Stripped: removed code is charged to its library",
         "desc: Stripped: the cost of removed code is discarded",
         "desc: Program: ",
+        "desc: Self costs: samples on the border of two functions are shared out",
+        "# mark: re-enters",
+        "# totals from: stacks",
+        "# totals from: levels",
+        "# totals from: stated",
+        "# totals from: pairs",
+        "# total: 1",
+        "# total: doubtful",
+        "# total: guessed-pairs",
+        "# ob=",
+        "# fl=",
+        "# fn=",
+        "# frame: ",
+        " inlined\n",
+        "0 through-removed\n",
+        "# stack: ",
     ];
     for piece in MARKS.map(|(word, _)| word).into_iter().chain(notes) {
         assert!(all.contains(piece), "{piece}");
@@ -187,7 +210,7 @@ fn json_keeps_every_field_and_value_but_the_totals_in_cycles() {
             let is_same =
                 |new: &&Value| ["name", "file", "object"].iter().all(|it| new[it] == old[it]);
             let new = now.iter().find(is_same).unwrap_or_else(|| panic!("{path}: no {name}"));
-            let corrected: &[_] = if in_cycles.contains(name) {
+            let corrected: &[_] = if in_cycles.contains(name) && !path.contains(WITH_TOTALS) {
                 &["inclusive", "inclusive_is_estimate"]
             } else {
                 &[]
@@ -195,6 +218,37 @@ fn json_keeps_every_field_and_value_but_the_totals_in_cycles() {
             assert_keeps(old, new, corrected, &format!("{path}: {name}"));
         }
     }
+}
+
+#[test]
+fn stacks_and_totals_survive_a_merge() {
+    let comments = |text: &str| {
+        Vec::from_iter(text.lines().filter(|line| line.starts_with('#')).map(String::from))
+    };
+    for (path, text) in stored().into_iter().filter(|(path, _)| path.contains(WITH_TOTALS)) {
+        let merged = sh(&format!("callgrind-merge --strict --keep-parts {path}"));
+        assert_eq!(comments(&merged), comments(&text), "{path}");
+    }
+}
+
+#[test]
+fn stored_stacks_give_the_same_paths() {
+    for (path, _) in stored().into_iter().filter(|(_, text)| text.contains("# stack: ")) {
+        let then = sample(&path.replace(".callgrind", ".folded"));
+        let now = sh(&format!("callgrind2folded --strict --full-names {path}"));
+        assert_eq!(now.as_bytes(), then, "{path}");
+    }
+}
+
+#[test]
+fn a_stored_pprof_file_keeps_its_costs() {
+    let costs = |report: Report| {
+        let rows = report.functions.into_iter().map(|it| (it.name, it.own, it.inclusive));
+        (report.totals, BTreeSet::from_iter(rows))
+    };
+    let then = String::from_utf8(sample("samples/release/c362610/shares.json")).unwrap();
+    let now = Report::of("cat samples/release/c362610/shares.pb.gz");
+    assert_eq!(costs(now), costs(Report::from_json(&then)));
 }
 
 /// Requires every field of `old` in `new`, and with the same value unless it may differ.

@@ -33,7 +33,7 @@ struct Options {
 fn main() -> ExitCode {
     cli::run(|mut options: Options, console| {
         if let Some(list) = &options.files_from {
-            options.inputs.add_listed(list)?;
+            options.inputs.add_listed(list, console)?;
         }
         let mut reading = ReadOptions::default();
         reading.grouping = match options.keep_parts {

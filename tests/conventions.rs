@@ -5,18 +5,9 @@ use std::io::Write;
 use callgrind_tools::formats;
 
 use crate::support::{
-    FILTERS, SHOP, Shell, VIEWS, assert_has, assert_lacks, canonical, profile_samples, root,
+    FILTERS, SHOP, Shell, VIEWS, assert_has, assert_lacks, canonical, commands, profile_samples,
     sample, sh,
 };
-
-pub fn commands() -> Vec<String> {
-    let files = std::fs::read_dir(root().join("bin")).unwrap();
-    let names: Vec<_> = files
-        .map(|file| file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned())
-        .collect();
-    assert!(names.len() > 14);
-    names
-}
 
 #[test]
 fn help_fits_on_a_screen_and_ends_with_an_example() {

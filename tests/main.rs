@@ -38,5 +38,6 @@ mod manual;
 mod other_programs;
 mod recursion;
 mod release;
+mod replacing;
 mod simulator;
 mod units;

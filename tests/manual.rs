@@ -8,8 +8,7 @@ use std::fs;
 
 use wildcard::WildcardBuilder;
 
-use crate::conventions::commands;
-use crate::support::{Shell, assert_has, root, sh};
+use crate::support::{Shell, assert_has, commands, root, sh};
 
 fn pages() -> Vec<(String, String)> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());

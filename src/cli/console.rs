@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::place;
+use super::replacing::FilesRead;
 use super::{Failure, Outcome};
 use crate::formats::Warning;
 use crate::names::{Pattern, printable};
@@ -19,8 +20,7 @@ pub struct Console {
     is_strict: bool,
     about_inputs: Vec<(PathBuf, Warning)>,
     warnings: Vec<String>,
-    /// The files that were read, which warnings about the names of outputs refer to.
-    pub(super) inputs: Vec<PathBuf>,
+    pub(super) files_read: FilesRead,
 }
 
 impl Console {
@@ -31,7 +31,7 @@ impl Console {
             is_strict,
             about_inputs: Vec::new(),
             warnings: Vec::new(),
-            inputs: Vec::new(),
+            files_read: FilesRead::default(),
         }
     }
 

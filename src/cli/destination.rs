@@ -8,10 +8,11 @@ use clap::Args;
 
 use super::failure::place;
 use super::file_names::file_names;
-use super::output::Staged;
+use super::replacing::Guard;
 use super::siblings::warn_if_extending_an_input;
+use super::staged::{Staged, replaceable_target};
 use super::{Console, Failure, Outcome, Output};
-use crate::formats::Writer;
+use crate::formats::{Format, Writer};
 use crate::model::{IndexMap, Part, Profile, Symbols};
 use crate::render;
 
@@ -69,15 +70,24 @@ impl Output {
         console: &mut Console,
     ) -> Outcome {
         if parts.is_empty() {
-            return nothing_to_write(console);
+            let target = self.file().and_then(|path| replaceable_target(path).ok()?);
+            return nothing_to_write(target, console);
         }
         warn_if_extending_an_input(self.file().cloned().as_slice(), console);
-        self.write_raw(console, |out| Writer::new(symbols).write(parts.iter().copied(), out))
+        self.write_callgrind(console, |out| Writer::new(symbols).write(parts.iter().copied(), out))
     }
 }
 
-fn nothing_to_write(console: &mut Console) -> Outcome {
+/// A script would take a file that lies in the `places` of the output for this run's.
+fn nothing_to_write(places: impl IntoIterator<Item = PathBuf>, console: &mut Console) -> Outcome {
     console.flush()?;
+    let has_content =
+        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    if let Some(earlier) = places.into_iter().filter(has_content).min() {
+        let text =
+            "the input has no samples, so nothing was written; this file is from an earlier run";
+        return Err(Failure::in_file(&earlier, text));
+    }
     console.note("the input has no samples, so nothing was written");
     Ok(())
 }
@@ -114,12 +124,17 @@ pub(super) fn write_pieces(
     console: &mut Console,
 ) -> Outcome {
     if pieces.is_empty() {
-        return nothing_to_write(console);
+        let entries = fs::read_dir(Path::new(".").join(directory)).into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name());
+        let names = names.filter(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+        return nothing_to_write(names.map(|name| directory.join(name)), console);
     }
     let path = |piece: &NamedPiece| directory.join(format!("{prefix}{}", piece.name));
     let paths: Vec<PathBuf> = pieces.iter().map(path).collect();
     warn_if_extending_an_input(&paths, console);
     console.flush()?;
+    let guard = Guard::new(&console.files_read, Some(Format::CALLGRIND));
+    paths.iter().try_for_each(|path| guard.check_generated(path))?;
     fs::create_dir_all(directory).map_err(|error| {
         Failure::in_file(directory, format_args!("cannot create the folder: {error}"))
     })?;
@@ -129,7 +144,7 @@ pub(super) fn write_pieces(
         Staged::write(path, |out| writer.write(piece.parts.iter().copied(), out))
     };
     let staged: Vec<_> = pieces.iter().zip(&paths).map(stage).collect::<Outcome<_>>()?;
-    staged.into_iter().try_for_each(Staged::publish)?;
+    Staged::publish(staged)?;
 
     let rows = pieces.iter().zip(&paths);
     let rows = rows.map(|(piece, path)| (place(path, None), &piece.subject[..], &piece.parts[..]));

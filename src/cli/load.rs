@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::{Console, Failure, Outcome, options, siblings};
-use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions};
+use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
 use crate::model::Profile;
 
 pub(super) const STANDARD_STREAM: &str = "-";
@@ -27,7 +27,6 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn load(&self, options: ReadOptions, console: &mut Console) -> Outcome<Profile> {
-        siblings::warn_of_unread_dumps(&self.files, None, console);
         self.loader.load(&self.files, options, console)
     }
 
@@ -60,7 +59,8 @@ impl Inputs {
     }
 
     /// Adds the files that `list` names, one on each line.
-    pub fn add_listed(&mut self, list: &Path) -> Outcome {
+    pub fn add_listed(&mut self, list: &Path, console: &mut Console) -> Outcome {
+        console.files_read.others.push(list.into());
         let mut text = Vec::new();
         open(list)?.0.read_to_end(&mut text).map_err(|error| Failure::in_file(list, error))?;
         let names = text.lines().filter(|line| !line.trim_ascii().is_empty());
@@ -96,6 +96,7 @@ impl Loader {
         mut options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
+        siblings::warn_of_unread_dumps(&Run::unread_beside(files), files, console);
         options.symfs = options.symfs.or(self.symfs.clone());
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };
@@ -122,7 +123,7 @@ impl Loader {
         if !has_read {
             return Err(Failure::in_file(&files[0], self.about_empty_input(&files[0])));
         }
-        console.inputs.extend(files.iter().filter(|path| *path != STANDARD_STREAM).cloned());
+        console.files_read.profiles.extend_from_slice(files);
         Ok(reader.finish()?)
     }
 

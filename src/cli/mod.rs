@@ -8,13 +8,16 @@ mod destination;
 mod draw;
 mod failure;
 mod file_names;
+mod hidden;
 mod load;
 mod mine;
 mod options;
 mod output;
 mod paths;
+mod replacing;
 mod siblings;
 mod sources;
+mod staged;
 mod view;
 
 use std::process::ExitCode;

@@ -1,12 +1,14 @@
 //! `callgrind2folded` and `callgrind2map`, which both lay all cost out on paths.
 
+use std::io::Write;
+
 use clap::Args;
 
 use super::options::detail_for;
 use super::view::Viewed;
 use super::{Console, Outcome, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
-use crate::formats::ReadOptions;
+use crate::formats::{Format, ReadOptions};
 use crate::model::Detail;
 use crate::names::Fold;
 use crate::render::{self, Treemap};
@@ -26,7 +28,8 @@ pub struct Traced {
 impl Traced {
     pub fn write_folded(&self, console: &mut Console) -> Outcome {
         self.with_paths(console, |view, paths, console| {
-            self.viewed.output.write(console, |out| render::folded(view, paths, out))?;
+            let write = |out: &mut dyn Write| render::folded(view, paths, out);
+            self.viewed.output.write_as(Some(Format::FOLDED), console, write)?;
             if paths.has_shares {
                 console.note(SHARES_NOTE);
             }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::failure::place;
+use super::load::STANDARD_STREAM;
+use crate::formats::Run;
 use crate::names::printable;
 
 /// The folder of a file, which can be opened even if the path names none.
@@ -19,43 +21,20 @@ fn name_of(path: &Path) -> &[u8] {
     path.file_name().map_or(b"", OsStr::as_encoded_bytes)
 }
 
-/// `command` is the one to suggest, if this one cannot take more files.
-pub(super) fn warn_of_unread_dumps(
-    inputs: &[PathBuf],
-    command: Option<&str>,
-    console: &mut Console,
-) {
-    let read: BTreeMap<_, _> =
-        inputs.iter().map(|path| ((folder_of(path), name_of(path)), path)).collect();
-    let folders: BTreeSet<_> = read.keys().map(|&(folder, _)| folder).collect();
-    let mut unread: BTreeMap<&PathBuf, usize> = BTreeMap::new();
-    for folder in folders {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let name = name.as_encoded_bytes();
-            let run = runs_of(name).find_map(|run| read.get(&(folder, run)).copied());
-            if let Some(run) = run.filter(|_| !read.contains_key(&(folder, name))) {
-                *unread.entry(run).or_default() += 1;
-            }
-        }
-    }
-    if let Some((path, count)) = unread.pop_first() {
-        let (command, path) = (command.unwrap_or(console.command()).to_owned(), shell_word(path));
-        let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
-        console.warn(format_args!(
-            "{path} has {count} more {dumps} beside it; to include {them}: {command} {path} {path}[.-][0-9]*"
-        ));
-    }
-}
-
-/// The names that `name` is another dump of: `X.N`, `X-TT` and `X.N-TT` are dumps of `X`.
-fn runs_of(name: &[u8]) -> impl Iterator<Item = &[u8]> {
-    fn without_number(name: &[u8], separator: u8, fewest_digits: usize) -> Option<&[u8]> {
-        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        name[..name.len() - digits].strip_suffix(&[separator]).filter(|_| digits >= fewest_digits)
-    }
-    let without_thread = without_number(name, b'-', 2);
-    without_thread.into_iter().chain(without_number(without_thread.unwrap_or(name), b'.', 1))
+/// For a command that takes only the files that are named.
+pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mut Console) {
+    let Some(run) = runs.first() else { return };
+    let named = BTreeSet::from_iter(named);
+    let count = run.others.iter().filter(|path| !named.contains(path)).count();
+    let (command, path) = (console.command().to_owned(), shell_word(&run.path));
+    let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
+    let others = match path.strip_suffix(".gz") {
+        Some(stem) => format!("{stem}[.-][0-9]*.gz"),
+        None => format!("{path}[.-][0-9]*"),
+    };
+    console.warn(format_args!(
+        "{path} has {count} more {dumps} beside it; to include {them}: {command} {path} {others}"
+    ));
 }
 
 fn shell_word(path: &Path) -> String {
@@ -77,7 +56,8 @@ pub(super) fn warn_if_extending_an_input(outputs: &[PathBuf], console: &mut Cons
             .clone()
     };
     let mut inputs: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-    for input in console.inputs.iter().filter(|_| !outputs.is_empty()) {
+    let files = console.files_read.profiles.iter().filter(|path| *path != STANDARD_STREAM);
+    for input in files.filter(|_| !outputs.is_empty()) {
         inputs.entry(real_folder(input)).or_default().insert(name_of(input), input);
     }
     let clash = outputs.iter().find_map(|output| {

@@ -102,6 +102,10 @@ fn advice(fits: impl Fn(&Sign) -> bool) -> Option<&'static str> {
     KINDS.iter().find(|kind| fits(&kind.sign)).map(|kind| kind.advice)
 }
 
+pub(super) fn is_executable(head: &[u8]) -> bool {
+    is_windows_executable(head) || is_mach_o(head)
+}
+
 /// A DOS header, whose last field leads to the signature.
 fn is_windows_executable(head: &[u8]) -> bool {
     let signature = || {

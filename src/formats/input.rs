@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::gzip::{self, Gunzip, Inflating};
 use super::lines::without_colors;
-use super::{Cause, Error, Format, foreign, gmon};
+use super::{Cause, Error, Format, callgrind, foreign, gmon, pprof};
 
 /// How much of an input its format is told by.
 const HEAD: u64 = 128 << 10;
@@ -164,6 +164,27 @@ impl<'a> Input<'a> {
     /// What it is and what to do, if another tool wrote it in a format that is not read.
     pub(crate) fn advice(&self) -> Option<&'static str> {
         self.advice
+    }
+
+    /// Whether it names this crate as its writer.
+    pub(crate) fn is_ours(&self) -> bool {
+        match self.content.format() {
+            Some(format) if format == Format::CALLGRIND => callgrind::is_ours(&self.head),
+            Some(format) if format == Format::PPROF => pprof::is_ours(&self.head),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a program or a library for any system, or a script.
+    pub(crate) fn is_executable(&self) -> bool {
+        self.content == Content::Executable
+            || self.head.starts_with(b"#!")
+            || foreign::is_executable(&self.head)
+    }
+
+    /// Whether it holds bytes that no text in UTF-8 has.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.head.contains(&0)
     }
 
     /// The stream, in UTF-8 if it is text.

@@ -32,7 +32,7 @@ mod v8;
 
 use std::io;
 
-pub(crate) use callgrind::Writer;
+pub(crate) use callgrind::{Run, Writer};
 pub(crate) use disassembly::{Disassembly, Instruction, Recorded};
 pub(crate) use files::{FileError, FileReader};
 pub(crate) use folded::is_comment as is_folded_comment;

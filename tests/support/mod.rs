@@ -1,5 +1,6 @@
 //! Samples, a shell to run the commands in, and profiles in a form that is easy to compare.
 
+mod commands;
 pub mod generate;
 mod profiles;
 mod shell;
@@ -7,6 +8,7 @@ mod shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use commands::{Command, Role, commands};
 pub use profiles::{Function, Report, canonical, parse, records};
 pub use shell::{Shell, sh};
 

@@ -8,7 +8,6 @@ use clap::Parser;
 
 use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, View};
 use crate::cli::comparing::{metrics, refuse_two_streams};
-use crate::cli::siblings::warn_of_unread_dumps;
 use crate::cli::view::{event_names, with_a_part};
 use crate::cli::{
     Console, Failure, Limit, Loader, Naming, Outcome, Output, choice, group, percentage,
@@ -103,7 +102,6 @@ impl Compare {
                 "with --normalize the total cannot grow, so --fail-above needs a pattern",
             ));
         }
-        warn_of_unread_dumps(&files, Some("callgrind-merge"), console);
         let profiles = [self.load(&files[..1], console)?, self.load(&files[1..], console)?];
         let parts = profiles.each_ref().map(|profile| &profile.parts[0]);
         let views_of = |event| -> Outcome<[View; 2]> {

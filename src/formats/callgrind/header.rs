@@ -102,6 +102,18 @@ pub(super) struct HeaderLines {
 }
 
 impl HeaderLines {
+    /// The header of the first part of a file that starts with `head`, as far as it is sound.
+    pub(super) fn of_first_part(head: &[u8]) -> Self {
+        let mut header = Self::default();
+        for (key, value) in head.lines().filter_map(|line| line.split_once_str(":")) {
+            let Some(key) = Key::parse(key) else { continue };
+            if header.add(key, value.trim_ascii()).is_err() || key == Key::Events {
+                break;
+            }
+        }
+        header
+    }
+
     /// The header of the next part, which starts with `key` and keeps what it need not repeat.
     pub(super) fn successor(&self, key: Key) -> Self {
         if matches!(key, Key::Version | Key::Creator) {

@@ -7,10 +7,13 @@ mod names;
 mod numbers;
 mod read;
 mod records;
+mod run;
 mod stacks;
 mod write;
 
+use header::{Dialect, HeaderLines};
 pub(super) use levels::Runs;
+pub(crate) use run::Run;
 pub(crate) use write::Writer;
 
 use super::format::{Definition, Signature, Syntax};
@@ -61,6 +64,11 @@ const NO_CALLER: &str = "(no caller)";
 
 /// Holds the cost that a writer counts in its total, and gives to no function.
 const UNATTRIBUTED: &str = "(unattributed)";
+
+/// Whether a file that starts with `head` names this crate as its creator.
+pub(super) fn is_ours(head: &[u8]) -> bool {
+    HeaderLines::of_first_part(head).dialect == Dialect::Canonical
+}
 
 fn is_signature(line: &[u8]) -> bool {
     [MARKER, NEW_RUN, "events:", "creator:", "positions:", "fl=", "fn="]

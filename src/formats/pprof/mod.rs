@@ -22,6 +22,14 @@ pub(super) static FORMAT: Definition = Definition {
 /// The comment in a file whose stacks were worked out. Stored files hold it, so it never changes.
 const SHARES: &str = "Stacks: estimated shares, made from pairs of caller and callee";
 
+/// The comment that names us. It is the first text in our files, and never changes.
+const CREATOR: &str = "Creator: callgrind-tools";
+
+pub(super) fn is_ours(head: &[u8]) -> bool {
+    Fields::new(head)
+        .any(|field| matches!(field, Ok(Field::String(text)) if text == CREATOR.as_bytes()))
+}
+
 /// There is no magic number, so all fields in sight must decode, and one must hold bytes that no
 /// text has. That is a sample type, unless so much comes first that none is in sight.
 fn starts(head: &[u8]) -> bool {

@@ -1,10 +1,10 @@
 //! From samples to stacks. A first pass checks them and measures what they expand to.
 
-use super::SHARES;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
 use super::messages::Sample;
 use super::tables::Tables;
+use super::{CREATOR, SHARES};
 use crate::formats::problem::quoted;
 use crate::formats::{Cause, Reader};
 use crate::model::{Event, Frame, FunctionId, Header, Position, Stacks};
@@ -134,9 +134,9 @@ fn header(tables: &Tables, columns: &[Column], reader: &mut Reader) -> Result<He
         if comment == SHARES.as_bytes() {
             reader.warnings.note("the stacks in this file are estimated shares, not measured");
         }
-        header
-            .descriptions
-            .extend((!comment.is_empty()).then(|| printable(comment).as_bytes().into()));
+        if !comment.is_empty() && comment != CREATOR.as_bytes() {
+            header.descriptions.push(printable(comment).as_bytes().into());
+        }
     }
     if !tables.string(tables.drop_frames)?.is_empty() {
         reader.warnings.note(

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use prost::Message;
 
-use super::SHARES;
 use super::messages::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
+use super::{CREATOR, SHARES};
 use crate::model::{Event, FunctionId, IndexSet, NameId, Part, Stacks, Symbols, Unit};
 use crate::names::printable;
 
@@ -73,7 +73,9 @@ impl<'a> Encoder<'a> {
     /// Writes the protocol buffer, without gzip.
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut strings = Strings::new();
-        out.write_all(&self.head(&mut strings).encode_to_vec())?;
+        let head = self.head(&mut strings);
+        let written = head.strings.len();
+        out.write_all(&head.encode_to_vec())?;
 
         let (mut locations, mut buffer) = (IndexSet::default(), Vec::new());
         let mut piece = Profile { samples: vec![Sample::default()], ..Profile::default() };
@@ -83,10 +85,15 @@ impl<'a> Encoder<'a> {
             piece.encode(&mut buffer)?;
             out.write_all(&buffer)?;
         }
-        out.write_all(&self.tables(&locations, strings).encode_to_vec())
+        let mut tables = self.tables(&locations, strings);
+        tables.strings.drain(..written);
+        out.write_all(&tables.encode_to_vec())
     }
 
+    /// It has the first strings, so that the start of a file shows who wrote it.
     fn head(&self, strings: &mut Strings) -> Profile {
+        let creator = strings.add(CREATOR.as_bytes());
+        let first_strings = strings.0.iter().cloned().collect();
         let value_type =
             |it: &SampleType| ValueType { name: strings.add(it.name), unit: strings.add(it.unit) };
         let sample_types: Vec<_> = self.types.iter().map(value_type).collect();
@@ -95,7 +102,8 @@ impl<'a> Encoder<'a> {
         Profile {
             default_sample_type: sample_types.first().map_or(0, |first| first.name),
             sample_types,
-            comments: comments.map(|text| strings.add(text)).collect(),
+            strings: first_strings,
+            comments: comments.map(|text| strings.add(text)).chain([creator]).collect(),
             ..Profile::default()
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use callgrind_tools::cli::{self, Destination, Folding, Inputs};
+use callgrind_tools::cli::{self, Destination, Extent, Folding, Inputs};
 use callgrind_tools::formats::ReadOptions;
 use callgrind_tools::model::Grouping;
 use callgrind_tools::transform::renumber;
@@ -42,7 +42,7 @@ fn main() -> ExitCode {
             false => Grouping::Sum,
         };
         Folding::apply(&options.fold, &mut reading);
-        let mut profile = options.inputs.load(reading, console)?;
+        let mut profile = options.inputs.load(Extent::NamedFiles, reading, console)?;
         if options.keep_parts {
             renumber(&mut profile);
         }

@@ -183,7 +183,7 @@ fn what_a_dead_php_run_left_waiting_are_roots_and_the_next_run_starts_afresh() {
     let whole = invocation("g", 8, &[]) + &invocation("{main}", 16, &["g"]);
     let start = format!("\n==== NEW PROFILING FILE ====\n{XDEBUG}");
     let ran = Shell::with("in", format!("{start}{dead}{start}{whole}")).ok("callgrind2folded in");
-    assert_eq!(ran.out, "f 2\nf;g 1\ng 4\n{main} 16\n{main};g 8\n");
+    assert_eq!(ran.out, "f 2\nf;g 1\ng 4\n{main} 16\n{main};g 8\n(incomplete input) 0\n");
     assert_has(&ran.err, "PHP dies");
 }
 
@@ -242,4 +242,10 @@ fn stackprofs_samples_without_a_line_are_kept_under_one_name() {
     assert_eq!(report.totals, [155]);
     assert_eq!(report.get("(unattributed)").own, [82]);
     assert!(report.functions.iter().all(|it| it.calls.is_none()));
+}
+
+#[test]
+fn a_view_says_that_negative_costs_were_dropped_before_a_filter() {
+    let script = "callgrind-merge samples/reported/negative-memory.callgrind | callgrind-report";
+    assert_has(&Shell::new().ok(script).out, "negative costs count as 0");
 }

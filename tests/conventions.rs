@@ -5,8 +5,7 @@ use std::io::Write;
 use callgrind_tools::formats;
 
 use crate::support::{
-    FILTERS, SHOP, Shell, VIEWS, assert_has, assert_lacks, canonical, commands, profile_samples,
-    sample, sh,
+    FILTERS, SHOP, Shell, VIEWS, assert_has, canonical, commands, profile_samples, sample, sh,
 };
 
 #[test]
@@ -102,7 +101,10 @@ fn a_file_as_people_save_or_paste_it_gives_the_clean_result() {
         // Without its last line end, it may as well be cut short.
         let (profile, warnings) = formats::read(text.trim_end().as_bytes()).unwrap();
         let others = warnings.iter().filter(|it| !it.to_string().contains("no line end"));
-        assert!((canonical(&profile), others.count()) == clean, "{path} without its last line end");
+        let text = String::from_utf8(canonical(&profile)).unwrap();
+        let lines = text.split_inclusive('\n').filter(|line| !line.starts_with("desc: Incomplete"));
+        let unmarked = String::from_iter(lines).into_bytes();
+        assert!((unmarked, others.count()) == clean, "{path} without its last line end");
     }
 }
 
@@ -195,15 +197,6 @@ fn a_pattern_that_matches_nothing_draws_the_closest_names() {
             "nothing matches `lokup`; closest: lookup",
         );
     }
-}
-
-#[test]
-fn unread_dumps_draw_the_command_that_includes_them() {
-    let shell = Shell::new();
-    let warning = shell.ok("callgrind-merge samples/callgrind/dumps/callgrind.out.30686").err;
-    let ran = shell.ok(warning.split_once("them: ").unwrap().1);
-    assert_has(&ran.out, "totals: 110637");
-    assert_lacks(&ran.err, "warning");
 }
 
 #[test]

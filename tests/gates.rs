@@ -3,7 +3,7 @@
 use callgrind_tools::formats;
 use serde_json::Value;
 
-use crate::support::{SHOP, Shell, assert_has, assert_lacks, sample};
+use crate::support::{Command, Role, SHOP, Shell, assert_has, assert_lacks, sample};
 
 fn profiles() -> Shell {
     let profile = |parse: u32, misses: u32, more: &str| {
@@ -68,6 +68,106 @@ fn a_gate_never_passes_by_accident() {
         [format!("{SHOP} cut --fail-above 2"), format!("cut {SHOP} -q --mine --max-cost 999999999")]
     {
         assert_has(&shell.error(&format!("callgrind-diff {arguments}")), "cut short");
+    }
+}
+
+#[test]
+fn every_written_file_carries_that_its_input_was_incomplete() {
+    let writes_profile = |it: &Command| {
+        it.writes_callgrind() || ["callgrind2folded", "callgrind2pprof"].contains(&&*it.name)
+    };
+    for command in Command::all().into_iter().filter(writes_profile) {
+        let whole = sample(command.sample);
+        let shell = Shell::with("whole", &whole).and("cut", &whole[..whole.len() * 3 / 5]);
+        shell.ok(&format!("{}; {}", command.line("whole", "old"), command.line("cut", "new")));
+        shell.ok("callgrind-diff old old --fail-above 0");
+        for inputs in ["old new", "new old", "old <(callgrind-merge new old | callgrind-strip)"] {
+            let message = shell.error(&format!("callgrind-diff -q {inputs} --fail-above 500"));
+            assert_has(&message, "no limit can be checked, because it is incomplete");
+        }
+    }
+}
+
+#[test]
+fn every_heading_says_that_an_input_is_incomplete() {
+    let shell = Shell::new();
+    shell.ok(&format!("head -n 9000 {SHOP} > cut; callgrind-merge cut -o stored"));
+    for command in Command::with_roles(&[Role::View, Role::Diff]) {
+        let unpacked = shell.ok(&format!("{} | gzip -dcf", command.line("stored", "-"))).out;
+        assert_has(&unpacked.to_lowercase(), "incomplete");
+    }
+    assert_has(&shell.ok("callgrind-report --json stored").out, r#""incomplete":true"#);
+    assert_has(&shell.ok("callgrind-diff --json stored cut").out, r#""incomplete":true"#);
+    assert_has(&shell.ok("callgrind-diff --markdown stored cut").out, "new: incomplete");
+}
+
+#[test]
+fn lost_cost_of_any_kind_makes_an_input_incomplete() {
+    let shell = Shell::with("old", "main;a 50\nmain;b 50\n").and("empty", "");
+    let status = |new: &str| {
+        shell.run(&format!("{new} | callgrind-merge | callgrind-diff old - --fail-above 5")).status
+    };
+    assert_eq!(status(r"printf 'main;a 50\nmain;b 9O\nmain;c 1\n'"), 2);
+    assert_eq!(status(r"printf 'main;a 50\nDone.\nmain;b 50\n'"), 0);
+    assert_eq!(status("callgrind-merge old | sed '/^0 50$/d'"), 2);
+    assert_eq!(status("callgrind-merge old empty"), 2);
+    shell.ok("touch sum; callgrind-merge old sum > sum; callgrind-diff old sum --fail-above 0");
+
+    // Only the parts of the cut input are marked.
+    shell.ok("printf 'main;a 5' > cut; callgrind-split old cut -d pieces");
+    assert_eq!(status("cat pieces/*1"), 0);
+    assert_eq!(status("cat pieces/*2"), 2);
+}
+
+#[test]
+fn no_limit_passes_on_a_function_that_has_only_lost_its_name() {
+    let shell = Shell::new();
+    let data = "samples/perf-data/fp.data.gz";
+    shell.ok(&format!("perf2callgrind --symfs samples/perf-data {data} -o named"));
+    shell.ok(&format!("callgrind-diff named {data} --fail-above 1"));
+    for nameless in [
+        data.to_owned(),
+        format!("--mine {data}"),
+        format!("<(callgrind-strip {data})"),
+        format!("<(callgrind-strip --keep-function '*clone*' {data} | callgrind-merge)"),
+        format!("<(callgrind2pprof {data})"),
+    ] {
+        for inputs in [format!("named {nameless}"), format!("{nameless} named")] {
+            for limit in ["--fail-above main=5", "--max-cost main=999999999999"] {
+                let message = shell.error(&format!("callgrind-diff -q {inputs} {limit}"));
+                assert_has(&message, "code in mill has lost its names");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_function_that_is_gone_passes_beside_code_that_never_had_names() {
+    let profile = |object: &str, functions: &[(&str, u32)]| {
+        let blocks = functions.iter().map(|(name, cost)| format!("fn={name}\n0 {cost}\n"));
+        format!(
+            "events: Ir\nob=/lib/libz.so\nfn=0x10\n0 300\nob={object}\n{}",
+            String::from_iter(blocks)
+        )
+    };
+    for (new, status) in [
+        (profile("/b/app", &[("main", 100), ("0x20", 2)]), 0),
+        (profile("/b/app", &[("main", 100), ("0x20", 2), ("0x30", 900)]), 2),
+        (profile("/b/app-new", &[("0x40", 100), ("0x30", 900)]), 2),
+        (profile("/b/app", &[("main", 100), ("hot", 500), ("0x30", 900)]), 0),
+    ] {
+        let shell =
+            Shell::with("old", profile("/a/app", &[("main", 100), ("hot", 500), ("0x20", 1)]));
+        let ran = shell.and("new", &new).run("callgrind-diff old new --fail-above hot=5");
+        assert_eq!(ran.status, status, "{new}{}", ran.err);
+    }
+}
+
+#[test]
+fn shares_and_noise_are_no_obstacle() {
+    for input in ["gprof/brief.gprof", "modern/blog.prof.gz", "perf/stacks.txt.gz"] {
+        let stripped = format!("<(callgrind-strip --mine samples/{input})");
+        Shell::new().ok(&format!("callgrind-diff {stripped} {stripped} --fail-above '*=0'"));
     }
 }
 

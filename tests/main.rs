@@ -39,5 +39,6 @@ mod other_programs;
 mod recursion;
 mod release;
 mod replacing;
+mod runs;
 mod simulator;
 mod units;

@@ -241,3 +241,16 @@ fn fresh_recordings_of_the_go_compiler_have_pprofs_figures_both_ways() {
         assert_eq!(top(&shell, "ours", event, unit), expected, "{event}");
     }
 }
+
+#[test]
+fn stacks_that_were_worked_out_stay_estimates_when_they_are_read_again() {
+    let exported = "callgrind2pprof samples/shop/shop-10000.callgrind";
+    for script in [exported.to_owned(), format!("{exported} | callgrind-strip | callgrind2pprof")] {
+        assert!(Report::of(&script).get("lookup").inclusive_is_estimate[0]);
+        let tree = sh(&format!("{script} | callgrind-report --tree --root lookup"));
+        assert_has(&tree, "~54.0%");
+        assert_has(&tree, "the stacks are estimated shares");
+    }
+    let measured = Report::of("echo 'main;a 1' | callgrind2pprof");
+    assert!(!measured.get("main").inclusive_is_estimate[0]);
+}

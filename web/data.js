@@ -21,6 +21,7 @@ import { byId, grouped } from "./dom.js";
  * @property {string} quantity
  * @property {boolean} countsCalls
  * @property {boolean} hasShares Whether the costs of paths are estimates.
+ * @property {string[]} extent How much of the run the figures cover.
  * @property {string[]} notes
  * @property {[id: number, own: number, total: number, calls: number, flags: number][]} functions
  * @property {[caller: number, callee: number, StoredCall][]} edges

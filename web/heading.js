@@ -42,8 +42,8 @@ export function showHeading({ address, sheet }) {
   const total = sheet.comparison?.totals ?? costText(sheet, measured(sheet.total));
   const isBare = sheet.unit[0] === "count" && !sheet.comparison;
   const charged = address.scope === "mine" && "libraries count for the code that calls them";
-  const pieces = [isBare ? `${total} ${sheet.quantity}` : total, !isBare && sheet.quantity, charged];
-  byId("total").textContent = pieces.filter(Boolean).join(" · ");
+  const pieces = [isBare ? `${total} ${sheet.quantity}` : total, !isBare && sheet.quantity];
+  byId("total").textContent = [...pieces, ...sheet.extent, charged].filter(Boolean).join(" · ");
   byId("notes").textContent = [estimateNote(sheet), ...sheet.notes, ...index.notes]
     .filter(Boolean)
     .join(" · ");

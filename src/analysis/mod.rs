@@ -24,7 +24,8 @@ mod why;
 
 pub use coverage::Portion;
 pub use diff::{
-    Bound, Cause, Causes, Change, Check, CostLimit, Diff, Figures, GroupChange, Manner,
+    Bound, Cause, Causes, Change, Check, CostLimit, Diff, Figures, GroupChange, Manner, Obstacle,
+    Side,
 };
 pub use drawing::{DrawOptions, Drawing};
 pub use groups::{Group, GroupBy, groups};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::view::threshold;
 use super::{View, flows};
-use crate::model::{Function, FunctionId, IndexMap, Symbols};
+use crate::model::{Caveat, Function, FunctionId, IndexMap, Symbols};
 use crate::names::Fold;
 
 /// A dense graph has exponentially many paths. Past these bounds, cost folds into its caller.
@@ -21,7 +21,7 @@ pub struct Paths<'a> {
     folded: FxHashMap<FunctionId, FunctionId>,
     /// Each path after its parent, which a root has none of.
     ends: IndexMap<(Option<usize>, FunctionId), End>,
-    /// Whether the cost of any path is a guess, which it can be only without whole stacks.
+    /// Whether the cost of any path is a guess.
     pub has_shares: bool,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Paths<'a> {
             fold,
             folded: FxHashMap::default(),
             ends: IndexMap::default(),
-            has_shares: false,
+            has_shares: view.part.header().has(Caveat::EstimatedStacks),
         };
         let Some(stacks) = view.part.stacks() else {
             flows::trace(view, threshold(view.costs().total(), percent).max(1), &mut paths);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{DrawOptions, Link, View};
-use crate::graph::{Amount, Stacked};
+use crate::graph::Stacked;
 use crate::model::{IndexMap, Marks};
 
 /// The stacks from their outermost root down that pass through a leaf.
@@ -109,7 +109,7 @@ impl<'a> Region<'a> {
             (caller != callee || tally.is_ever_direct).then_some(Link {
                 caller,
                 callee,
-                cost: Some(Amount::measured(cost)),
+                cost: Some(self.stacked.amount(cost)),
                 count: if counts_calls && !tally.lacks_calls { tally.calls } else { 0 },
                 marks: Marks::THROUGH_REMOVED.when(is_indirect || tally.through_removed),
             })

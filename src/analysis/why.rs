@@ -136,7 +136,7 @@ impl Ways {
         let weights = stacked.totals_by(&reached, graph.edges().len(), |it| stacked.edge(it));
         let weight = |edge: usize| is_taken[edge].then_some(weights[edge]);
         Self {
-            covered: covered.into_iter().map(|it| Amount::measured(it).into()).collect(),
+            covered: covered.into_iter().map(|cost| stacked.amount(cost).into()).collect(),
             heaviest: Forest::grow(graph.topology(), &[node], Direction::Incoming, weight),
             is_taken,
         }

@@ -60,10 +60,6 @@ impl Console {
         }
     }
 
-    pub(super) fn has_cut_input(&self) -> bool {
-        self.about_inputs.iter().any(|(_, warning)| warning.is_cut)
-    }
-
     /// Something worth knowing that is nobody's fault, so that `--strict` lets it pass.
     pub(super) fn note(&self, text: impl Display) {
         self.summary(&format!("{}: note: {text}\n", self.command));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::destination::write_programs;
-use super::{Console, Destination, Failure, Loader, Outcome};
+use super::{Console, Destination, Extent, Failure, Loader, Outcome};
 use crate::formats::{Format, ReadOptions};
 use crate::model::{Grouping, Part, Profile};
 use crate::names::{Pattern, closest};
@@ -71,7 +71,7 @@ impl Converter {
         console: &mut Console,
     ) -> Outcome<Profile> {
         let program = options.program.clone();
-        let mut profile = loader.load(&self.files, options, console)?;
+        let mut profile = loader.load(&self.files, Extent::NamedFiles, options, console)?;
         if let Some(program) = program.filter(|_| !profile.parts.is_empty()) {
             profile.parts.iter_mut().for_each(|part| part.name_program(&program));
             select_program(&mut profile, &program)?;

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::options::detail_for;
 use super::view::{Viewed, matching};
-use super::{Console, Outcome, choice, pattern, percentage};
+use super::{Console, Extent, Outcome, choice, pattern, percentage};
 use crate::analysis::{DrawOptions, Drawing, GroupBy, StartUp};
 use crate::names::Pattern;
 use crate::render::{ColorBy, Glyphs, Picture};
@@ -51,7 +51,8 @@ impl Drawn {
         console: &mut Console,
     ) -> Outcome {
         let Viewed { inputs, output, event, naming } = &self.viewed;
-        let profile = naming.load(inputs, naming.options(detail_for(cluster)), console)?;
+        let profile =
+            naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(cluster)), console)?;
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let (roots, leaves) =
             (matching(&view, &self.root, console), matching(&view, &self.leaf, console));

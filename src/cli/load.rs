@@ -1,5 +1,6 @@
 //! From the files on a command line to one profile.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -9,11 +10,21 @@ use clap::Args;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use super::failure::place;
 use super::{Console, Failure, Outcome, options, siblings};
 use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
-use crate::model::Profile;
+use crate::model::{Caveat, Profile};
 
 pub(super) const STANDARD_STREAM: &str = "-";
+
+/// What the last file of a run of Callgrind stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Only itself, so that a loop over all files counts nothing twice.
+    NamedFiles,
+    /// All dumps and threads of its run, unless some of those are named too.
+    WholeRuns,
+}
 
 // The inputs of a filter or a view.
 #[derive(Args)]
@@ -26,8 +37,13 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn load(&self, options: ReadOptions, console: &mut Console) -> Outcome<Profile> {
-        self.loader.load(&self.files, options, console)
+    pub fn load(
+        &self,
+        extent: Extent,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
+        self.loader.load(&self.files, extent, options, console)
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
@@ -92,11 +108,34 @@ impl Loader {
 
     pub fn load(
         &self,
+        named: &[PathBuf],
+        extent: Extent,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
+        let names = BTreeSet::from_iter(named);
+        let is_wanted = |run: &Run| {
+            extent == Extent::WholeRuns && !run.others.iter().any(|path| names.contains(path))
+        };
+        let (runs, unread): (Vec<_>, Vec<_>) =
+            Run::unread_beside(named).into_iter().partition(is_wanted);
+        siblings::warn_of_unread_dumps(&unread, named, console);
+
+        let mut files = named.to_vec();
+        files.extend(runs.iter().flat_map(|run| run.others.iter().cloned()));
+        let mut profile = self.read(&files, options, console)?;
+        if !runs.is_empty() {
+            siblings::tell_of_runs(&runs, &mut profile, console);
+        }
+        Ok(profile)
+    }
+
+    fn read(
+        &self,
         files: &[PathBuf],
         mut options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
-        siblings::warn_of_unread_dumps(&Run::unread_beside(files), files, console);
         options.symfs = options.symfs.or(self.symfs.clone());
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };
@@ -124,7 +163,16 @@ impl Loader {
             return Err(Failure::in_file(&files[0], self.about_empty_input(&files[0])));
         }
         console.files_read.profiles.extend_from_slice(files);
-        Ok(reader.finish()?)
+        let lost = siblings::unexplained_empty_file(&reader.empty, files).cloned();
+        let mut profile = reader.finish()?;
+        if let Some(path) = lost {
+            console.note(format_args!(
+                "{} is empty, as after a run that was killed, so the sum is marked as incomplete",
+                place(&path, None)
+            ));
+            profile.parts.iter_mut().for_each(|part| part.add_caveat(Caveat::Incomplete));
+        }
+        Ok(profile)
     }
 
     fn add(&self, path: &Path, reader: &mut FileReader, progress: &ProgressBar) -> Outcome {

@@ -30,7 +30,7 @@ pub use convert::{Converter, Demangling};
 pub use destination::Destination;
 pub use draw::Drawn;
 pub use failure::Failure;
-pub use load::{Inputs, Loader};
+pub use load::{Extent, Inputs, Loader};
 pub use mine::Mine;
 pub use options::{Folding, choice, group, pattern, percentage};
 pub use output::Output;

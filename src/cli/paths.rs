@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::options::detail_for;
 use super::view::Viewed;
-use super::{Console, Outcome, percentage};
+use super::{Console, Extent, Outcome, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
 use crate::formats::{Format, ReadOptions};
 use crate::model::Detail;
@@ -27,7 +27,7 @@ pub struct Traced {
 
 impl Traced {
     pub fn write_folded(&self, console: &mut Console) -> Outcome {
-        self.with_paths(console, |view, paths, console| {
+        self.with_paths(Extent::NamedFiles, console, |view, paths, console| {
             let write = |out: &mut dyn Write| render::folded(view, paths, out);
             self.viewed.output.write_as(Some(Format::FOLDED), console, write)?;
             if paths.has_shares {
@@ -40,24 +40,26 @@ impl Traced {
     pub fn write_map(&self, group: Option<GroupBy>, console: &mut Console) -> Outcome {
         let Viewed { inputs, output, event, naming } = &self.viewed;
         let Some(by) = group else {
-            return self.with_paths(console, |view, paths, console| {
+            return self.with_paths(Extent::WholeRuns, console, |view, paths, console| {
                 output.write(console, |out| Treemap::of_paths(view, paths).write(out))
             });
         };
-        let profile = naming.load(inputs, naming.options(detail_for(group)), console)?;
+        let profile =
+            naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(group)), console)?;
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         output.write(console, |out| Treemap::of_groups(&view, &groups(&view, by)).write(out))
     }
 
     fn with_paths(
         &self,
+        extent: Extent,
         console: &mut Console,
         show: impl FnOnce(&View, &Paths, &mut Console) -> Outcome,
     ) -> Outcome {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
         let fold = postpone_folding(&mut options);
-        let profile = naming.load(inputs, options, console)?;
+        let profile = naming.load(inputs, extent, options, console)?;
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)

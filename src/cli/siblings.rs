@@ -1,5 +1,5 @@
 //! Callgrind spreads one run over `X`, `X.1` and `X-02`, and KCachegrind loads all that start
-//! with `X`. Both surprise people, so both draw a warning.
+//! with `X`. Both surprise people, so these messages tell of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -9,7 +9,10 @@ use std::path::{Path, PathBuf};
 use super::Console;
 use super::failure::place;
 use super::load::STANDARD_STREAM;
+use super::replacing::real_path;
+use super::staged::asks_for_gzip;
 use crate::formats::Run;
+use crate::model::{Caveat, Profile, Topic};
 use crate::names::printable;
 
 /// The folder of a file, which can be opened even if the path names none.
@@ -35,6 +38,45 @@ pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mu
     console.warn(format_args!(
         "{path} has {count} more {dumps} beside it; to include {them}: {command} {path} {others}"
     ));
+}
+
+/// For a view that has read the whole of these runs. Its heading will say so.
+pub(super) fn tell_of_runs(runs: &[Run], profile: &mut Profile, console: &mut Console) {
+    let count: usize = runs.iter().map(|run| 1 + run.others.len()).sum();
+    let broken = runs.iter().find(|run| !run.is_whole);
+    let text = match (broken, runs.len()) {
+        (Some(_), _) => format!("from {count} files"),
+        (None, 1) => format!("the whole run, from {count} files"),
+        (None, runs) => format!("{runs} whole runs, from {count} files"),
+    };
+    for part in &mut profile.parts {
+        part.add_note(Topic::Run, text.as_bytes());
+        if broken.is_some() {
+            part.add_caveat(Caveat::Incomplete);
+        }
+    }
+    if let Some(run) = broken {
+        console
+            .warn(format_args!("some dumps of the run of {} are missing", place(&run.path, None)));
+    }
+}
+
+/// The first of the `empty` inputs that should have held a profile. Callgrind leaves one beside those
+/// of its threads, and a shell empties the file that it sends our output to.
+pub(super) fn unexplained_empty_file<'a>(
+    empty: &'a [PathBuf],
+    inputs: &[PathBuf],
+) -> Option<&'a PathBuf> {
+    if empty.is_empty() {
+        return None;
+    }
+    let run_ends: BTreeSet<_> = inputs.iter().flat_map(|path| Run::ends_named_by(path)).collect();
+    let output = real_path(Path::new("/dev/stdout"));
+    empty.iter().find(|path| {
+        let unpacked =
+            if asks_for_gzip(path) { path.with_extension("") } else { path.to_path_buf() };
+        !run_ends.contains(&unpacked) && real_path(path) != output
+    })
 }
 
 fn shell_word(path: &Path) -> String {

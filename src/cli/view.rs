@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use bstr::ByteSlice;
 use clap::Args;
 
-use super::{Console, Failure, Folding, Inputs, Mine, Outcome, Output};
+use super::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output};
 use crate::analysis::View;
 use crate::formats::ReadOptions;
 use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
@@ -33,11 +33,13 @@ impl Naming {
     pub(super) fn load(
         &self,
         inputs: &Inputs,
+        extent: Extent,
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<ManuallyDrop<Profile>> {
         with_a_part(
-            self.mine.load(options, console, |options, console| inputs.load(options, console))?,
+            self.mine
+                .load(options, console, |options, console| inputs.load(extent, options, console))?,
         )
     }
 

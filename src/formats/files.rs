@@ -21,11 +21,18 @@ pub(crate) struct FileReader {
     program: Option<Program>,
     /// An entry for each file that held a profile.
     pub warnings: Vec<(PathBuf, Vec<Warning>)>,
+    /// The files that held nothing.
+    pub empty: Vec<PathBuf>,
 }
 
 impl FileReader {
     pub(crate) fn new(options: ReadOptions) -> Self {
-        Self { reader: Reader::new(options), program: None, warnings: Vec::new() }
+        Self {
+            reader: Reader::new(options),
+            program: None,
+            warnings: Vec::new(),
+            empty: Vec::new(),
+        }
     }
 
     /// Whether such content would be taken for the data of an executable before it.
@@ -54,8 +61,10 @@ impl FileReader {
                 });
                 return Ok(());
             }
-            // Callgrind leaves an empty file beside those of its threads.
-            (Content::Empty, _) => return Ok(()),
+            (Content::Empty, _) => {
+                self.empty.push(path.into());
+                return Ok(());
+            }
             _ => self.reader.read(input),
         };
         self.warnings.push((path.into(), warnings.map_err(failed)?));
@@ -79,7 +88,8 @@ impl FileReader {
     }
 
     /// Has the effect of adding the files of `later` here.
-    pub(crate) fn absorb(&mut self, later: Self) -> Result<(), FileError> {
+    pub(crate) fn absorb(&mut self, mut later: Self) -> Result<(), FileError> {
+        self.empty.append(&mut later.empty);
         let Some((first, _)) = later.warnings.first() else { return Ok(()) };
         let warnings =
             self.reader.absorb(later.reader).map_err(|error| FileError(first.clone(), error))?;

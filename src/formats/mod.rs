@@ -35,7 +35,7 @@ use std::io;
 pub(crate) use callgrind::{Run, Writer};
 pub(crate) use disassembly::{Disassembly, Instruction, Recorded};
 pub(crate) use files::{FileError, FileReader};
-pub(crate) use folded::is_comment as is_folded_comment;
+pub(crate) use folded::{INCOMPLETE as INCOMPLETE_STACK, is_comment as is_folded_comment};
 pub use format::Format;
 pub use gmon::Executable;
 pub use input::{Content, Input};

@@ -161,7 +161,7 @@ fn parents(rows: &[Row], reader: &mut Reader) -> Vec<Option<usize>> {
         if parent.is_none() {
             reader
                 .warnings
-                .warn(row.line, "the parent of this row is missing, so it has no caller");
+                .lost(row.line, "the parent of this row is missing, so it has no caller");
         }
         parent.copied()
     };

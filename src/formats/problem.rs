@@ -3,7 +3,7 @@
 use std::panic::Location;
 use std::{fmt, io};
 
-use crate::model::{Overflow, TooManyEvents};
+use crate::model::{Caveat, Overflow, TooManyEvents};
 use crate::names::printable;
 
 /// Why an input could not be read, and where.
@@ -68,6 +68,8 @@ pub struct Warning {
     pub is_note: bool,
     /// Whether it says that the input is cut short.
     pub is_cut: bool,
+    /// What the parts of the input must say from now on, since a warning does not pass through a pipe.
+    pub(super) caveat: Option<Caveat>,
     text: String,
     /// The place in the code that raised it, which is what makes two warnings the same kind.
     origin: &'static Location<'static>,
@@ -95,20 +97,37 @@ pub(super) struct Warnings(Vec<Warning>);
 impl Warnings {
     #[track_caller]
     pub(super) fn warn(&mut self, line: impl Into<Option<u64>>, text: impl fmt::Display) {
-        self.add(Location::caller(), line.into(), false, &text);
+        self.add(Location::caller(), line.into(), &text);
     }
 
     #[track_caller]
     pub(super) fn note(&mut self, text: impl fmt::Display) {
-        self.add(Location::caller(), None, true, &text);
+        self.add(Location::caller(), None, &text).is_note = true;
+    }
+
+    /// A warning that changes how the figures are to be read.
+    #[track_caller]
+    pub(super) fn warn_with(
+        &mut self,
+        caveat: Caveat,
+        line: impl Into<Option<u64>>,
+        text: impl fmt::Display,
+    ) {
+        self.add(Location::caller(), line.into(), &text).caveat = Some(caveat);
+    }
+
+    /// Some cost or calls of the run are missing.
+    #[track_caller]
+    pub(super) fn lost(&mut self, line: impl Into<Option<u64>>, text: impl fmt::Display) {
+        self.warn_with(Caveat::Incomplete, line, text);
     }
 
     /// The input ends too early. Several signs of that make one warning.
     pub(super) fn cut_short(&mut self, line: impl Into<Option<u64>>, sign: &str) {
         if !self.0.iter().any(|warning| warning.is_cut) {
             let text = format_args!("the input is cut short: {sign}");
-            self.add(Location::caller(), line.into(), false, &text);
-            self.0.last_mut().into_iter().for_each(|warning| warning.is_cut = true);
+            let warning = self.add(Location::caller(), line.into(), &text);
+            (warning.is_cut, warning.caveat) = (true, Some(Caveat::Incomplete));
         }
     }
 
@@ -125,7 +144,12 @@ impl Warnings {
             self.cut_short(line.number, "its last line is incomplete");
         } else {
             let text = quoted(line.text);
-            self.warn(line.number, format_args!("skipped a line that could not be read: {text}"));
+            let text = format_args!("skipped a line that could not be read: {text}");
+            let warning = self.add(Location::caller(), Some(line.number), &text);
+            // A line without a figure held no cost.
+            if line.text.iter().any(u8::is_ascii_digit) {
+                warning.caveat = Some(Caveat::Incomplete);
+            }
         }
     }
 
@@ -133,20 +157,21 @@ impl Warnings {
         std::mem::take(&mut self.0)
     }
 
+    /// The warning of this `origin`, new or counted once more.
     fn add(
         &mut self,
         origin: &'static Location<'static>,
         line: Option<u64>,
-        is_note: bool,
         text: &dyn fmt::Display,
-    ) {
-        match self.0.iter_mut().find(|warning| warning.origin == origin) {
-            Some(warning) => warning.count += 1,
-            None => {
-                let text = text.to_string();
-                self.0.push(Warning { line, count: 1, is_note, is_cut: false, text, origin })
-            }
-        }
+    ) -> &mut Warning {
+        let known = self.0.iter().position(|warning| warning.origin == origin);
+        let index = known.unwrap_or_else(|| {
+            let (text, is_note, is_cut) = (text.to_string(), false, false);
+            self.0.push(Warning { line, count: 0, is_note, is_cut, caveat: None, text, origin });
+            self.0.len() - 1
+        });
+        self.0[index].count += 1;
+        &mut self.0[index]
     }
 }
 

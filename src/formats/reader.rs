@@ -144,6 +144,7 @@ impl Reader {
             self.warnings.warn(None, text);
         }
         let warnings = self.warnings.take();
+        self.builder.end_input(warnings.iter().filter_map(|warning| warning.caveat));
         result.map(|()| warnings)
     }
 

@@ -127,7 +127,8 @@ impl<'a> CallGraph<'a> {
                 index as u32
             }));
         }
-        Stacked { stacks, preorder: Preorder::new(stacks), nodes, edges }
+        let are_estimates = self.part.header().has(Caveat::EstimatedStacks);
+        Stacked { stacks, preorder: Preorder::new(stacks), are_estimates, nodes, edges }
     }
 
     pub(crate) fn stacked(&self) -> Option<&Stacked<'a>> {

@@ -2,7 +2,7 @@
 
 use super::sums::{Flow, Sums};
 use super::{CallGraph, levels, pairs, stacked, stated};
-use crate::model::Metric;
+use crate::model::{Caveat, Metric};
 
 /// A cost, and whether it was measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,8 +70,10 @@ impl Costs {
             None if graph.has_stated_totals() => stated::totals(graph, &sums, &uncalled, metric),
             None => pairs::totals(graph, &sums, &uncalled, total),
         };
+        let has_estimated_stacks = graph.part.header().has(Caveat::EstimatedStacks);
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
+            amount.is_estimate |= has_estimated_stacks && amount.value > 0;
         }
         let uncalled = uncalled.iter().zip(&nodes).map(|(it, node)| it.at_most(node.value));
         Self {

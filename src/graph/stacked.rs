@@ -1,4 +1,4 @@
-//! Totals from whole stacks, which are all exact.
+//! Totals from whole stacks, which are as exact as the stacks.
 
 use std::hash::Hash;
 
@@ -11,6 +11,8 @@ use crate::model::{Metric, Preorder, Stacks};
 pub(crate) struct Stacked<'a> {
     pub stacks: &'a Stacks,
     pub preorder: Preorder,
+    /// Whether they were worked out from pairs of caller and callee.
+    pub are_estimates: bool,
     /// By stack: the node of its last frame.
     pub(super) nodes: Vec<u32>,
     /// By stack: the edge that leads to that frame, unless it is a root.
@@ -24,6 +26,11 @@ impl Stacked<'_> {
 
     pub(crate) fn edge(&self, stack: usize) -> Option<usize> {
         self.edges[stack].map(|edge| edge as usize)
+    }
+
+    /// A sum of the costs of some stacks.
+    pub(crate) fn amount(&self, value: u64) -> Amount {
+        Amount { value, is_estimate: self.are_estimates && value > 0 }
     }
 
     /// By stack: the cost of all that start with it.

@@ -75,6 +75,10 @@ impl Draft {
         self.drop_partial_stacks();
         let Self { mut part, mut stacks, .. } = self;
         part.function_bound = symbols.functions().len();
+        if self.contributions.len() > 1 {
+            // The last contribution may have gained a caveat after it was opened.
+            part.header.unite_descriptions(&part.header.descriptions.clone());
+        }
 
         let with_calls = self.contributions.iter().filter(|it| it.has_calls);
         part.evidence = with_calls.map(|it| it.evidence).min().unwrap_or_default();

@@ -7,55 +7,6 @@ use super::{DerivedEvent, Event, Positions};
 /// `cmd:` cannot tell a program with a space in its name from one with an argument.
 const PROGRAM_PREFIX: &str = "Program: ";
 
-/// A description that changes how figures are to be read. If one part has it, so has any sum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Caveat {
-    /// The count of a call is a number of samples.
-    CallsAreSamples,
-    /// No call's cost was measured: all were worked out from self costs and call counts.
-    CallCostsFromCounts,
-    /// Some self costs hold estimated shares of removed code.
-    SelfCostsEstimated,
-    /// Code was removed, and its cost charged to its callers.
-    ChargedToCallers,
-    /// Code was removed, and its cost gathered in one function per library.
-    ChargedToLibraries,
-    /// Code was removed together with its cost.
-    CostDiscarded,
-    /// Some samples lie in a bin that two functions share, and were divided by its bytes.
-    SharedBins,
-}
-
-impl Caveat {
-    const ALL: [Self; 7] = [
-        Self::CallsAreSamples,
-        Self::CallCostsFromCounts,
-        Self::SelfCostsEstimated,
-        Self::ChargedToCallers,
-        Self::ChargedToLibraries,
-        Self::CostDiscarded,
-        Self::SharedBins,
-    ];
-
-    /// The text of its `desc:` line. Stored profiles hold these, so they never change.
-    fn description(self) -> &'static str {
-        match self {
-            Self::CallsAreSamples => "Calls: counts are samples, not calls",
-            Self::CallCostsFromCounts => "Call costs: shared out by call count, not measured",
-            Self::SelfCostsEstimated => "Self costs: include estimated shares of removed code",
-            Self::ChargedToCallers => "Stripped: removed code is charged to its caller",
-            Self::ChargedToLibraries => "Stripped: removed code is charged to its library",
-            Self::CostDiscarded => "Stripped: the cost of removed code is discarded",
-            Self::SharedBins => "Self costs: samples on the border of two functions are shared out",
-        }
-    }
-
-    fn described_by(description: &[u8]) -> Option<Self> {
-        Self::ALL.into_iter().find(|caveat| caveat.description().as_bytes() == description)
-    }
-}
-
 /// The header of a part.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -99,18 +50,6 @@ impl Header {
         described.or_else(|| words(self.command.as_ref()?).next()).map(BStr::new)
     }
 
-    /// Whether a caveat applies.
-    pub fn has(&self, caveat: Caveat) -> bool {
-        self.descriptions.iter().any(|text| text == caveat.description())
-    }
-
-    /// Makes a caveat apply.
-    pub fn add(&mut self, caveat: Caveat) {
-        if !self.has(caveat) {
-            self.descriptions.push(caveat.description().into());
-        }
-    }
-
     /// The names of all events, the derived ones last.
     pub fn event_names(&self) -> impl Iterator<Item = &BStr> {
         let derived = self.derived.iter().map(|derived| &derived.event);
@@ -131,12 +70,7 @@ impl Header {
         self.thread = self.thread.filter(|_| self.thread == other.thread);
         self.dump = self.dump.filter(|_| self.dump == other.dump);
 
-        let caveats =
-            Caveat::ALL.map(|caveat| (self.has(caveat) || other.has(caveat)).then_some(caveat));
-        self.descriptions.retain(|text| {
-            Caveat::described_by(text).is_none() && other.descriptions.contains(text)
-        });
-        caveats.into_iter().flatten().for_each(|caveat| self.add(caveat));
+        self.unite_descriptions(&other.descriptions);
 
         for event in &other.events {
             match self.column(&event.name) {

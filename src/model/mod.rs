@@ -6,6 +6,7 @@ mod draft;
 mod events;
 mod header;
 mod interner;
+mod notes;
 mod positions;
 mod recursion;
 mod rows;
@@ -18,7 +19,9 @@ pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
 pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event, Metric};
-pub use header::{Caveat, Header};
+pub use header::Header;
+pub use notes::Caveat;
+pub(crate) use notes::Topic;
 pub use positions::Positions;
 pub(crate) use recursion::{Correction, Evidence};
 pub use rows::Overflow;
@@ -116,6 +119,14 @@ impl Part {
         if self.header.command.is_none() {
             self.header.set_program(program);
         }
+    }
+
+    pub(crate) fn add_caveat(&mut self, caveat: Caveat) {
+        self.header.add(caveat);
+    }
+
+    pub(crate) fn add_note(&mut self, topic: Topic, text: &[u8]) {
+        self.header.add_note(topic, text);
     }
 
     pub(crate) fn set_dump(&mut self, number: u64) {

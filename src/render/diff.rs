@@ -5,7 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::causes::{cause, remarks};
 use super::figures::{Figure, counted, marked, share_of};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
-use super::title::{other_events, program};
+use super::title::{extent, other_events, program};
 use crate::analysis::{Causes, Change, Check, Diff, GroupBy, GroupChange, View};
 use crate::graph::Amount;
 use crate::model::Unit;
@@ -37,6 +37,7 @@ pub fn diff(findings: &Findings, look: Look) -> String {
     let others = other_events(diff.new.part.header(), [diff.new.metric()].into_iter());
     let totals = format!("{}: {}", printable(diff.new.metric().name()), totals(diff));
     page.add_text(&Vec::from_iter([totals].into_iter().chain(others)).join(" · "), BOLD);
+    page.add_text(&extents(diff).join(" · "), BOLD);
 
     let remarks = remarks(diff, &findings.causes);
     if !(remarks.is_empty() && findings.causes.named.is_empty()) {
@@ -82,6 +83,15 @@ pub(super) fn programs(diff: &Diff) -> Vec<String> {
         [diff.old, diff.new].iter().filter_map(|view| program(view.part.header())).collect();
     programs.dedup();
     programs
+}
+
+/// What there is to say about how much of each run was read.
+pub(super) fn extents(diff: &Diff) -> Vec<String> {
+    let of_side = |(side, view): (&str, &View)| {
+        let pieces = extent(view.part.header());
+        (!pieces.is_empty()).then(|| format!("{side}: {}", pieces.join(", ")))
+    };
+    [("old", diff.old), ("new", diff.new)].into_iter().filter_map(of_side).collect()
 }
 
 /// `100 → 150 (+50, +50.0%)`.

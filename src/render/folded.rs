@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::analysis::{Paths, View};
-use crate::formats::is_folded_comment;
+use crate::formats::{INCOMPLETE_STACK, is_folded_comment};
+use crate::model::Caveat;
 use crate::names::labels;
 
 pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()> {
@@ -33,6 +34,9 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
         }
         line.push(';');
         stack.extend(children[path].iter().map(|&child| (child, line.len())));
+    }
+    if view.part.header().has(Caveat::Incomplete) {
+        writeln!(out, "{INCOMPLETE_STACK}")?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Changes, Findings};
 use crate::analysis::{Bound, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View};
-use crate::model::Caveat;
+use crate::model::{Caveat, Topic};
 
 const VERSION: u32 = 1;
 
@@ -19,6 +19,10 @@ struct Report<'a> {
     events: Vec<Cow<'a, str>>,
     totals: Vec<u64>,
     self_is_estimate: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    incomplete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<Cow<'a, str>>,
     #[serde(flatten)]
     rows: Rows<'a>,
 }
@@ -75,6 +79,8 @@ struct Comparison<'a> {
     change: i128,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     normalized: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    incomplete: bool,
     #[serde(flatten)]
     rows: ChangeRows<'a>,
     causes: Vec<CauseRow<'a>>,
@@ -184,12 +190,15 @@ pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io:
 
 fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
     let header = view.part.header();
+    let estimates = [Caveat::SelfCostsEstimated, Caveat::SharedBins, Caveat::EstimatedStacks];
     let report = Report {
         version: VERSION,
         program: header.command.as_ref().map(|command| command.to_str_lossy()),
         events: view.measures.iter().map(|measure| measure.metric.name().to_str_lossy()).collect(),
         totals: view.measures.iter().map(|measure| measure.costs.total()).collect(),
-        self_is_estimate: header.has(Caveat::SelfCostsEstimated) || header.has(Caveat::SharedBins),
+        self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat)),
+        incomplete: header.has(Caveat::Incomplete),
+        run: header.notes(Topic::Run).next().map(|text| text.to_str_lossy()),
         rows,
     };
     write(&report, out)
@@ -219,6 +228,9 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         new_total: diff.new.costs().total(),
         change: diff.growth_of_total(),
         normalized: diff.is_normalized,
+        incomplete: [diff.old, diff.new]
+            .iter()
+            .any(|view| view.part.header().has(Caveat::Incomplete)),
         rows: match &findings.rows {
             Changes::Functions(changes) => ChangeRows::Functions(changes.iter().map(row).collect()),
             Changes::Groups(_, groups) => {

@@ -1,7 +1,7 @@
 //! What changed between two profiles, for a pull request or a job summary.
 
 use super::causes::{cause, quoted_verdict, remarks};
-use super::diff::{Findings, programs, totals};
+use super::diff::{Findings, extents, programs, totals};
 use super::text::elided;
 use super::title::caveats;
 use crate::names::printable;
@@ -21,6 +21,7 @@ pub fn markdown(findings: &Findings) -> String {
     let programs: Vec<_> = programs(diff).iter().map(|it| code(it)).collect();
     let totals = format!("{}: {}", code(&printable(diff.new.metric().name())), totals(diff));
     let mut blocks = vec![format!("### {verdict}"), programs.join(" → "), totals];
+    blocks.push(lines(extents(diff).iter().map(|text| format!("- {}", code(text)))));
 
     let mut checks: Vec<_> = checks.iter().collect();
     checks.sort_by_key(|check| check.has_passed());

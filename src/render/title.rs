@@ -2,7 +2,7 @@
 
 use super::text::elided;
 use crate::analysis::{Measure, View};
-use crate::model::{Caveat, Header, Metric, Unit};
+use crate::model::{Caveat, Header, Metric, Topic, Unit};
 use crate::names::printable;
 
 pub(super) fn program(header: &Header) -> Option<String> {
@@ -42,7 +42,23 @@ pub(super) fn title(view: &View, is_brief: bool) -> Vec<String> {
     let totals = view.measures.iter().map(total);
     let others = other_events(header, view.measures.iter().map(|it| &it.metric));
     let stripped = stripped.map(|(_, text)| text.into());
-    program(header).into_iter().chain(totals).chain(stripped).chain(others).collect()
+    program(header)
+        .into_iter()
+        .chain(totals)
+        .chain(extent(header))
+        .chain(stripped)
+        .chain(others)
+        .collect()
+}
+
+/// How much of the run the figures cover, where that is more or less than the named files suggest.
+pub(super) fn extent(header: &Header) -> Vec<String> {
+    let incomplete =
+        header.has(Caveat::Incomplete).then(|| "incomplete: some cost is missing".into());
+    let last_dump =
+        header.dumps_if_only_last().map(|count| format!("only the last of {count} dumps"));
+    let run = header.notes(Topic::Run).map(|text| printable(text).into());
+    incomplete.into_iter().chain(last_dump).chain(run).collect()
 }
 
 /// The events that are not shown, if there are any, and how to see them.
@@ -70,10 +86,14 @@ pub(super) fn caveats(header: &Header, shows_estimates: bool) -> Vec<String> {
     };
     let own = "self costs include estimated shares of removed code";
     let bins = "self costs include estimated shares of samples on the border of two functions";
+    let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
+    let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
         shows_estimates.then_some(reason),
         header.has(Caveat::SelfCostsEstimated).then_some(own),
         header.has(Caveat::SharedBins).then_some(bins),
+        header.has(Caveat::EstimatedStacks).then_some(stacks),
+        header.has(Caveat::NegativeCosts).then_some(negative),
     ];
     lines.into_iter().flatten().map(String::from).collect()
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Diff, percent};
+use super::{Diff, Side, percent};
 use crate::analysis::View;
 use crate::analysis::forest::distances;
 use crate::graph::{Amount, Direction};
-use crate::model::Metric;
+use crate::model::{Caveat, Metric};
 use crate::names::Pattern;
 
 #[derive(Clone, Copy)]
@@ -41,19 +41,59 @@ impl Check {
     }
 }
 
-impl Diff<'_> {
-    /// Nothing, if its pattern matches in neither profile.
-    pub fn check(&self, limit: &CostLimit) -> Option<Check> {
-        let views = [self.old, self.new];
-        let [old, new] = match limit.pattern.as_ref().map(|it| views.map(|view| view.matching(it)))
-        {
-            None => views.map(|view| Amount::measured(view.costs().total())),
-            Some([old, new]) if old.is_empty() && new.is_empty() => return None,
-            Some([old, new]) => [joint_total(self.old, &old), joint_total(self.new, &new)],
+/// Why a limit cannot be checked. Each could let a regression pass.
+pub enum Obstacle<'a> {
+    Incomplete(Side),
+    /// It is the last of so many dumps, and the other side is not.
+    OnlyLastDump(Side, u64),
+    NewHasNoCost,
+    Unmatched(&'a Pattern),
+    /// Code of this object has no names, and may be that which the pattern matches on the other side.
+    LostNames(Side, &'a Pattern, &'a [u8]),
+}
+
+impl<'a> Diff<'a> {
+    pub fn check(&self, limit: &'a CostLimit) -> Result<Check, Obstacle<'a>> {
+        self.require_whole_runs()?;
+        let [old, new] = match &limit.pattern {
+            Some(pattern) => self.totals_matching(pattern)?,
+            None => [self.old, self.new].map(|view| Amount::measured(view.costs().total())),
         };
         let growth =
             percent(self.difference(old.value, new.value), old.value as f64 * self.scale());
-        Some(Check { limit: limit.clone(), metric: self.new.metric().clone(), old, new, growth })
+        Ok(Check { limit: limit.clone(), metric: self.new.metric().clone(), old, new, growth })
+    }
+
+    /// A run that was recorded only in part costs less.
+    fn require_whole_runs(&self) -> Result<(), Obstacle<'a>> {
+        let header = |side| self.view(side).part.header();
+        for side in Side::BOTH {
+            if header(side).has(Caveat::Incomplete) {
+                return Err(Obstacle::Incomplete(side));
+            }
+            if let Some(dumps) = header(side).dumps_if_only_last()
+                && header(side.other()).dumps_if_only_last() != Some(dumps)
+            {
+                return Err(Obstacle::OnlyLastDump(side, dumps));
+            }
+        }
+        match self.new.part.totals().iter().all(|&total| total == 0) {
+            true => Err(Obstacle::NewHasNoCost),
+            false => Ok(()),
+        }
+    }
+
+    fn totals_matching(&self, pattern: &'a Pattern) -> Result<[Amount; 2], Obstacle<'a>> {
+        let [in_old, in_new] = [self.old, self.new].map(|view| view.matching(pattern));
+        if in_old.is_empty() && in_new.is_empty() {
+            return Err(Obstacle::Unmatched(pattern));
+        }
+        for (side, of_other) in [(Side::New, &in_old), (Side::Old, &in_new)] {
+            if let Some(object) = self.object_hiding(side, of_other) {
+                return Err(Obstacle::LostNames(side, pattern, object));
+            }
+        }
+        Ok([joint_total(self.old, &in_old), joint_total(self.new, &in_new)])
     }
 }
 
@@ -65,7 +105,7 @@ fn joint_total(view: &View, nodes: &[usize]) -> Amount {
         return costs.inclusive(node);
     } else if let Some(stacked) = view.graph.stacked() {
         let key = |stack| members.contains(&stacked.node(stack)).then_some(0);
-        return Amount::measured(stacked.totals_by(&stacked.totals(view.metric()), 1, key)[0]);
+        return stacked.amount(stacked.totals_by(&stacked.totals(view.metric()), 1, key)[0]);
     }
     let onward = nodes.iter().flat_map(|&node| topology.onward(node, Direction::Outgoing));
     let (leaving, callees): (Vec<_>, Vec<_>) = onward.filter(|it| !members.contains(&it.1)).unzip();

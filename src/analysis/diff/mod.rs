@@ -2,6 +2,7 @@
 
 mod causes;
 mod limits;
+mod lost_names;
 mod noise;
 mod pairing;
 
@@ -11,7 +12,24 @@ use super::{GroupBy, View, groups};
 use crate::graph::Amount;
 use crate::model::IndexMap;
 pub use causes::{Cause, Causes, Manner};
-pub use limits::{Bound, Check, CostLimit};
+pub use limits::{Bound, Check, CostLimit, Obstacle};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Old,
+    New,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Old, Self::New];
+
+    fn other(self) -> Self {
+        match self {
+            Self::Old => Self::New,
+            Self::New => Self::Old,
+        }
+    }
+}
 
 /// One function in one of the profiles.
 #[derive(Clone, Copy)]
@@ -61,6 +79,13 @@ impl<'a> Diff<'a> {
         });
         diff.changes = changes;
         diff
+    }
+
+    fn view(&self, side: Side) -> &'a View<'a> {
+        match side {
+            Side::Old => self.old,
+            Side::New => self.new,
+        }
     }
 
     /// The cost that is compared.
@@ -160,6 +185,13 @@ fn percent(growth: i128, old: f64) -> f64 {
 }
 
 impl Change {
+    fn figures(&self, side: Side) -> Option<Figures> {
+        match side {
+            Side::Old => self.old,
+            Side::New => self.new,
+        }
+    }
+
     pub fn growth_in_calls(&self) -> i128 {
         let calls = |figures: Option<Figures>| figures.map_or(0, |it| i128::from(it.calls));
         calls(self.new) - calls(self.old)

@@ -45,7 +45,7 @@ pub(super) fn rows(
         }
         rows.push(TreeRow {
             node: node(path),
-            cost: Some(Amount::measured(total)),
+            cost: Some(stacked.amount(total)),
             own: Some(own),
             calls: Amount::measured(if depth > 0 { calls } else { 0 }),
             depth,

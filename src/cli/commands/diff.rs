@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, View};
+use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, Obstacle, Side, View};
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::view::{event_names, with_a_part};
 use crate::cli::{
-    Console, Failure, Limit, Loader, Naming, Outcome, Output, choice, group, percentage,
+    Console, Extent, Failure, Limit, Loader, Naming, Outcome, Output, choice, group, percentage,
 };
 use crate::model::{Detail, Profile};
-use crate::names::Pattern;
+use crate::names::{Pattern, printable};
 use crate::render::{self, Changes, Findings};
 
 const MARKDOWN_ROWS: usize = 10;
@@ -121,13 +121,12 @@ impl Compare {
         let compares_inclusive = self.compared == Compared::Total && self.group.is_none();
         let diff = Diff::new(&old, &new, compares_inclusive, self.normalize);
 
-        let mut checks = check(&diff, self.fail_above.iter().chain(&self.max_cost))?;
+        let mut checks = self.check(&diff, self.fail_above.iter().chain(&self.max_cost))?;
         for &event in events.iter().skip(1) {
             let [old, new] = views_of(Some(event))?;
-            checks.extend(check(
-                &Diff::new(&old, &new, false, self.normalize),
-                self.fail_above.iter(),
-            )?);
+            checks.extend(
+                self.check(&Diff::new(&old, &new, false, self.normalize), self.fail_above.iter())?,
+            );
         }
         let findings = self.findings(&diff, checks, console);
         match (self.json, self.markdown) {
@@ -140,19 +139,51 @@ impl Compare {
         if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
     }
 
-    /// A run that died early costs less, so a limit must not pass on it.
     fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
         let mut options = self.naming.options(Detail::Line);
         options.fold.clones = true;
-        let load = |options, console: &mut _| self.loader.load(file, options, console);
-        let profile = with_a_part(self.naming.mine.load(options, console, load)?)?;
-        let flaw = match profile.parts[0].totals().iter().all(|&total| total == 0) {
-            _ if self.fail_above.is_empty() && self.max_cost.is_empty() => return Ok(profile),
-            _ if console.has_cut_input() => "it is cut short",
-            true if file[0] == self.new => "it has no cost at all",
-            _ => return Ok(profile),
+        let load =
+            |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
+        with_a_part(self.naming.mine.load(options, console, load)?)
+    }
+
+    fn check<'a>(
+        &self,
+        diff: &Diff<'a>,
+        limits: impl Iterator<Item = &'a CostLimit>,
+    ) -> Outcome<Vec<Check>> {
+        let checks = limits.map(|limit| diff.check(limit)).collect::<Result<_, _>>();
+        checks.map_err(|obstacle| self.explain(obstacle, diff))
+    }
+
+    fn explain(&self, obstacle: Obstacle, diff: &Diff) -> Failure {
+        let (side, flaw) = match obstacle {
+            Obstacle::Incomplete(side) => (
+                side,
+                "it is incomplete: an input was cut short, or has lost some of its cost".into(),
+            ),
+            Obstacle::OnlyLastDump(side, dumps) => {
+                (side, format!("it is only the last of the {dumps} dumps of its run"))
+            }
+            Obstacle::NewHasNoCost => (Side::New, "it has no cost at all".into()),
+            Obstacle::LostNames(side, pattern, object) => {
+                let place = if object == b"???" { "it".into() } else { printable(object) };
+                (
+                    side,
+                    format!(
+                        "code in {place} has lost its names, and `{pattern}` may be that code; record a build that has symbols, and keep it in place or give --symfs DIR"
+                    ),
+                )
+            }
+            Obstacle::Unmatched(pattern) => {
+                let closest = diff.new.closest(pattern).join(", ");
+                return Failure::new(format!(
+                    "the limit for `{pattern}` matches in neither profile; closest: {closest}"
+                ));
+            }
         };
-        Err(Failure::in_file(&file[0], format_args!("no limit can be checked, because {flaw}")))
+        let file = if side == Side::Old { &self.old } else { &self.new };
+        Failure::in_file(file, format_args!("no limit can be checked, because {flaw}"))
     }
 
     fn findings<'a>(
@@ -195,18 +226,4 @@ impl Compare {
         }
         Findings { diff, causes: diff.causes(), checks, rows, changed, unchanged: all - changed }
     }
-}
-
-fn check<'a>(diff: &Diff, limits: impl Iterator<Item = &'a CostLimit>) -> Outcome<Vec<Check>> {
-    let unmatched = |pattern: &Pattern| {
-        let closest = diff.new.closest(pattern).join(", ");
-        Failure::new(format!(
-            "the limit for `{pattern}` matches in neither profile; closest: {closest}"
-        ))
-    };
-    let check = |limit: &CostLimit| {
-        diff.check(limit)
-            .ok_or_else(|| unmatched(limit.pattern.as_ref().expect("the total is always there")))
-    };
-    limits.map(check).collect()
 }

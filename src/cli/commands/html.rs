@@ -11,7 +11,7 @@ use crate::cli::failure::place;
 use crate::cli::mine::{Stored, tell_about, unfolded};
 use crate::cli::paths::postpone_folding;
 use crate::cli::view::{event_names, metric, with_a_part};
-use crate::cli::{Console, Failure, Inputs, Naming, Outcome, Output, sources};
+use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, sources};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::Fold;
@@ -92,7 +92,7 @@ impl ToHtml {
         let mut options = self.naming.options(Detail::Line);
         options.fold.clones = self.base.is_some();
         let fold = postpone_folding(&mut options.clone());
-        let profile = self.inputs.load(unfolded(&options), console)?;
+        let profile = self.inputs.load(Extent::WholeRuns, unfolded(&options), console)?;
         let part_count = profile.parts.len();
         if let Some(number) = self.part.iter().find(|&&number| !(1..=part_count).contains(&number))
         {
@@ -103,7 +103,8 @@ impl ToHtml {
         let stored = self.store(profile, console)?;
         let sum = Forms::new(&stored, &options, Grouping::Sum)?;
         let base = self.base.clone().map(|path| {
-            let profile = self.inputs.loader.load(&[path], unfolded(&options), console)?;
+            let profile =
+                self.inputs.loader.load(&[path], Extent::WholeRuns, unfolded(&options), console)?;
             Forms::new(&self.store(profile, console)?, &options, Grouping::Sum)
         });
 

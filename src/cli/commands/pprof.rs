@@ -5,7 +5,7 @@ use clap::Parser;
 use crate::analysis::Samples;
 use crate::cli::paths::{SHARES_NOTE, postpone_folding};
 use crate::cli::view::with_a_part;
-use crate::cli::{Console, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
+use crate::cli::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
 use crate::formats::{PprofEncoder, ReadOptions};
 use crate::model::{Detail, Grouping};
 
@@ -35,7 +35,8 @@ impl ToPprof {
             ReadOptions { detail: Detail::Line, grouping: Grouping::Sum, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut options);
         let fold = postpone_folding(&mut options);
-        let load = |options, console: &mut _| self.inputs.load(options, console);
+        let load =
+            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
         let profile = with_a_part(self.mine.load(options, console, load)?)?;
         if self.output.is_terminal() {
             return Err(Failure::new(

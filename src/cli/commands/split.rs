@@ -6,7 +6,7 @@ use clap::Parser;
 
 use crate::cli::destination::{CALLGRIND_PREFIX, NamedPiece, write_pieces};
 use crate::cli::file_names::file_names;
-use crate::cli::{Console, Failure, Inputs, Outcome, Output, choice};
+use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, choice};
 use crate::formats::ReadOptions;
 use crate::model::Header;
 use crate::names::{Pattern, closest};
@@ -47,7 +47,8 @@ pub struct SplitUp {
 impl SplitUp {
     pub fn run(self, console: &mut Console) -> Outcome {
         let kind = KINDS.iter().find(|it| it.1 == self.by).map_or("part", |it| it.0);
-        let split = split(self.inputs.load(ReadOptions::default(), console)?, self.by)?;
+        let split =
+            split(self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?, self.by)?;
         match &self.only {
             Some(key) => write_piece(&split, kind, key, &self.output, console),
             None if self.list => list_pieces(&split, kind, &self.output, console),

@@ -3,7 +3,7 @@
 use clap::Parser;
 
 use crate::cli::mine::tell_about;
-use crate::cli::{Console, Destination, Inputs, Outcome, choice, pattern};
+use crate::cli::{Console, Destination, Extent, Inputs, Outcome, choice, pattern};
 use crate::formats::ReadOptions;
 use crate::names::Pattern;
 use crate::render;
@@ -79,7 +79,10 @@ impl Strip {
             mine: self.mine,
             charge: self.cost,
         };
-        let stripped = strip(self.inputs.load(ReadOptions::default(), console)?, &options)?;
+        let stripped = strip(
+            self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?,
+            &options,
+        )?;
         tell_about(&stripped, console);
         if self.explain {
             console.answer(&render::removals(&stripped.profile.symbols, &stripped.removed));

@@ -229,7 +229,7 @@ impl Parser<'_> {
                 .find(|(sum, claim)| sum != claim);
             if let Some((sum, claim)) = mismatch {
                 let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
-                self.reader.warnings.warn(line, text);
+                self.reader.warnings.lost(line, text);
             }
         }
         Ok(is_whole)

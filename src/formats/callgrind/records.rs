@@ -10,8 +10,8 @@ use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUT
 use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};
 use crate::model::{
-    Builder, Call, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks, NameId,
-    ObjectId, OpenPart, Overflow, Position,
+    Builder, Call, Caveat, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks,
+    NameId, ObjectId, OpenPart, Overflow, Position,
 };
 use crate::names::demangle_with_context;
 
@@ -237,7 +237,11 @@ impl Records {
                 self.current.position = coordinates;
             }
             if numbers.has_negative_cost {
-                reader.warnings.warn(*line, "a negative cost counts as 0");
+                reader.warnings.warn_with(
+                    Caveat::NegativeCosts,
+                    *line,
+                    "a negative cost counts as 0",
+                );
             }
             if numbers.has_negative_position {
                 reader.warnings.warn(*line, "a position below 0 counts as unknown");
@@ -352,7 +356,7 @@ impl Records {
 
     fn abandon_record(&mut self, line: u64, reader: &mut Reader) {
         if self.started.take().is_some() {
-            reader.warnings.warn(line, "skipped a call or jump that lacks its second line");
+            reader.warnings.lost(line, "skipped a call or jump that lacks its second line");
         }
     }
 

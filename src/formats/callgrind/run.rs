@@ -9,6 +9,8 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 use super::header::HeaderLines;
 use crate::formats::fields::decimal;
 use crate::formats::{Content, Format, Input};
@@ -20,6 +22,8 @@ pub(crate) struct Run {
     pub path: PathBuf,
     /// In the order of their dumps and threads. There is at least one.
     pub others: Vec<PathBuf>,
+    /// Whether none of the run's dumps is missing.
+    pub is_whole: bool,
 }
 
 /// The numbers in `X.N-TT`.
@@ -68,6 +72,12 @@ impl Run {
         Self::unread_beside(&[path.into()]).pop()
     }
 
+    /// The `X` that a file is named after, if it is named like that of a thread or a dump.
+    pub(crate) fn ends_named_by(path: &Path) -> impl Iterator<Item = PathBuf> {
+        let name = path.file_name().map_or(&[][..], unpacked);
+        stems(name).map(|(stem, _)| path.with_file_name(stem.to_os_str_lossy()))
+    }
+
     fn among(path: &Path, mut candidates: Vec<Candidate>) -> Option<Self> {
         // Every run writes these first names, so they are never left over from an earlier one.
         candidates.sort_by_key(|file| (file.suffix.dump, file.suffix.thread, file.path.clone()));
@@ -98,8 +108,11 @@ impl Run {
                 others.entry((header.dump, header.thread)).or_insert_with(|| file.path.clone());
             }
         }
+        let dumps: BTreeSet<u64> = others.keys().filter_map(|&(dump, _)| dump).collect();
+        let earlier = dumps.iter().filter(|dump| (1..last_dump).contains(dump)).count();
+        let is_whole = has_end && earlier as u64 + 1 >= last_dump;
         let others = Vec::from_iter(others.into_values());
-        (!others.is_empty()).then(|| Self { path: path.into(), others })
+        (!others.is_empty()).then(|| Self { path: path.into(), others, is_whole })
     }
 }
 

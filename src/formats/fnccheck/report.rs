@@ -89,7 +89,7 @@ impl Report {
         let listed = self.arcs.len();
         self.arcs.retain(|&(callee, caller), _| callee.max(caller.unwrap_or(0)) < places.len());
         if self.arcs.len() < listed {
-            reader.warnings.warn(None, "skipped calls of functions that the table does not have");
+            reader.warnings.lost(None, "skipped calls of functions that the table does not have");
         }
         self.arcs.sort_unstable_keys();
         let arcs: Vec<_> =

@@ -10,7 +10,7 @@ use super::fields::{decimal, fixed_point, last_word};
 use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
-use crate::model::{Event, Frame, Header, Overflow, Stacks};
+use crate::model::{Caveat, Event, Frame, Header, Overflow, Stacks};
 use frames::{Frames, located, thread};
 
 pub(super) static FORMAT: Definition = Definition {
@@ -19,6 +19,10 @@ pub(super) static FORMAT: Definition = Definition {
     converter: "any2callgrind",
     syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
+
+/// The format has no comments that all its readers skip, so a stack without samples says that an
+/// input was incomplete. Stored files hold it, so it never changes.
+pub(crate) const INCOMPLETE: &str = "(incomplete input) 0";
 
 /// Any line that ends in a number is a stack, so most lines must be, after a title at most.
 fn are_stacks(lines: &[&[u8]]) -> bool {
@@ -59,12 +63,16 @@ fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
 fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     let mut threads: BTreeMap<Option<u64>, Stacks> = BTreeMap::new();
     let (mut meanings, mut frames) = (Frames::default(), Vec::new());
-    let mut has_stacks = false;
+    let (mut has_stacks, mut is_incomplete) = (false, false);
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut doubtful = None;
     let mut has_two_counts = true;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
+        if text == INCOMPLETE.as_bytes() {
+            is_incomplete = true;
+            continue;
+        }
         let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
             let (stack, count) = last_word(text);
             let is_stack =
@@ -117,8 +125,12 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
     } else if let Some((line, _)) = doubtful {
         reader.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
     }
+    let mut header = Header::new([Event::new("Samples")]);
+    if is_incomplete {
+        header.add(Caveat::Incomplete);
+    }
     if has_stacks {
-        Ok(book(threads, &meanings, reader)?)
+        Ok(book(&header, threads, &meanings, reader)?)
     } else {
         Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
     }
@@ -126,6 +138,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
 
 /// Each thread is a part.
 fn book(
+    header: &Header,
     threads: BTreeMap<Option<u64>, Stacks>,
     frames: &Frames,
     reader: &mut Reader,
@@ -138,8 +151,7 @@ fn book(
         if !declared.is_empty() {
             stacks = stacks.with_frames(|stack| completed(stacks.frame(stack)))?;
         }
-        let part =
-            reader.builder.open_part(Header { thread, ..Header::new([Event::new("Samples")]) });
+        let part = reader.builder.open_part(Header { thread, ..header.clone() });
         reader.builder.add_stacks(&part, &stacks)?;
     }
     Ok(())

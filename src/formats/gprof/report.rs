@@ -161,7 +161,7 @@ impl Report {
         if self.flat.is_empty() && self.nodes.is_empty() {
             reader
                 .warnings
-                .warn(end, "the report has no rows: it is cut short, or nothing was recorded");
+                .lost(end, "the report has no rows: it is cut short, or nothing was recorded");
         }
         // Each percentage may have been rounded down by up to 0.05.
         let at_most = self.hundredths_of_percent.saturating_add(5 * self.flat.len() as u64);
@@ -200,7 +200,7 @@ impl Report {
                 Some(node) if node.own.is_none() || Label::parse(&row.label).address.is_some() => {
                     node.own = row.own
                 }
-                Some(node) if is_gnu && row.own > node.own => reader.warnings.warn(
+                Some(node) if is_gnu && row.own > node.own => reader.warnings.lost(
                     None,
                     "a function has less time in the call graph than in the flat profile, as after gprof's -E, -F or -n; the graph's is used",
                 ),

@@ -32,7 +32,7 @@ pub(super) fn book(
     if table.margin.is_some() && table.is_within_block {
         reader.warnings.cut_short(end, "its last block has no closing rule");
     } else if let Some(row) = table.rows.iter().find(|row| row.role == Role::Stray) {
-        reader.warnings.warn(row.line, "skipped a block that has no unindented row");
+        reader.warnings.lost(row.line, "skipped a block that has no unindented row");
     }
     let layout = table.layout;
     let positions = if layout.has_address { Positions::BOTH } else { Positions::LINE };
@@ -92,7 +92,7 @@ impl<'a> Symbols<'a> {
         };
         for (row, _) in table.rows.iter().zip(&symbols.names).filter(|(_, names)| names.is_none()) {
             let text = "a row lacks its names, as in a report that is cut short; its samples are kept as `???`";
-            reader.warnings.warn(row.line, text);
+            reader.warnings.lost(row.line, text);
         }
         symbols.name_programs(parts, reader);
         symbols.identify(reader);

@@ -159,7 +159,7 @@ impl Table {
             if line.is_unterminated {
                 return false;
             }
-            reader.warnings.warn(line.number, text);
+            reader.warnings.lost(line.number, text);
             return true;
         }
         self.unplaced.iter_mut().zip(&self.figures).for_each(|(left, count)| *left -= count);

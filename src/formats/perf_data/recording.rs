@@ -340,14 +340,14 @@ impl Troubles {
     fn report(&self, reader: &mut Reader) {
         let warnings = &mut reader.warnings;
         if let lost @ 1.. = self.lost[0].max(self.lost[1]) {
-            warnings.warn(
+            warnings.lost(
                 None,
                 format_args!("perf lost {lost} samples; record with a lower -F or a larger -m"),
             );
         }
         if self.unreadable > 0 {
             warnings
-                .warn(None, format_args!("skipped {} samples that are damaged", self.unreadable));
+                .lost(None, format_args!("skipped {} samples that are damaged", self.unreadable));
         }
         if self.without_unwinder {
             warnings.warn(None, "DWARF stacks are unwound only for x86-64 and AArch64, so callers are missing; run: perf script | perf2callgrind");

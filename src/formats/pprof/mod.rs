@@ -19,9 +19,6 @@ pub(super) static FORMAT: Definition = Definition {
     syntax: Syntax::Binary(Document { starts, read: read::read }),
 };
 
-/// The comment in a file whose stacks were worked out. Stored files hold it, so it never changes.
-const SHARES: &str = "Stacks: estimated shares, made from pairs of caller and callee";
-
 /// The comment that names us. It is the first text in our files, and never changes.
 const CREATOR: &str = "Creator: callgrind-tools";
 

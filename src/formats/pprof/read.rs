@@ -1,13 +1,13 @@
 //! From samples to stacks. A first pass checks them and measures what they expand to.
 
+use super::CREATOR;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
 use super::messages::Sample;
 use super::tables::Tables;
-use super::{CREATOR, SHARES};
 use crate::formats::problem::quoted;
 use crate::formats::{Cause, Reader};
-use crate::model::{Event, Frame, FunctionId, Header, Position, Stacks};
+use crate::model::{Caveat, Event, Frame, FunctionId, Header, Position, Stacks};
 use crate::names::printable;
 
 /// Of distinct stacks and their beginnings, each of which takes over 100 bytes.
@@ -131,7 +131,7 @@ fn header(tables: &Tables, columns: &[Column], reader: &mut Reader) -> Result<He
     }
     for &comment in &tables.comments {
         let comment = tables.string(comment)?.trim_ascii();
-        if comment == SHARES.as_bytes() {
+        if comment == Caveat::EstimatedStacks.description().as_bytes() {
             reader.warnings.note("the stacks in this file are estimated shares, not measured");
         }
         if !comment.is_empty() && comment != CREATOR.as_bytes() {

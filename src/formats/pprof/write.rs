@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use prost::Message;
 
+use super::CREATOR;
 use super::messages::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
-use super::{CREATOR, SHARES};
-use crate::model::{Event, FunctionId, IndexSet, NameId, Part, Stacks, Symbols, Unit};
+use crate::model::{Caveat, Event, FunctionId, IndexSet, NameId, Part, Stacks, Symbols, Unit};
 use crate::names::printable;
 
 /// An event as pprof can state it.
@@ -97,8 +97,11 @@ impl<'a> Encoder<'a> {
         let value_type =
             |it: &SampleType| ValueType { name: strings.add(it.name), unit: strings.add(it.unit) };
         let sample_types: Vec<_> = self.types.iter().map(value_type).collect();
-        let descriptions = self.part.header().descriptions.iter().map(|text| &text[..]);
-        let comments = descriptions.chain(self.has_shares.then_some(SHARES.as_bytes()));
+        let mut header = self.part.header().clone();
+        if self.has_shares {
+            header.add(Caveat::EstimatedStacks);
+        }
+        let comments = header.descriptions.iter();
         Profile {
             default_sample_type: sample_types.first().map_or(0, |first| first.name),
             sample_types,

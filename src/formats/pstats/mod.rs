@@ -9,7 +9,7 @@ use super::declared::Declared;
 use super::format::{Definition, Document, Syntax};
 use super::{Cause, Reader};
 use crate::graph::apportion;
-use crate::model::{Call, Correction, Event, Evidence, Header, Marks, Position};
+use crate::model::{Call, Caveat, Correction, Event, Evidence, Header, Marks, Position};
 use table::{Entry, Key, Table};
 
 pub(super) static FORMAT: Definition = Definition {
@@ -38,7 +38,7 @@ struct Spending<'a> {
 fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Cause> {
     let table = Table::parse(bytes)?;
     if table.has_negative_times {
-        reader.warnings.warn(None, "a negative cost counts as 0");
+        reader.warnings.warn_with(Caveat::NegativeCosts, None, "a negative cost counts as 0");
     }
     let ids = reader.declare(&table.keys.iter().map(declared).collect::<Vec<_>>());
     let place = |(key, &id): (&Key, _)| {

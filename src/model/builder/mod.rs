@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::draft::{Contribution, Draft};
 use super::units::Column;
 use super::{
-    Body, Call, Correction, Evidence, FileId, FunctionId, Header, IndexMap, Jump, Overflow, Part,
-    Position, Positions, Profile, Stacks, Symbols, add_costs,
+    Body, Call, Caveat, Correction, Evidence, FileId, FunctionId, Header, IndexMap, Jump, Overflow,
+    Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -118,6 +118,10 @@ pub struct Builder {
     drafts: Vec<Draft>,
     draft_of_program: FxHashMap<Option<BString>, usize>,
     disagreements: Disagreements,
+    /// The drafts that were opened or continued since the latest input began.
+    opened: Vec<usize>,
+    /// The caveats of inputs that had no part, which every part gets.
+    homeless_caveats: Vec<Caveat>,
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
@@ -160,6 +164,7 @@ impl Builder {
                 .entry(header.program().map(BString::from))
                 .or_insert(self.drafts.len()),
         };
+        self.opened.push(draft);
         let factors = match draft < self.drafts.len() {
             true => self.flush().and_then(|()| self.drafts[draft].align_units(&mut header)),
             false => Ok(Vec::new()),
@@ -307,6 +312,19 @@ impl Builder {
         self.drafts[part.draft].part.totals[column].saturating_add(*pending.unwrap_or(&0)) / factor
     }
 
+    /// Gives these caveats to the parts that were opened since the last call.
+    pub(crate) fn end_input(&mut self, caveats: impl Iterator<Item = Caveat>) {
+        let opened = std::mem::take(&mut self.opened);
+        for caveat in caveats {
+            if opened.is_empty() {
+                self.homeless_caveats.push(caveat);
+            }
+            for &draft in &opened {
+                self.drafts[draft].part.header.add(caveat);
+            }
+        }
+    }
+
     /// What the parts that were added up since the last call differ in.
     pub(crate) fn take_disagreements(&mut self) -> Result<Disagreements, Overflow> {
         self.flush()?;
@@ -322,6 +340,9 @@ impl Builder {
             self.add_stacks(&part, &stacks)?;
         }
         self.flush()?;
+        for draft in &mut self.drafts {
+            self.homeless_caveats.iter().for_each(|&caveat| draft.part.header.add(caveat));
+        }
         let parts = self
             .drafts
             .into_iter()

@@ -7,11 +7,6 @@ use super::rules::{is_among, named, native};
 use crate::model::ObjectId;
 use crate::names::{Declaration, Keep};
 
-pub(super) fn is_nameless(name: &[u8]) -> bool {
-    matches!(name, b"???" | b"[unknown]" | b"(no symbols)")
-        || name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
-}
-
 /// The rule by which a function of C, C++ or Rust is the system's. `header` is its file, if that is.
 pub(super) fn native_rule(
     name: &[u8],

@@ -3,11 +3,10 @@
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use super::by_name::is_nameless;
 use super::lines::LineOwners;
 use super::rules::{named, native};
 use crate::model::Symbols;
-use crate::names::{Context, Kin};
+use crate::names::{Context, Kin, is_nameless};
 
 #[derive(Clone, Default)]
 pub(super) struct Census<'a> {

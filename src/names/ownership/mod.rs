@@ -12,9 +12,9 @@ mod rules;
 use bstr::{BStr, ByteSlice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, Kin, class_of, is_stand_in};
+use super::{Context, Kin, class_of, is_nameless, is_stand_in};
 use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
-use by_name::{is_nameless, native_rule};
+use by_name::native_rule;
 use by_path::{Origin, Packages};
 use census::Census;
 use languages::{Languages, is_evaluated};

@@ -11,9 +11,9 @@ use crate::graph::Amount;
 use crate::model::{Marks, Unit};
 use crate::names::printable;
 use crate::render::causes::{cause, remarks};
-use crate::render::diff::totals;
+use crate::render::diff::{extents, totals};
 use crate::render::figures::counted;
-use crate::render::title::caveats;
+use crate::render::title::{caveats, extent};
 use crate::render::why::answer;
 use crate::render::{ColorBy, Glyphs, Picture};
 
@@ -25,6 +25,7 @@ pub(super) struct Data {
     quantity: String,
     counts_calls: bool,
     has_shares: bool,
+    extent: Vec<String>,
     notes: Vec<String>,
     functions: Vec<FunctionRow>,
     edges: Vec<(usize, usize, CallRow)>,
@@ -139,6 +140,7 @@ impl Data {
             quantity: if quantity == "Ir" { "instructions".into() } else { quantity.into() },
             counts_calls: view.graph.counts_calls(),
             has_shares: survey.has_shares,
+            extent: match &survey.comparison { Some((diff, _)) => extents(diff), None => extent(view.part.header()) },
             notes: caveats(view.part.header(), false).into_iter().chain(omissions(survey)).collect(),
             functions: survey.nodes.kept.iter().map(function).collect(),
             edges: survey.edges.kept.iter().map(edge).collect(),

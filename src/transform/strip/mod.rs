@@ -18,7 +18,7 @@ use bstr::BString;
 use crate::graph::{CallGraph, Uncalled};
 use crate::model::{
     Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Position, Profile,
-    Symbols,
+    Symbols, Topic,
 };
 use crate::names::Pattern;
 use doubts::Doubts;
@@ -177,6 +177,9 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         let (symbols, mut header) = (&mut profile.symbols, part.header().clone());
         header.add(options.charge.caveat());
+        for object in selection.objects_removed_nameless(symbols, &part) {
+            header.add_note(Topic::RemovedNameless, symbols.object(object));
+        }
         let job = Job {
             part: &part,
             graph,

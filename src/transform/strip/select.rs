@@ -2,8 +2,11 @@
 
 use super::{Patterns, Reason, StripOptions};
 use crate::graph::CallGraph;
-use crate::model::{FunctionId, Position, Profile, Symbols};
-use crate::names::{Host, Owner, Ownership, Pattern, base_name, closest, is_stand_in, short_name};
+use crate::model::{FunctionId, IndexSet, ObjectId, Part, Position, Profile, Symbols};
+use crate::names::{
+    Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, closest, has_lost_its_name,
+    is_stand_in, nameless_shares, short_name,
+};
 
 pub(super) struct Selection {
     pub ownership: Ownership,
@@ -131,6 +134,28 @@ impl Selection {
 
     pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
         graph.nodes().map(|node| self.reason(graph.function(node)).is_some()).collect()
+    }
+
+    /// The objects of the user or of packages that have lost their names, and now lose the last sign
+    /// of that. A diff would take their functions for gone.
+    pub(super) fn objects_removed_nameless(
+        &self,
+        symbols: &Symbols,
+        part: &Part,
+    ) -> IndexSet<ObjectId> {
+        let is_removed_nameless = |&function: &FunctionId| {
+            self.reason(function).is_some()
+                && !matches!(self.ownership.of(function), Owner::System(_))
+                && has_lost_its_name(symbols, function)
+        };
+        let removed = part.bodies().map(|(function, _)| function).filter(is_removed_nameless);
+        let mut objects: IndexSet<_> = removed.map(|id| symbols.function(id).object).collect();
+        if !objects.is_empty() {
+            let shares = nameless_shares(symbols, part);
+            objects.retain(|object| shares[object] >= LEAST_LOST_SHARE);
+            objects.sort_by_key(|&object| symbols.object(object));
+        }
+        objects
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {

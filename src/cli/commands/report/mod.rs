@@ -13,7 +13,8 @@ use crate::analysis::{self, GroupBy, Order, StartUp, TreeOptions, View};
 use crate::cli::options::detail_for;
 use crate::cli::view::{matching, metric};
 use crate::cli::{
-    Console, Inputs, Limit, Naming, Outcome, Output, choice, group, pattern, percentage, sources,
+    Console, Extent, Inputs, Limit, Naming, Outcome, Output, choice, group, pattern, percentage,
+    sources,
 };
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Pattern, closest, short_name};
@@ -256,7 +257,7 @@ impl Report {
     fn parts(&self, console: &mut Console) -> Outcome {
         let mut options = self.naming.options(Detail::Function);
         options.grouping = Grouping::Parts;
-        let mut profile = self.naming.load(&self.inputs, options, console)?;
+        let mut profile = self.naming.load(&self.inputs, Extent::WholeRuns, options, console)?;
         sort_by_time(&mut profile.parts);
         let (symbols, first) = (&profile.symbols, &profile.parts[0]);
         let event = self.event.first().map_or(&first.header().events[0].name[..], String::as_bytes);
@@ -287,7 +288,7 @@ impl Report {
     }
 
     fn load(&self, detail: Detail, console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
-        self.naming.load(&self.inputs, self.naming.options(detail), console)
+        self.naming.load(&self.inputs, Extent::WholeRuns, self.naming.options(detail), console)
     }
 
     fn print(&self, view: &View, console: &mut Console, fill: impl FnOnce(&mut Page)) -> Outcome {

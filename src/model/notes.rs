@@ -1,0 +1,135 @@
+//! The descriptions in a header that these tools write, and understand when they read them.
+
+use std::collections::BTreeSet;
+
+use bstr::{BStr, BString, ByteSlice};
+
+use super::Header;
+
+/// A description that changes how figures are to be read. If one part has it, so has any sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Caveat {
+    /// The count of a call is a number of samples.
+    CallsAreSamples,
+    /// No call's cost was measured: all were worked out from self costs and call counts.
+    CallCostsFromCounts,
+    /// Some self costs hold estimated shares of removed code.
+    SelfCostsEstimated,
+    /// Code was removed, and its cost charged to its callers.
+    ChargedToCallers,
+    /// Code was removed, and its cost gathered in one function per library.
+    ChargedToLibraries,
+    /// Code was removed together with its cost.
+    CostDiscarded,
+    /// Some samples lie in a bin that two functions share, and were divided by its bytes.
+    SharedBins,
+    /// The stacks were not measured, but worked out from pairs of caller and callee.
+    EstimatedStacks,
+    /// Some costs were negative, and count as 0.
+    NegativeCosts,
+    /// An input was cut short, or some of its cost is known to be missing.
+    Incomplete,
+}
+
+impl Caveat {
+    const ALL: [Self; 10] = [
+        Self::CallsAreSamples,
+        Self::CallCostsFromCounts,
+        Self::SelfCostsEstimated,
+        Self::ChargedToCallers,
+        Self::ChargedToLibraries,
+        Self::CostDiscarded,
+        Self::SharedBins,
+        Self::EstimatedStacks,
+        Self::NegativeCosts,
+        Self::Incomplete,
+    ];
+
+    /// The text of its `desc:` line. Stored profiles hold these, so they never change.
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::CallsAreSamples => "Calls: counts are samples, not calls",
+            Self::CallCostsFromCounts => "Call costs: shared out by call count, not measured",
+            Self::SelfCostsEstimated => "Self costs: include estimated shares of removed code",
+            Self::ChargedToCallers => "Stripped: removed code is charged to its caller",
+            Self::ChargedToLibraries => "Stripped: removed code is charged to its library",
+            Self::CostDiscarded => "Stripped: the cost of removed code is discarded",
+            Self::SharedBins => "Self costs: samples on the border of two functions are shared out",
+            Self::EstimatedStacks => {
+                "Stacks: estimated shares, made from pairs of caller and callee"
+            }
+            Self::NegativeCosts => "Self costs: negative ones count as 0",
+            Self::Incomplete => "Incomplete: an input was cut short, or has lost some of its cost",
+        }
+    }
+}
+
+/// What a description with a text of its own is about. If one part has it, so has any sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    /// The path of an object whose code had no names when it was removed.
+    RemovedNameless,
+    /// Which files were read besides those that were named.
+    Run,
+}
+
+impl Topic {
+    const ALL: [Self; 2] = [Self::RemovedNameless, Self::Run];
+
+    /// The start of its `desc:` line. Stored profiles hold these, so they never change.
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::RemovedNameless => "Stripped without names: ",
+            Self::Run => "Run: ",
+        }
+    }
+}
+
+impl Header {
+    /// Whether a caveat applies.
+    pub fn has(&self, caveat: Caveat) -> bool {
+        self.descriptions.iter().any(|text| text == caveat.description())
+    }
+
+    /// Makes a caveat apply.
+    pub fn add(&mut self, caveat: Caveat) {
+        if !self.has(caveat) {
+            self.descriptions.push(caveat.description().into());
+        }
+    }
+
+    /// What the descriptions say on a topic.
+    pub(crate) fn notes(&self, topic: Topic) -> impl Iterator<Item = &BStr> {
+        let texts = self.descriptions.iter();
+        texts.filter_map(move |text| text.strip_prefix(topic.prefix().as_bytes())).map(BStr::new)
+    }
+
+    pub(crate) fn add_note(&mut self, topic: Topic, text: &[u8]) {
+        if self.notes(topic).all(|known| known != text) {
+            self.descriptions.push([topic.prefix().as_bytes(), text].concat().into());
+        }
+    }
+
+    /// The number of dumps in a run of Callgrind, if there were several and this is only the last.
+    pub(crate) fn dumps_if_only_last(&self) -> Option<u64> {
+        let has = |start: &str| self.descriptions.iter().any(|text| text.starts_with_str(start));
+        // Filters renumber parts, so the number alone does not prove earlier dumps.
+        let starts_late = has("Timerange: Basic block ") && !has("Timerange: Basic block 0 ");
+        self.dump.filter(|&number| number > 1 && starts_late && has("Trigger: Program termination"))
+    }
+
+    /// Keeps the free descriptions that `others` has too, and the caveats and notes of both. Those
+    /// come last and in a fixed order, so that the order of a sum's parts does not show.
+    pub(super) fn unite_descriptions(&mut self, others: &[BString]) {
+        let place = |text: &BString| {
+            let is_note = Topic::ALL.iter().any(|topic| text.starts_with_str(topic.prefix()));
+            let caveat = Caveat::ALL.iter().position(|caveat| text == caveat.description());
+            Some((caveat.or(is_note.then_some(usize::MAX))?, text.clone()))
+        };
+        let united: BTreeSet<_> =
+            self.descriptions.iter().chain(others).filter_map(place).collect();
+        self.descriptions.retain(|text| place(text).is_none() && others.contains(text));
+        self.descriptions.extend(united.into_iter().map(|(_, text)| text));
+    }
+}

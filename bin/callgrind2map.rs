@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use callgrind_tools::analysis::GroupBy;
-use callgrind_tools::cli::{self, Traced};
+use callgrind_tools::cli::{self, Title, Traced};
 use clap::Parser;
 
 /// Draw a profile as a treemap in SVG, with callees inside their callers
@@ -15,9 +15,11 @@ struct Options {
     #[arg(long, value_name = "WHAT", value_parser = cli::group(), hide_possible_values = true)]
     group: Option<GroupBy>,
     #[command(flatten)]
+    title: Title,
+    #[command(flatten)]
     traced: Traced,
 }
 
 fn main() -> ExitCode {
-    cli::run(|Options { group, traced }, console| traced.write_map(group, console))
+    cli::run(|Options { group, title, traced }, console| traced.write_map(group, &title, console))
 }

@@ -36,6 +36,7 @@ mod laws;
 mod limits;
 mod manual;
 mod other_programs;
+mod privacy;
 mod recursion;
 mod release;
 mod replacing;

@@ -6,10 +6,11 @@ use clap::Args;
 
 use super::options::detail_for;
 use super::view::{Viewed, matching};
-use super::{Console, Extent, Outcome, choice, pattern, percentage};
+use super::{Console, Extent, Outcome, Title, choice, pattern, percentage};
 use crate::analysis::{DrawOptions, Drawing, GroupBy, StartUp};
 use crate::names::Pattern;
 use crate::render::{ColorBy, Glyphs, Picture};
+use crate::transform::hide_arguments;
 
 #[derive(Args)]
 pub struct Drawn {
@@ -39,6 +40,8 @@ pub struct Drawn {
     #[arg(value_parser = choice(&[("self", ColorBy::Own), ("total", ColorBy::Total)]))]
     color: ColorBy,
     #[command(flatten)]
+    title: Title,
+    #[command(flatten)]
     viewed: Viewed,
 }
 
@@ -51,8 +54,9 @@ impl Drawn {
         console: &mut Console,
     ) -> Outcome {
         let Viewed { inputs, output, event, naming } = &self.viewed;
-        let profile =
+        let mut profile =
             naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(cluster)), console)?;
+        hide_arguments(&mut profile);
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let (roots, leaves) =
             (matching(&view, &self.root, console), matching(&view, &self.leaf, console));
@@ -76,8 +80,14 @@ impl Drawn {
             leaves,
             depth: self.depth,
         };
-        let picture =
-            Picture::new(&view, &Drawing::new(&view, &options), self.color, cluster, glyphs);
+        let picture = Picture::new(
+            &view,
+            &Drawing::new(&view, &options),
+            self.color,
+            cluster,
+            self.title.text(),
+            glyphs,
+        );
         output.write(console, |out| write(&picture, out))
     }
 }

@@ -35,7 +35,7 @@ pub use mine::Mine;
 pub use options::{Folding, choice, group, pattern, percentage};
 pub use output::Output;
 pub use paths::Traced;
-pub use view::{Limit, Naming};
+pub use view::{Limit, Naming, Title};
 
 /// What a command comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;

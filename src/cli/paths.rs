@@ -6,12 +6,13 @@ use clap::Args;
 
 use super::options::detail_for;
 use super::view::Viewed;
-use super::{Console, Extent, Outcome, percentage};
+use super::{Console, Extent, Outcome, Title, percentage};
 use crate::analysis::{GroupBy, Paths, View, groups};
 use crate::formats::{Format, ReadOptions};
 use crate::model::Detail;
 use crate::names::Fold;
 use crate::render::{self, Treemap};
+use crate::transform::hide_arguments;
 
 pub(super) const SHARES_NOTE: &str = "the profile holds pairs of caller and callee, not stacks, so \
     paths through a cycle or a function with several callers are estimated shares";
@@ -37,17 +38,25 @@ impl Traced {
         })
     }
 
-    pub fn write_map(&self, group: Option<GroupBy>, console: &mut Console) -> Outcome {
+    pub fn write_map(
+        &self,
+        group: Option<GroupBy>,
+        title: &Title,
+        console: &mut Console,
+    ) -> Outcome {
         let Viewed { inputs, output, event, naming } = &self.viewed;
         let Some(by) = group else {
             return self.with_paths(Extent::WholeRuns, console, |view, paths, console| {
-                output.write(console, |out| Treemap::of_paths(view, paths).write(out))
+                output.write(console, |out| Treemap::of_paths(view, paths).write(title.text(), out))
             });
         };
-        let profile =
+        let mut profile =
             naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(group)), console)?;
+        hide_arguments(&mut profile);
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
-        output.write(console, |out| Treemap::of_groups(&view, &groups(&view, by)).write(out))
+        output.write(console, |out| {
+            Treemap::of_groups(&view, &groups(&view, by)).write(title.text(), out)
+        })
     }
 
     fn with_paths(
@@ -59,7 +68,8 @@ impl Traced {
         let Viewed { inputs, event, naming, .. } = &self.viewed;
         let mut options = naming.options(Detail::Function);
         let fold = postpone_folding(&mut options);
-        let profile = naming.load(inputs, extent, options, console)?;
+        let mut profile = naming.load(inputs, extent, options, console)?;
+        hide_arguments(&mut profile);
         let view = naming.view_of_one(&profile, event.as_slice(), console)?;
         let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)

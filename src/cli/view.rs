@@ -70,6 +70,20 @@ impl Naming {
     }
 }
 
+// For an output that is made to be shared.
+#[derive(Args)]
+pub struct Title {
+    /// Show TEXT in place of the program's name
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+}
+
+impl Title {
+    pub(super) fn text(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+}
+
 #[derive(Args)]
 pub struct Limit {
     /// Show N rows [default: 30, and all in JSON]

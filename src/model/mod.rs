@@ -121,6 +121,10 @@ impl Part {
         }
     }
 
+    pub(crate) fn drop_arguments(&mut self) {
+        self.header.command = self.header.program().map(Into::into);
+    }
+
     pub(crate) fn add_caveat(&mut self, caveat: Caveat) {
         self.header.add(caveat);
     }

@@ -26,5 +26,5 @@ pub use pattern::Pattern;
 pub(crate) use pattern::closest;
 pub(crate) use printable::printable;
 pub(crate) use short::{class_of, short_name, shown_name};
-pub(crate) use stand_ins::{is_stand_in, stand_in_name};
+pub(crate) use stand_ins::{is_stand_in, process_frame, stand_in_name};
 pub(crate) use syntax::{Declaration, Keep};

@@ -1,4 +1,5 @@
-//! The names of the functions that stand for the removed code of an object, such as `(libc.so.6)`.
+//! The names of functions that stand for something else: for the removed code of an object, such as
+//! `(libc.so.6)`, or for a process.
 
 use super::base_name;
 use crate::model::{FileId, Function, FunctionId, ObjectId, Symbols};
@@ -14,4 +15,12 @@ pub(crate) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
     let (Function { object, file, .. }, text) =
         (symbols.function(function), symbols.name_of(function));
     file == FileId::UNKNOWN && text.starts_with(b"(") && *text == stand_in_name(symbols, object)
+}
+
+/// Splits `process 12:"python app.py"`, py-spy's frame for a process, after its first quote.
+pub(crate) fn process_frame(name: &[u8]) -> Option<(&[u8], &[u8])> {
+    let rest = name.strip_prefix(b"process ")?;
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let command = rest[digits..].strip_prefix(b":\"").filter(|_| digits > 0)?;
+    Some(name.split_at(name.len() - command.len()))
 }

@@ -11,14 +11,16 @@ const MOST_ROWS: usize = 50;
 const MOST_VERDICTS: usize = 30;
 const LONGEST_NAME: usize = 150;
 
-pub fn markdown(findings: &Findings) -> String {
+pub fn markdown(findings: &Findings, title: Option<&str>) -> String {
     let (diff, checks) = (findings.diff, &findings.checks);
     let verdict = match checks.iter().filter(|check| !check.has_passed()).count() {
         _ if checks.is_empty() => "Profile comparison".into(),
         0 => "Passed: all limits hold".into(),
         broken => format!("Failed: {broken} of {} limits broken", checks.len()),
     };
-    let programs: Vec<_> = programs(diff).iter().map(|it| code(it)).collect();
+    let programs =
+        title.map_or_else(|| programs(diff), |text| vec![printable(text.as_bytes()).into()]);
+    let programs: Vec<_> = programs.iter().map(|it| code(it)).collect();
     let totals = format!("{}: {}", code(&printable(diff.new.metric().name())), totals(diff));
     let mut blocks = vec![format!("### {verdict}"), programs.join(" → "), totals];
     blocks.push(lines(extents(diff).iter().map(|text| format!("- {}", code(text)))));

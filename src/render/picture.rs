@@ -63,6 +63,7 @@ impl Picture {
         drawing: &Drawing,
         color: ColorBy,
         cluster: Option<GroupBy>,
+        given_title: Option<&str>,
         glyphs: &Glyphs,
     ) -> Self {
         let total = view.costs().total();
@@ -104,7 +105,8 @@ impl Picture {
         let shows_estimates = drawing.shapes.iter().any(|shape| shape.total.is_estimate)
             || drawing.links.iter().any(Link::has_estimates);
         notes.extend(caveats(view.part.header(), shows_estimates));
-        let title = title(view, true).join(glyphs.separator).replace(" µs", glyphs.micro);
+        let title =
+            title(view, given_title, true).join(glyphs.separator).replace(" µs", glyphs.micro);
         Self { title: [title].into_iter().chain(notes).collect(), nodes, edges }
     }
 }

@@ -108,7 +108,7 @@ impl Page {
 
     pub fn titled(view: &View, look: Look) -> Self {
         let mut page = Self::new(look);
-        page.add_text(&title(view, false).join(" · "), BOLD);
+        page.add_text(&title(view, None, false).join(" · "), BOLD);
         page
     }
 

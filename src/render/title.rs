@@ -16,8 +16,13 @@ impl View<'_> {
     }
 }
 
-/// The pieces of the title. A brief one has `93.4M` for `93,443,067`.
-pub(super) fn title(view: &View, is_brief: bool) -> Vec<String> {
+/// What an output is called: the user's own `title`, or else the program.
+pub(super) fn subject(title: Option<&str>, header: &Header) -> Option<String> {
+    title.map(|text| printable(text.as_bytes()).into()).or_else(|| program(header))
+}
+
+/// The pieces of the title, with the [`subject`] first. A brief one has `93.4M` for `93,443,067`.
+pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<String> {
     let header = view.part.header();
     let total = |Measure { metric, costs }: &Measure| {
         let (unit, event) = (metric.event().unit(), printable(metric.event().quantity()));
@@ -42,7 +47,7 @@ pub(super) fn title(view: &View, is_brief: bool) -> Vec<String> {
     let totals = view.measures.iter().map(total);
     let others = other_events(header, view.measures.iter().map(|it| &it.metric));
     let stripped = stripped.map(|(_, text)| text.into());
-    program(header)
+    subject(given, header)
         .into_iter()
         .chain(totals)
         .chain(extent(header))

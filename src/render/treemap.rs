@@ -126,9 +126,9 @@ impl<'a> Treemap<'a> {
         Self { view, tiles, roots, has_shares }
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&self, given_title: Option<&str>, out: &mut dyn Write) -> io::Result<()> {
         let (width, height) = (CANVAS.width + 2.0 * CANVAS.x, CANVAS.y + CANVAS.height + CANVAS.x);
-        let title = title(self.view, true).join(" · ");
+        let title = title(self.view, given_title, true).join(" · ");
         let mut notes = caveats(self.view.part.header(), false);
         let shares = "the profile holds pairs of caller and callee, so areas below a function with several callers are shares";
         notes.extend(self.has_shares.then(|| shares.into()));

@@ -1,9 +1,11 @@
 //! From profile to profile: merging, splitting and stripping.
 
+mod arguments;
 mod merge;
 mod split;
 mod strip;
 
+pub(crate) use arguments::hide_arguments;
 pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
 pub use split::{Piece, Split, SplitBy, split};

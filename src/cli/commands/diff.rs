@@ -10,11 +10,13 @@ use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, Obstacle, Side, Vi
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::view::{event_names, with_a_part};
 use crate::cli::{
-    Console, Extent, Failure, Limit, Loader, Naming, Outcome, Output, choice, group, percentage,
+    Console, Extent, Failure, Limit, Loader, Naming, Outcome, Output, Title, choice, group,
+    percentage,
 };
 use crate::model::{Detail, Profile};
 use crate::names::{Pattern, printable};
 use crate::render::{self, Changes, Findings};
+use crate::transform::hide_arguments;
 
 const MARKDOWN_ROWS: usize = 10;
 
@@ -24,6 +26,7 @@ const MARKDOWN_ROWS: usize = 10;
 #[command(
     after_help = "Example:\n  callgrind-diff --fail-above 2 --fail-above parse=5 main.callgrind branch.callgrind"
 )]
+#[command(mut_arg("title", |arg| arg.requires("markdown").help("With --markdown, show TEXT in place of the programs")))]
 pub struct Compare {
     /// The earlier profile, in any format; - is standard input
     old: PathBuf,
@@ -54,6 +57,8 @@ pub struct Compare {
     /// Print Markdown, for a pull request or a job summary
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    #[command(flatten)]
+    title: Title,
     #[command(flatten)]
     limit: Limit,
     /// The event to show, and others to check [default: the first in both]
@@ -131,7 +136,9 @@ impl Compare {
         let findings = self.findings(&diff, checks, console);
         match (self.json, self.markdown) {
             (true, _) => self.output.write(console, |out| render::diff_json(&findings, out))?,
-            (_, true) => self.output.print(&render::markdown(&findings), console)?,
+            (_, true) => {
+                self.output.print(&render::markdown(&findings, self.title.text()), console)?
+            }
             _ => self.output.print(&render::diff(&findings, self.output.look()), console)?,
         }
         let broken = findings.checks.iter().filter(|check| !check.has_passed());
@@ -144,7 +151,11 @@ impl Compare {
         options.fold.clones = true;
         let load =
             |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
-        with_a_part(self.naming.mine.load(options, console, load)?)
+        let mut profile = self.naming.mine.load(options, console, load)?;
+        if self.markdown {
+            hide_arguments(&mut profile);
+        }
+        with_a_part(profile)
     }
 
     fn check<'a>(

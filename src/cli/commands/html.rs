@@ -11,12 +11,12 @@ use crate::cli::failure::place;
 use crate::cli::mine::{Stored, tell_about, unfolded};
 use crate::cli::paths::postpone_folding;
 use crate::cli::view::{event_names, metric, with_a_part};
-use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, sources};
+use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, Title, sources};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::Fold;
 use crate::render::{Sheet, WebPage};
-use crate::transform::sort_by_time;
+use crate::transform::{hide_arguments, sort_by_time};
 
 /// Events and parts that nobody asked for are added while the page stays below this many bytes.
 const BUDGET: usize = 2_900_000;
@@ -45,6 +45,8 @@ pub struct ToHtml {
     /// The parts to offer, by their place in --list-parts [default: all if they fit]
     #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "base")]
     part: Vec<usize>,
+    #[command(flatten)]
+    title: Title,
     #[command(flatten)]
     naming: Naming,
     #[command(flatten)]
@@ -123,12 +125,14 @@ impl ToHtml {
             self.add_sources(&mut page, &sum, console);
         }
         let (header, naming) = (sum.parts()[0].header(), &self.naming);
-        self.output
-            .write(console, |out| page.write(header, naming.mine.mine, naming.full_names, out))
+        self.output.write(console, |out| {
+            page.write(header, self.title.text(), naming.mine.mine, naming.full_names, out)
+        })
     }
 
     /// All code, and the user's.
-    fn store(&self, profile: Profile, console: &mut Console) -> Outcome<[Stored; 2]> {
+    fn store(&self, mut profile: Profile, console: &mut Console) -> Outcome<[Stored; 2]> {
+        hide_arguments(&mut profile);
         let all = Stored::new(&profile)?;
         let stripped = self.naming.mine.strip(profile)?;
         if self.naming.mine.mine {

@@ -8,6 +8,7 @@ use crate::cli::view::with_a_part;
 use crate::cli::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
 use crate::formats::{PprofEncoder, ReadOptions};
 use crate::model::{Detail, Grouping};
+use crate::transform::hide_arguments;
 
 /// Write a profile in pprof's format, gzipped, with all its events
 #[derive(Parser)]
@@ -37,7 +38,8 @@ impl ToPprof {
         let fold = postpone_folding(&mut options);
         let load =
             |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
-        let profile = with_a_part(self.mine.load(options, console, load)?)?;
+        let mut profile = with_a_part(self.mine.load(options, console, load)?)?;
+        hide_arguments(&mut profile);
         if self.output.is_terminal() {
             return Err(Failure::new(
                 "a pprof profile is binary, and is not written to a terminal; add -o app.pb.gz",

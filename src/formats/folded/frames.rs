@@ -7,7 +7,7 @@ use crate::formats::Reader;
 use crate::formats::fields::{decimal, file_and_line, hexadecimal};
 use crate::formats::jit::{Scripts, without_java_tier};
 use crate::model::{Frame, Function, Position};
-use crate::names::is_shared_library;
+use crate::names::{is_shared_library, process_frame};
 
 #[derive(Default)]
 pub(super) struct Frames {
@@ -39,6 +39,20 @@ impl Frames {
         });
         Frame { is_inlined, ..Frame::new(function, position) }
     }
+}
+
+/// The frames of a stack. py-spy's frame for a process quotes a command, which may hold `;` itself.
+pub(super) fn split(stack: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(stack);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = match process_frame(text) {
+            Some((start, command)) => command.find("\";").map(|at| start.len() + at + 1),
+            None => text.find_byte(b';'),
+        };
+        rest = end.map(|end| &text[end + 1..]);
+        Some(text[..end.unwrap_or(text.len())].trim_ascii())
+    })
 }
 
 /// The name, path and line of `name (path:line)` or `name (path)`.

@@ -11,7 +11,7 @@ use super::format::{Definition, Signature, Syntax};
 use super::lines::Lines;
 use super::{Cause, Reader};
 use crate::model::{Caveat, Event, Frame, Header, Overflow, Stacks};
-use frames::{Frames, located, thread};
+use frames::{Frames, located, split, thread};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "folded",
@@ -91,7 +91,7 @@ fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
         }
         frames.clear();
         let mut thread_id = None;
-        for text in stack.split_str(";").map(<[u8]>::trim_ascii) {
+        for text in split(stack) {
             match thread(text) {
                 Some(id) => thread_id = Some(id),
                 None => frames.push(meanings.get(text, reader)),

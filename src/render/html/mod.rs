@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::Excerpt;
 use super::source::code;
-use super::title::program;
+use super::title::{program, subject};
 use crate::analysis::Survey;
 use crate::model::Header;
 use crate::names::printable;
@@ -111,11 +111,12 @@ impl WebPage {
     pub fn write(
         self,
         header: &Header,
+        title: Option<&str>,
         starts_with_mine: bool,
         full_names: bool,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let program = program(header).unwrap_or_else(|| "Profile".into());
+        let program = subject(title, header).unwrap_or_else(|| "Profile".into());
         let (style, script) = (STYLES.concat(), bundle());
         let [style_hash, script_hash] =
             [&style, &script].map(|it| BASE64_STANDARD.encode(Sha256::digest(it)));

@@ -187,7 +187,7 @@ fn omissions(survey: &Survey) -> Option<String> {
 impl Graph {
     fn new(Survey { view, drawing, .. }: &Survey, names: &mut Names) -> Self {
         const MOST_MEMBERS: usize = 50;
-        let picture = Picture::new(view, drawing, ColorBy::Own, None, &Glyphs::UNICODE);
+        let picture = Picture::new(view, drawing, ColorBy::Own, None, None, &Glyphs::UNICODE);
         let layout = Layout::new(&picture);
         let nodes = picture.nodes.into_iter().zip(layout.nodes).zip(&drawing.shapes).map(
             |((node, area), shape)| {

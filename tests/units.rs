@@ -82,3 +82,59 @@ fn a_heading_says_when_there_are_other_events() {
     assert_eq!(Report::of(&format!("cat {path}")).events.len(), 9);
     assert_lacks(&heading("Ir", 1), "--event");
 }
+
+fn time_in(unit: &str, cost: u64) -> String {
+    let described =
+        if unit.is_empty() { String::new() } else { format!("event: Time : Time ({unit})\n") };
+    described + &profile("Time", cost)
+}
+
+#[test]
+fn an_event_without_a_unit_is_not_added_to_one_with_a_unit() {
+    let shell =
+        Shell::with("a", time_in("10ns", 1)).and("b", time_in("ms", 2)).and("c", time_in("", 4));
+    for [first, second, third] in
+        ["abc", "acb", "bac", "bca", "cab", "cba"].map(|order| [0, 1, 2].map(|at| &order[at..=at]))
+    {
+        let script = format!("callgrind-merge {first} {second} {third}");
+        let report = shell.report(&script);
+        let mut totals =
+            Vec::from_iter(report.events.iter().map(String::as_str).zip(report.totals));
+        totals.sort();
+        assert_eq!(totals, [("Time", 2 * 4), ("Time_(10ns)", 2 * 200_001)], "{script}");
+        let in_stages = format!("callgrind-merge {second} {third} | callgrind-merge {first} -");
+        assert_eq!(shell.ok(&in_stages).out, shell.ok(&script).out, "{script}");
+    }
+    assert_has(&shell.error("callgrind-diff b c"), "no event in common");
+    assert_has(&shell.error("callgrind-diff b c --event Time"), "units that do not convert");
+}
+
+#[test]
+fn the_number_of_cores_changes_no_sum_of_units() {
+    let with_formula = format!("event: Twice = 2 Time_(us)\n{}", profile("Time_(us)", 8));
+    let inputs = [
+        time_in("10ns", 1),
+        time_in("ms", 2),
+        time_in("", 4),
+        profile("Time_(ns)", 5),
+        with_formula,
+    ];
+    let shell = (0..)
+        .zip(&inputs)
+        .fold(Shell::new(), |shell, (name, text)| shell.and(&format!("{name}"), text));
+    for choice in 0..inputs.len().pow(3) {
+        let [a, b, c] = [1, 5, 25].map(|place| choice / place % 5);
+        let [one, two] = [1, 2].map(|cores| {
+            let ran = shell.ok(&format!("RAYON_NUM_THREADS={cores} callgrind-merge {a} {b} {c}"));
+            (ran.out, ran.err)
+        });
+        assert_eq!(one, two, "{a} {b} {c}");
+    }
+}
+
+#[test]
+fn a_later_part_keeps_the_unit_that_the_first_has_named() {
+    let parts = time_in("ms", 1) + "part: 2\n" + &profile("Time", 2);
+    let report = Shell::with("in", parts).report("callgrind-merge --strict in");
+    assert_eq!((report.events, report.totals), (vec!["Time".to_owned()], vec![6]));
+}

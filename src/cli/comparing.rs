@@ -8,6 +8,7 @@ use super::load::STANDARD_STREAM;
 use super::view::{event_list, fitting, metric};
 use super::{Failure, Outcome};
 use crate::model::{Metric, Part};
+use crate::names::printable;
 
 pub(super) fn refuse_two_streams<'a>(files: impl Iterator<Item = &'a Path>) -> Outcome {
     match files.filter(|&file| file == STANDARD_STREAM).nth(1) {
@@ -30,15 +31,23 @@ pub(super) fn metrics(event: Option<&[u8]>, old: &Part, new: &Part) -> Outcome<[
             counterpart(name, old, new).map_or_else(|| metric(new, name), Ok)?,
         ],
         None => {
-            let pair =
-                |name: &BStr| Some([old.header().metric(name)?, counterpart(name, old, new)?]);
+            let pair = |name: &BStr| {
+                Some([old.header().metric(name)?, counterpart(name, old, new)?])
+                    .filter(|[old, new]| old.event().has_unit_like(new.event()))
+            };
             old.header().event_names().find_map(pair).ok_or_else(|| {
                 let (old, new) = (event_list(old), event_list(new));
                 Failure::new(format!(
-                    "the profiles have no event in common: the old has {old}, the new {new}"
+                    "the profiles have no event in common, in units that convert: the old has {old}, the new {new}"
                 ))
             })?
         }
     };
+    if !in_old.event().has_unit_like(in_new.event()) {
+        let name = printable(in_new.name());
+        return Err(Failure::new(format!(
+            "the profiles count `{name}` in units that do not convert"
+        )));
+    }
     Ok([fitting(in_old.in_unit_of(&in_new), old)?, fitting(in_new.in_unit_of(&in_old), new)?])
 }

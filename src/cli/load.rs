@@ -149,11 +149,11 @@ impl Loader {
         };
         let (mut reader, outcome) = match &batches(files)[..] {
             [all] => read(all),
-            batches => batches
-                .par_iter()
-                .map(|files| read(files))
-                .reduce_with(joined)
-                .expect("there are several"),
+            batches => {
+                let all = batches.par_iter().map(|files| read(files)).reduce_with(joined);
+                all.filter(|(reader, _)| !reader.depends_on_batches())
+                    .unwrap_or_else(|| read(files))
+            }
         };
         progress.finish_and_clear();
         let has_read = !reader.warnings.is_empty();

@@ -98,6 +98,12 @@ impl FileReader {
         Ok(())
     }
 
+    /// Whether [`absorb`](Self::absorb) may have matched events otherwise than reading in turn does.
+    /// An event that a formula names is not converted, and a batch sees only its own formulas.
+    pub(crate) fn depends_on_batches(&self) -> bool {
+        self.reader.builder.has_mixed_units
+    }
+
     pub(crate) fn finish(self) -> Result<Profile, Overflow> {
         self.reader.finish()
     }

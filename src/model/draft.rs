@@ -35,6 +35,7 @@ impl Draft {
     /// Gives an event that both have the finer of their units, here and in the header of a part that
     /// is about to be added. Tells by what to multiply each of its events.
     pub(super) fn align_units(&mut self, header: &mut Header) -> Result<Vec<u64>, Overflow> {
+        self.part.header.separate_namesakes(header);
         let mut factors = vec![1; header.events.len()];
         for (theirs, factor) in factors.iter_mut().enumerate() {
             let Some(index) = self.part.header.counterpart(header, theirs) else { continue };

@@ -43,6 +43,10 @@ impl Unit {
             _ => None,
         }
     }
+
+    fn converts_to(self, other: Self) -> bool {
+        self.multiple_of(other).or(other.multiple_of(self)).is_some()
+    }
 }
 
 impl Event {
@@ -75,11 +79,14 @@ impl Event {
         if Unit::parse(unit).is_some() { stem } else { &self.name }
     }
 
+    /// Whether the costs of both can be added or compared, after a conversion at most.
+    pub(crate) fn has_unit_like(&self, other: &Self) -> bool {
+        self.unit() == other.unit() || self.unit().converts_to(other.unit())
+    }
+
     /// Whether both measure the same, so that one converts to the unit of the other.
     fn converts_to(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.unit(), other.unit());
-        self.quantity() == other.quantity()
-            && ours.multiple_of(theirs).or(theirs.multiple_of(ours)).is_some()
+        self.quantity() == other.quantity() && self.unit().converts_to(other.unit())
     }
 }
 
@@ -91,7 +98,44 @@ impl Header {
         let may_convert = self.derived.is_empty() && other.derived.is_empty();
         let is_free = |ours: &Event| ours.converts_to(event) && other.column(&ours.name).is_none();
         self.column(&event.name)
+            .filter(|&column| self.events[column].has_unit_like(event))
             .or_else(|| self.events.iter().position(|it| may_convert && is_free(it)))
+    }
+
+    /// Whether an event of `other` measures the same as one of ours, or has its name, in another unit.
+    pub(super) fn differs_in_units(&self, other: &Self) -> bool {
+        let differ = |ours: &Event, theirs: &Event| {
+            ours.quantity() == theirs.quantity() && ours.unit() != theirs.unit()
+        };
+        self.events != other.events
+            && self.events.iter().any(|ours| other.events.iter().any(|theirs| differ(ours, theirs)))
+    }
+
+    /// Gives other names to events that have one name but cannot be added, so that they stay apart.
+    /// `Time` in ms becomes `Time_(ms)`, and `Time` without a unit keeps its name.
+    pub(super) fn separate_namesakes(&mut self, other: &mut Self) {
+        for theirs in 0..other.events.len() {
+            let Some(ours) = self.column(&other.events[theirs].name) else { continue };
+            if !self.events[ours].has_unit_like(&other.events[theirs]) {
+                self.put_unit_in_name(ours);
+                other.put_unit_in_name(theirs);
+            }
+        }
+    }
+
+    fn put_unit_in_name(&mut self, column: usize) {
+        let event = &self.events[column];
+        let Some(unit) = event.unit_name().filter(|_| event.unit() != Unit::Count) else { return };
+        let mut name = [&event.name[..], b"_(", unit, b")"].concat();
+        while self.column(&name).is_some() {
+            name.insert(event.name.len(), b'_');
+        }
+        let old = std::mem::replace(&mut self.events[column].name, name.clone().into());
+        for (_, term) in self.derived.iter_mut().flat_map(|derived| &mut derived.terms) {
+            if *term == old {
+                *term = name.clone().into();
+            }
+        }
     }
 }
 

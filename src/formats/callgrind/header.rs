@@ -120,11 +120,13 @@ impl HeaderLines {
             return Self::default();
         }
         let mut header = Header::new(self.header.events.iter().cloned());
+        let mut long_names = Vec::new();
         if self.dialect != Dialect::Canonical {
+            long_names.clone_from(&self.long_names);
             header.command.clone_from(&self.header.command);
             header.process = self.header.process;
         }
-        Self { header, columns: self.columns, dialect: self.dialect, ..Self::default() }
+        Self { header, long_names, columns: self.columns, dialect: self.dialect, ..Self::default() }
     }
 
     pub(super) fn has(&self, key: Key) -> bool {
@@ -223,6 +225,7 @@ impl HeaderLines {
             return Err(crate::model::TooManyEvents.into());
         }
         if formula.trim_ascii().is_empty() {
+            self.long_names.retain(|earlier| earlier.name != event.name);
             self.long_names.push(event);
             return Ok(());
         }

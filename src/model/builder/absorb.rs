@@ -9,6 +9,7 @@ impl Builder {
     /// each of its drafts, for [`OpenPart::moved`].
     pub(crate) fn absorb(&mut self, mut later: Self) -> Result<Vec<OpenPart>, Overflow> {
         later.flush()?;
+        self.has_mixed_units |= later.has_mixed_units;
         self.homeless_caveats.append(&mut later.homeless_caveats);
         let (from, to) = (&later.symbols, &mut self.symbols);
         let objects: Vec<_> = from.objects().map(|id| to.add_object(from.object(id))).collect();

@@ -125,6 +125,8 @@ pub struct Builder {
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
+    /// Whether parts that were added up count the same thing in different units.
+    pub(crate) has_mixed_units: bool,
     /// Opening a part cannot fail, so an overflow there waits for the next step that can.
     has_overflowed: bool,
     part: OpenPart,
@@ -165,6 +167,8 @@ impl Builder {
                 .or_insert(self.drafts.len()),
         };
         self.opened.push(draft);
+        self.has_mixed_units |=
+            self.drafts.get(draft).is_some_and(|sum| sum.part.header.differs_in_units(&header));
         let factors = match draft < self.drafts.len() {
             true => self.flush().and_then(|()| self.drafts[draft].align_units(&mut header)),
             false => Ok(Vec::new()),

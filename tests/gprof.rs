@@ -1,7 +1,7 @@
 //! `gprof2callgrind`.
 
 use crate::support::{
-    Report, Shell, assert_has, assert_lacks, expected, parse, records, sample, sh,
+    Command, Report, Role, Shell, assert_has, assert_lacks, expected, parse, records, sample, sh,
 };
 
 const WALK: &str = "gprof2callgrind samples/gprof/walk-pie.elf";
@@ -234,4 +234,92 @@ fn a_flat_profile_with_one_figure_for_each_call_keeps_its_names() {
     let text = row(75.0, 3.0, 3.0, 2, "hot") + &row(25.0, 4.0, 1.0, 30, "cold");
     let report = Shell::with("in", text).report("gprof2callgrind in");
     assert_eq!([report.get("hot").own[0], report.get("cold").own[0]], [3_000_000, 1_000_000]);
+}
+
+#[test]
+fn data_that_is_over_a_minute_older_than_its_executable_is_refused() {
+    let shell = Shell::new();
+    shell.ok("cp samples/gprof/walk-pie.elf app; cp samples/gprof/walk-pie.gmon gmon.out");
+    let reads_gmon = |it: &Command| it.role != Role::Converter || it.name == "gprof2callgrind";
+    for command in Command::all().into_iter().filter(reads_gmon) {
+        let line = command.line("app", "-");
+        shell.ok(&format!("touch -r app -d '-59 seconds' gmon.out; {line}"));
+        let message = shell.error(&format!("touch -r app -d '-61 seconds' gmon.out; {line}"));
+        assert_has(&message, "touch gmon.out");
+    }
+    shell.error("gprof2callgrind app gmon.out");
+    shell.ok("touch gmon.out; gprof2callgrind app gmon.out");
+}
+
+#[test]
+fn a_run_without_samples_says_what_gprof_does_not_see() {
+    for input in ["walk-pie{.elf,-notime.gmon}", "notime.gprof"] {
+        let ran = Shell::new().ok(&format!("callgrind-report --strict samples/gprof/{input}"));
+        assert_has(&ran.err, "no samples");
+        assert_has(&ran.err, "shared libraries");
+    }
+    assert_lacks(
+        &Shell::new().ok(&format!("{WALK} samples/gprof/walk-pie.gmon")).err,
+        "no samples",
+    );
+}
+
+#[test]
+fn an_arc_that_the_code_does_not_make_is_refused() {
+    // Two arcs, each of a tag, two addresses and a count, swap their callees.
+    let mut data = sample("samples/gprof/walk-pie.gmon");
+    let (last, first) = (data.len() - 12, data.len() - 12 - 21 * 5);
+    (0..8).for_each(|byte| data.swap(last + byte, first + byte));
+    assert_has(&Shell::with("data", data).error(&format!("{WALK} data")), "the code does not make");
+}
+
+#[test]
+#[ignore = "needs gcc"]
+fn the_data_of_a_build_whose_functions_were_swapped_is_refused() {
+    let function = |name, more| {
+        format!(
+            "__attribute__((noipa)) void {name}(long n) {{ for (volatile long i = 0; i < n; i++) {more}; }}\n"
+        )
+    };
+    let main = "int main(void) { work(30000000); }";
+    for flags in ["-O0", "-O2", "-O2 -no-pie", "-O1 -static"] {
+        for more in ["", "n -= i == 7"] {
+            let (work, idle) = (function("work", ""), function("idle", more));
+            let shell = Shell::with("a.c", format!("{work}{idle}{main}"))
+                .and("b.c", format!("{idle}{work}{main}"));
+            shell.ok(&format!("gcc -pg {flags} a.c -o app; ./app; gprof2callgrind --strict app"));
+            let message = shell.error(&format!("gcc -pg {flags} b.c -o app; gprof2callgrind app"));
+            assert_has(&message, "does not fit");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs gcc"]
+fn calls_that_no_instruction_shows_fit_the_code() {
+    let program = "#include <signal.h>
+        #include <stdlib.h>
+        #include <ucontext.h>
+        #define F __attribute__((noipa))
+        volatile int count; ucontext_t home, away; char stack[99999];
+        F void leaf(int n) { count += n; }
+        F void jumps(int n) { leaf(n + 1); }
+        void (*volatile pointer)(int) = leaf;
+        F void jumps_by_pointer(int n) { pointer(n + 1); }
+        F void coroutine(void) { count++; }
+        F int compare(const void *a, const void *b) { return *(char *)a - *(char *)b; }
+        int main(void) {
+            jumps(1); jumps_by_pointer(2); pointer(3);
+            signal(SIGUSR1, leaf); raise(SIGUSR1);
+            qsort(stack, 9, 1, compare);
+            getcontext(&away); away.uc_link = &home;
+            away.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+            makecontext(&away, coroutine, 0); swapcontext(&home, &away);
+        }";
+    let shell = Shell::with("app.c", program);
+    for flags in ["-O0", "-O2", "-Os -fno-plt", "-O2 -static"] {
+        let report = shell
+            .report(&format!("gcc -pg {flags} app.c -o app; ./app; gprof2callgrind --strict app"));
+        assert!(report.get("leaf").calls >= Some(3), "{flags}");
+    }
 }

@@ -1,10 +1,12 @@
 //! Reading named files in their order, where an executable goes with the `gmon.out` files after it.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Cause, Content, Error, Executable, Input, ReadOptions, Reader, Warning};
 use crate::model::{Overflow, Profile};
+use crate::names::printable;
 
 const DATA: &str = "gmon.out";
 
@@ -14,6 +16,26 @@ struct Program {
     path: PathBuf,
     executable: Executable,
     has_data: bool,
+}
+
+impl Program {
+    /// A rebuild that moves little code passes the checks of the data, so the dates count too.
+    fn require_later(&self, data: &Path) -> Result<(), FileError> {
+        /// Files that are copied together may get their dates in any order.
+        const TOLERANCE: Duration = Duration::from_secs(60);
+        let modified =
+            |path: &Path| path.metadata().ok().filter(Metadata::is_file)?.modified().ok();
+        let age = || modified(&self.path)?.duration_since(modified(data)?).ok();
+        if age().is_none_or(|age| age <= TOLERANCE) {
+            return Ok(());
+        }
+        let [program, name] =
+            [&self.path, data].map(|path| printable(path.as_os_str().as_encoded_bytes()));
+        let text = format_args!(
+            "the data is older than {program}, which seems to have been rebuilt; run the program again, or if it was only copied: touch {name}"
+        );
+        Err(FileError(data.into(), Cause::invalid(text).into()))
+    }
 }
 
 pub(crate) struct FileReader {
@@ -48,6 +70,7 @@ impl FileReader {
         let warnings = match (input.content(), self.program.as_mut().filter(|_| is_data)) {
             (_, Some(program)) => {
                 program.has_data = true;
+                program.require_later(path)?;
                 self.reader.read_gmon(&program.executable, &bytes(input)?)
             }
             (Content::Executable, _) => {
@@ -81,6 +104,7 @@ impl FileReader {
             let text = "there is no gmon.out here or beside it; build with -pg and run it first";
             return Err(FileError(program.path, Cause::invalid(text).into()));
         };
+        program.require_later(&path)?;
         let data = fs::read(&path).map_err(Error::from);
         let warnings = data.and_then(|data| self.reader.read_gmon(&program.executable, &data));
         self.warnings.push((path.clone(), warnings.map_err(|error| FileError(path, error))?));

@@ -1,8 +1,18 @@
-//! Finding the call instruction before a return address.
+//! Finding the call instruction before a return address, and where calls and jumps lead.
 
 use std::ops::Range;
 
 use object::{Architecture, Object, ObjectSection, SectionKind};
+
+/// Where a call or a jump leads.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::formats) enum Destination {
+    Address(u64),
+    /// To the pointer at this place, as in the global offset table.
+    Slot(u64),
+    /// To a pointer that is known only at run time.
+    Computed,
+}
 
 /// The sections of code in a file.
 pub(in crate::formats) struct Code {
@@ -23,6 +33,11 @@ impl Code {
 
     pub(in crate::formats) fn is_x86(&self) -> bool {
         matches!(self.architecture, Architecture::I386 | Architecture::X86_64)
+    }
+
+    /// Whether its calls and jumps can be told from other instructions.
+    pub(in crate::formats) fn is_decoded(&self) -> bool {
+        self.is_x86() || self.architecture == Architecture::Aarch64
     }
 
     pub(in crate::formats) fn overlaps(&self, range: &Range<u64>) -> bool {
@@ -56,6 +71,60 @@ impl Code {
         };
         address.checked_sub(length)
     }
+
+    /// Where the call that returns to `address` leads, if there is one.
+    pub(in crate::formats) fn callee_before(
+        &self,
+        address: u64,
+        bytes: &[u8],
+    ) -> Option<Destination> {
+        let length = address - self.call_before(address, bytes)?;
+        let last = i32::from_le_bytes(
+            self.before(address, bytes).last_chunk().copied().unwrap_or_default(),
+        );
+        let relative = address.wrapping_add_signed(last.into());
+        Some(match (self.architecture, self.before(address, bytes)) {
+            (Architecture::Aarch64, _) if last as u32 >> 26 == 0x25 => {
+                aarch64_branch(address, last)
+            }
+            (Architecture::Aarch64, _) => Destination::Computed,
+            (_, [.., 0xe8, _, _, _, _]) if length == 5 => Destination::Address(relative),
+            (Architecture::X86_64, [.., 0xff, 0x15, _, _, _, _]) => Destination::Slot(relative),
+            // An absolute address, or one that is counted from the table in `ebx`.
+            (Architecture::I386, [.., 0xff, 0x15 | 0x93, _, _, _, _]) => {
+                Destination::Slot(last as u64)
+            }
+            _ => Destination::Computed,
+        })
+    }
+
+    /// Where the jump that ends at `address` leads, if the bytes there could be one.
+    pub(in crate::formats) fn jump_before(
+        &self,
+        address: u64,
+        bytes: &[u8],
+    ) -> Option<Destination> {
+        let by = |distance: i32| Destination::Address(address.wrapping_add_signed(distance.into()));
+        match *self.before(address, bytes) {
+            [.., a, b, c, d] if self.architecture == Architecture::Aarch64 => {
+                match i32::from_le_bytes([a, b, c, d]) {
+                    _ if !address.is_multiple_of(4) => None,
+                    // `b`, and `br` with or without authentication.
+                    word if word as u32 >> 26 == 0x05 => Some(aarch64_branch(address, word)),
+                    word => {
+                        (word as u32 & 0xfeff_0000 == 0xd61f_0000).then_some(Destination::Computed)
+                    }
+                }
+            }
+            [.., 0xe9, a, b, c, d] | [.., 0x0f, 0x80..=0x8f, a, b, c, d] => {
+                Some(by(i32::from_le_bytes([a, b, c, d])))
+            }
+            [.., 0xeb | 0x70..=0x7f, distance] => Some(by(distance.cast_signed().into())),
+            // Only the first two bytes of a jump through a register or memory.
+            [.., 0xff, mode] if mode & 0x38 == 0x20 => Some(Destination::Computed),
+            _ => None,
+        }
+    }
 }
 
 /// The length of the call that `code` ends with.
@@ -72,4 +141,9 @@ fn x86_call(code: &[u8], is_target: impl Fn(i32) -> bool) -> Option<u64> {
     // The prefix that selects the registers from r8 on.
     let has_prefix = matches!(code[..code.len() - length], [.., 0x41..=0x43]);
     Some(length as u64 + u64::from(has_prefix))
+}
+
+/// The target of the `b` or `bl` that ends at `end`. Its low 26 bits count instructions.
+fn aarch64_branch(end: u64, word: i32) -> Destination {
+    Destination::Address(end.wrapping_sub(4).wrapping_add_signed(4 * i64::from(word << 6 >> 6)))
 }

@@ -8,7 +8,7 @@ mod scopes;
 mod source;
 mod symbols;
 
-pub(super) use calls::Code;
+pub(super) use calls::{Code, Destination};
 pub(super) use source::{Sections, SourceMap};
 pub(super) use symbols::{Binding, Candidate, Symbol, SymbolTable};
 

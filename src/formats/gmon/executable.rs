@@ -6,7 +6,7 @@ use bstr::BString;
 use object::{Object, ObjectSymbol};
 
 use super::data::Target;
-use crate::formats::elf::{self, Code, SymbolTable};
+use crate::formats::elf::{self, Code, Destination, SymbolTable};
 use crate::formats::{Cause, Error};
 
 /// An ELF executable that was built with `-pg`, for [`Reader::read_gmon`](crate::formats::Reader::read_gmon).
@@ -15,7 +15,7 @@ pub struct Executable {
     pub(super) bytes: Vec<u8>,
     pub(super) target: Target,
     pub(super) symbols: SymbolTable,
-    code: Code,
+    pub(super) code: Code,
     /// From `__executable_start` to `etext`, which is what glibc samples.
     sampled: Option<Range<u64>>,
 }
@@ -76,18 +76,23 @@ impl Executable {
             [.., 0xff, 0x90..=0x93 | 0x95..=0x97, _, _, _, _] => Some(end - 6),
             _ => None,
         };
-        let ends = || rounded..rounded.saturating_add(2 * self.target.pointer_size as u64);
+        let ends = || self.return_addresses(rounded);
         let site = ends().find_map(direct).or_else(|| ends().find_map(indirect));
         site.filter(|_| self.code.is_x86()).unwrap_or(rounded)
     }
 
-    /// Whether a call ends at this address, as the call of `mcount` does in every profiled function.
-    pub(super) fn could_return_to(&self, address: u64) -> bool {
-        let is_call = matches!(
-            self.code_before(address),
-            [.., 0xe8, _, _, _, _] | [.., 0xff, _, _, _, _, _] | [.., 0xff, _, _] | [.., 0xff, _]
-        );
-        is_call || !self.code.is_x86()
+    /// The addresses that glibc rounds down to this one.
+    pub(super) fn return_addresses(&self, rounded: u64) -> Range<u64> {
+        rounded..rounded.saturating_add(2 * self.target.pointer_size as u64)
+    }
+
+    /// The addresses at which an instruction of a function may end. A damaged symbol may claim any size.
+    pub(super) fn ends_within(&self, function: &Range<u64>) -> impl Iterator<Item = u64> + use<> {
+        (function.start..function.end).take(self.bytes.len()).map(|address| address + 1)
+    }
+
+    pub(super) fn callee_before(&self, address: u64) -> Option<Destination> {
+        self.code.callee_before(address, &self.bytes)
     }
 
     pub(super) fn could_have_sampled(&self, range: &Range<u64>) -> bool {

@@ -2,6 +2,7 @@
 
 mod data;
 mod executable;
+mod fit;
 
 pub(super) use data::is_data;
 pub use executable::Executable;
@@ -11,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::CountedProfile;
 use super::elf::{self, Sections, SourceMap};
-use super::gprof::event_of_unit;
+use super::gprof::{NO_SAMPLES, event_of_unit};
 use super::{Cause, Reader};
 use crate::graph::apportion;
 use crate::model::{
@@ -27,7 +28,16 @@ pub(super) fn read(
 ) -> Result<(), Cause> {
     let data =
         Data::parse(bytes, executable.target).map_err(|problem| mismatch(executable, problem))?;
-    check_fit(executable, &data, reader)?;
+    if let Some(sign) = fit::misfit(executable, &data) {
+        return Err(mismatch(executable, sign));
+    }
+    if !data
+        .histograms
+        .windows(2)
+        .all(|pair| (pair[0].rate, pair[0].unit) == (pair[1].rate, pair[1].unit))
+    {
+        return Err(Cause::invalid("its histograms were sampled at different rates"));
+    }
     if data.is_cut_short {
         reader.warnings.cut_short(None, "it ends within a record");
     }
@@ -37,6 +47,9 @@ pub(super) fn read(
         let (addresses, bytes): (Vec<_>, Vec<_>) = executable.code_in(bin).into_iter().unzip();
         has_shared_bins |= addresses.len() > 1;
         samples.extend(addresses.into_iter().zip(apportion(count, &bytes)).filter(|it| it.1 > 0));
+    }
+    if samples.is_empty() {
+        reader.warnings.note(NO_SAMPLES);
     }
     let calls: Vec<(u64, u64, u64)> = data
         .arcs
@@ -90,36 +103,6 @@ fn scale(data: &Data) -> (Event, (u128, u128)) {
         Some((unit @ [_, ..], 1)) => (event_of_unit(unit), (1, 1)),
         Some(_) => (Event::new("Samples"), (1, 1)),
     }
-}
-
-/// Nothing ties the data to its executable, and gprof prints a wrong table for the wrong one.
-fn check_fit(executable: &Executable, data: &Data, reader: &mut Reader) -> Result<(), Cause> {
-    for histogram in &data.histograms {
-        if !executable.could_have_sampled(&histogram.range) {
-            return Err(mismatch(executable, "it covers other addresses than the code has"));
-        }
-        let first = &data.histograms[0];
-        if (histogram.rate, histogram.unit) != (first.rate, first.unit) {
-            return Err(Cause::invalid("its histograms were sampled at different rates"));
-        }
-    }
-    // A callee beyond the histogram lies in a shared library that was built with `-pg`.
-    let is_covered = |address| data.histograms.iter().all(|it| it.range.contains(address));
-    for callee in data.arcs.iter().map(|arc| &arc.to).filter(|callee| is_covered(callee)) {
-        if executable.symbols.index_at(*callee).is_none() {
-            return Err(mismatch(executable, "it has calls to addresses where no function is"));
-        }
-        if !executable.could_return_to(*callee) {
-            let path = printable(&executable.path);
-            reader.warnings.warn(
-                None,
-                format_args!(
-                    "a call does not fit the code of {path}; was it rebuilt since the run?"
-                ),
-            );
-        }
-    }
-    Ok(())
 }
 
 fn mismatch(executable: &Executable, sign: &str) -> Cause {

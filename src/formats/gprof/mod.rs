@@ -18,6 +18,9 @@ use unit::Unit;
 
 pub(super) use unit::event_of_unit;
 
+pub(super) const NO_SAMPLES: &str = "the run has no samples: it was too short, or it waited or spent \
+    its time in shared libraries, which gprof does not see; perf and Callgrind see those";
+
 pub(super) static FORMAT: Definition = Definition {
     name: "gprof",
     description: "a gprof report",

@@ -162,6 +162,14 @@ impl Report {
             reader
                 .warnings
                 .lost(end, "the report has no rows: it is cut short, or nothing was recorded");
+        } else if self
+            .flat
+            .iter()
+            .map(|(_, row)| row)
+            .chain(self.nodes.values())
+            .all(|node| node.own.unwrap_or(0) == 0)
+        {
+            reader.warnings.note(super::NO_SAMPLES);
         }
         // Each percentage may have been rounded down by up to 0.05.
         let at_most = self.hundredths_of_percent.saturating_add(5 * self.flat.len() as u64);

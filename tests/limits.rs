@@ -112,12 +112,12 @@ fn a_graph_with_exponentially_many_paths_gives_bounded_output() {
     }
     let total = (layers * width * width) << 30;
     through_every_command(&text, total);
-    assert_eq!(
-        sum_of_stacks(
-            &Shell::with("in", text).ok(&format!("{LARGE} callgrind2folded in --threshold 0")).out
-        ),
-        total
-    );
+    let folded =
+        Shell::with("in", text).ok(&format!("{LARGE} callgrind2folded in --threshold 0")).out;
+    assert_eq!(sum_of_stacks(&folded), total);
+    // No function is charged for another.
+    let of_first = folded.lines().filter(|line| line.contains(";f8 ")).map(sum_of_stacks);
+    assert!(of_first.sum::<u64>() <= width << 30);
 }
 
 #[test]

@@ -41,9 +41,8 @@ fn through(folded: &str, name: &str) -> u64 {
     folded.lines().filter(holds).map(sum_of_stacks).sum()
 }
 
-/// The stacks of a profile, and whether a note calls them shares. Each line of `functions` has a
-/// name and a self cost, and then the callee and cost of each call.
-fn traced(functions: &str, filter: &str) -> (String, bool) {
+/// Each line of `functions` has a name and a self cost, and then the callee and cost of each call.
+fn profile_of(functions: &str) -> String {
     let mut text = String::from("events: Ir\n");
     for line in functions.lines() {
         let words: Vec<_> = line.split_whitespace().collect();
@@ -52,7 +51,13 @@ fn traced(functions: &str, filter: &str) -> (String, bool) {
             text += &format!("cfn={}\ncalls=1 1\n1 {}\n", call[0], call[1]);
         }
     }
-    let ran = Shell::with("in", text).ok(&format!("{filter} in | callgrind2folded"));
+    text
+}
+
+/// The stacks of such a profile, and whether a note calls them shares.
+fn traced(functions: &str, filter: &str) -> (String, bool) {
+    let script = format!("{filter} in | callgrind2folded");
+    let ran = Shell::with("in", profile_of(functions)).ok(&script);
     (ran.out, ran.err.contains("shares"))
 }
 
@@ -171,4 +176,26 @@ fn groups_hold_their_functions() {
         tiles[group + 1].0.starts_with("text::key")
             && tiles[group + 2].0.starts_with("text::checksum")
     );
+}
+
+#[test]
+fn a_path_that_is_too_deep_ends_in_a_frame_that_says_so() {
+    let chain = |length: usize| {
+        let calls = (1..length).map(|depth| format!("f{depth} 0 f{} 900\n", depth + 1));
+        traced(&format!("{}f{length} 900", String::from_iter(calls)), "cat").0
+    };
+    assert!(chain(500).ends_with(";f499;f500 900\n"));
+    let cut = chain(501);
+    assert!(cut.ends_with(";f500;(cut: deeper than 500 calls) 900\n") && cut.lines().count() == 1);
+    assert!(Shell::with("in", &cut).ok("callgrind2folded --strict in").out == cut);
+}
+
+#[test]
+fn the_paths_beyond_the_limit_share_a_frame_that_says_so() {
+    let calls = String::from_iter((0..120_000).map(|number| format!(" f{number} 1")));
+    let callees = String::from_iter((0..120_000).map(|number| format!("\nf{number} 1")));
+    let text = profile_of(&format!("main 0{calls}{callees}"));
+    let folded = Shell::with("in", text).ok("callgrind2folded --threshold 0 in").out;
+    assert_eq!(through(&folded, "(cut: too many paths)"), 120_000 - 99_999);
+    assert_lacks(&folded, "main 2");
 }

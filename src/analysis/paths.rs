@@ -7,9 +7,29 @@ use super::{View, flows};
 use crate::model::{Caveat, Function, FunctionId, IndexMap, Symbols};
 use crate::names::Fold;
 
-/// A dense graph has exponentially many paths. Past these bounds, cost folds into its caller.
+/// A dense graph has exponentially many paths. Past these bounds, cost goes to the frame of a [`Cut`].
 const MOST_PATHS: usize = 100_000;
 pub(super) const DEEPEST: usize = 500;
+
+/// Why a path does not go on to the function that has the cost.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    TooDeep,
+    /// Pairs do not say how deep a recursion went.
+    Recursion,
+    TooMany,
+}
+
+impl Cut {
+    /// The name of the frame that stands for all that was cut.
+    fn name(self) -> String {
+        match self {
+            Self::TooDeep => format!("(cut: deeper than {DEEPEST} calls)"),
+            Self::Recursion => "(cut: deeper recursion)".into(),
+            Self::TooMany => "(cut: too many paths)".into(),
+        }
+    }
+}
 
 /// A tree of paths, whose self costs add up exactly to the total.
 pub struct Paths<'a> {
@@ -19,16 +39,10 @@ pub struct Paths<'a> {
     fold: Fold,
     /// The id in `symbols` of each original function.
     folded: FxHashMap<FunctionId, FunctionId>,
-    /// Each path after its parent, which a root has none of.
-    ends: IndexMap<(Option<usize>, FunctionId), End>,
+    /// The self cost of each path, by its parent and last function. A parent comes first.
+    ends: IndexMap<(Option<usize>, FunctionId), u64>,
     /// Whether the cost of any path is a guess.
     pub has_shares: bool,
-}
-
-#[derive(Clone, Copy)]
-struct End {
-    own: u64,
-    depth: usize,
 }
 
 impl<'a> Paths<'a> {
@@ -59,7 +73,7 @@ impl<'a> Paths<'a> {
 
     /// The parent, the last function and the self cost of each path.
     pub fn iter(&self) -> impl Iterator<Item = (Option<usize>, FunctionId, u64)> {
-        self.ends.iter().map(|(&(parent, function), end)| (parent, function, end.own))
+        self.ends.iter().map(|(&(parent, function), &own)| (parent, function, own))
     }
 
     /// The paths without a parent, and the children of each path.
@@ -73,19 +87,29 @@ impl<'a> Paths<'a> {
 
     pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
         let function = self.folded(function);
-        let depth = parent.map_or(1, |parent| self.ends[parent].depth + 1);
-        let entry = self.ends.entry((parent, function));
-        let path = entry.index();
-        entry.or_insert(End { own: 0, depth });
-        path
+        self.path(parent, function)
+    }
+
+    /// The path that stands for all that was cut below `parent`.
+    pub(super) fn cut_below(&mut self, parent: usize, cut: Cut) -> usize {
+        let name = self.symbols.add_name(cut.name().as_bytes());
+        let function = self.symbols.add_function(Function { name, ..Function::default() });
+        self.path(Some(parent), function)
     }
 
     pub(super) fn charge(&mut self, path: usize, cost: u64) {
-        self.ends[path].own = self.ends[path].own.saturating_add(cost);
+        self.ends[path] = self.ends[path].saturating_add(cost);
     }
 
-    pub(super) fn has_room_below(&self, path: usize) -> bool {
-        self.ends[path].depth < DEEPEST && self.ends.len() < MOST_PATHS
+    pub(super) fn is_full(&self) -> bool {
+        self.ends.len() >= MOST_PATHS
+    }
+
+    fn path(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
+        let entry = self.ends.entry((parent, function));
+        let path = entry.index();
+        entry.or_default();
+        path
     }
 
     fn folded(&mut self, function: FunctionId) -> FunctionId {

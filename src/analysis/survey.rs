@@ -111,7 +111,8 @@ fn path_rows(Views { folded, unfolded }: Views, fold: Fold) -> (Vec<PathRow>, bo
     let (mut rows, mut row_of): (Vec<PathRow>, Vec<Option<usize>>) = Default::default();
     for (parent, function, own) in paths.iter() {
         let parent = parent.and_then(|parent| row_of[parent]);
-        // Folding may have let the reader place a callee that had no place. Its caller then has its cost.
+        // The frame of a cut has no node, and neither has a callee that folding has let the reader
+        // place. Its cost counts only in the total of its caller.
         let Some(&node) = nodes.get(&identity(&paths.symbols, function)) else {
             parent.into_iter().for_each(|parent| rows[parent].total += own);
             row_of.push(parent);

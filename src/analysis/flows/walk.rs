@@ -6,11 +6,11 @@ use std::iter::successors;
 use super::Network;
 use super::outlets::{Outlet, Rounding, divide};
 use crate::analysis::Paths;
-use crate::analysis::paths::DEEPEST;
+use crate::analysis::paths::{Cut, DEEPEST};
 
-/// After looking at this many calls and frames, the cost that is left folds into its callers.
+/// After looking at this many calls and frames, the cost that is left is cut off.
 const MOST_STEPS: usize = 20_000_000;
-/// From this depth on, cost leaves a recursion as soon as it can. At twice that, it stays put.
+/// From this depth on, cost leaves a recursion as soon as it can. At twice that, it is cut off.
 const DEEP: usize = DEEPEST / 4;
 /// How often cost that found no way on is offered to other paths.
 const RETRIES: usize = 4;
@@ -30,7 +30,7 @@ struct Visit {
     caller: Option<usize>,
     depth: usize,
     own: u64,
-    /// The cost of the calls that are not followed.
+    /// The cost of the calls that are below the threshold.
     folded: u64,
 }
 
@@ -41,6 +41,8 @@ pub(super) struct Walk<'a> {
     rounding: Rounding,
     arrivals: BinaryHeap<Arrival>,
     visits: Vec<Visit>,
+    /// The visit, the reason and the cost of each call that a limit kept from being followed.
+    cuts: Vec<(usize, Cut, u64)>,
     /// By node: the cost that it keeps beyond its self cost, because no call was open to it.
     stranded: Vec<u64>,
     /// By function: the latest visit that had it on its path.
@@ -61,6 +63,7 @@ impl<'a> Walk<'a> {
             least,
             arrivals: BinaryHeap::new(),
             visits: Vec::new(),
+            cuts: Vec::new(),
             bends_levels: false,
             has_guessed: false,
             steps: 0,
@@ -114,14 +117,26 @@ impl<'a> Walk<'a> {
 
     pub(super) fn lay_out(self, paths: &mut Paths) {
         paths.has_shares |= self.has_guessed;
-        let mut path_of = Vec::with_capacity(self.visits.len());
+        // By visit: its path, and whether that is the frame of a cut.
+        let mut path_of: Vec<(usize, bool)> = Vec::with_capacity(self.visits.len());
         for visit in &self.visits {
-            let path = match visit.caller.map(|caller| path_of[caller]) {
-                Some(parent) if !paths.has_room_below(parent) => parent,
-                parent => paths.extend(parent, self.network.nodes[visit.node].id),
+            let (path, is_cut) = match visit.caller.map(|caller| path_of[caller]) {
+                Some((parent, true)) => (parent, true),
+                Some((parent, _)) if paths.is_full() => {
+                    (paths.cut_below(parent, Cut::TooMany), true)
+                }
+                parent => (
+                    paths.extend(parent.map(|(path, _)| path), self.network.nodes[visit.node].id),
+                    false,
+                ),
             };
             paths.charge(path, visit.own + visit.folded);
-            path_of.push(path);
+            path_of.push((path, is_cut));
+        }
+        for (visit, cut, cost) in self.cuts {
+            let (path, is_cut) = path_of[visit];
+            let path = if is_cut { path } else { paths.cut_below(path, cut) };
+            paths.charge(path, cost);
         }
     }
 
@@ -129,8 +144,9 @@ impl<'a> Walk<'a> {
         while let Some(Arrival { cost, node, caller }) = self.arrivals.pop() {
             let depth = caller.map_or(1, |caller| self.visits[caller].depth + 1);
             match caller {
-                Some(caller) if self.steps > MOST_STEPS || depth > DEEPEST => {
-                    self.visits[caller].folded += cost;
+                Some(caller) if depth > DEEPEST => self.cuts.push((caller, Cut::TooDeep, cost)),
+                Some(caller) if self.steps > MOST_STEPS => {
+                    self.cuts.push((caller, Cut::TooMany, cost))
                 }
                 _ => {
                     self.visits.push(Visit { node, caller, depth, own: 0, folded: 0 });
@@ -174,12 +190,13 @@ impl<'a> Walk<'a> {
             self.network.take(edge, outlet.is_reentry, cost);
             self.has_guessed |= self.network.arcs[edge].is_estimate;
             kept -= cost;
-            let is_endless = outlet.is_reentry && self.visits[visit].depth >= 2 * DEEP;
-            if cost >= self.least && !is_endless {
+            if cost < self.least {
+                self.visits[visit].folded += cost;
+            } else if outlet.is_reentry && self.visits[visit].depth >= 2 * DEEP {
+                self.cuts.push((visit, Cut::Recursion, cost));
+            } else {
                 let (_, node) = self.network.topology.ends(edge);
                 self.arrivals.push(Arrival { cost, node, caller: Some(visit) });
-            } else {
-                self.visits[visit].folded += cost;
             }
         }
         kept

@@ -23,6 +23,7 @@ mod pprof;
 mod python;
 mod refusals;
 mod report;
+mod sources;
 mod speedscope;
 mod split;
 mod strip;

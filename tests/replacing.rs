@@ -84,6 +84,10 @@ fn every_other_file_that_is_read_is_an_input_too() {
     refused(&shell, "callgrind-merge --files-from list -o list", "list");
     refused(&shell, &format!("callgrind2html {SHOP} --base own -o own"), "own");
     refused(&shell, "callgrind-split --list own -o own", "own");
+    shell.ok("cp samples/shop/app.cpp .");
+    for view in ["callgrind2html --source", "callgrind-report --lines"] {
+        refused(&shell, &format!("{view} --source-dir . own -o app.cpp"), "app.cpp");
+    }
 }
 
 #[test]

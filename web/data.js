@@ -132,8 +132,10 @@ export const linesOf = (sheet, id) =>
       calls: calls.map((call) => callOf(id, ...call)),
     }));
 
-/** @type {Record<number, string[] | undefined> | undefined} */
+/** @typedef {{ lines: string[], remark: string | null }} SourceText */
+
+/** @type {Record<number, SourceText | undefined> | undefined} */
 let sourceTexts;
 
-/** @type {(file: number) => string[] | undefined} */
-export const textOf = (file) => (sourceTexts ??= embedded("sources"))[file];
+/** @type {(file: number) => SourceText | undefined} */
+export const sourceOf = (file) => (sourceTexts ??= embedded("sources"))[file];

@@ -1,6 +1,6 @@
 // A function's source lines, with their cost and calls.
 
-import { index, linesOf, names, textOf } from "./data.js";
+import { index, linesOf, names, sourceOf } from "./data.js";
 import { button, element, emptiness, grouped } from "./dom.js";
 import { about, costAndShare, costCell, countText, measured, tableHead } from "./figures.js";
 import { select } from "./state.js";
@@ -12,6 +12,15 @@ const CONTEXT_LINES = 3;
 
 /** @type {(lines: Line[]) => number} */
 const ownOf = (lines) => lines.reduce((sum, line) => sum + line.own, 0);
+
+/** @type {(file: number) => string[] | undefined} */
+const textOf = (file) => (sourceOf(file)?.lines.length ? sourceOf(file)?.lines : undefined);
+
+/** @type {(file: number) => HTMLElement[]} */
+function remarkOn(file) {
+  const remark = sourceOf(file)?.remark;
+  return remark ? [element("p", { class: "quiet" }, [`${remark[0].toUpperCase()}${remark.slice(1)}.`])] : [];
+}
 
 /** @type {(state: State, panel: HTMLElement) => void} */
 export function showSource({ sheet, subject }, panel) {
@@ -29,9 +38,10 @@ export function showSource({ sheet, subject }, panel) {
   }
   const hint =
     "The page has no text for these lines. Make it with --source to include that of your own files.";
-  const remarks = files.some(([file]) => textOf(file)) ? [] : [element("p", { class: "quiet" }, [hint])];
+  const remarks = files.some(([file]) => sourceOf(file)) ? [] : [element("p", { class: "quiet" }, [hint])];
   const listings = files.flatMap(([file, lines]) => [
     element("h3", {}, [`${index.texts[file]}: ${costAndShare(sheet, measured(ownOf(lines)))}`]),
+    ...remarkOn(file),
     sourceTable(sheet, lines, textOf(file)),
   ]);
   panel.append(

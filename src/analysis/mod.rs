@@ -3,6 +3,7 @@
 mod coverage;
 mod diff;
 mod drawing;
+mod files;
 mod flows;
 mod focus;
 mod forest;
@@ -28,6 +29,7 @@ pub use diff::{
     Side,
 };
 pub use drawing::{DrawOptions, Drawing};
+pub use files::{RecordedFile, recorded_files};
 pub use groups::{Group, GroupBy, groups};
 pub(crate) use instructions::{AnnotatedInstruction, annotate, recorded_code};
 pub use lines::{CostlyLine, costly_lines};

@@ -1,25 +1,26 @@
 //! Machine code beside its cost, between its source lines.
 
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
 
 use super::figures::{separated, share, times};
-use super::source::{Excerpt, Listing, code};
+use super::source::Listing;
+use super::source_text::{SourceTexts, add_remarks, code};
 use super::table::{BOLD, DIM, Page};
 use crate::analysis::{AnnotatedInstruction, View};
 use crate::graph::Amount;
-use crate::model::{IndexMap, Jump};
+use crate::model::Jump;
 use crate::names::{base_name, printable, short_name};
 
 /// How many instructions are shown on each side of one that has a cost.
 const CONTEXT: usize = 4;
 
-/// `texts` are by path. Unless it `shows_all`, long runs without a cost are left out.
+/// Unless it `shows_all`, long runs without a cost are left out.
 pub(crate) fn instructions(
     page: &mut Page,
     view: &View,
     node: usize,
     rows: &[AnnotatedInstruction],
-    texts: &IndexMap<BString, Excerpt>,
+    texts: &SourceTexts,
     shows_all: bool,
 ) {
     let own =
@@ -55,9 +56,9 @@ pub(crate) fn instructions(
         }
         let (file, line) = (&instruction.file, instruction.line);
         if line > 0 && source_line.replace((file, line)) != Some((file, line)) {
-            let text = texts.get(file).and_then(|it| it.get(&line)).map(|it| code(it.trim_ascii()));
+            let text = texts[file.as_bstr()].quote(line);
             let place = printable(base_name(file));
-            listing.add_remark("", format!("{place}:{line}  {}", text.unwrap_or_default()), BOLD);
+            listing.add_remark("", format!("{place}:{line}  {text}"), BOLD);
         }
         listing.add(
             Some(costs),
@@ -67,6 +68,7 @@ pub(crate) fn instructions(
         jumps.iter().for_each(|jump| listing.add_remark("", format!("    ↳ {}", taken(jump)), DIM));
     }
     page.add_table(&listing.table);
+    add_remarks(page, texts);
 }
 
 /// objdump puts the full name of a target after its address: `jne 4340 <f(int)+0x10>`.

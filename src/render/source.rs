@@ -4,43 +4,27 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
-use bstr::{BString, ByteSlice};
 
 use super::Shown;
 use super::figures::{counted, counted_calls, share};
 use super::functions::{add_with_footer, cost_columns, measured_cells, own_cells};
+use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
 use crate::model::IndexMap;
 use crate::names::{base_name, printable};
 
-/// Some lines of a source file, by their numbers. Those beyond its end are missing.
-pub type Excerpt = BTreeMap<u32, BString>;
-
 pub(super) const NO_LINES: &str =
     "no lines to show: the code was built without -g, or the profiler records none";
 
-pub(super) fn code(text: &[u8]) -> String {
-    printable(&text.replace("\t", "    ")).into()
-}
-
-/// Each file comes with its text, if that was found.
-pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, Option<Excerpt>)>) {
+pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, SourceText)>) {
     let total = view.costs().total();
     for (file, text) in &files.shown {
         let (path, cost) = (printable(view.symbols.file(file.file)), view.unit().show(file.own));
         page.add_gap();
         page.add_text(&format!("{path}: {cost} ({})", share(file.own, total)), BOLD);
-        let last = file.lines.keys().copied().next_back().filter(|&line| line > 0);
-        let remark = match text {
-            None => "the file was not found, so only line numbers are shown; try --source-dir",
-            Some(text) if last.is_some_and(|last| !text.contains_key(&last)) => {
-                "the file is shorter than the profile says, so it is not the one that was compiled"
-            }
-            Some(_) => "",
-        };
-        page.add_text(remark, DIM);
-        page.add_table(&annotated(view, file, text.as_ref().unwrap_or(&Excerpt::new())));
+        page.add_text(text.fault.map_or("", SourceFault::remark), DIM);
+        page.add_table(&annotated(view, file, &text.lines));
     }
     let rest = files.shown.iter().map(|(file, _)| file.own).fold(total, u64::saturating_sub);
     page.add_gap();
@@ -143,15 +127,15 @@ impl<'a> Listing<'a> {
 }
 
 /// The costliest lines, each with its text if that was found.
-pub fn lines(page: &mut Page, view: &View, lines: &Shown<(CostlyLine, Option<BString>)>) {
+pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &SourceTexts) {
     if lines.available == 0 {
         page.add_gap();
         return page.add_text(NO_LINES, DIM);
     }
     let others = [Column::text("line"), Column::text("function").dispensable(1), Column::text("")];
     let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
-    for ((line, text), label) in
-        lines.shown.iter().zip(view.labels(lines.shown.iter().map(|it| it.0.node)))
+    for (line, label) in
+        lines.shown.iter().zip(view.labels(lines.shown.iter().map(|line| line.node)))
     {
         const WIDEST_LABEL: usize = 40;
         let place = format!("{}:{}", printable(base_name(view.symbols.file(line.file))), line.line);
@@ -160,11 +144,11 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<(CostlyLine, Option<BSt
         } else {
             super::text::elided(&label, WIDEST_LABEL).into()
         };
-        let others =
-            [place, label, text.as_ref().map(|it| code(it.trim_ascii())).unwrap_or_default()];
+        let others = [place, label, texts[view.symbols.file(line.file)].quote(line.line)];
         let cells = own_cells(view, &line.own).into_iter().chain(others.map(Into::into));
         table.add(cells, heat(line.own[0], view.costs().total()));
     }
-    let shown = lines.shown.iter().map(|(line, _)| line.own[0]);
+    let shown = lines.shown.iter().map(|line| line.own[0]);
     add_with_footer(page, view, &table, shown, lines.available, "line");
+    add_remarks(page, texts);
 }

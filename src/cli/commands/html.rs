@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use clap::Parser;
 
@@ -10,12 +11,13 @@ use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::failure::place;
 use crate::cli::mine::{Stored, tell_about, unfolded};
 use crate::cli::paths::postpone_folding;
+use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{event_names, metric, with_a_part};
-use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, Title, sources};
+use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, Title};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
-use crate::names::Fold;
-use crate::render::{Sheet, WebPage};
+use crate::names::{Fold, printable};
+use crate::render::{Sheet, SourceFault, WebPage};
 use crate::transform::{hide_arguments, sort_by_time};
 
 /// Events and parts that nobody asked for are added while the page stays below this many bytes.
@@ -95,6 +97,7 @@ impl ToHtml {
         options.fold.clones = self.base.is_some();
         let fold = postpone_folding(&mut options.clone());
         let profile = self.inputs.load(Extent::WholeRuns, unfolded(&options), console)?;
+        let profile_date = profile_date(&console.files_read);
         let part_count = profile.parts.len();
         if let Some(number) = self.part.iter().find(|&&number| !(1..=part_count).contains(&number))
         {
@@ -122,7 +125,7 @@ impl ToHtml {
         }
         page.notes.iter().for_each(|note| console.note(note));
         if self.source {
-            self.add_sources(&mut page, &sum, console);
+            self.add_sources(&mut page, &sum, profile_date, console);
         }
         let (header, naming) = (sum.parts()[0].header(), &self.naming);
         self.output.write(console, |out| {
@@ -230,22 +233,36 @@ impl ToHtml {
     }
 
     /// The page will be shared, so every file that goes into it is named.
-    fn add_sources(&self, page: &mut WebPage, sum: &Forms, console: &mut Console) {
+    fn add_sources(
+        &self,
+        page: &mut WebPage,
+        sum: &Forms,
+        profile_date: Option<SystemTime>,
+        console: &mut Console,
+    ) {
         let [[view, _], _] = sum.views(0, &Metric::of_column(sum.parts()[0].header(), 0), false);
+        let sources = Sources::new(&view, [], &self.source_dir, profile_date);
         let (mut room, mut taken, mut missing) = (ALL_SOURCES, String::new(), 0);
         for file in source_files(&view, None) {
             let name = view.symbols.file(file.file);
-            let found = sources::find(name, &self.source_dir).and_then(|path| {
-                let size = path.metadata().ok()?.len();
-                room = room.checked_sub(size).filter(|_| size <= LARGEST_SOURCE)?;
-                Some((sources::read(&path, u32::MAX, |_| true).ok()?, path))
-            });
-            let Some((text, path)) = found else {
-                missing += 1;
-                continue;
+            let found = sources.find(name).ok();
+            let size = found.and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+            let text = match size <= LARGEST_SOURCE.min(room) {
+                true => sources.text(name, None, &mut console.files_read),
+                false => SourceFault::TooLarge.into(),
             };
+            match text.fault {
+                Some(SourceFault::Missing) => missing += 1,
+                Some(fault) => {
+                    console.note(format_args!("{}: {}", printable(name), fault.remark()))
+                }
+                None => {}
+            }
+            if let Some(path) = found.filter(|_| !text.lines.is_empty()) {
+                room -= size;
+                taken += &format!("  {}\n", place(path, None));
+            }
             page.add_source(name, &text);
-            taken += &format!("  {}\n", place(&path, None));
         }
         console.note(if taken.is_empty() {
             "no source file went into the page"
@@ -255,7 +272,7 @@ impl ToHtml {
         console.summary(&taken);
         if missing > 0 {
             console.note(format_args!(
-                "source files that are too large or were not found: {missing}; try --source-dir"
+                "source files that were not found: {missing}; try --source-dir"
             ));
         }
     }

@@ -12,8 +12,7 @@ use quick_xml::escape::escape;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::Excerpt;
-use super::source::code;
+use super::source_text::{SourceFault, SourceText, code};
 use super::title::{program, subject};
 use crate::analysis::Survey;
 use crate::model::Header;
@@ -64,7 +63,13 @@ pub struct WebPage {
     pub events: Vec<Vec<u8>>,
     pub parts: Vec<String>,
     pub notes: Vec<String>,
-    sources: BTreeMap<usize, Vec<String>>,
+    sources: BTreeMap<usize, Source>,
+}
+
+#[derive(Serialize)]
+struct Source {
+    lines: Vec<String>,
+    remark: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -91,8 +96,10 @@ impl WebPage {
             + self.names.size()
     }
 
-    pub fn add_source(&mut self, path: &[u8], text: &Excerpt) {
-        self.sources.insert(self.names.text(path), text.values().map(|line| code(line)).collect());
+    pub fn add_source(&mut self, path: &[u8], text: &SourceText) {
+        let lines = text.lines.values().map(|line| code(line)).collect();
+        let remark = text.fault.map(SourceFault::remark);
+        self.sources.insert(self.names.text(path), Source { lines, remark });
     }
 
     /// `thread 3, dump 2`, or what else tells a part from others.

@@ -28,11 +28,12 @@ pub(super) fn instructions(
         )));
     }
     let object = view.symbols.object_of(view.graph.function(node));
-    let path = sources::find(object, symfs.map(PathBuf::from).as_slice()).ok_or_else(|| {
-        let text =
-            format!("the file with the code of {label} is missing; put it under --symfs DIR");
-        Failure::in_file(&object.to_path_lossy(), text)
-    })?;
+    let path =
+        sources::find_file(object, symfs.map(PathBuf::from).as_slice()).ok_or_else(|| {
+            let text =
+                format!("the file with the code of {label} is missing; put it under --symfs DIR");
+            Failure::in_file(&object.to_path_lossy(), text)
+        })?;
     let bytes = fs::read(&path).map_err(|error| Failure::in_file(&path, error))?;
     let file = Disassembly::new(&bytes).map_err(|cause| Failure::in_file(&path, cause))?;
     let ranges = file.ranges(&recorded);

@@ -11,10 +11,10 @@ use clap::{ArgGroup, Parser};
 
 use crate::analysis::{self, GroupBy, Order, StartUp, TreeOptions, View};
 use crate::cli::options::detail_for;
+use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{matching, metric};
 use crate::cli::{
     Console, Extent, Inputs, Limit, Naming, Outcome, Output, choice, group, pattern, percentage,
-    sources,
 };
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Pattern, closest, short_name};
@@ -101,18 +101,18 @@ impl Report {
         } else if self.tree || !self.root.is_empty() {
             self.tree(console)
         } else if let Some(pattern) = &self.function {
-            self.each_match(pattern, Detail::Function, console, |page, view, node| {
+            self.each_match(pattern, Detail::Function, console, |page, view, node, _| {
                 render::neighbours(page, view, node);
                 Ok(())
             })
         } else if let Some(pattern) = &self.why {
-            self.each_match(pattern, Detail::Line, console, |page, view, node| {
+            self.each_match(pattern, Detail::Line, console, |page, view, node, _| {
                 render::why(page, view, node, &analysis::explain(view, node), self.rows());
                 Ok(())
             })
         } else if let Some(pattern) = &self.asm {
-            self.each_match(pattern, Detail::Instruction, console, |page, view, node| {
-                self.add_machine_code(page, view, node)
+            self.each_match(pattern, Detail::Instruction, console, |page, view, node, console| {
+                self.add_machine_code(page, view, node, console)
             })
         } else if let Some(value) = self.source.take() {
             // In `--source callgrind.out.1234`, the value is meant as the input.
@@ -175,14 +175,10 @@ impl Report {
             return self.output.write(console, |out| render::lines_json(view, &lines, out));
         }
         let path = |file| view.symbols.file(file).as_bytes();
-        let texts =
-            sources::excerpts(lines.iter().map(|it| (path(it.file), it.line)), &self.source_dir);
-        let with_text = |line: analysis::CostlyLine| {
-            let text = texts.get(path(line.file)).and_then(|it| it.get(&line.line)).cloned();
-            (line, text)
-        };
-        let lines = Shown { shown: lines.into_iter().map(with_text).collect(), available };
-        self.print(view, console, |page| render::lines(page, view, &lines))
+        let places = lines.iter().map(|line| (path(line.file), line.line));
+        let texts = self.sources(view, [], console).texts(places, &mut console.files_read);
+        let lines = Shown { shown: lines, available };
+        self.print(view, console, |page| render::lines(page, view, &lines, &texts))
     }
 
     fn tree(&self, console: &mut Console) -> Outcome {
@@ -203,13 +199,10 @@ impl Report {
         if files.is_empty() {
             matching(&view, pattern.as_slice(), console);
         }
+        let sources = self.sources(&view, [], console);
         let with_text = |file: analysis::SourceFile| {
-            let text = sources::excerpt(
-                view.symbols.file(file.file),
-                &file.lines_in_context(),
-                &self.source_dir,
-            );
-            (file, text)
+            let (name, wanted) = (view.symbols.file(file.file), file.lines_in_context());
+            (file, sources.text(name, Some(&wanted), &mut console.files_read))
         };
         let files = Shown {
             available: files.len(),
@@ -223,7 +216,7 @@ impl Report {
         pattern: &Pattern,
         detail: Detail,
         console: &mut Console,
-        add: impl Fn(&mut Page, &View, usize) -> Outcome,
+        add: impl Fn(&mut Page, &View, usize, &mut Console) -> Outcome,
     ) -> Outcome {
         let profile = self.load(detail, console)?;
         let view = match self.asm {
@@ -238,18 +231,25 @@ impl Report {
             ));
         }
         let mut page = Page::titled(&view, self.output.look());
-        nodes.iter().take(rows).try_for_each(|&node| add(&mut page, &view, node))?;
+        nodes.iter().take(rows).try_for_each(|&node| add(&mut page, &view, node, console))?;
         self.output.print(&page.finish(view.part.header()), console)
     }
 
-    fn add_machine_code(&self, page: &mut Page, view: &View, node: usize) -> Outcome {
+    fn add_machine_code(
+        &self,
+        page: &mut Page,
+        view: &View,
+        node: usize,
+        console: &mut Console,
+    ) -> Outcome {
         let rows = analysis::annotate(
             view,
             node,
             machine_code::instructions(view, node, self.inputs.symfs())?,
         );
         let lines = rows.iter().map(|row| (&row.instruction.file[..], row.instruction.line));
-        let texts = sources::excerpts(lines, &self.source_dir);
+        let sources = self.sources(view, lines.clone().map(|(file, _)| file), console);
+        let texts = sources.texts(lines, &mut console.files_read);
         render::instructions(page, view, node, &rows, &texts, self.limit.all);
         Ok(())
     }
@@ -277,6 +277,15 @@ impl Report {
             &render::parts(&summaries, event, function.is_some(), self.output.look()),
             console,
         )
+    }
+
+    fn sources<'a>(
+        &self,
+        view: &View<'a>,
+        others: impl IntoIterator<Item = &'a [u8]>,
+        console: &Console,
+    ) -> Sources<'a> {
+        Sources::new(view, others, &self.source_dir, profile_date(&console.files_read))
     }
 
     fn rows(&self) -> usize {

@@ -1,0 +1,147 @@
+//! The text of the source files that a profile names, as far as it is safe to show and fits.
+//!
+//! `locate` finds the file, `allowed` says whether it may be shown, and `Sources::text` checks it
+//! against the profile.
+
+mod allowed;
+mod locate;
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use bstr::ByteSlice;
+
+use super::replacing::{FilesRead, real_path};
+use crate::analysis::{RecordedFile, View, recorded_files};
+use crate::model::IndexMap;
+use crate::render::{Excerpt, SourceFault, SourceText, SourceTexts};
+use allowed::{Allowed, is_compiled};
+pub(super) use locate::find_file;
+use locate::{Location, locate};
+
+/// A minified script may be one line of many megabytes.
+const LONGEST_LINE: u64 = 2000;
+
+/// Files that are unpacked or checked out together differ in their dates by less than this.
+const SAME_TIME: Duration = Duration::from_secs(1);
+
+pub(super) struct Sources<'a> {
+    files: IndexMap<&'a [u8], (RecordedFile<'a>, Location)>,
+    allowed: Allowed,
+    profile_date: Option<SystemTime>,
+}
+
+impl<'a> Sources<'a> {
+    /// For the files of a view, and for `others` that its machine code names.
+    pub(super) fn new(
+        view: &View<'a>,
+        others: impl IntoIterator<Item = &'a [u8]>,
+        folders: &[PathBuf],
+        profile_date: Option<SystemTime>,
+    ) -> Self {
+        let files = recorded_files(view, others);
+        let locations = locate(&files, folders);
+        let files = files.into_iter().zip(locations).map(|found| (found.0.path, found));
+        Self { files: files.collect(), allowed: Allowed::new(folders), profile_date }
+    }
+
+    /// Where a file lies, if it may be shown.
+    pub(super) fn find(&self, name: &[u8]) -> Result<&Path, SourceFault> {
+        match &self.files[name].1 {
+            Location::At(path) if self.allowed.contains(path) => Ok(path),
+            Location::At(_) => Err(SourceFault::NotAllowed),
+            Location::Ambiguous => Err(SourceFault::Ambiguous),
+            Location::Missing => Err(SourceFault::Missing),
+        }
+    }
+
+    /// Some lines of a file, or all of them.
+    pub(super) fn text(
+        &self,
+        name: &[u8],
+        wanted: Option<&BTreeSet<u32>>,
+        read: &mut FilesRead,
+    ) -> SourceText {
+        let path = match self.find(name) {
+            Ok(path) => path,
+            Err(fault) => return fault.into(),
+        };
+        read.others.push(path.into());
+        let file = &self.files[name].0;
+        match read_lines(path, wanted, file.last_line) {
+            Err(_) => SourceFault::Unreadable.into(),
+            Ok((_, count)) if file.last_line > last_possible_line(path, count) => {
+                SourceFault::TooShort.into()
+            }
+            Ok((lines, _)) => SourceText { lines, fault: self.later_edit(file, path) },
+        }
+    }
+
+    /// These lines of several files.
+    pub(super) fn texts(
+        &self,
+        lines: impl Iterator<Item = (&'a [u8], u32)>,
+        read: &mut FilesRead,
+    ) -> SourceTexts {
+        let mut wanted: IndexMap<&[u8], BTreeSet<u32>> = IndexMap::default();
+        for (name, line) in lines {
+            wanted.entry(name).or_default().insert(line);
+        }
+        let texts = wanted.iter();
+        texts.map(|(&name, lines)| (name.into(), self.text(name, Some(lines), read))).collect()
+    }
+
+    /// A profile that came through a filter has lost its date, but the program still has its own.
+    fn later_edit(&self, file: &RecordedFile, path: &Path) -> Option<SourceFault> {
+        let edited = date_of(path)?;
+        let is_before_edit = |date: SystemTime| date + SAME_TIME < edited;
+        if self.profile_date.is_some_and(is_before_edit) {
+            return Some(SourceFault::NewerThanProfile);
+        }
+        let object = file.object.to_path_lossy();
+        let is_built_from_it = object.is_absolute() && is_compiled(path) && !file.is_foreign;
+        (is_built_from_it && is_before_edit(date_of(&object)?))
+            .then_some(SourceFault::NewerThanProgram)
+    }
+}
+
+/// The date of the oldest profile that was read from a file.
+pub(super) fn profile_date(read: &FilesRead) -> Option<SystemTime> {
+    read.profiles.iter().filter_map(|path| date_of(&real_path(path))).min()
+}
+
+fn date_of(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok()
+}
+
+/// Python runs line 1 of an empty file, and PHP returns from the line after the last.
+fn last_possible_line(path: &Path, line_count: u32) -> u32 {
+    let is_php = path.extension().is_some_and(|suffix| suffix == "php");
+    line_count.saturating_add(is_php.into()).max(1)
+}
+
+/// The wanted lines, and how many lines were read. It goes on at least to the line `needed`.
+fn read_lines(
+    path: &Path,
+    wanted: Option<&BTreeSet<u32>>,
+    needed: u32,
+) -> io::Result<(Excerpt, u32)> {
+    let last = wanted.map_or(u32::MAX, |lines| needed.max(lines.last().copied().unwrap_or(0)));
+    let mut file = BufReader::new(File::open(path)?);
+    let (mut excerpt, mut text) = (Excerpt::new(), Vec::new());
+    for line in 1..=last {
+        text.clear();
+        if file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut text)? == 0 {
+            return Ok((excerpt, line - 1));
+        } else if !text.ends_with(b"\n") && file.skip_until(b'\n')? > 0 {
+            text.extend("…".bytes());
+        }
+        if wanted.is_none_or(|lines| lines.contains(&line)) {
+            excerpt.insert(line, text.trim_end_with(|end| end == '\n' || end == '\r').into());
+        }
+    }
+    Ok((excerpt, last))
+}

@@ -228,7 +228,7 @@ test("names, paths and source stay text", () => {
   const [profile, source] = [join(folder, "profile"), join(folder, "a<b>.c")];
   writeFileSync(source, `${markup}\n`);
   writeFileSync(profile, `cmd: </title>${markup}\nevents: <i>\nfl=${source}\nfn=${markup}\n1 5\n`);
-  return withPage(["--source", "--full-names", profile], async (page) => {
+  return withPage(["--source", "--full-names", "--title", `</title>${markup}`, profile], async (page) => {
     assert.equal(await page.title(), `</title>${markup}`);
     for (const tab of TABS) {
       await page.click(`#tab-${tab}`);

@@ -323,3 +323,23 @@ fn calls_that_no_instruction_shows_fit_the_code() {
         assert!(report.get("leaf").calls >= Some(3), "{flags}");
     }
 }
+
+#[test]
+#[ignore = "needs gcc"]
+fn a_swap_that_the_calls_cannot_show_is_told_by_its_date() {
+    let [work, idle] = [
+        "void work(long n) { while (n--) s += n; }\n",
+        "void idle(long n) { while (n--) s -= n; }\n",
+    ];
+    // Each padding moves the two calls, so some lie within the same 16 bytes.
+    for padding in 0..16 {
+        let main =
+            format!("int main(void) {{ {} work(9); idle(0); }}", "asm(\"nop\");".repeat(padding));
+        let [before, after] =
+            [[work, idle], [idle, work]].map(|[a, b]| format!("volatile long s;\n{a}{b}{main}\n"));
+        let shell = Shell::with("before.c", before).and("after.c", after);
+        shell.ok("gcc -pg before.c -o app; ./app; gprof2callgrind app; gcc -pg after.c -o app");
+        let ran = shell.run("touch -d '-5 seconds' gmon.out; gprof2callgrind app");
+        assert!(ran.status == 2 || ran.err.contains("may have changed places"), "{padding}");
+    }
+}

@@ -4,6 +4,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::gmon::could_hide_a_swap;
 use super::{Cause, Content, Error, Executable, Input, ReadOptions, Reader, Warning};
 use crate::model::{Overflow, Profile};
 use crate::names::printable;
@@ -20,21 +21,32 @@ struct Program {
 
 impl Program {
     /// A rebuild that moves little code passes the checks of the data, so the dates count too.
-    fn require_later(&self, data: &Path) -> Result<(), FileError> {
+    fn read_data(
+        &self,
+        path: &Path,
+        data: &[u8],
+        reader: &mut Reader,
+    ) -> Result<Vec<Warning>, Error> {
         /// Files that are copied together may get their dates in any order.
         const TOLERANCE: Duration = Duration::from_secs(60);
+        const FASTEST_BUILD: Duration = Duration::from_millis(10);
         let modified =
             |path: &Path| path.metadata().ok().filter(Metadata::is_file)?.modified().ok();
-        let age = || modified(&self.path)?.duration_since(modified(data)?).ok();
-        if age().is_none_or(|age| age <= TOLERANCE) {
-            return Ok(());
-        }
+        let age = || modified(&self.path)?.duration_since(modified(path)?).ok();
+        let age = age().unwrap_or_default();
         let [program, name] =
-            [&self.path, data].map(|path| printable(path.as_os_str().as_encoded_bytes()));
-        let text = format_args!(
-            "the data is older than {program}, which seems to have been rebuilt; run the program again, or if it was only copied: touch {name}"
-        );
-        Err(FileError(data.into(), Cause::invalid(text).into()))
+            [&self.path, path].map(|path| printable(path.as_os_str().as_encoded_bytes()));
+        if age > TOLERANCE {
+            let text = format_args!(
+                "the data is older than {program}, which seems to have been rebuilt; run the program again, or if it was only copied: touch {name}"
+            );
+            return Err(Cause::invalid(text).into());
+        } else if age > FASTEST_BUILD && could_hide_a_swap(&self.executable, data) {
+            reader.warnings.note(format_args!(
+                "{name} is a little older than {program}; if that was rebuilt, two of its functions may have changed places unseen, so run it again"
+            ));
+        }
+        reader.read_gmon(&self.executable, data)
     }
 }
 
@@ -70,8 +82,7 @@ impl FileReader {
         let warnings = match (input.content(), self.program.as_mut().filter(|_| is_data)) {
             (_, Some(program)) => {
                 program.has_data = true;
-                program.require_later(path)?;
-                self.reader.read_gmon(&program.executable, &bytes(input)?)
+                program.read_data(path, &bytes(input)?, &mut self.reader)
             }
             (Content::Executable, _) => {
                 self.end_program()?;
@@ -104,9 +115,8 @@ impl FileReader {
             let text = "there is no gmon.out here or beside it; build with -pg and run it first";
             return Err(FileError(program.path, Cause::invalid(text).into()));
         };
-        program.require_later(&path)?;
         let data = fs::read(&path).map_err(Error::from);
-        let warnings = data.and_then(|data| self.reader.read_gmon(&program.executable, &data));
+        let warnings = data.and_then(|data| program.read_data(&path, &data, &mut self.reader));
         self.warnings.push((path.clone(), warnings.map_err(|error| FileError(path, error))?));
         Ok(())
     }

@@ -3,6 +3,8 @@
 //! The data holds no build id. But each of its arcs says that a call near one address entered the
 //! function at another, and in another build the code there rarely agrees.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Executable;
@@ -30,6 +32,20 @@ pub(super) fn misfit(executable: &Executable, data: &Data) -> Option<&'static st
     let mut within_program = arcs().filter(|arc| is_covered(arc.from));
     (!within_program.all(|arc| calls.could_make(arc)))
         .then_some("it has calls that the code does not make")
+}
+
+/// Whether two functions could have changed places without a [`misfit`]: they have one size, and
+/// their calls lie so close that the data does not tell them apart.
+pub(in crate::formats) fn could_hide_a_swap(executable: &Executable, bytes: &[u8]) -> bool {
+    let Ok(data) = Data::parse(bytes, executable.target) else { return false };
+    let mut callee_by_site_and_size = FxHashMap::default();
+    data.arcs.iter().any(|arc| {
+        let Some(Range { start, end }) = executable.symbols.at(arc.to).map(|it| it.range.clone())
+        else {
+            return false;
+        };
+        *callee_by_site_and_size.entry((arc.from, end - start)).or_insert(start) != start
+    })
 }
 
 struct Calls<'a> {

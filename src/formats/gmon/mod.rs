@@ -6,6 +6,7 @@ mod fit;
 
 pub(super) use data::is_data;
 pub use executable::Executable;
+pub(super) use fit::could_hide_a_swap;
 
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -234,3 +234,11 @@ fn an_input_without_samples_does_not_pass_an_earlier_profile_off_as_its_own() {
         }
     }
 }
+
+#[test]
+fn no_command_replaces_source_code() {
+    let shell = Shell::with("app.c", "int main(void) {}\n");
+    for command in Command::all() {
+        refused(&shell, &command.line(command.sample, "app.c"), "app.c");
+    }
+}

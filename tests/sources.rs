@@ -144,3 +144,18 @@ fn machine_code_shows_no_private_file() {
     assert_lacks(&ran.out, "hunter2");
     assert_has(&ran.out, ".secret: not shown");
 }
+
+#[test]
+fn a_copy_that_shares_only_its_name_does_not_pass_for_a_file_that_is_still_there() {
+    let shell = Shell::new();
+    let names = ["a/util.c", "lib/python3.11/site-packages/codec/encoder.py"];
+    let paths = names.map(|name| shell.path(name).display().to_string());
+    let shell = shell.and("in", profile(&[(&paths[0], 1)])).and("py", profile(&[(&paths[1], 1)]));
+    shell.ok(&format!(
+        "mkdir -p a b $(dirname {0}); echo recorded | tee a/util.c > {0}
+        echo other | tee b/util.c > b/encoder.py",
+        names[1]
+    ));
+    assert_has(&shell.ok("callgrind-report --lines --source-dir b in").out, "(namesake) other");
+    assert_has(&shell.ok("callgrind-report --lines --source-dir b py").out, "  recorded");
+}

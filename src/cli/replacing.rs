@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::load::STANDARD_STREAM;
+use super::sources::has_source_suffix;
 use super::staged::{cannot_write, replaceable_target};
 use super::{Failure, Outcome};
 use crate::formats::{Content, Format, Input, Run};
@@ -96,6 +97,7 @@ impl Guard {
             Content::PerfData | Content::Gmon => "a recording".into(),
             _ if old.advice().is_some() => "a recording".into(),
             _ if old.is_binary() => "binary data, which may be a recording".into(),
+            _ if has_source_suffix(path) => "source code".into(),
             _ => return None,
         })
     }

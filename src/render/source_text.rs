@@ -19,7 +19,7 @@ pub struct SourceText {
     pub fault: Option<SourceFault>,
 }
 
-/// Why a file's text is left out. Text that is only newer is shown, and marked.
+/// Why a file's text is left out. With the last three it is shown, and marked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SourceFault {
     Missing,
@@ -28,6 +28,7 @@ pub enum SourceFault {
     Ambiguous,
     TooShort,
     TooLarge,
+    OnlySameName,
     NewerThanProfile,
     NewerThanProgram,
 }
@@ -50,6 +51,9 @@ impl SourceFault {
                 "not shown, since the file is shorter than the profile says, and so is not the one that ran"
             }
             Self::TooLarge => "not shown, since the file is too large for the page",
+            Self::OnlySameName => {
+                "the text is that of its namesake in --source-dir, which differs from the file at this path"
+            }
             Self::NewerThanProfile => {
                 "the file is newer than the profile, so its lines may have moved"
             }
@@ -70,7 +74,11 @@ impl SourceText {
     /// A line for a place far from the remark on its file, and so with a mark of its own.
     pub(super) fn quote(&self, line: u32) -> String {
         let Some(text) = self.lines.get(&line) else { return String::new() };
-        let mark = if self.fault.is_some() { "(newer) " } else { "" };
+        let mark = match self.fault {
+            None => "",
+            Some(SourceFault::OnlySameName) => "(namesake) ",
+            Some(_) => "(newer) ",
+        };
         format!("{mark}{}", code(text.trim_ascii()))
     }
 }

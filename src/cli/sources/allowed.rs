@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
 /// Suffixes of languages that are built into an executable.
-const COMPILED: &str = "c h cc cp cpp cxx c++ hh hpp hxx h++ tcc ipp inl tpp cppm ixx cu cuh m mm \
-    s asm rs go zig d nim swift f for f77 f90 f95 f03 f08 adb ads pas ml mli hs cr odin y l pyx";
+const COMPILED: &str = "c h cc cp cpp cxx c++ hh hpp hxx h++ tcc ipp inl tpp txx inc def cppm ixx cu cuh m mm \
+    s asm rs go zig d nim swift f for f77 f90 f95 f03 f08 adb ads pas ml mli hs cr odin y l yy ll pyx pxd";
 
 /// Suffixes of other languages. Those of settings and data are not here: such files hold secrets.
 const INTERPRETED: &str = "py pyw js mjs cjs jsx ts mts cts tsx vue svelte java kt scala groovy \
@@ -32,8 +32,7 @@ impl Allowed {
         if file.starts_with("/proc") || file.starts_with("/sys") || !file.is_file() {
             return false;
         }
-        is_compiled(file)
-            || has_suffix(file, INTERPRETED)
+        has_source_suffix(file)
             || self.folders.iter().any(|folder| self.is_in_plain_sight(file, folder))
     }
 
@@ -44,6 +43,10 @@ impl Allowed {
         let passes_home = |home: &PathBuf| home.starts_with(folder) && file.starts_with(home);
         !is_hidden && !self.home.as_ref().is_some_and(passes_home)
     }
+}
+
+pub(in crate::cli) fn has_source_suffix(file: &Path) -> bool {
+    is_compiled(file) || has_suffix(file, INTERPRETED)
 }
 
 pub(super) fn is_compiled(file: &Path) -> bool {

@@ -18,6 +18,8 @@ const LONGEST_TAIL: usize = 64;
 
 pub(super) enum Location {
     At(PathBuf),
+    /// Only its name speaks for this file, and another lies at the recorded path.
+    ByName(PathBuf),
     /// The only file of this name may be another of the profile's.
     Ambiguous,
     Missing,
@@ -72,11 +74,21 @@ pub(super) fn locate(files: &[RecordedFile], folders: &[PathBuf]) -> Vec<Locatio
         }
     }
 
+    let is_guess = |found: &Match, own_path: &Path| {
+        let is_alone = found.shared == 1 && support_of(found) <= 1;
+        is_alone && own_path.is_file() && size(own_path) != size(&found.path)
+    };
     let location = |((file, path), found): ((&RecordedFile, &PathBuf), &Option<Match>)| {
         let is_its_own = |found: &Match| {
             owners.get(found.real_path.as_path()).is_some_and(|owner| is_same_file(owner, path))
         };
         match (found, file.path.to_path_lossy()) {
+            (Some(found), own_path) if is_its_own(found) && is_guess(found, &own_path) => {
+                match file.is_foreign {
+                    true => Location::At(own_path.into()),
+                    false => Location::ByName(found.path.clone()),
+                }
+            }
             (Some(found), _) if is_its_own(found) => Location::At(found.path.clone()),
             (_, own_path) if own_path.exists() => Location::At(own_path.into()),
             (Some(_), _) => Location::Ambiguous,
@@ -111,6 +123,10 @@ fn best_match(path: &Path, folders: &[PathBuf]) -> Option<Match> {
         }
     }
     matches.into_iter().min_by_key(|found| Reverse(found.shared))
+}
+
+fn size(file: &Path) -> Option<u64> {
+    Some(file.metadata().ok()?.len())
 }
 
 /// Without `.` and inner `..`, and with the separators of Windows as this system's.

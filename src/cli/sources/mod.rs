@@ -18,6 +18,7 @@ use super::replacing::{FilesRead, real_path};
 use crate::analysis::{RecordedFile, View, recorded_files};
 use crate::model::IndexMap;
 use crate::render::{Excerpt, SourceFault, SourceText, SourceTexts};
+pub(super) use allowed::has_source_suffix;
 use allowed::{Allowed, is_compiled};
 pub(super) use locate::find_file;
 use locate::{Location, locate};
@@ -51,8 +52,8 @@ impl<'a> Sources<'a> {
     /// Where a file lies, if it may be shown.
     pub(super) fn find(&self, name: &[u8]) -> Result<&Path, SourceFault> {
         match &self.files[name].1 {
-            Location::At(path) if self.allowed.contains(path) => Ok(path),
-            Location::At(_) => Err(SourceFault::NotAllowed),
+            Location::At(path) | Location::ByName(path) if self.allowed.contains(path) => Ok(path),
+            Location::At(_) | Location::ByName(_) => Err(SourceFault::NotAllowed),
             Location::Ambiguous => Err(SourceFault::Ambiguous),
             Location::Missing => Err(SourceFault::Missing),
         }
@@ -70,11 +71,14 @@ impl<'a> Sources<'a> {
             Err(fault) => return fault.into(),
         };
         read.others.push(path.into());
-        let file = &self.files[name].0;
+        let (file, location) = &self.files[name];
         match read_lines(path, wanted, file.last_line) {
             Err(_) => SourceFault::Unreadable.into(),
             Ok((_, count)) if file.last_line > last_possible_line(path, count) => {
                 SourceFault::TooShort.into()
+            }
+            Ok((lines, _)) if matches!(location, Location::ByName(_)) => {
+                SourceText { lines, fault: Some(SourceFault::OnlySameName) }
             }
             Ok((lines, _)) => SourceText { lines, fault: self.later_edit(file, path) },
         }

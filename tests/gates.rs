@@ -222,3 +222,12 @@ fn markdown_keeps_names_as_text_and_fits_a_comment() {
     assert_has(&ran.out, r"| new | `` a\|b`c <img>@me `` |");
     assert_lacks(&profiles().ok("callgrind-diff old new --markdown --fail-above 9").out, "Failed");
 }
+
+#[test]
+fn no_limit_passes_on_a_function_that_is_nameless_or_inlined_in_folded_stacks() {
+    let shell = Shell::with("old", "main;hot 100\nmain 5\n");
+    for (new, status) in [("main;[unknown] (app) 300", 2), ("main 305", 2), ("main 5", 0)] {
+        let script = format!("echo '{new}' | callgrind-diff --fail-above hot=5 old -");
+        assert_eq!(shell.run(&script).status, status, "{new}");
+    }
+}

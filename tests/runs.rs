@@ -113,3 +113,52 @@ fn no_limit_passes_on_a_run_that_has_lost_dumps() {
     assert_eq!(total(&shell, &format!("killed/{LAST}")), 110_637 - 6_146);
     assert_has(&shell.error(&gate(&format!("killed/{LAST}"))), "incomplete");
 }
+
+#[test]
+fn no_limit_passes_on_some_dumps_of_a_run_after_any_command() {
+    let shell = copy_of("dumps");
+    shell.ok(&format!("callgrind-merge {LAST}* -o whole"));
+    let pieces = [format!("{LAST}.[1-3]"), format!("{LAST} {LAST}.[13]"), format!("{LAST}.2")];
+    let commands = Command::with_roles(&[Role::Filter]).into_iter().map(|command| command.name);
+    for command in commands.chain(["callgrind2folded".into(), "callgrind2pprof".into()]) {
+        for files in &pieces {
+            shell.ok(&format!("{command} {files} -o - > some"));
+            let (old, new) = match &*command {
+                "callgrind2folded" => ("<(callgrind2folded -q whole)", "some"),
+                "callgrind2pprof" => ("<(callgrind2pprof -q whole)", "some"),
+                _ => ("whole", "some"),
+            };
+            let message = shell.error(&format!("callgrind-diff --fail-above 2 {old} {new}"));
+            assert_has(&message, "some: no limit can be checked");
+        }
+    }
+    let heading = shell.ok(&format!("callgrind-report {LAST}.[1-3]")).out;
+    assert_has(&heading, "only dumps 1-3 of its run, without its end");
+    // One dump may be compared with its like.
+    shell.ok(&format!("callgrind-diff --fail-above 0 {LAST}.2 {LAST}.2"));
+}
+
+#[test]
+fn dumps_that_were_filtered_one_by_one_add_up_to_a_whole_run() {
+    let shell = copy_of("dumps");
+    shell.ok(&format!("for file in {LAST}*; do callgrind-merge $file -o own-$file; done"));
+    assert_has(&shell.ok("callgrind-merge own-*.[12]").out, "desc: Dumps: process 30686 has 1-2\n");
+    assert_lacks(&shell.ok("callgrind-merge own-*").out, "Dumps:");
+    shell.ok(&format!("callgrind-diff --fail-above 0 {LAST} <(callgrind-merge own-*)"));
+}
+
+#[test]
+fn a_run_with_a_gap_among_its_threads_is_not_whole() {
+    let shell = copy_of("threads");
+    let report = shell.ok("rm *-02; callgrind-report $(ls callgrind.out.* | head -1)").out;
+    assert_has(&report, "incomplete");
+    assert_lacks(&report, "whole run");
+}
+
+#[test]
+fn the_advice_to_name_all_dumps_leaves_out_those_of_another_run() {
+    let shell = copy_of("dumps");
+    shell.ok(&format!("sed 's/^pid: .*/pid: 1/; s/^part: .*/part: 9/' {LAST}.1 > {LAST}.9"));
+    let advice = shell.ok(&format!("callgrind-merge {LAST}")).err;
+    assert_has(&advice, &format!("callgrind-merge {LAST} {LAST}.1 {LAST}.2 {LAST}.3\n"));
+}

@@ -32,6 +32,9 @@ pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mu
     let (command, path) = (console.command().to_owned(), shell_word(&run.path));
     let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
     let others = match path.strip_suffix(".gz") {
+        _ if run.has_strangers => {
+            Vec::from_iter(run.others.iter().map(|path| shell_word(path))).join(" ")
+        }
         Some(stem) => format!("{stem}[.-][0-9]*.gz"),
         None => format!("{path}[.-][0-9]*"),
     };

@@ -1,7 +1,9 @@
 //! A part while inputs are still being added to it.
 
 use super::units::Column;
-use super::{Correction, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols};
+use super::{
+    Correction, Dumps, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols,
+};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -16,6 +18,8 @@ pub(super) struct Draft {
     /// What all contributions so far have. One without records does not count.
     pub positions: Option<Positions>,
     pub has_mixed_positions: bool,
+    /// By process.
+    pub dumps: Vec<(u64, Dumps)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,6 +84,7 @@ impl Draft {
             // The last contribution may have gained a caveat after it was opened.
             part.header.unite_descriptions(&part.header.descriptions.clone());
         }
+        part.header.add_dumps(self.dumps);
 
         let with_calls = self.contributions.iter().filter(|it| it.has_calls);
         part.evidence = with_calls.map(|it| it.evidence).min().unwrap_or_default();

@@ -3,6 +3,7 @@
 mod body;
 mod builder;
 mod draft;
+mod dumps;
 mod events;
 mod header;
 mod interner;
@@ -17,6 +18,7 @@ mod units;
 
 pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
+pub(crate) use dumps::Dumps;
 pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event, Metric};
 pub use header::Header;

@@ -72,16 +72,19 @@ pub(crate) enum Topic {
     RemovedNameless,
     /// Which files were read besides those that were named.
     Run,
+    /// The [`Dumps`](super::Dumps) of a run that is not whole.
+    Dumps,
 }
 
 impl Topic {
-    const ALL: [Self; 2] = [Self::RemovedNameless, Self::Run];
+    const ALL: [Self; 3] = [Self::RemovedNameless, Self::Run, Self::Dumps];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
     fn prefix(self) -> &'static str {
         match self {
             Self::RemovedNameless => "Stripped without names: ",
             Self::Run => "Run: ",
+            Self::Dumps => "Dumps: ",
         }
     }
 }
@@ -111,12 +114,22 @@ impl Header {
         }
     }
 
+    pub(super) fn set_notes(&mut self, topic: Topic, texts: impl Iterator<Item = String>) {
+        self.descriptions.retain(|text| !text.starts_with_str(topic.prefix()));
+        self.descriptions.extend(texts.map(|text| format!("{}{text}", topic.prefix()).into()));
+    }
+
     /// The number of dumps in a run of Callgrind, if there were several and this is only the last.
     pub(crate) fn dumps_if_only_last(&self) -> Option<u64> {
         let has = |start: &str| self.descriptions.iter().any(|text| text.starts_with_str(start));
         // Filters renumber parts, so the number alone does not prove earlier dumps.
         let starts_late = has("Timerange: Basic block ") && !has("Timerange: Basic block 0 ");
-        self.dump.filter(|&number| number > 1 && starts_late && has("Trigger: Program termination"))
+        self.dump.filter(|&number| number > 1 && starts_late && self.ends_its_run())
+    }
+
+    /// Whether Callgrind wrote this dump when the program ended.
+    pub(crate) fn ends_its_run(&self) -> bool {
+        self.descriptions.iter().any(|text| text.starts_with(b"Trigger: Program termination"))
     }
 
     /// Keeps the free descriptions that `others` has too, and the caveats and notes of both. Those

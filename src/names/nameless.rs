@@ -1,5 +1,6 @@
 //! Code whose names are lost, as when its file was stripped or was not found.
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -11,9 +12,10 @@ pub(crate) fn is_nameless(name: &[u8]) -> bool {
         || name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
 }
 
-/// Also `[app]`, as folded stacks name such code, and `??? (7)` for a name id that was never defined.
+/// Also `[app]` and `[unknown] (app)`, as folded stacks name such code, and `??? (7)` for a name id that was never defined.
 pub(crate) fn has_lost_its_name(symbols: &Symbols, function: FunctionId) -> bool {
     let name = Context::parse(symbols.name_of(function)).function;
+    let name = name.split_once_str(" (").map_or(name, |(name, _)| name);
     is_nameless(name) || matches!(name, [b'[', .., b']'] | [b'?', b'?', b'?', b' ', ..])
 }
 

@@ -35,7 +35,8 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
         line.push(';');
         stack.extend(children[path].iter().map(|&child| (child, line.len())));
     }
-    if view.part.header().has(Caveat::Incomplete) {
+    let header = view.part.header();
+    if header.has(Caveat::Incomplete) || !header.partial_runs().is_empty() {
         writeln!(out, "{INCOMPLETE_STACK}")?;
     }
     Ok(())

@@ -39,6 +39,7 @@ pub use removals::removals;
 pub use source::{lines, source};
 pub use source_text::{Excerpt, SourceFault, SourceText, SourceTexts};
 pub use table::{Look, Page};
+pub use title::some_dumps;
 pub use tree::tree;
 pub use treemap::Treemap;
 pub use vcg::vcg;

@@ -62,8 +62,24 @@ pub(super) fn extent(header: &Header) -> Vec<String> {
         header.has(Caveat::Incomplete).then(|| "incomplete: some cost is missing".into());
     let last_dump =
         header.dumps_if_only_last().map(|count| format!("only the last of {count} dumps"));
+    let last_dump = last_dump.or_else(|| some_dumps(header));
     let run = header.notes(Topic::Run).map(|text| printable(text).into());
     incomplete.into_iter().chain(last_dump).chain(run).collect()
+}
+
+/// `only dumps 1-3 5 of its run`.
+pub fn some_dumps(header: &Header) -> Option<String> {
+    const LONGEST: usize = 30;
+    match &header.partial_runs()[..] {
+        [] => None,
+        [dumps] => {
+            let numbers = dumps.to_string();
+            let noun = if numbers.contains([' ', '-']) { "dumps" } else { "dump" };
+            let end = if dumps.last.is_none() { ", without its end" } else { "" };
+            Some(format!("only {noun} {} of its run{end}", elided(&numbers, LONGEST)))
+        }
+        runs => Some(format!("only some dumps of {} runs", runs.len())),
+    }
 }
 
 /// The events that are not shown, if there are any, and how to see them.

@@ -46,10 +46,14 @@ pub enum Obstacle<'a> {
     Incomplete(Side),
     /// It is the last of so many dumps, and the other side is not.
     OnlyLastDump(Side, u64),
+    /// It has only some dumps of its run, and the other side has all, or other ones.
+    SomeDumps(Side),
     NewHasNoCost,
     Unmatched(&'a Pattern),
     /// Code of this object has no names, and may be that which the pattern matches on the other side.
     LostNames(Side, &'a Pattern, &'a [u8]),
+    /// What the pattern matched is gone, and this node of the new profile may have its code.
+    Inlined(&'a Pattern, usize),
 }
 
 impl<'a> Diff<'a> {
@@ -76,6 +80,10 @@ impl<'a> Diff<'a> {
             {
                 return Err(Obstacle::OnlyLastDump(side, dumps));
             }
+            let dumps = header(side).partial_runs();
+            if !dumps.is_empty() && dumps != header(side.other()).partial_runs() {
+                return Err(Obstacle::SomeDumps(side));
+            }
         }
         match self.new.part.totals().iter().all(|&total| total == 0) {
             true => Err(Obstacle::NewHasNoCost),
@@ -92,6 +100,9 @@ impl<'a> Diff<'a> {
             if let Some(object) = self.object_hiding(side, of_other) {
                 return Err(Obstacle::LostNames(side, pattern, object));
             }
+        }
+        if let Some(caller) = self.caller_absorbing(&in_old).filter(|_| in_new.is_empty()) {
+            return Err(Obstacle::Inlined(pattern, caller));
         }
         Ok([joint_total(self.old, &in_old), joint_total(self.new, &in_new)])
     }

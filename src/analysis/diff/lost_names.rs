@@ -42,6 +42,24 @@ impl<'a> Diff<'a> {
             .filter(|&(name, share)| missing.iter().any(|it| may_hide(name, share, it)));
         suspects.map(|(name, _)| name).min()
     }
+
+    /// A caller of these old nodes whose self cost grew by at least half of what those spent
+    /// themselves, as when they were inlined into it. It is a node of the new profile.
+    pub(super) fn caller_absorbing(&self, nodes: &[usize]) -> Option<usize> {
+        let (graph, costs) = (&self.old.graph, self.old.costs());
+        let own: u64 = nodes.iter().map(|&node| costs.own(node)).sum();
+        if (own as f64) < LEAST_LOST_SHARE * costs.total() as f64 {
+            return None;
+        }
+        let calls = nodes.iter().flat_map(|&node| graph.topology().incoming(node));
+        let callers = FxHashSet::from_iter(calls.map(|edge| graph.edges()[edge].caller));
+        let mut in_both = self.changes.iter().filter_map(|change| change.old.zip(change.new));
+        let caller = in_both.find(|(old, new)| {
+            callers.contains(&old.node)
+                && 2 * self.difference(old.own, new.own) as i128 >= own.into()
+        });
+        caller.map(|(_, new)| new.node)
+    }
 }
 
 /// Builds lie in different folders, so objects are compared by their names.

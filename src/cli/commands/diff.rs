@@ -176,6 +176,19 @@ impl Compare {
             Obstacle::OnlyLastDump(side, dumps) => {
                 (side, format!("it is only the last of the {dumps} dumps of its run"))
             }
+            Obstacle::SomeDumps(side) => {
+                let view = if side == Side::Old { diff.old } else { diff.new };
+                let dumps = render::some_dumps(view.part.header()).unwrap_or_default();
+                (side, format!("it has {dumps}"))
+            }
+            Obstacle::Inlined(pattern, caller) => {
+                let caller = diff.new.labels([caller]).concat();
+                let flaw = format!(
+                    "`{pattern}` is gone and its caller {caller} has grown, as when it is inlined; \
+                     set the limit on the caller"
+                );
+                (Side::New, flaw)
+            }
             Obstacle::NewHasNoCost => (Side::New, "it has no cost at all".into()),
             Obstacle::LostNames(side, pattern, object) => {
                 let place = if object == b"???" { "it".into() } else { printable(object) };

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::header::Dialect;
 use crate::formats::Reader;
 use crate::model::{
-    Builder, Caveat, Correction, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
+    self, Builder, Caveat, Correction, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
 };
 use crate::names::Context;
 
@@ -54,7 +54,13 @@ impl Levels {
         let origin = run.map(|it| ((it, header.command.clone()), [header.dump, header.thread]));
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
+        // Other threads may start late, and the first is in every dump.
+        let dump = run.zip(header.dump).filter(|_| header.thread.is_none_or(|thread| thread == 1));
+        let is_last = header.ends_its_run();
         let part = builder.open_part(header);
+        if let Some((process, number)) = dump {
+            builder.add_dump(&part, process, model::Dumps::one(number, is_last));
+        }
         if dialect == Dialect::Callgrind {
             builder.set_signed_by_callgrind(&part);
         }

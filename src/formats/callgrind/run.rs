@@ -22,8 +22,10 @@ pub(crate) struct Run {
     pub path: PathBuf,
     /// In the order of their dumps and threads. There is at least one.
     pub others: Vec<PathBuf>,
-    /// Whether none of the run's dumps is missing.
+    /// Whether none of the run's dumps or threads is seen to be missing.
     pub is_whole: bool,
+    /// Whether files of other runs are named like these.
+    pub has_strangers: bool,
 }
 
 /// The numbers in `X.N-TT`.
@@ -88,7 +90,7 @@ impl Run {
                 dump.is_none_or(|dump| header.dump == Some(dump)) && thread == header.thread;
             fits_name.then_some((file, header))
         };
-        let own_header = first_header(path)?;
+        let (own_header, candidate_count) = (first_header(path)?, candidates.len());
         let files: Vec<_> = candidates.into_iter().filter_map(with_header).collect();
         let (model, has_end) = match &own_header {
             Some(header) => (header, true),
@@ -110,9 +112,12 @@ impl Run {
         }
         let dumps: BTreeSet<u64> = others.keys().filter_map(|&(dump, _)| dump).collect();
         let earlier = dumps.iter().filter(|dump| (1..last_dump).contains(dump)).count();
-        let is_whole = has_end && earlier as u64 + 1 >= last_dump;
+        let threads: BTreeSet<u64> = others.keys().filter_map(|&(_, thread)| thread).collect();
+        let has_all_threads = threads.iter().copied().eq(1..=threads.len() as u64);
+        let is_whole = has_end && earlier as u64 + 1 >= last_dump && has_all_threads;
+        let has_strangers = others.len() < candidate_count;
         let others = Vec::from_iter(others.into_values());
-        (!others.is_empty()).then(|| Self { path: path.into(), others, is_whole })
+        (!others.is_empty()).then(|| Self { path: path.into(), others, is_whole, has_strangers })
     }
 }
 

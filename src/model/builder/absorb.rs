@@ -26,7 +26,7 @@ impl Builder {
         let functions: Vec<_> = functions.collect();
         let moved = |at: Position| Position { file: files[at.file.index()], ..at };
 
-        let add = |Draft { mut part, stacks, contributions, positions, .. }| {
+        let add = |Draft { mut part, stacks, contributions, positions, dumps, .. }| {
             part.header.positions = positions.unwrap_or(part.header.positions);
             let open = self.open_part(part.header);
             for (function, mut body) in part.bodies {
@@ -64,6 +64,7 @@ impl Builder {
             self.flush()?;
             let draft = &mut self.drafts[open.draft];
             draft.part.is_signed_by_callgrind |= part.is_signed_by_callgrind;
+            draft.dumps.extend(dumps);
             draft.contributions.splice(open.contribution.., contributions);
             Ok(open)
         };

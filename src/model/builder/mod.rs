@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::draft::{Contribution, Draft};
 use super::units::Column;
 use super::{
-    Body, Call, Caveat, Correction, Evidence, FileId, FunctionId, Header, IndexMap, Jump, Overflow,
-    Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
+    Body, Call, Caveat, Correction, Dumps, Evidence, FileId, FunctionId, Header, IndexMap, Jump,
+    Overflow, Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -279,6 +279,11 @@ impl Builder {
     /// Says that `part` names Valgrind's Callgrind as its creator.
     pub(crate) fn set_signed_by_callgrind(&mut self, part: &OpenPart) {
         self.drafts[part.draft].part.is_signed_by_callgrind = true;
+    }
+
+    /// Says which dump of a run of Callgrind `part` is.
+    pub(crate) fn add_dump(&mut self, part: &OpenPart, process: u64, dump: Dumps) {
+        self.drafts[part.draft].dumps.push((process, dump));
     }
 
     /// Says what the records between this `enter` and the next add to the function's total.

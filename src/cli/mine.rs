@@ -2,11 +2,11 @@
 
 use clap::Args;
 
-use super::{Console, Failure, Outcome, pattern};
-use crate::formats::{self, Input, ReadOptions, Reader};
+use super::{Console, Outcome, pattern};
+use crate::formats::ReadOptions;
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Ambiguity, Fold, Pattern};
-use crate::transform::{Remark, StripOptions, Stripped, strip};
+use crate::transform::{FoldOptions, Remark, StripOptions, Stripped, fold, strip};
 
 #[derive(Args)]
 pub struct Mine {
@@ -31,7 +31,7 @@ impl Mine {
         }
         let stripped = self.strip(load(unfolded(&options), console)?)?;
         tell_about(&stripped, console);
-        Stored::new(&stripped.profile)?.read(options)
+        Ok(fold(&stripped.profile, &folding(&options))?)
     }
 
     /// Whether all code of others is to be left out.
@@ -59,26 +59,10 @@ pub(super) fn unfolded(options: &ReadOptions) -> ReadOptions {
     }
 }
 
-/// A profile that can be read again in several ways. Only the reader folds and adds up, so a view
-/// gives the same with and without a pipe.
-pub(super) struct Stored(Vec<u8>);
-
-impl Stored {
-    pub(super) fn new(profile: &Profile) -> Outcome<Self> {
-        let mut text = Vec::new();
-        if !profile.parts.is_empty() {
-            formats::write(profile, &mut text).map_err(Failure::new)?;
-        }
-        Ok(Self(text))
-    }
-
-    pub(super) fn read(&self, options: ReadOptions) -> Outcome<Profile> {
-        let mut reader = Reader::new(options);
-        if !self.0.is_empty() {
-            Input::open(&self.0[..]).and_then(|input| reader.read(input)).map_err(Failure::new)?;
-        }
-        Ok(reader.finish()?)
-    }
+/// What a reader with these options would have folded.
+pub(super) fn folding(options: &ReadOptions) -> FoldOptions {
+    let &ReadOptions { fold, detail, grouping, drop_stacks, .. } = options;
+    FoldOptions { fold, detail, grouping, drop_stacks }
 }
 
 pub(super) fn tell_about(stripped: &Stripped, console: &mut Console) {

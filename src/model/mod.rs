@@ -2,6 +2,7 @@
 
 mod body;
 mod builder;
+mod canonical;
 mod draft;
 mod dumps;
 mod events;
@@ -18,6 +19,7 @@ mod units;
 
 pub use body::{Body, Call, Jump, Marks, Position};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
+pub(crate) use canonical::{CanonicalOrder, SortedBody};
 pub(crate) use dumps::Dumps;
 pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event, Metric};

@@ -22,6 +22,11 @@ pub struct Fold {
 }
 
 impl Fold {
+    /// Whether it joins different functions, and not only the levels and contexts of one.
+    pub(crate) fn joins_functions(self) -> bool {
+        self.templates || self.clones
+    }
+
     /// The name of the function that `name` is joined with.
     pub fn apply(self, name: &[u8]) -> Cow<'_, [u8]> {
         if self == Self::default() {

@@ -1,11 +1,13 @@
-//! From profile to profile: merging, splitting and stripping.
+//! From profile to profile: stripping, folding, merging and splitting.
 
 mod arguments;
+mod fold;
 mod merge;
 mod split;
 mod strip;
 
 pub(crate) use arguments::hide_arguments;
+pub use fold::{FoldOptions, fold};
 pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
 pub use split::{Piece, Split, SplitBy, split};

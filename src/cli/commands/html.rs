@@ -9,7 +9,7 @@ use clap::Parser;
 use crate::analysis::{Survey, View, Views, source_files};
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::failure::place;
-use crate::cli::mine::{Stored, tell_about, unfolded};
+use crate::cli::mine::{folding, tell_about, unfolded};
 use crate::cli::paths::postpone_folding;
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{event_names, metric, with_a_part};
@@ -18,7 +18,7 @@ use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::{Fold, printable};
 use crate::render::{Sheet, SourceFault, WebPage};
-use crate::transform::{hide_arguments, sort_by_time};
+use crate::transform::{fold, hide_arguments, sort_by_time};
 
 /// Events and parts that nobody asked for are added while the page stays below this many bytes.
 const BUDGET: usize = 2_900_000;
@@ -57,35 +57,37 @@ pub struct ToHtml {
     output: Output,
 }
 
-/// One recording in all the forms that a page needs: all code and the user's, each folded and unfolded.
-struct Forms([[ManuallyDrop<Profile>; 2]; 2]);
+/// All code or the user's, with one grouping: folded for its functions, and unfolded for its paths.
+struct Scope([ManuallyDrop<Profile>; 2]);
 
-impl Forms {
-    fn new(stored: &[Stored; 2], options: &ReadOptions, grouping: Grouping) -> Outcome<Self> {
+impl Scope {
+    fn new(profile: &Profile, options: &ReadOptions, grouping: Grouping) -> Outcome<Self> {
         let folded = ReadOptions { grouping, ..options.clone() };
         let mut unfolded = ReadOptions { detail: Detail::Function, ..folded.clone() };
         postpone_folding(&mut unfolded);
-        let both = |stored: &Stored| -> Outcome<_> {
-            let read = |options: &ReadOptions| {
-                let mut profile = stored.read(options.clone())?;
-                sort_by_time(&mut profile.parts);
-                with_a_part(profile)
-            };
-            let (folded, unfolded) = rayon::join(|| read(&folded), || read(&unfolded));
-            Ok([folded?, unfolded?])
+        let form = |options: &ReadOptions| {
+            let mut profile = fold(profile, &folding(options))?;
+            sort_by_time(&mut profile.parts);
+            with_a_part(profile)
         };
-        Ok(Self([both(&stored[0])?, both(&stored[1])?]))
+        let (folded, unfolded) = rayon::join(|| form(&folded), || form(&unfolded));
+        Ok(Self([folded?, unfolded?]))
     }
+}
 
+/// One recording in all the forms that a page needs: all code, and the user's.
+struct Forms([Scope; 2]);
+
+impl Forms {
     fn parts(&self) -> &[Part] {
-        &self.0[0][0].parts
+        &self.0[0].0[0].parts
     }
 
     fn views(&self, part: usize, metric: &Metric, full_names: bool) -> [[View<'_>; 2]; 2] {
         self.0.each_ref().map(|scope| {
-            scope
-                .each_ref()
-                .map(|it| View::new(&it.symbols, &it.parts[part], vec![metric.clone()], full_names))
+            scope.0.each_ref().map(|form| {
+                View::new(&form.symbols, &form.parts[part], vec![metric.clone()], full_names)
+            })
         })
     }
 }
@@ -105,23 +107,18 @@ impl ToHtml {
                 "there is no part {number}; the profile has {part_count}"
             )));
         }
-        let stored = self.store(profile, console)?;
-        let sum = Forms::new(&stored, &options, Grouping::Sum)?;
+        let offers_parts = part_count > 1 && self.base.is_none();
+        let (sum, parts) = self.forms(profile, &options, offers_parts, console)?;
         let base = self.base.clone().map(|path| {
             let profile =
                 self.inputs.loader.load(&[path], Extent::WholeRuns, unfolded(&options), console)?;
-            Forms::new(&self.store(profile, console)?, &options, Grouping::Sum)
+            self.forms(profile, &options, false, console).map(|(sum, _)| sum)
         });
 
         let mut page = WebPage::default();
         self.add_events(&mut page, &sum, base.transpose()?.as_ref(), fold)?;
-        if part_count > 1 && self.base.is_none() {
-            self.add_parts(
-                &mut page,
-                &Forms::new(&stored, &options, Grouping::Parts)?,
-                &sum.parts()[0],
-                fold,
-            );
+        if let Some(parts) = parts {
+            self.add_parts(&mut page, &parts, &sum.parts()[0], fold);
         }
         page.notes.iter().for_each(|note| console.note(note));
         if self.source {
@@ -133,15 +130,26 @@ impl ToHtml {
         })
     }
 
-    /// All code, and the user's.
-    fn store(&self, mut profile: Profile, console: &mut Console) -> Outcome<[Stored; 2]> {
+    /// The sum, and the parts if the page offers them.
+    fn forms(
+        &self,
+        mut profile: Profile,
+        options: &ReadOptions,
+        offers_parts: bool,
+        console: &mut Console,
+    ) -> Outcome<(Forms, Option<Forms>)> {
+        let scopes = |profile: &Profile| -> Outcome<_> {
+            let parts = offers_parts.then(|| Scope::new(profile, options, Grouping::Parts));
+            Ok((Scope::new(profile, options, Grouping::Sum)?, parts.transpose()?))
+        };
         hide_arguments(&mut profile);
-        let all = Stored::new(&profile)?;
+        let all = scopes(&profile)?;
         let stripped = self.naming.mine.strip(profile)?;
         if self.naming.mine.mine {
             tell_about(&stripped, console);
         }
-        Ok([all, Stored::new(&stripped.profile)?])
+        let mine = scopes(&stripped.profile)?;
+        Ok((Forms([all.0, mine.0]), all.1.zip(mine.1).map(|scopes| Forms(scopes.into()))))
     }
 
     fn sheet(

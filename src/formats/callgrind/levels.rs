@@ -77,7 +77,7 @@ impl Levels {
     pub(super) fn name(&mut self, text: &[u8], reader: &mut Reader) -> Name {
         let name = Name { id: reader.plain_name(text), is_inner: Context::is_inner_level(text) };
         self.shows_one |= name.is_inner;
-        if joins_functions(reader) {
+        if reader.options.fold.joins_functions() {
             let function = Context::parse(text).function;
             if *self.originals.entry(name.id).or_insert_with(|| function.into()) != function {
                 self.joined.insert(name.id);
@@ -94,7 +94,7 @@ impl Levels {
             (true, false) => reader.builder.correct_total(&Correction::doubt()),
             (false, _) => {}
         }
-        if joins_functions(reader) {
+        if reader.options.fold.joins_functions() {
             self.entered.insert((self.dumps.len() - 1, function));
         }
     }
@@ -118,10 +118,6 @@ impl Levels {
         }
         Ok(())
     }
-}
-
-fn joins_functions(reader: &Reader) -> bool {
-    reader.options.fold.templates || reader.options.fold.clones
 }
 
 /// Callgrind spreads a run over files, and a level in any of them speaks for all.

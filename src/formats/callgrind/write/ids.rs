@@ -1,45 +1,8 @@
-//! The order of names, and the numbers that stand for them.
+//! The numbers that stand for names.
 
 use bstr::BStr;
-use rayon::slice::ParallelSliceMut;
 
 use super::text::Text;
-use crate::model::Symbols;
-
-/// The place of each file, and of each function, in the order of their names.
-pub(super) struct Ranks {
-    pub files: Vec<u32>,
-    pub functions: Vec<u32>,
-}
-
-impl Ranks {
-    pub(super) fn new(symbols: &Symbols) -> Self {
-        let objects = ranks(symbols.objects().map(|id| symbols.object(id)));
-        let files = ranks(symbols.files().map(|id| symbols.file(id)));
-        let functions = ranks(symbols.functions().map(|id| {
-            let function = symbols.function(id);
-            let place = (objects[function.object.index()], files[function.file.index()]);
-            (place, symbols.name(function.name))
-        }));
-        Self { files, functions }
-    }
-}
-
-/// The place that each key has once they are sorted.
-pub(super) fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
-    let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
-    // A small profile is written before the threads would have started.
-    if order.len() > 5000 {
-        order.par_sort_unstable()
-    } else {
-        order.sort_unstable()
-    }
-    let mut ranks = vec![0; order.len()];
-    for ((_, index), rank) in order.into_iter().zip(0..) {
-        ranks[index as usize] = rank;
-    }
-    ranks
-}
 
 /// Numbers names from 1, in the order of their first use.
 pub(super) struct Ids {

@@ -12,14 +12,16 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use header::write_header;
-use ids::{Ids, Ranks};
+use ids::Ids;
 use passage::{Mention, Passage};
 use text::Text;
 
 use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
 use crate::formats::ahead;
 use crate::graph::CallGraph;
-use crate::model::{Body, Call, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols};
+use crate::model::{
+    Body, Call, CanonicalOrder, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols,
+};
 
 /// About 100 KB of text, which is worth the handing over between cores.
 const RECORDS_PER_PASSAGE: usize = 5_000;
@@ -27,7 +29,7 @@ const RECORDS_PER_PASSAGE: usize = 5_000;
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
     symbols: &'a Symbols,
-    ranks: Arc<Ranks>,
+    order: Arc<CanonicalOrder>,
     object_ids: Ids,
     file_ids: Ids,
     function_ids: Ids,
@@ -42,7 +44,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn new(symbols: &'a Symbols) -> Self {
         Self {
             symbols,
-            ranks: Arc::new(Ranks::new(symbols)),
+            order: Arc::new(CanonicalOrder::new(symbols)),
             object_ids: Ids::new(symbols.objects().len()),
             file_ids: Ids::new(symbols.files().len()),
             // The last is for the stand-in caller.
@@ -89,11 +91,10 @@ impl<'a> Writer<'a> {
     }
 
     fn write_records(&mut self, part: &Part, output: &mut dyn Write) -> io::Result<()> {
-        let (symbols, ranks, positions) = (self.symbols, Arc::clone(&self.ranks), self.positions);
-        let mut bodies: Vec<_> = part.bodies().collect();
-        bodies.sort_unstable_by_key(|(function, _)| ranks.functions[function.index()]);
+        let (symbols, order, positions) = (self.symbols, Arc::clone(&self.order), self.positions);
+        let bodies = order.bodies(part);
         let passages = passages(&bodies);
-        let spell = |bodies| Passage::new(symbols, &ranks, positions).with_functions(part, bodies);
+        let spell = |bodies| Passage::new(symbols, &order, positions).with_functions(part, bodies);
         let mut partly_called = None;
         let mut write = |passage| {
             // The other cores are spelling ahead by now, and this one has freed memory to reuse.
@@ -153,11 +154,12 @@ impl<'a> Writer<'a> {
         if calls.is_empty() {
             return;
         }
-        let ranks = Arc::clone(&self.ranks);
-        calls.sort_unstable_by_key(|(callee, _)| ranks.functions[callee.index()]);
+        let order = Arc::clone(&self.order);
+        calls.sort_unstable_by_key(|&(callee, _)| order.rank(callee));
         self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
-        self.function_ids.write(self.text.add("fn="), ranks.functions.len(), || NO_CALLER.into());
-        let mut passage = Passage::new(self.symbols, &ranks, self.positions);
+        self.function_ids
+            .write(self.text.add("fn="), self.symbols.functions().len(), || NO_CALLER.into());
+        let mut passage = Passage::new(self.symbols, &order, self.positions);
         for (callee, costs) in calls {
             // `callgrind_annotate` takes the cost of no calls for self cost.
             passage.write_call(&Call::new(Position::default(), callee, 1), &costs);

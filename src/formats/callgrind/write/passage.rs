@@ -2,13 +2,13 @@
 //!
 //! The id of a name depends on all that comes before it. The rest can be spelled on any core.
 
-use super::ids::Ranks;
 use super::text::Text;
 use crate::formats::callgrind::{
     DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, TOTAL_COMMENT,
 };
 use crate::model::{
-    Body, Call, Correction, FileId, FunctionId, Jump, Marks, Part, Position, Positions, Symbols,
+    Body, Call, CanonicalOrder, Correction, FileId, FunctionId, Jump, Marks, Part, Positions,
+    SortedBody, Symbols,
 };
 use crate::names::Context;
 
@@ -23,7 +23,7 @@ pub(super) enum Mention {
 
 pub(super) struct Passage<'a> {
     symbols: &'a Symbols,
-    ranks: &'a Ranks,
+    order: &'a CanonicalOrder,
     positions: Positions,
     pub text: Text,
     /// Each with its place in `text`.
@@ -31,8 +31,12 @@ pub(super) struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
-    pub(super) fn new(symbols: &'a Symbols, ranks: &'a Ranks, positions: Positions) -> Self {
-        Self { symbols, ranks, positions, text: Text::default(), gaps: Vec::new() }
+    pub(super) fn new(
+        symbols: &'a Symbols,
+        order: &'a CanonicalOrder,
+        positions: Positions,
+    ) -> Self {
+        Self { symbols, order, positions, text: Text::default(), gaps: Vec::new() }
     }
 
     pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
@@ -67,22 +71,9 @@ impl<'a> Passage<'a> {
         Context::is_inner_level(self.symbols.name_of(function))
     }
 
-    /// The function's own file comes first, then those of its inlined code.
     fn write_body(&mut self, function: FunctionId, body: &Body) {
         let own_file = self.symbols.function(function).file;
-        let place = |file: FileId| (file != own_file, self.ranks.files[file.index()], file);
-        let order = |at: Position| (place(at.file), at.address, at.line);
-
-        let mut calls: Vec<_> = body.calls().collect();
-        calls
-            .sort_by_key(|(call, _)| (order(call.site), self.ranks.functions[call.callee.index()]));
-        let mut jumps: Vec<_> = body.jumps().collect();
-        jumps.sort_by_key(|jump| (order(jump.source), order(jump.target)));
-
-        let mut files: Vec<_> = body.files().collect();
-        files.sort_unstable_by_key(|&file| place(file));
-        files.dedup();
-
+        let SortedBody { files, calls, jumps } = self.order.sort_body(own_file, body);
         let mut calls = calls.into_iter().peekable();
         let mut jumps = jumps.into_iter().peekable();
         for file in files {

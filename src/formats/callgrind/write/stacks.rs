@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use super::Writer;
-use super::ids::ranks;
 use crate::formats::callgrind::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
-use crate::model::{Frame, Position, Preorder, Stacks};
+use crate::model::{Frame, Preorder, Stacks};
 
 impl Writer<'_> {
     /// The frames, numbered from 1, and then the stacks depth first.
@@ -14,16 +13,7 @@ impl Writer<'_> {
         stacks: &Stacks,
         output: &mut dyn Write,
     ) -> io::Result<()> {
-        let frame_ranks = ranks(stacks.frames().map(|frame| {
-            let Position { file, address, line } = frame.position;
-            let place = (self.ranks.files[file.index()], address, line);
-            (
-                self.ranks.functions[frame.function.index()],
-                place,
-                frame.is_inlined,
-                frame.through_removed,
-            )
-        }));
+        let frame_ranks = self.order.frame_ranks(stacks);
         let mut frames: Vec<_> = frame_ranks.iter().zip(stacks.frames()).collect();
         frames.sort_unstable_by_key(|&(rank, _)| rank);
         self.text.add("\n");

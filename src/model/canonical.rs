@@ -1,0 +1,82 @@
+//! The canonical order of a part's records. It goes by names, so it does not depend on the order
+//! in which an input gave them.
+
+use rayon::slice::ParallelSliceMut;
+
+use super::{Body, Call, FileId, FunctionId, Jump, Part, Position, Stacks, Symbols};
+
+pub(crate) struct CanonicalOrder {
+    /// The rank of each file, and of each function.
+    files: Vec<u32>,
+    functions: Vec<u32>,
+}
+
+/// The calls and jumps of one function, sorted by file in the order of `files`.
+pub(crate) struct SortedBody<'a> {
+    /// The function's own file comes first, then those of its inlined code.
+    pub files: Vec<FileId>,
+    pub calls: Vec<(&'a Call, &'a [u64])>,
+    pub jumps: Vec<&'a Jump>,
+}
+
+impl CanonicalOrder {
+    pub(crate) fn new(symbols: &Symbols) -> Self {
+        let objects = ranks(symbols.objects().map(|id| symbols.object(id)));
+        let files = ranks(symbols.files().map(|id| symbols.file(id)));
+        let functions = ranks(symbols.functions().map(|id| {
+            let function = symbols.function(id);
+            let place = (objects[function.object.index()], files[function.file.index()]);
+            (place, symbols.name(function.name))
+        }));
+        Self { files, functions }
+    }
+
+    pub(crate) fn rank(&self, function: FunctionId) -> u32 {
+        self.functions[function.index()]
+    }
+
+    pub(crate) fn bodies<'a>(&self, part: &'a Part) -> Vec<(FunctionId, &'a Body)> {
+        let mut bodies: Vec<_> = part.bodies().collect();
+        bodies.sort_unstable_by_key(|&(function, _)| self.rank(function));
+        bodies
+    }
+
+    pub(crate) fn sort_body<'a>(&self, own_file: FileId, body: &'a Body) -> SortedBody<'a> {
+        let file_key = |file: FileId| (file != own_file, self.files[file.index()]);
+        let key = |at: Position| (file_key(at.file), at.address, at.line);
+
+        let mut calls: Vec<_> = body.calls().collect();
+        calls.sort_by_key(|(call, _)| (key(call.site), self.rank(call.callee)));
+        let mut jumps: Vec<_> = body.jumps().collect();
+        jumps.sort_by_key(|jump| (key(jump.source), key(jump.target)));
+        let mut files: Vec<_> = body.files().collect();
+        files.sort_unstable_by_key(|&file| file_key(file));
+        files.dedup();
+        SortedBody { files, calls, jumps }
+    }
+
+    /// The rank of each of the stacks' frames.
+    pub(crate) fn frame_ranks(&self, stacks: &Stacks) -> Vec<u32> {
+        ranks(stacks.frames().map(|frame| {
+            let Position { file, address, line } = frame.position;
+            let place = (self.files[file.index()], address, line);
+            (self.rank(frame.function), place, frame.is_inlined, frame.through_removed)
+        }))
+    }
+}
+
+/// The index that each key has once they are sorted.
+fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+    let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
+    // Starting the threads takes longer than sorting a small profile.
+    if order.len() > 5000 {
+        order.par_sort_unstable()
+    } else {
+        order.sort_unstable()
+    }
+    let mut ranks = vec![0; order.len()];
+    for ((_, index), rank) in order.into_iter().zip(0..) {
+        ranks[index as usize] = rank;
+    }
+    ranks
+}

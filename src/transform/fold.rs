@@ -1,0 +1,188 @@
+//! Giving up distinctions: between functions, positions and parts.
+//!
+//! A reader can do the same while it reads, in less memory. This is for a profile that an earlier
+//! step needed whole.
+
+use bstr::BStr;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{
+    Body, Builder, Call, CanonicalOrder, Correction, Detail, FileId, Frame, Function, FunctionId,
+    Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile, SortedBody,
+    Stacks, Symbols,
+};
+use crate::names::{Context, Fold};
+
+/// What to give up. The default is nothing. The fields mean what they do in
+/// [`ReadOptions`](crate::formats::ReadOptions).
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct FoldOptions {
+    /// Which functions are joined.
+    pub fold: Fold,
+    /// How finely costs are kept.
+    pub detail: Detail,
+    /// Which parts are added up.
+    pub grouping: Grouping,
+    /// Keep only pairs of caller and callee.
+    pub drop_stacks: bool,
+}
+
+/// A coarser copy of a profile, with the same totals.
+///
+/// Its records are in the canonical order, so it is the profile that writing this one and reading
+/// it with the same options gives.
+///
+/// ```
+/// use callgrind_tools::formats;
+/// use callgrind_tools::transform::{FoldOptions, fold};
+///
+/// let (profile, _) = formats::read(&b"main;max<int> 3\nmain;max<long> 4\n"[..])?;
+/// let mut options = FoldOptions::default();
+/// options.fold.templates = true;
+/// assert_eq!(fold(&profile, &options)?.parts[0].bodies().len(), 2);
+/// # Ok::<(), formats::Error>(())
+/// ```
+pub fn fold(profile: &Profile, options: &FoldOptions) -> Result<Profile, Overflow> {
+    let mut folder = Folder {
+        old: &profile.symbols,
+        order: CanonicalOrder::new(&profile.symbols),
+        fold: options.fold,
+        builder: Builder::new(options.detail, options.grouping),
+        files: vec![None; profile.symbols.files().len()],
+        functions: vec![None; profile.symbols.functions().len()],
+        first_joined: FxHashMap::default(),
+        joined: FxHashSet::default(),
+    };
+    let mut opened = Vec::new();
+    for part in &profile.parts {
+        let open = folder.builder.open_part(part.header().clone());
+        folder.builder.set_evidence(&open, part.evidence());
+        for (function, body) in folder.order.bodies(part) {
+            folder.add_function(&open, function, body, part.correction(function))?;
+        }
+        if let Some(stacks) = part.stacks().filter(|_| !options.drop_stacks) {
+            folder.add_stacks(&open, stacks)?;
+        }
+        opened.push(open);
+    }
+    for (part, open) in profile.parts.iter().zip(&opened) {
+        folder.doubt_joined_totals(part, open)?;
+    }
+    folder.builder.finish()
+}
+
+struct Folder<'a> {
+    old: &'a Symbols,
+    order: CanonicalOrder,
+    fold: Fold,
+    builder: Builder,
+    /// The new id of each old one, once it is used.
+    files: Vec<Option<FileId>>,
+    functions: Vec<Option<FunctionId>>,
+    /// For a fold that joins different functions: the first that got each name.
+    first_joined: FxHashMap<NameId, &'a BStr>,
+    /// The names that several functions got.
+    joined: FxHashSet<NameId>,
+}
+
+impl Folder<'_> {
+    fn add_function(
+        &mut self,
+        part: &OpenPart,
+        function: FunctionId,
+        body: &Body,
+        correction: Option<&Correction>,
+    ) -> Result<(), Overflow> {
+        let folded = self.function(function);
+        self.builder.enter(part, folded)?;
+        if self.fold.recursion && Context::is_inner_level(self.old.name_of(function)) {
+            // What `f'2` costs is in the total of `f` already.
+            self.builder.state_total(&[]);
+            if correction.is_some_and(|correction| correction.has_guessed_pairs) {
+                self.builder.correct_total(&Correction::guessed_pairs());
+            }
+        } else if let Some(correction) = correction {
+            self.builder.correct_total(correction);
+        }
+
+        let SortedBody { files, calls, jumps } =
+            self.order.sort_body(self.old.function(function).file, body);
+        let (mut calls, mut jumps) = (calls.into_iter().peekable(), jumps.into_iter().peekable());
+        for old_file in files {
+            let (file, mut added) = (self.file(old_file), Ok(()));
+            body.visit_costs(old_file, |at, costs| {
+                added = added.and(self.builder.add_cost(Position { file, ..at }, costs));
+            });
+            added?;
+            while let Some((&call, costs)) = calls.next_if(|(call, _)| call.site.file == old_file) {
+                let (site, callee) = (Position { file, ..call.site }, self.function(call.callee));
+                self.builder.add_call(Call { site, callee, ..call }, costs)?;
+            }
+            while let Some(&jump) = jumps.next_if(|jump| jump.source.file == old_file) {
+                let (source, target) = (self.position(jump.source), self.position(jump.target));
+                self.builder.add_jump(Jump { source, target, ..jump })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
+        let ranks = self.order.frame_ranks(stacks);
+        let mut frames: Vec<Frame> = stacks.frames().copied().collect();
+        let mut by_rank: Vec<usize> = (0..frames.len()).collect();
+        by_rank.sort_unstable_by_key(|&frame| ranks[frame]);
+        for index in by_rank {
+            let frame = &mut frames[index];
+            (frame.function, frame.position) =
+                (self.function(frame.function), self.position(frame.position));
+        }
+        let (mut folded, mut copies) = (Stacks::default(), vec![0; stacks.len()]);
+        for stack in Preorder::sorted(stacks, |stack| ranks[stacks.frame_index(stack)]).iter() {
+            let parent = stacks.parent(stack).map(|parent| copies[parent]);
+            copies[stack] = folded.push(parent, frames[stacks.frame_index(stack)]);
+            folded.tally_mut(copies[stack]).absorb(stacks.tally(stack))?;
+        }
+        self.builder.attach_stacks(part, &folded)
+    }
+
+    /// One of the functions that were joined may run inside another, and no level shows it.
+    fn doubt_joined_totals(&mut self, part: &Part, open: &OpenPart) -> Result<(), Overflow> {
+        for (function, _) in part.bodies() {
+            let folded = self.function(function);
+            if self.joined.contains(&self.builder.symbols.function(folded).name) {
+                self.builder.enter(open, folded)?;
+                self.builder.correct_total(&Correction::doubt());
+            }
+        }
+        Ok(())
+    }
+
+    fn function(&mut self, id: FunctionId) -> FunctionId {
+        if let Some(known) = self.functions[id.index()] {
+            return known;
+        }
+        let old_name = self.old.name_of(id);
+        let function = Function {
+            object: self.builder.symbols.add_object(self.old.object_of(id)),
+            file: self.file(self.old.function(id).file),
+            name: self.builder.symbols.add_name(&self.fold.apply(old_name)),
+        };
+        if self.fold.joins_functions() {
+            let original = BStr::new(Context::parse(old_name).function);
+            if *self.first_joined.entry(function.name).or_insert(original) != original {
+                self.joined.insert(function.name);
+            }
+        }
+        *self.functions[id.index()].insert(self.builder.symbols.add_function(function))
+    }
+
+    fn file(&mut self, id: FileId) -> FileId {
+        *self.files[id.index()]
+            .get_or_insert_with(|| self.builder.symbols.add_file(self.old.file(id)))
+    }
+
+    fn position(&mut self, at: Position) -> Position {
+        Position { file: self.file(at.file), ..at }
+    }
+}

@@ -343,3 +343,17 @@ fn a_swap_that_the_calls_cannot_show_is_told_by_its_date() {
         assert!(ran.status == 2 || ran.err.contains("may have changed places"), "{padding}");
     }
 }
+
+#[test]
+fn instances_that_a_fold_joins_are_not_numbered_apart_again() {
+    let shell = Shell::new();
+    shell.ok("sed 's/fill(int (&) .4.)/fill<int>(int)/; s/fill(double)/fill<double>(double)/' \
+        samples/gprof/names.gprof > in");
+    let calls = |fold: &str| {
+        let functions = shell.report(&format!("callgrind-merge --fold {fold} in")).functions;
+        let instances = functions.iter().filter(|function| function.name.contains("fill"));
+        Vec::from_iter(instances.map(|function| function.calls.unwrap()))
+    };
+    assert_eq!(calls("none").len(), 2);
+    assert_eq!(calls("templates"), [calls("none").iter().sum::<u64>()]);
+}

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use callgrind_tools::formats::{Input, ReadOptions, Reader};
+use callgrind_tools::formats::{self, Input, ReadOptions, Reader};
 use callgrind_tools::graph::CallGraph;
-use callgrind_tools::model::{Grouping, Profile};
-use callgrind_tools::names::Pattern;
-use callgrind_tools::transform::{Charge, SplitBy, StripOptions, merge, split, strip};
+use callgrind_tools::model::{Detail, Grouping, Profile};
+use callgrind_tools::names::{Fold, Pattern};
+use callgrind_tools::transform::{
+    Charge, FoldOptions, SplitBy, StripOptions, fold, merge, split, strip,
+};
 use proptest::prelude::*;
 
 use crate::support::generate::{Activation, FUNCTIONS, activation, check, profile, runs};
@@ -72,6 +74,43 @@ fn split_then_merge_restores_every_cost_and_call() {
         }
         assert_eq!(records(&sum(&files)), before);
     });
+}
+
+/// Each kind of fold alone, that of the views, and all together.
+fn folds() -> impl Iterator<Item = FoldOptions> {
+    let (kinds, details) =
+        ([0, 1, 2, 3, 4, 8, 16, 31], [Detail::Instruction, Detail::Line, Detail::Function]);
+    kinds.into_iter().zip(details.into_iter().cycle()).map(|(bits, detail): (u8, _)| {
+        let mut options = FoldOptions::default();
+        let Fold { recursion, contexts, templates, clones, .. } = &mut options.fold;
+        let flags = [recursion, contexts, templates, clones, &mut options.drop_stacks];
+        flags.into_iter().enumerate().for_each(|(bit, flag)| *flag = bits >> bit & 1 == 1);
+        options.detail = detail;
+        options.grouping = if bits == 2 { Grouping::Parts } else { Grouping::Sum };
+        options
+    })
+}
+
+#[test]
+fn a_readers_early_folding_equals_the_transform() {
+    let law = |file: &[u8], name: &str| {
+        let whole = formats::read(file).unwrap().0;
+        for options in folds() {
+            let mut early = ReadOptions::default();
+            (early.fold, early.detail) = (options.fold, options.detail);
+            (early.grouping, early.drop_stacks) = (options.grouping, options.drop_stacks);
+            let mut reader = Reader::new(early);
+            reader.read(Input::open(file).unwrap()).unwrap();
+            let [early, late] = [reader.finish(), fold(&whole, &options)]
+                .map(|profile| String::from_utf8_lossy(&canonical(&profile.unwrap())).into_owned());
+            // A reader that adds up perf's threads does not look at their ids.
+            let is_id = |line: &str| line.starts_with("pid:") || line.starts_with("thread:");
+            let lines = |text| str::lines(text).filter(|line| !is_id(line));
+            assert!(lines(&early).eq(lines(&late)), "{name} {options:?}");
+        }
+    };
+    check(100, runs(), |runs| law(&canonical(&profile(&runs)), "generated"));
+    profile_samples().iter().for_each(|path| law(&sample(path), path));
 }
 
 fn strip_options() -> impl Strategy<Value = StripOptions> {

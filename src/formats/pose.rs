@@ -175,8 +175,11 @@ fn functions(rows: &[Row], reader: &mut Reader) -> Vec<FunctionId> {
     for covers in [false, true] {
         for (row, id) in rows.iter().zip(&mut functions).filter(|(row, _)| row.is_cover() == covers)
         {
-            let function = Function { name: reader.plain_name(&row.name), ..Function::default() };
-            let mut add = || namesakes.add(&mut reader.builder.symbols, function);
+            let function = Function {
+                name: reader.builder.symbols.add_name(&row.name),
+                ..Function::default()
+            };
+            let mut add = || reader.add_namesake(function, &mut namesakes);
             *id = if covers || row.is_partial() {
                 add()
             } else {

@@ -11,7 +11,9 @@ use super::input::json_in;
 use super::lines::Lines;
 use super::problem::Warnings;
 use super::{Cause, Content, Error, Executable, Input, Warning, gmon, perf_data};
-use crate::model::{Builder, Detail, Function, Grouping, NameId, Overflow, Profile};
+use crate::model::{
+    Builder, Detail, Function, FunctionId, Grouping, NameId, Namesakes, Overflow, Profile,
+};
 use crate::names::{Fold, demangle};
 
 /// What to keep while reading. The default is everything, with readable names.
@@ -150,8 +152,7 @@ impl Reader {
 
     /// The id of a name that a profiler took from a symbol table.
     pub(super) fn symbol_name(&mut self, symbol: &[u8]) -> NameId {
-        let name = if self.options.keep_mangled { Cow::from(symbol) } else { demangle(symbol) };
-        self.plain_name(&name)
+        self.plain_name(&self.readable(symbol))
     }
 
     pub(super) fn plain_name(&mut self, name: &[u8]) -> NameId {
@@ -165,6 +166,38 @@ impl Reader {
             file: self.builder.symbols.add_file(file),
             name: self.symbol_name(symbol),
         }
+    }
+
+    /// The same under its unfolded name, for [`add_namesake`](Self::add_namesake).
+    pub(super) fn unfolded_function(
+        &mut self,
+        object: &[u8],
+        file: &[u8],
+        symbol: &[u8],
+    ) -> Function {
+        let (name, symbols) = (self.readable(symbol), &mut self.builder.symbols);
+        let (object, file) = (symbols.add_object(object), symbols.add_file(file));
+        Function { object, file, name: symbols.add_name(&name) }
+    }
+
+    /// Numbers a function apart from its `namesakes` first, so that what the fold joins stays joined.
+    pub(super) fn add_namesake(
+        &mut self,
+        unfolded: Function,
+        namesakes: &mut Namesakes,
+    ) -> FunctionId {
+        let numbered = namesakes.number(&mut self.builder.symbols, unfolded);
+        self.add_folded(numbered)
+    }
+
+    pub(super) fn add_folded(&mut self, unfolded: Function) -> FunctionId {
+        let name = self.builder.symbols.name(unfolded.name).to_vec();
+        let name = self.plain_name(&name);
+        self.builder.symbols.add_function(Function { name, ..unfolded })
+    }
+
+    fn readable<'a>(&self, symbol: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.options.keep_mangled { Cow::from(symbol) } else { demangle(symbol) }
     }
 }
 

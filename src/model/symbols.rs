@@ -192,14 +192,14 @@ pub(crate) struct Namesakes {
 }
 
 impl Namesakes {
-    /// The id of a function that differs from all those added here before.
-    pub(crate) fn add(&mut self, symbols: &mut Symbols, mut function: Function) -> FunctionId {
+    /// The function under a name that differs from all those given here before.
+    pub(crate) fn number(&mut self, symbols: &mut Symbols, mut function: Function) -> Function {
         let count = self.seen.entry(function).or_default();
         *count += 1;
         if *count > 1 {
             let numbered = [symbols.name(function.name), format!(" #{count}").as_bytes()].concat();
             function.name = symbols.add_name(&numbered);
         }
-        symbols.add_function(function)
+        function
     }
 }

@@ -77,9 +77,9 @@ impl Report {
         let (mut profile, mut namesakes) = (CountedProfile::default(), Namesakes::default());
         let add = |row: &Row| {
             let (name, file, line) = row.place();
-            let function = reader.function(b"", file, name);
+            let function = reader.unfolded_function(b"", file, name);
             let position = Position::at_line(function.file, line);
-            let function = namesakes.add(&mut reader.builder.symbols, function);
+            let function = reader.add_namesake(function, &mut namesakes);
             profile.add_cost(function, position, row.own);
             profile.set_inclusive(function, row.inclusive);
             (function, position)

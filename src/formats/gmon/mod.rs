@@ -138,8 +138,9 @@ impl<'a> Places<'a> {
             symbols.iter().enumerate().filter(|(_, it)| names.contains(it.name.as_bytes()))
         {
             let (file, _) = source.outermost(symbol.range.start);
-            let function = reader.function(&executable.path, file.as_bytes(), &symbol.name);
-            functions.insert(index, namesakes.add(&mut reader.builder.symbols, function));
+            let function =
+                reader.unfolded_function(&executable.path, file.as_bytes(), &symbol.name);
+            functions.insert(index, reader.add_namesake(function, &mut namesakes));
         }
         Self { executable, source, functions }
     }

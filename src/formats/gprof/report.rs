@@ -125,16 +125,15 @@ impl Report {
         let mut header = Header::new([unit.event()]);
         let mut add = |node: &Node| -> (FunctionId, Position) {
             let label = Label::parse(&node.label);
-            let function = reader.function(b"", label.file, label.name);
+            let function = reader.unfolded_function(b"", label.file, label.name);
             let position = Position {
                 file: function.file,
                 address: label.address.unwrap_or(0),
                 line: label.line,
             };
-            let symbols = &mut reader.builder.symbols;
             let id = match label.address {
-                Some(_) => symbols.add_function(function),
-                None => namesakes.add(symbols, function),
+                Some(_) => reader.add_folded(function),
+                None => reader.add_namesake(function, &mut namesakes),
             };
             header.positions =
                 if label.address.is_some() { Positions::BOTH } else { header.positions };

@@ -147,8 +147,10 @@ impl<'a> Symbols<'a> {
         for (index, (row, names)) in rows.iter().zip(&self.names).enumerate() {
             let (image, symbol) =
                 names.map_or_else(Default::default, |it| (it.image.unwrap_or_default(), it.symbol));
-            let function =
-                Function { file: row.position.file, ..reader.function(image, b"", symbol) };
+            let function = Function {
+                file: row.position.file,
+                ..reader.unfolded_function(image, b"", symbol)
+            };
             let mut repeat = 0;
             if row.role == Role::Symbol && !self.table.layout.has_address {
                 repeat = *repeats
@@ -156,11 +158,7 @@ impl<'a> Symbols<'a> {
                     .and_modify(|seen| *seen += 1)
                     .or_default();
             }
-            // What the user folds together is not to be numbered apart again.
-            let Position { address, line, .. } = row.position;
-            let place =
-                if reader.options.fold.templates { (0, 0, 0) } else { (address, line, repeat) };
-            identities.push((function, place.0, place.1, place.2, index));
+            identities.push((function, row.position.address, row.position.line, repeat, index));
         }
         identities.sort_unstable_by_key(|&(function, address, line, repeat, _)| {
             (function.name, function.object, function.file, address, line, repeat)
@@ -169,7 +167,7 @@ impl<'a> Symbols<'a> {
         self.functions = vec![FunctionId::UNKNOWN; rows.len()];
         let mut namesakes = Namesakes::default();
         for same in identities.chunk_by(|a, b| (a.0, a.1, a.2, a.3) == (b.0, b.1, b.2, b.3)) {
-            let function = namesakes.add(&mut reader.builder.symbols, same[0].0);
+            let function = reader.add_namesake(same[0].0, &mut namesakes);
             same.iter().for_each(|&(.., row)| self.functions[row] = function);
         }
         let is_repeated =

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use super::coverage::coverage;
 use super::forest::{Forest, distances};
-use super::outline::{Link, Outline};
+use super::outline::Outline;
 use super::region::Region;
+use super::shapes::Link;
 use super::view::threshold;
 use super::{DrawOptions, View};
 use crate::graph::{Amount, Direction, Topology};

@@ -10,15 +10,18 @@ mod forest;
 mod groups;
 mod instructions;
 mod lines;
+mod options;
 mod outline;
 mod parts;
 mod paths;
 mod region;
 mod samples;
+mod shapes;
 mod site;
 mod source;
 mod start_up;
 mod survey;
+mod trace;
 mod tree;
 mod view;
 mod why;
@@ -28,15 +31,16 @@ pub use diff::{
     Bound, Cause, Causes, Change, Check, CostLimit, Diff, Figures, GroupChange, Manner, Obstacle,
     Side,
 };
-pub use drawing::{DrawOptions, Drawing};
+pub use drawing::Drawing;
 pub use files::{RecordedFile, recorded_files};
 pub use groups::{Group, GroupBy, groups};
 pub(crate) use instructions::{AnnotatedInstruction, annotate, recorded_code};
 pub use lines::{CostlyLine, costly_lines};
-pub use outline::{Link, Shape};
+pub use options::DrawOptions;
 pub use parts::{PartSummary, summarise_parts};
 pub use paths::Paths;
 pub use samples::Samples;
+pub use shapes::{Link, Shape};
 pub use site::Site;
 pub use source::{LineCall, LineCosts, SourceFile, source_files};
 pub use start_up::StartUp;

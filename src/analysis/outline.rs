@@ -2,45 +2,12 @@
 
 use super::View;
 use super::region::Region;
+use super::shapes::{Link, Shape};
 use crate::graph::{Amount, Topology};
-use crate::model::{IndexMap, Marks};
+use crate::model::IndexMap;
 
 /// A larger cycle in one box would hide the program, so it is drawn in full if its totals are known.
 const LARGEST_BOX: usize = 4;
-
-#[derive(Clone)]
-pub struct Shape {
-    /// Nodes of the call graph.
-    pub members: Vec<usize>,
-    pub own: u64,
-    pub total: Amount,
-}
-
-/// All calls from one shape to another.
-#[derive(Clone, Copy)]
-pub struct Link {
-    pub caller: usize,
-    pub callee: usize,
-    /// Calls that recurse may have none.
-    pub cost: Option<Amount>,
-    /// 0 if it is not known.
-    pub count: u64,
-    pub marks: Marks,
-}
-
-impl Link {
-    pub fn has_estimates(&self) -> bool {
-        self.cost.is_some_and(|cost| cost.is_estimate)
-            || self.count > 0 && self.marks.contains(Marks::ESTIMATED_COUNT)
-    }
-
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.cost =
-            [self.cost, other.cost].into_iter().flatten().reduce(|a, b| [a, b].into_iter().sum());
-        self.count = self.count.saturating_add(other.count);
-        self.marks |= other.marks;
-    }
-}
 
 pub(super) struct Outline {
     pub shapes: Vec<Shape>,

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::view::threshold;
-use super::{View, flows};
+use super::View;
 use crate::model::{Caveat, Function, FunctionId, IndexMap, Symbols};
 use crate::names::Fold;
 
@@ -46,29 +45,15 @@ pub struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    /// Levels and contexts tell paths apart, so `fold` applies to a name once its path is known.
-    /// Paths below `percent` of the total fold into their parent, unless they were measured.
-    pub fn new(view: &View<'a>, fold: Fold, percent: f64) -> Self {
-        let mut paths = Self {
+    pub(super) fn empty(view: &View<'a>, fold: Fold) -> Self {
+        Self {
             symbols: Symbols::default(),
             original: view.symbols,
             fold,
             folded: FxHashMap::default(),
             ends: IndexMap::default(),
             has_shares: view.part.header().has(Caveat::EstimatedStacks),
-        };
-        let Some(stacks) = view.part.stacks() else {
-            flows::trace(view, threshold(view.costs().total(), percent).max(1), &mut paths);
-            return paths;
-        };
-        let totals = stacks.sums(|tally| view.metric().of(&tally.costs));
-        let mut path_of = vec![0; stacks.len()];
-        for stack in stacks.all().filter(|&stack| totals[stack] > 0) {
-            let parent = stacks.parent(stack).map(|parent| path_of[parent]);
-            path_of[stack] = paths.extend(parent, stacks.function(stack));
-            paths.charge(path_of[stack], view.metric().of(&stacks.tally(stack).costs));
         }
-        paths
     }
 
     /// The parent, the last function and the self cost of each path.

@@ -3,7 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::View;
+use crate::graph::Amount;
+use crate::model::IndexMap;
 use crate::names::Owner;
+use bstr::ByteSlice;
+use std::cmp::Reverse;
 
 /// No runtime puts more frames above `main`.
 const LONGEST_CHAIN: usize = 32;
@@ -67,5 +71,24 @@ impl StartUp {
 
     pub(super) fn is_chore(&self, node: usize) -> bool {
         self.chores.contains(&node)
+    }
+}
+
+impl View<'_> {
+    /// The roots, with what start-up code calls in place of that code. The costliest comes first.
+    pub(super) fn entries(&self, start_up: &StartUp) -> Vec<(usize, Amount)> {
+        let edges = self.graph.edges().iter().enumerate();
+        let started = edges.filter(|(_, edge)| start_up.contains(edge.caller));
+        let started = started.filter_map(|(at, edge)| Some((edge.callee, self.costs().edge(at)?)));
+        let mut entries: IndexMap<usize, Amount> = IndexMap::default();
+        for (node, cost) in self.roots().into_iter().chain(started) {
+            if !start_up.contains(node) {
+                let sum = entries.entry(node).or_default();
+                *sum = [*sum, cost].into_iter().sum();
+            }
+        }
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
+        entries
     }
 }

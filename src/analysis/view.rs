@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 
 use bstr::ByteSlice;
 
-use super::StartUp;
 use super::forest::Forest;
 use crate::graph::{Amount, CallGraph, Costs, Direction};
-use crate::model::{Event, IndexMap, Marks, Metric, Part, Symbols};
+use crate::model::{Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
 
 /// An event and its costs.
@@ -163,23 +162,6 @@ impl<'a> View<'a> {
             }
         }
         roots
-    }
-
-    /// The roots, with what start-up code calls in place of that code. The costliest comes first.
-    pub(super) fn entries(&self, start_up: &StartUp) -> Vec<(usize, Amount)> {
-        let edges = self.graph.edges().iter().enumerate();
-        let started = edges.filter(|(_, edge)| start_up.contains(edge.caller));
-        let started = started.filter_map(|(at, edge)| Some((edge.callee, self.costs().edge(at)?)));
-        let mut entries: IndexMap<usize, Amount> = IndexMap::default();
-        for (node, cost) in self.roots().into_iter().chain(started) {
-            if !start_up.contains(node) {
-                let sum = entries.entry(node).or_default();
-                *sum = [*sum, cost].into_iter().sum();
-            }
-        }
-        let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
-        entries
     }
 
     /// The cost of the calls along an edge that [`Costs::edge`] leaves out because they recurse.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bstr::BStr;
 
-use super::load::STANDARD_STREAM;
+use super::files::STANDARD_STREAM;
 use super::view::{event_list, fitting, metric};
 use super::{Failure, Outcome};
 use crate::model::{Metric, Part};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::place;
-use super::replacing::FilesRead;
+use super::files::FilesRead;
 use super::{Failure, Outcome};
 use crate::formats::Warning;
 use crate::names::{Pattern, printable};

@@ -11,11 +11,10 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::failure::place;
+use super::files::STANDARD_STREAM;
 use super::{Console, Failure, Outcome, options, siblings};
 use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
 use crate::model::{Caveat, Profile};
-
-pub(super) const STANDARD_STREAM: &str = "-";
 
 /// What the last file of a run of Callgrind stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,6 +8,7 @@ mod destination;
 mod draw;
 mod failure;
 mod file_names;
+mod files;
 mod hidden;
 mod load;
 mod mine;

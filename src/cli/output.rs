@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::Args;
 
-use super::load::STANDARD_STREAM;
+use super::files::STANDARD_STREAM;
 use super::replacing::Guard;
 use super::staged::{Staged, asks_for_gzip, buffered, gzipped, unless_pipe_closed};
 use super::{Console, Failure, Outcome};

@@ -4,20 +4,11 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::load::STANDARD_STREAM;
+use super::files::{FilesRead, real_path};
 use super::sources::has_source_suffix;
 use super::staged::{cannot_write, replaceable_target};
 use super::{Failure, Outcome};
 use crate::formats::{Content, Format, Input, Run};
-
-/// The files that a command has read.
-#[derive(Default)]
-pub(super) struct FilesRead {
-    /// As they were named, with `-` for standard input.
-    pub profiles: Vec<PathBuf>,
-    /// Lists of files, and source files.
-    pub others: Vec<PathBuf>,
-}
 
 /// Tells whether a file is safe to replace.
 pub(super) struct Guard {
@@ -107,10 +98,4 @@ const REMOVE: &str = "write to another place, or remove it first";
 
 fn refusal(path: &Path, reason: &str, advice: &str) -> Failure {
     Failure::in_file(path, format_args!("cannot write: {reason}; {advice}"))
-}
-
-/// A pipe has no real path, and keeps its name.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    let path = if path == STANDARD_STREAM { Path::new("/dev/stdin") } else { path };
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }

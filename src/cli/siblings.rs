@@ -8,17 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::failure::place;
-use super::load::STANDARD_STREAM;
-use super::replacing::real_path;
+use super::files::folder_of;
+use super::files::{STANDARD_STREAM, real_path};
 use super::staged::asks_for_gzip;
 use crate::formats::Run;
 use crate::model::{Caveat, Profile, Topic};
 use crate::names::printable;
-
-/// The folder of a file, which can be opened even if the path names none.
-pub(super) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
 
 fn name_of(path: &Path) -> &[u8] {
     path.file_name().map_or(b"", OsStr::as_encoded_bytes)

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::files::folder_of;
 use super::hidden::{HiddenFile, uninterrupted};
-use super::siblings::folder_of;
 use super::{Failure, Outcome};
 
 /// A file that is complete, but not yet under its name. Dropping it leaves no trace.

@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::sums::Sums;
-use super::{Costs, Stacked, Topology};
+use super::{Stacked, Topology};
 use crate::model::{Body, Caveat, Evidence, FunctionId, Marks, Metric, Part, Preorder, Stacks};
 
 /// All calls from one function to another.
@@ -233,32 +232,5 @@ impl<'a> CallGraph<'a> {
     /// Whether the profiler measured the cost of calls, which gprof does not.
     pub(crate) fn measures_calls(&self) -> bool {
         !self.part.header().has(Caveat::CallCostsFromCounts)
-    }
-
-    /// The functions that have a caller and also cost without one, with that cost by event.
-    pub(crate) fn partly_called(&self) -> Vec<(FunctionId, Vec<u64>)> {
-        if self.edge_of_call.is_empty() {
-            return Vec::new();
-        }
-        let mut is_called = vec![false; self.functions.len()];
-        self.edges_of_calls().for_each(|edge| is_called[edge.callee] = true);
-        let by_event = self.by_event(|metric| {
-            let uncalled = Sums::new(self, metric).uncalled(self, metric);
-            let costs = uncalled.into_iter().map(|it| it.value).enumerate();
-            Vec::from_iter(costs.filter(|&(node, cost)| is_called[node] && cost > 0))
-        });
-        let mut found: FxHashMap<FunctionId, Vec<u64>> = FxHashMap::default();
-        for (event, costs) in by_event.iter().enumerate() {
-            for &(node, cost) in costs {
-                let none = || vec![0; by_event.len()];
-                found.entry(self.function(node)).or_insert_with(none)[event] = cost;
-            }
-        }
-        found.into_iter().collect()
-    }
-
-    /// The self and inclusive costs of one event.
-    pub fn costs(&self, metric: &Metric) -> Costs {
-        Costs::new(self, metric)
     }
 }

@@ -1,47 +1,11 @@
 //! The totals of functions and calls, worked out once for all views from the best that is known.
 
+use super::amount::{Amount, Totals};
+use super::stacked::Stacked;
 use super::sums::{Flow, Sums};
-use super::{CallGraph, levels, pairs, stacked, stated};
+use super::{CallGraph, levels, pairs, stated};
 use crate::model::{Caveat, Metric};
-
-/// A cost, and whether it was measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Amount {
-    /// The cost.
-    pub value: u64,
-    /// Whether any of it is an estimate.
-    pub is_estimate: bool,
-}
-
-impl Amount {
-    pub(crate) fn measured(value: u64) -> Self {
-        Self { value, is_estimate: false }
-    }
-
-    pub(crate) fn estimated(value: u64) -> Self {
-        Self { value, is_estimate: true }
-    }
-
-    pub(crate) fn at_most(self, limit: u64) -> Self {
-        Self { value: self.value.min(limit), ..self }
-    }
-}
-
-impl std::iter::Sum for Amount {
-    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
-        amounts.fold(Self::default(), |sum, amount| Self {
-            value: sum.value.saturating_add(amount.value),
-            is_estimate: sum.is_estimate || amount.is_estimate,
-        })
-    }
-}
-
-/// What each kind of evidence gives.
-pub(super) struct Totals {
-    pub nodes: Vec<Amount>,
-    pub edges: Vec<Option<Amount>>,
-    pub components: Vec<Amount>,
-}
+use rayon::prelude::*;
 
 /// The costs of one event in a [`CallGraph`]. None exceeds the total.
 ///
@@ -65,7 +29,7 @@ impl Costs {
         let (total, sums) = (metric.of(graph.part.totals()), Sums::new(graph, metric));
         let uncalled = sums.uncalled(graph, metric);
         let Totals { mut nodes, mut edges, mut components } = match graph.stacked() {
-            Some(stacks) => stacked::totals(graph, stacks, metric),
+            Some(stacks) => totals_of_stacks(graph, stacks, metric),
             None if graph.has_levels() => levels::totals(graph, &sums, &uncalled, metric),
             None if graph.has_stated_totals() => stated::totals(graph, &sums, &uncalled, metric),
             None => pairs::totals(graph, &sums, &uncalled, total),
@@ -124,5 +88,26 @@ impl Costs {
     /// The cost of a node's runs that have no caller: as a root, or as a thread of its own.
     pub(crate) fn uncalled(&self, node: usize) -> Amount {
         self.uncalled[node]
+    }
+}
+
+/// Totals from whole stacks are as exact as the stacks.
+fn totals_of_stacks(graph: &CallGraph, stacked: &Stacked, metric: &Metric) -> Totals {
+    let (topology, totals) = (graph.topology(), stacked.totals(metric));
+    let by = |bound, key: &dyn Fn(usize) -> Option<usize>| {
+        stacked.totals_by(&totals, bound, key).into_iter().map(Amount::measured)
+    };
+    let component = |stack| Some(topology.component_of(stacked.node(stack)));
+    Totals {
+        nodes: by(graph.nodes().len(), &|stack| Some(stacked.node(stack))).collect(),
+        edges: by(graph.edges().len(), &|stack| stacked.edge(stack)).map(Some).collect(),
+        components: by(topology.components().len(), &component).collect(),
+    }
+}
+
+impl CallGraph<'_> {
+    /// The self and inclusive costs of one event.
+    pub fn costs(&self, metric: &Metric) -> Costs {
+        Costs::new(self, metric)
     }
 }

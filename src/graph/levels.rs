@@ -3,7 +3,7 @@
 //! The outermost runs of a function never overlap. So the calls that enter it add up to its total,
 //! and so do its self cost and calls, less those of its inner runs.
 
-use super::costs::Totals;
+use super::amount::Totals;
 use super::sums::Sums;
 use super::{Amount, CallGraph, pairs};
 use crate::model::Metric;

@@ -1,5 +1,6 @@
 //! The call graph: cycles, inclusive cost, and sharing cost among callers.
 
+mod amount;
 mod call_graph;
 mod costs;
 mod levels;
@@ -11,8 +12,9 @@ mod sums;
 mod topology;
 mod uncalled;
 
+pub use amount::Amount;
 pub use call_graph::{CallGraph, Edge};
-pub use costs::{Amount, Costs};
+pub use costs::Costs;
 pub(crate) use petgraph::Direction;
 pub(crate) use share::{CountedCall, apportion, claims_on, share_by_count};
 pub(crate) use stacked::Stacked;

@@ -4,7 +4,7 @@
 //! self cost plus outgoing calls, because real profiles lose callers and overshoot on calls. A side
 //! that is wholly measured wins over one that is not.
 
-use super::costs::Totals;
+use super::amount::Totals;
 use super::sums::Sums;
 use super::{Amount, CallGraph};
 

@@ -1,9 +1,8 @@
-//! Totals from whole stacks, which are as exact as the stacks.
+//! Sums over whole stacks, by the nodes and edges of their call graph.
 
 use std::hash::Hash;
 
-use super::costs::Totals;
-use super::{Amount, CallGraph};
+use super::Amount;
 use crate::model::{Metric, Preorder, Stacks};
 
 /// The stacks of a part, and where each ends in its call graph.
@@ -62,21 +61,8 @@ impl Stacked<'_> {
     }
 
     /// By node: the cost of the stacks that start with it.
-    pub(super) fn roots(&self, graph: &CallGraph, metric: &Metric) -> Vec<u64> {
+    pub(super) fn roots(&self, node_count: usize, metric: &Metric) -> Vec<u64> {
         let root = |stack| self.stacks.parent(stack).is_none().then(|| self.node(stack));
-        self.totals_by(&self.totals(metric), graph.nodes().len(), root)
-    }
-}
-
-pub(super) fn totals(graph: &CallGraph, stacked: &Stacked, metric: &Metric) -> Totals {
-    let (topology, totals) = (graph.topology(), stacked.totals(metric));
-    let by = |bound, key: &dyn Fn(usize) -> Option<usize>| {
-        stacked.totals_by(&totals, bound, key).into_iter().map(Amount::measured)
-    };
-    let component = |stack| Some(topology.component_of(stacked.node(stack)));
-    Totals {
-        nodes: by(graph.nodes().len(), &|stack| Some(stacked.node(stack))).collect(),
-        edges: by(graph.edges().len(), &|stack| stacked.edge(stack)).map(Some).collect(),
-        components: by(topology.components().len(), &component).collect(),
+        self.totals_by(&self.totals(metric), node_count, root)
     }
 }

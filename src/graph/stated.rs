@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::costs::Totals;
+use super::amount::Totals;
 use super::sums::Sums;
 use super::{Amount, CallGraph, pairs};
 use crate::model::{Marks, Metric};

@@ -1,8 +1,12 @@
-//! The cost that has no caller, in all events at once.
+//! The cost that has no caller.
 
 use super::CallGraph;
 use super::sums::Sums;
+use super::{Amount, apportion, stated};
+use crate::model::FunctionId;
 use crate::model::Metric;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// The runs that have no caller: those of roots, and of threads of their own.
 pub(crate) struct Uncalled {
@@ -52,5 +56,83 @@ impl Uncalled {
     /// Whether any of these nodes may have run without a caller.
     pub(crate) fn may_have_root(&self, nodes: &[usize]) -> bool {
         nodes.iter().any(|&node| self.may_be_root[node])
+    }
+}
+
+impl Sums {
+    /// By node: the cost of its runs that have no caller.
+    pub(super) fn uncalled(&self, graph: &CallGraph, metric: &Metric) -> Vec<Amount> {
+        if let Some(stacked) = graph.stacked() {
+            return stacked
+                .roots(graph.nodes().len(), metric)
+                .into_iter()
+                .map(Amount::measured)
+                .collect();
+        }
+        if graph.has_stated_totals() {
+            return stated::uncalled(graph, self, metric);
+        }
+        // What a node spends and passes on, less what it receives.
+        let mut balances: Vec<i128> = self.own.iter().map(|&own| own.into()).collect();
+        let mut rests_on_estimates = vec![false; balances.len()];
+        let mut is_called = vec![false; balances.len()];
+        for (index, edge) in graph.edges().iter().enumerate() {
+            if edge.caller != edge.callee {
+                let cost = self.edge(graph, index);
+                balances[edge.caller] += i128::from(cost.value);
+                balances[edge.callee] -= i128::from(cost.value);
+                rests_on_estimates[edge.caller] |= cost.is_estimate;
+                rests_on_estimates[edge.callee] |= cost.is_estimate;
+                is_called[edge.callee] = true;
+            }
+        }
+        let positive = |balance: i128| balance.clamp(0, u64::MAX.into()) as u64;
+        let mut uncalled: Vec<Amount> = (balances.iter().zip(rests_on_estimates))
+            .map(|(&balance, is_estimate)| Amount { value: positive(balance), is_estimate })
+            .collect();
+        let falls_short = |node: usize| is_called[node] && balances[node] > 0;
+        if graph.has_levels() || !graph.nodes().any(falls_short) {
+            return uncalled;
+        }
+
+        // Writers count the calls within a cycle in different ways, so only its sum can be trusted.
+        let topology = graph.topology();
+        for component in topology.components() {
+            let members = topology.members(component);
+            let mut whole = positive(members.iter().map(|&node| balances[node]).sum());
+            if !graph.measures_calls() && topology.entering(component).next().is_some() {
+                whole = 0;
+            }
+            let weights: Vec<u64> = members.iter().map(|&node| uncalled[node].value).collect();
+            for (&node, share) in members.iter().zip(apportion(whole, &weights)) {
+                uncalled[node].value = share;
+                uncalled[node].is_estimate |= members.len() > 1;
+            }
+        }
+        uncalled
+    }
+}
+
+impl CallGraph<'_> {
+    /// The functions that have a caller and also cost without one, with that cost by event.
+    pub(crate) fn partly_called(&self) -> Vec<(FunctionId, Vec<u64>)> {
+        if self.edge_of_call.is_empty() {
+            return Vec::new();
+        }
+        let mut is_called = vec![false; self.nodes().len()];
+        self.edges_of_calls().for_each(|edge| is_called[edge.callee] = true);
+        let by_event = self.by_event(|metric| {
+            let uncalled = Sums::new(self, metric).uncalled(self, metric);
+            let costs = uncalled.into_iter().map(|it| it.value).enumerate();
+            Vec::from_iter(costs.filter(|&(node, cost)| is_called[node] && cost > 0))
+        });
+        let mut found: FxHashMap<FunctionId, Vec<u64>> = FxHashMap::default();
+        for (event, costs) in by_event.iter().enumerate() {
+            for &(node, cost) in costs {
+                let none = || vec![0; by_event.len()];
+                found.entry(self.function(node)).or_insert_with(none)[event] = cost;
+            }
+        }
+        found.into_iter().collect()
     }
 }

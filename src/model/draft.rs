@@ -1,6 +1,6 @@
 //! A part while inputs are still being added to it.
 
-use super::units::Column;
+use super::costs::Column;
 use super::{
     Correction, Dumps, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols,
 };

@@ -4,21 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::units::Column;
-
-/// A sum did not fit in 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a cost or count overflows 64 bits")]
-pub struct Overflow;
-
-/// Adds `costs` to `sums`, which must be at least as long.
-#[inline]
-pub(crate) fn add_costs(sums: &mut [u64], costs: &[u64]) -> Result<(), Overflow> {
-    for (sum, cost) in sums[..costs.len()].iter_mut().zip(costs) {
-        *sum = sum.checked_add(*cost).ok_or(Overflow)?;
-    }
-    Ok(())
-}
+use super::costs::{Column, Overflow, add_costs};
 
 /// Something that costs are booked to. Records with equal keys become one.
 pub(super) trait Record: Copy {

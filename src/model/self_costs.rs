@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::rows::{Overflow, Rows};
+use super::costs::Overflow;
+use super::rows::Rows;
 use super::{FileId, Position, add_costs};
 
 /// By event. Trailing zeros may be left out.

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Event, Header, Overflow};
+use super::{Event, Header};
 
 /// What the costs of an event are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,30 +136,6 @@ impl Header {
                 *term = name.clone().into();
             }
         }
-    }
-}
-
-/// A column of costs, and what is multiplied with a cost on its way there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Column {
-    pub index: usize,
-    pub factor: u64,
-}
-
-impl Column {
-    pub(super) fn same(index: usize) -> Self {
-        Self { index, factor: 1 }
-    }
-
-    pub(super) fn convert(self, cost: u64) -> Result<u64, Overflow> {
-        cost.checked_mul(self.factor).ok_or(Overflow)
-    }
-
-    pub(super) fn convert_in(self, costs: &mut [u64]) -> Result<(), Overflow> {
-        if let Some(cost) = costs.get_mut(self.index) {
-            *cost = self.convert(*cost)?;
-        }
-        Ok(())
     }
 }
 

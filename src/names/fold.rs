@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use bstr::ByteSlice;
-
-use super::tokens::{Token, tokens};
+use super::context::Context;
+use super::suffixes::{without_build_suffixes, without_hash};
 use super::{Declaration, Keep};
 
 /// Which distinctions between functions to give up. The default is none.
@@ -56,90 +55,10 @@ fn template_of(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// A name as Callgrind extends it: `ping'2'pong'main`.
-pub(crate) struct Context<'a> {
-    pub function: &'a [u8],
-    /// The recursion level with its quote, or nothing.
-    pub level: &'a [u8],
-    /// The callers, nearest first and each after a quote, or nothing.
-    pub callers: &'a [u8],
-}
-
-impl<'a> Context<'a> {
-    /// Whether a name is that of a function while it runs inside itself.
-    pub(crate) fn is_inner_level(name: &[u8]) -> bool {
-        let precedes_digit = |quote: usize| name.get(quote + 1).is_some_and(u8::is_ascii_digit);
-        memchr::memchr_iter(b'\'', name).any(precedes_digit)
-            && !Context::parse(name).level.is_empty()
-    }
-
-    pub(crate) fn parse(name: &'a [u8]) -> Self {
-        let (function, rest) = name.split_at(first_separator(name).unwrap_or(name.len()));
-        let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
-        let has_level = digits > 0 && matches!(rest.get(digits + 1), None | Some(b'\''));
-        let (level, callers) = rest.split_at(if has_level { digits + 1 } else { 0 });
-        Self { function, level, callers }
-    }
-}
-
-/// The first quote that is no part of the name, as those of Rust's `&'a T`, Clang's `::'lambda'`,
-/// MSVC's `` `anonymous namespace' ``, Haskell's `go'` and PHP's `require::/it's.php` are.
-fn first_separator(name: &[u8]) -> Option<usize> {
-    name.find_byte(b'\'')?;
-    let mut is_quoting = false;
-    for (token, range) in tokens(name) {
-        let (before, rest) = name.split_at(range.start);
-        if token == Token::Scope && rest.starts_with(b"::/") {
-            break;
-        }
-        is_quoting |= rest[0] == b'`';
-        if rest[0] == b'\'' {
-            let is_lifetime = before.ends_with(b"&")
-                && !before.ends_with(b" &")
-                && !before.ends_with(b"&&")
-                && !before.ends_with(b"operator&");
-            if is_quoting || before.is_empty() || before.ends_with(b"::") || before.ends_with(b" ")
-            {
-                is_quoting = !is_quoting;
-            } else if !is_lifetime && !matches!(rest.get(1), None | Some(b'\'' | b' ')) {
-                return Some(range.start);
-            }
-        }
-    }
-    None
-}
-
-/// Drops the `::h0123456789abcdef` of a Rust symbol.
-pub(super) fn without_hash(name: &[u8]) -> &[u8] {
-    let (path, hash) = name.split_at(name.len().saturating_sub("::h".len() + 16));
-    let is_hash = hash
-        .strip_prefix(b"::h")
-        .is_some_and(|digits| digits.len() == 16 && digits.iter().all(u8::is_ascii_hexdigit));
-    if is_hash && !path.is_empty() { path } else { name }
-}
-
-/// Drops what changes from build to build: Rust hashes, and suffixes such as `.constprop.0`.
-pub(crate) fn without_build_suffixes(name: &[u8]) -> &[u8] {
-    const CLONES: [&str; 8] =
-        [".constprop", ".isra", ".part", ".cold", ".lto_priv", ".llvm", ".__uniq", ".localalias"];
-    let mut name = name.find(" [clone .").map_or(name, |start| &name[..start]);
-    loop {
-        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let unnumbered = name[..name.len() - digits].strip_suffix(b".").filter(|_| digits > 0);
-        // Go's `main.part` is a name, so all but `.cold` need their number.
-        let stem = match unnumbered {
-            Some(name) => CLONES.iter().find_map(|clone| name.strip_suffix(clone.as_bytes())),
-            None => name.strip_suffix(b".cold").or_else(|| name.strip_suffix(b".localalias")),
-        };
-        match stem {
-            Some(stem) if !stem.is_empty() => name = stem,
-            _ => return without_hash(name),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use bstr::ByteSlice;
+
     use super::*;
 
     fn folded(fold: Fold, name: &str) -> String {

@@ -1,5 +1,6 @@
 //! Working with names: demangling, folding, shortening, matching and showing them, and whose they are.
 
+mod context;
 mod demangle;
 mod fold;
 mod kin;
@@ -11,12 +12,13 @@ mod pattern;
 mod printable;
 mod short;
 mod stand_ins;
+mod suffixes;
 mod syntax;
 mod tokens;
 
+pub(crate) use context::Context;
 pub(crate) use demangle::{demangle, demangle_with_context};
 pub use fold::Fold;
-pub(crate) use fold::{Context, without_build_suffixes};
 pub(crate) use kin::Kin;
 pub(crate) use labels::labels;
 pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, nameless_shares};
@@ -27,4 +29,5 @@ pub(crate) use pattern::closest;
 pub(crate) use printable::printable;
 pub(crate) use short::{class_of, short_name, shown_name};
 pub(crate) use stand_ins::{is_stand_in, process_frame, stand_in_name};
+pub(crate) use suffixes::without_build_suffixes;
 pub(crate) use syntax::{Declaration, Keep};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::Context;
-use super::fold::without_hash;
+use super::suffixes::without_hash;
 use super::tokens::{Token, is_word, tokens};
 
 const ANONYMOUS: &[u8] = b"(anonymous namespace)";

@@ -1,13 +1,10 @@
 //! The causes of a change, and the verdicts on limits, as sentences.
 
 use super::figures::{marked, separated, times};
-use super::why::at_site;
+use super::site::{Quote, at_site};
 use crate::analysis::{Bound, Cause, Causes, Check, Diff, Manner, View};
 use crate::graph::Amount;
 use crate::names::printable;
-
-/// Sets a name off from the words round it, if the medium can.
-pub(super) type Quote = fn(&str) -> String;
 
 pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let label = |(view, node): (&View, usize)| quote(&view.labels([node]).concat());

@@ -13,6 +13,7 @@ mod markdown;
 mod parts;
 mod picture;
 mod removals;
+mod site;
 mod source;
 mod source_text;
 mod squarify;

@@ -2,13 +2,11 @@
 
 use anstyle::Style;
 
-use super::causes::Quote;
 use super::figures::{counted, counted_calls, marked, share_of, times};
 use super::functions::calls_of;
+use super::site::at_site;
 use super::table::{BOLD, Column, DIM, Page, Table};
-use crate::analysis::{Explanation, Multiplier, Site, View};
-use crate::model::FileId;
-use crate::names::{base_name, printable};
+use crate::analysis::{Explanation, Multiplier, View};
 
 /// Shows the `most` callers that cover most, nearest first.
 pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation, most: usize) {
@@ -79,19 +77,4 @@ fn multiplication(view: &View, step: Multiplier) -> String {
         false => format!("entered {entries}, it makes {calls} to {callee}{through}"),
     };
     format!("The count multiplies in {caller}{}: {how}.", at_site(view, step.site, str::to_owned))
-}
-
-/// ` at app.cpp:18`, or as much of that as is known.
-pub(super) fn at_site(
-    view: &View,
-    Site { file, first_line, last_line }: Site,
-    quote: Quote,
-) -> String {
-    let name = printable(base_name(view.symbols.file(file)));
-    match (file, first_line) {
-        (FileId::UNKNOWN, _) => String::new(),
-        (_, 0) => format!(" in {}", quote(&name)),
-        _ if first_line == last_line => format!(" at {}", quote(&format!("{name}:{first_line}"))),
-        _ => format!(" at {}", quote(&format!("{name}:{first_line}-{last_line}"))),
-    }
 }

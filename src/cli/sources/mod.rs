@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 
-use super::replacing::{FilesRead, real_path};
+use super::files::{FilesRead, real_path};
 use crate::analysis::{RecordedFile, View, recorded_files};
 use crate::model::IndexMap;
 use crate::render::{Excerpt, SourceFault, SourceText, SourceTexts};

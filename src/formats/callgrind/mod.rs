@@ -8,6 +8,7 @@ mod numbers;
 mod read;
 mod records;
 mod run;
+mod self_costs;
 mod stacks;
 mod write;
 

@@ -5,7 +5,7 @@ use super::invocations::Invocations;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
-use super::stacks::BookedCosts;
+use super::self_costs::BookedCosts;
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
 use crate::formats::fields::words;
 use crate::formats::{Cause, Reader};

@@ -2,8 +2,7 @@
 
 use addr2line::gimli::{self, AttributeValue, UnitRef};
 
-use super::links::{Entry, Links};
-use super::source::Bytes;
+use super::links::{Bytes, Entry, Links};
 
 /// Each entry of a function names a file only if it differs from that of the next.
 pub(super) fn defining_file<'a>(function: Entry<'_, 'a>, links: &Links<'a>) -> Option<String> {

@@ -8,7 +8,9 @@ use addr2line::gimli::{
     self, AttributeValue, DebugInfoOffset, Dwarf, Unit, UnitHeader, UnitOffset, UnitRef,
 };
 
-use super::source::Bytes;
+use addr2line::gimli::EndianSlice;
+use addr2line::gimli::RunTimeEndian;
+use object::Object;
 
 /// A real chain has three or four entries, but damaged ones may refer to each other in a circle.
 const LONGEST_CHAIN: usize = 16;
@@ -82,3 +84,5 @@ impl<'a> Units<'a> {
         Some((unit.as_ref()?.unit_ref(&self.dwarf), entry.to_unit_offset(header)?))
     }
 }
+
+pub(super) type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;

@@ -6,11 +6,13 @@ mod links;
 mod plt;
 mod scopes;
 mod source;
+mod symbol;
 mod symbols;
 
 pub(super) use calls::{Code, Destination};
 pub(super) use source::{Sections, SourceMap};
-pub(super) use symbols::{Binding, Candidate, Symbol, SymbolTable};
+pub(super) use symbol::Symbol;
+pub(super) use symbols::{Binding, Candidate, SymbolTable};
 
 use super::Cause;
 

@@ -5,7 +5,7 @@ use object::{
 };
 use rustc_hash::FxHashMap;
 
-use super::Symbol;
+use super::symbol::Symbol;
 
 pub(super) fn stubs(file: &object::File) -> Vec<Symbol> {
     let slots: FxHashMap<u64, _> = (file.dynamic_relocations().into_iter().flatten())

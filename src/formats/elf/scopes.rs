@@ -5,8 +5,7 @@ use std::cell::RefCell;
 use addr2line::gimli::{self, AttributeValue, UnitOffset, UnitRef, UnitSectionOffset};
 use rustc_hash::FxHashMap;
 
-use super::links::{Entry, Links};
-use super::source::Bytes;
+use super::links::{Bytes, Entry, Links};
 
 /// No real name has more scopes, and damaged entries may refer to each other in a circle.
 const DEEPEST: usize = 32;

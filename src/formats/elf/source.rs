@@ -8,14 +8,13 @@ use addr2line::{Context, Location};
 use object::{Object, ObjectSection};
 
 use super::homes::defining_file;
+use super::links::Bytes;
 use super::links::{Entry, Links};
 use super::scopes::Scopes;
 use crate::formats::Cause;
 
 /// addr2line adds 1 to an address without a check.
 const HIGHEST_ADDRESS: u64 = u64::MAX - 1;
-
-pub(super) type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
 
 /// The debug sections of a file, decompressed. Those that are missing are empty.
 pub(in crate::formats) struct Sections<'a>(DwarfSections<Cow<'a, [u8]>>, RunTimeEndian);

@@ -1,17 +1,11 @@
 //! The function that holds an address.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
-use bstr::BString;
 use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::plt;
-
-pub(in crate::formats) struct Symbol {
-    pub name: BString,
-    pub range: Range<u64>,
-}
+use super::symbol::Symbol;
 
 /// The better name for an address comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

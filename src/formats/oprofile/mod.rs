@@ -6,6 +6,7 @@ mod layout;
 mod names;
 mod preamble;
 mod programs;
+mod samples;
 mod summary;
 mod symbols;
 mod table;
@@ -81,7 +82,7 @@ impl Rows {
 
     fn book(self, preamble: &Preamble, line: u64, reader: &mut Reader) -> Result<(), Cause> {
         match self {
-            Self::Symbols(table) => symbols::book(&table, preamble, line, reader),
+            Self::Symbols(table) => samples::book(&table, preamble, line, reader),
             Self::Images(summary) => summary.book(preamble, reader),
         }
     }

@@ -1,15 +1,13 @@
-//! Turning the rows of a table into functions and their self costs.
+//! Turning the rows of a table into functions.
 
 use rustc_hash::FxHashMap;
 
 use super::book::{Parts, Slice};
-use super::calls::book_calls;
 use super::names::{Names, Splitter};
-use super::preamble::Preamble;
 use super::programs::{Candidates, name_programs};
 use super::table::{Role, Table};
-use crate::formats::{Cause, Reader};
-use crate::model::{Function, FunctionId, Namesakes, Overflow, Position, Positions};
+use crate::formats::Reader;
+use crate::model::{Function, FunctionId, Namesakes, Overflow, Position};
 
 /// A table whose rows have been told apart.
 pub(super) struct Symbols<'a> {
@@ -23,64 +21,8 @@ pub(super) struct Symbols<'a> {
     unnamed_programs: Vec<Vec<u8>>,
 }
 
-pub(super) fn book(
-    table: &Table,
-    preamble: &Preamble,
-    end: u64,
-    reader: &mut Reader,
-) -> Result<(), Cause> {
-    if table.margin.is_some() && table.is_within_block {
-        reader.warnings.cut_short(end, "its last block has no closing rule");
-    } else if let Some(row) = table.rows.iter().find(|row| row.role == Role::Stray) {
-        reader.warnings.lost(row.line, "skipped a block that has no unindented row");
-    }
-    let layout = table.layout;
-    let positions = if layout.has_address { Positions::BOTH } else { Positions::LINE };
-    let has_calls = table.rows.iter().any(|row| row.role != Role::Symbol);
-    let mut parts = Parts::new(preamble.groups(layout.groups, reader)?, positions, has_calls);
-    let symbols = Symbols::new(table, &parts, reader);
-    for slice in parts.slices() {
-        for (index, row) in table.rows.iter().enumerate() {
-            if row.role == Role::Symbol && slice.has_samples(table.counts(index)) {
-                symbols.enter(index, slice, &mut parts, reader)?;
-                book_samples(table, index, slice, reader)?;
-            }
-        }
-    }
-    Ok(book_calls(&symbols, &mut parts, reader)?)
-}
-
-/// Detail rows repeat their symbol's samples, so the symbol's own row gives only what they leave.
-fn book_samples(
-    table: &Table,
-    index: usize,
-    slice: Slice,
-    reader: &mut Reader,
-) -> Result<(), Overflow> {
-    let row = &table.rows[index];
-    let mut unplaced = slice.of(table.counts(index)).to_vec();
-    for (position, counts) in table.details(row).filter(|(_, counts)| slice.has_samples(counts)) {
-        unplaced.iter_mut().zip(slice.of(counts)).for_each(|(left, count)| *left -= count);
-        reader.builder.add_cost(position, slice.of(counts))?;
-    }
-    if unplaced.iter().any(|&left| left > 0) {
-        if table.has_details() && index + 1 == table.rows.len() {
-            reader.warnings.cut_short(
-                row.line,
-                "the detail rows fall short of their symbol's count, which is kept",
-            );
-        } else if table.has_details() {
-            let text =
-                "the detail rows fall short of their symbol's count; the symbol's count is kept";
-            reader.warnings.warn(row.line, text);
-        }
-        reader.builder.add_cost(row.position, &unplaced)?;
-    }
-    Ok(())
-}
-
 impl<'a> Symbols<'a> {
-    fn new(table: &'a Table, parts: &Parts, reader: &mut Reader) -> Self {
+    pub(super) fn new(table: &'a Table, parts: &Parts, reader: &mut Reader) -> Self {
         let texts = table.rows.iter().map(|row| table.names(row));
         let splitter = Splitter::new(table.layout.names, table.layout.is_padded, texts.clone());
         let mut symbols = Self {

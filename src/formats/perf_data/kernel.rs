@@ -1,43 +1,13 @@
 //! The symbols of the kernel, and of code that was made at run time. Both are lists in text.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs::{self};
+use std::io::Read;
 
 use bstr::{BString, ByteSlice};
 
-use super::features::Features;
-use super::lookup::{Lookup, is_same_build};
-use super::objects::KERNEL_NAME;
+use super::lookup::Lookup;
 use crate::formats::elf::{Binding, Candidate, SymbolTable};
 use crate::formats::fields::{first_word, hexadecimal};
-
-/// Whether the recorded kernel is the one that runs here.
-pub(super) fn is_running(features: &Features) -> bool {
-    match (features.build_ids.get(KERNEL_NAME.as_bytes().as_bstr()), running_build_id()) {
-        (Some(recorded), Some(running)) => is_same_build(recorded, &running),
-        _ => fs::read("/proc/sys/kernel/osrelease").is_ok_and(|release| {
-            features.kernel_release.as_ref().is_none_or(|it| it == release.trim_ascii())
-        }),
-    }
-}
-
-fn running_build_id() -> Option<Vec<u8>> {
-    let notes = fs::read("/sys/kernel/notes").ok()?;
-    let header = [4_u32, 20, 3].map(u32::to_ne_bytes).concat();
-    Some(notes.split_once_str(&[&header[..], b"GNU\0"].concat())?.1.get(..20)?.into())
-}
-
-/// The kernel maps the same code into every process.
-pub(super) fn own_vdso() -> Option<Vec<u8>> {
-    let maps = fs::read("/proc/self/maps").ok()?;
-    let (range, _) = first_word(maps.lines().find(|line| line.ends_with(b"[vdso]"))?);
-    let (start, end) = range.split_once_str("-")?;
-    let (start, end) = (hexadecimal(start)?, hexadecimal(end)?);
-    let (mut memory, mut bytes) = (File::open("/proc/self/mem").ok()?, Vec::new());
-    memory.seek(SeekFrom::Start(start)).ok()?;
-    memory.take(end - start).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
-}
 
 /// At the addresses of the recording. The name of a module's function ends in a tab and `[module]`.
 pub(super) fn symbols(

@@ -9,8 +9,9 @@ use bstr::ByteSlice;
 use object::{Object, ObjectSegment, ReadCache, ReadRef};
 
 use super::features::Features;
-use super::kernel;
-use super::objects::Identity;
+use super::identity::Identity;
+use super::identity::is_same_build;
+use super::identity::{is_running_kernel, own_vdso};
 use crate::formats::ReadOptions;
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
@@ -81,12 +82,6 @@ impl Binary {
     }
 }
 
-/// A recording keeps 20 bytes of a build id, and an old one pads a shorter with zeros.
-pub(super) fn is_same_build(recorded: &[u8], found: &[u8]) -> bool {
-    let padded = |id: &[u8]| -> [u8; 20] { std::array::from_fn(|at| *id.get(at).unwrap_or(&0)) };
-    padded(recorded) == padded(found)
-}
-
 pub(super) struct Lookup {
     symfs: Option<PathBuf>,
     /// perf's copies of the files that it has recorded.
@@ -104,7 +99,7 @@ impl Lookup {
     ) -> Self {
         let cache = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
         let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".debug")));
-        let is_same_kernel = kernel::is_running(features);
+        let is_same_kernel = is_running_kernel(features);
         Self { symfs: options.symfs.clone(), cache, written, is_same_kernel }
     }
 
@@ -200,7 +195,7 @@ impl Lookup {
     }
 
     fn vdso(&self, path: &[u8]) -> Option<Binary> {
-        let bytes = (path == b"[vdso]" && self.is_same_kernel).then(kernel::own_vdso)??;
+        let bytes = (path == b"[vdso]" && self.is_same_kernel).then(own_vdso)??;
         Binary::describe(&bytes[..], Content::Memory(bytes.clone()))
     }
 }

@@ -5,7 +5,9 @@
 mod bytes;
 mod container;
 mod features;
+mod identity;
 mod kernel;
+mod location;
 mod lookup;
 mod naming;
 mod objects;
@@ -14,6 +16,7 @@ mod recording;
 mod sample;
 mod tasks;
 mod unwind;
+mod unwind_input;
 
 use std::cell::RefCell;
 

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::kernel;
+use super::location::Location;
 use super::lookup::{Binary, Flaw, Lookup};
 use super::objects::{KERNEL, Kind, Objects};
-use super::recording::Location;
-use crate::formats::Reader;
-use crate::formats::elf::{self, Code, Sections, SourceMap, SymbolTable};
+use crate::formats::elf::{Code, Sections, SourceMap, SymbolTable};
 use crate::formats::jit::Scripts;
+use crate::formats::{Reader, elf};
 use crate::model::{Frame, FunctionId, IndexMap, IndexSet, Position};
 use crate::names::printable;
 

@@ -6,23 +6,14 @@ use std::time::SystemTime;
 use bstr::{BString, ByteSlice};
 
 use super::features::Features;
+use super::identity::{Identity, KERNEL_NAME};
 use super::lookup::{Binary, Flaw, Lookup};
 use crate::formats::ReadOptions;
 use crate::model::IndexMap;
 
-pub(super) const KERNEL_NAME: &str = "[kernel.kallsyms]";
-
 /// The indexes of the two objects that every recording has.
 pub(super) const NOWHERE: usize = 0;
 pub(super) const KERNEL: usize = 1;
-
-/// What tells one build of a file from another.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
-    BuildId(Vec<u8>),
-    Inode { device: (u32, u32), number: u64, generation: u64 },
-    Unknown,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

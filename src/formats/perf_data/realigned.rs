@@ -10,9 +10,9 @@ use framehop::x86_64::UnwindRegsX86_64;
 use linux_perf_data::linux_perf_event_reader::Regs;
 use rustc_hash::FxHashMap;
 
+use super::location::Location;
 use super::objects::Objects;
-use super::recording::Location;
-use super::unwind::{Memory, rules};
+use super::unwind_input::{Memory, rules};
 
 /// How a function's frame is laid out at one address.
 struct Layout {

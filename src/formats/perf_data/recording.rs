@@ -12,43 +12,16 @@ use smallvec::SmallVec;
 
 use super::bytes::Bytes;
 use super::features::Features;
-use super::objects::{Identity, KERNEL, KERNEL_NAME, Kind, NOWHERE, Objects};
-use super::sample::{self, Counter};
-use super::tasks::{Mapping, Process, Tasks};
+use super::identity::{Identity, KERNEL_NAME};
+use super::location::Location;
+use super::objects::{Kind, Objects};
+use super::sample::Counter;
+use super::tasks::{Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
-use super::{damaged, naming};
+use super::{damaged, naming, sample};
 use crate::formats::perf::{Events, Thread, check_size};
 use crate::formats::{Cause, ReadOptions, Reader};
 use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally};
-
-/// A byte of code. That of a call is its last.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Location {
-    pub object: usize,
-    pub offset: u64,
-    pub is_call: bool,
-}
-
-impl Location {
-    const UNKNOWN: Self = Self { object: NOWHERE, offset: 0, is_call: false };
-
-    pub(super) fn in_process(process: &Process, address: u64, is_return: bool) -> Self {
-        let found = process.locate(address.wrapping_sub(is_return.into()));
-        found.map_or(Self::UNKNOWN, |(object, offset)| Self { object, offset, is_call: is_return })
-    }
-
-    fn new(mode: CpuMode, process: &Process, address: u64, is_return: bool) -> Self {
-        match mode {
-            CpuMode::User => Self::in_process(process, address, is_return),
-            CpuMode::Kernel => Self {
-                object: KERNEL,
-                offset: address.wrapping_sub(is_return.into()),
-                is_call: is_return,
-            },
-            _ => Self::UNKNOWN,
-        }
-    }
-}
 
 /// By parent and location, parents first.
 type Tree = IndexMap<(Option<u32>, u32), Tally>;

@@ -1,19 +1,17 @@
 //! Unwinding the copy of the stack that `--call-graph dwarf` saves with each sample.
 
-use std::fs::File;
-
 use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAarch64};
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
-use framehop::{ExplicitModuleSectionInfo, FrameAddress, Module};
+use framehop::{FrameAddress, Module};
 use linux_perf_data::linux_perf_event_reader::Regs;
-use object::{Object, ObjectSection, ReadCache, ReadRef};
+use object::{Object, ObjectSection, ReadRef};
 use rustc_hash::FxHashMap;
 
-use super::lookup::{Binary, Content};
+use super::location::Location;
 use super::objects::{Kind, NOWHERE, Objects};
 use super::realigned::Realigned;
-use super::recording::Location;
 use super::tasks::Process;
+use super::unwind_input::{Memory, rules};
 
 /// The addresses that framehop knows an object by. They are the same for all processes, so that one
 /// unwinder and one cache of rules serve them all.
@@ -78,20 +76,6 @@ pub(super) struct Snapshot<'a> {
     pub stack: &'a [u8],
     pub process: &'a Process,
     pub objects: &'a Objects,
-}
-
-/// The copy of a stack, at its address.
-#[derive(Clone, Copy)]
-pub(super) struct Memory<'a> {
-    start: u64,
-    bytes: &'a [u8],
-}
-
-impl Memory<'_> {
-    pub(super) fn read(self, address: u64) -> Option<u64> {
-        let offset = usize::try_from(address.checked_sub(self.start)?).ok()?;
-        Some(u64::from_le_bytes(*self.bytes.get(offset..)?.first_chunk()?))
-    }
 }
 
 pub(super) struct Walker<U: framehop::Unwinder> {
@@ -161,32 +145,4 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
         let distance = binary.address(location.offset)? - binary.lowest_address();
         (has_rules && distance < ROOM_PER_OBJECT).then_some(base + distance)
     }
-}
-
-pub(super) fn rules(binary: &Binary) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
-    let sections = match &binary.content {
-        Content::File(path) => sections(&ReadCache::new(File::open(path).ok()?)),
-        Content::Memory(bytes) => sections(&bytes[..]),
-    };
-    Some(ExplicitModuleSectionInfo { base_svma: binary.lowest_address(), ..sections? })
-}
-
-fn sections<'a>(data: impl ReadRef<'a>) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
-    let file = object::File::parse(data).ok().filter(|file| file.is_64())?;
-    let range = |name| {
-        let section = file.section_by_name(name)?;
-        Some(section.address()..section.address().checked_add(section.size())?)
-    };
-    let content = |name| Some(file.section_by_name(name)?.uncompressed_data().ok()?.into_owned());
-    let eh_frame = content(".eh_frame");
-    Some(ExplicitModuleSectionInfo {
-        text_svma: range(".text"),
-        got_svma: range(".got"),
-        eh_frame_svma: range(".eh_frame"),
-        eh_frame_hdr_svma: range(".eh_frame_hdr"),
-        eh_frame_hdr: content(".eh_frame_hdr"),
-        debug_frame: eh_frame.is_none().then(|| content(".debug_frame")).flatten(),
-        eh_frame,
-        ..ExplicitModuleSectionInfo::default()
-    })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::read::Allowance;
+use super::allowance::Allowance;
 use super::tables::{Tables, insert, missing};
 use crate::formats::declared::Declared;
 use crate::formats::{Cause, Reader};

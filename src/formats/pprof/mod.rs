@@ -1,5 +1,6 @@
 //! pprof's protocol buffer, as Go and many continuous profilers write it.
 
+mod allowance;
 mod fields;
 mod frames;
 mod messages;

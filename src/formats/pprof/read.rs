@@ -1,6 +1,7 @@
 //! From samples to stacks. A first pass checks them and measures what they expand to.
 
 use super::CREATOR;
+use super::allowance::Allowance;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
 use super::messages::Sample;
@@ -12,23 +13,6 @@ use crate::names::printable;
 
 /// Of distinct stacks and their beginnings, each of which takes over 100 bytes.
 const MOST_STACKS: usize = 20_000_000;
-
-/// How many more frames, and bytes of names, the references in a file may stand for.
-/// Without a bound, a few kilobytes could stand for billions.
-pub(super) struct Allowance(usize);
-
-impl Allowance {
-    fn for_file(bytes: &[u8]) -> Self {
-        Self(bytes.len().saturating_mul(64).saturating_add(4_000_000))
-    }
-
-    pub(super) fn spend(&mut self, amount: usize) -> Result<(), Cause> {
-        let text =
-            "its frames and names expand beyond the limit of 64 for each byte of the profile";
-        self.0 = self.0.checked_sub(amount).ok_or_else(|| Cause::invalid(text))?;
-        Ok(())
-    }
-}
 
 /// A sample type, and the kinds of values that it has.
 struct Column {

@@ -1,6 +1,7 @@
 //! The one way to fill a profile.
 
 mod absorb;
+mod records;
 mod stacks;
 
 use std::sync::Arc;
@@ -8,8 +9,8 @@ use std::sync::Arc;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
+use super::costs::Column;
 use super::draft::{Contribution, Draft};
-use super::units::Column;
 use super::{
     Body, Call, Caveat, Correction, Dumps, Evidence, FileId, FunctionId, Header, IndexMap, Jump,
     Overflow, Part, Position, Positions, Profile, Stacks, Symbols, add_costs,

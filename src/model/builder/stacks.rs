@@ -1,9 +1,7 @@
 //! Adding whole stacks, with the records that they imply.
 
 use super::{Builder, Detail, OpenPart};
-use crate::model::{
-    Caveat, Frame, FunctionId, Overflow, Position, Positions, Stacks, Symbols, add_costs,
-};
+use crate::model::{Frame, FunctionId, Overflow, Position, Positions, Stacks, Symbols, add_costs};
 
 impl Builder {
     /// Adds one sample with its whole stack: each function from the root on, with the place where it
@@ -53,7 +51,7 @@ impl Builder {
 
     /// Adds whole stacks, with the self costs and calls that they imply.
     pub(crate) fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
-        self.book_stacks(part, stacks)?;
+        self.add_records(part, stacks)?;
         self.attach_stacks(part, stacks)
     }
 
@@ -65,18 +63,11 @@ impl Builder {
         if self.ignores_stacks || part.contribution > 0 || !stacks.frames().all(is_trimmed) {
             return self.add_stacks(part, &stacks);
         }
-        self.book_stacks(part, &stacks)?;
+        self.add_records(part, &stacks)?;
         self.flush()?;
         let draft = &mut self.drafts[part.draft];
         draft.stacked.clone_from(&draft.part.totals);
         draft.stacks = stacks;
-        Ok(())
-    }
-
-    fn book_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
-        if stacks.book(part, self)? {
-            self.drafts[part.draft].part.header.add(Caveat::CallsAreSamples);
-        }
         Ok(())
     }
 

@@ -1,13 +1,12 @@
 //! Whole call stacks, as a table in which each stack is a frame on top of a shorter one.
 
 mod preorder;
-mod records;
 
 pub(crate) use preorder::Preorder;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::units::Column;
+use super::costs::Column;
 use super::{FunctionId, IndexSet, Overflow, Position, add_costs};
 
 /// A function on a stack, and where it was: at a call, or at the cost if nothing is on top of it.
@@ -105,6 +104,10 @@ impl Stacks {
     /// The last frame of a stack.
     pub(crate) fn frame(&self, stack: usize) -> Frame {
         self.frames[self.frame_index(stack)]
+    }
+
+    pub(crate) fn frame_at(&self, index: usize) -> Frame {
+        self.frames[index]
     }
 
     pub(crate) fn function(&self, stack: usize) -> FunctionId {

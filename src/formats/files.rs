@@ -4,7 +4,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::gmon::could_hide_a_swap;
+use super::reports::gmon::could_hide_a_swap;
 use super::{Cause, Content, Error, Executable, Input, ReadOptions, Reader, Warning};
 use crate::model::{Overflow, Profile};
 use crate::names::printable;
@@ -42,7 +42,7 @@ impl Program {
             );
             return Err(Cause::invalid(text).into());
         } else if age > FASTEST_BUILD && could_hide_a_swap(&self.executable, data) {
-            reader.warnings.note(format_args!(
+            reader.state.warnings.note(format_args!(
                 "{name} is a little older than {program}; if that was rebuilt, two of its functions may have changed places unseen, so run it again"
             ));
         }
@@ -77,7 +77,8 @@ impl FileReader {
 
     pub(crate) fn add(&mut self, path: &Path, input: Input) -> Result<(), FileError> {
         let failed = |error: Error| FileError(path.into(), error);
-        let bytes = |input: Input| input.into_bytes().map_err(|error| failed(error.into()));
+        let bytes =
+            |input: Input| input.into_stream().into_bytes().map_err(|error| failed(error.into()));
         let is_data = self.awaits(input.content());
         let warnings = match (input.content(), self.program.as_mut().filter(|_| is_data)) {
             (_, Some(program)) => {
@@ -135,7 +136,7 @@ impl FileReader {
     /// Whether [`absorb`](Self::absorb) may have matched events otherwise than reading in turn does.
     /// An event that a formula names is not converted, and a batch sees only its own formulas.
     pub(crate) fn depends_on_batches(&self) -> bool {
-        self.reader.builder.has_mixed_units
+        self.reader.state.builder.has_mixed_units
     }
 
     pub(crate) fn finish(self) -> Result<Profile, Overflow> {

@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::input::json_in;
-use super::{Format, json};
+use super::Format;
+use super::input::json;
+use super::input::json::json_in;
 
 struct Kind {
     sign: Sign,
@@ -127,7 +128,7 @@ fn is_mach_o(head: &[u8]) -> bool {
 
 /// No such line ends in a number, so none is a folded stack.
 fn is_of_pprof_report(line: &[u8]) -> bool {
-    let is_table = super::fields::words(line).take(3).eq([&b"flat"[..], b"flat%", b"sum%"]);
+    let is_table = super::input::fields::words(line).take(3).eq([&b"flat"[..], b"flat%", b"sum%"]);
     let is_summary = line.starts_with(b"Showing nodes accounting for ");
     let is_traces = line.starts_with(b"-----------+---") && line.ends_with(b"-");
     let is_listing = line.ends_with(b"of Total") && line.contains_str("(flat, cum)");

@@ -4,45 +4,11 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use super::lines::{Lines, with_plain_spaces};
-use super::{
-    Cause, Reader, callgrind, fnccheck, folded, gprof, oprofile, perf, pose, pprof, pstats,
-    speedscope, v8,
-};
-
-/// What a format's module says about it.
-pub(super) struct Definition {
-    pub name: &'static str,
-    /// What a file of it is, as in "this is …".
-    pub description: &'static str,
-    /// The command that turns it into the callgrind format.
-    pub converter: &'static str,
-    pub syntax: Syntax,
-}
-
-/// How a format is told from others by its start, and how it is read.
-pub(super) enum Syntax {
-    /// Text that is read line by line, in constant memory.
-    Lines { signature: Signature, read: fn(&mut Lines, &mut Reader) -> Result<(), Cause> },
-    /// JSON, which is read whole, as UTF-8.
-    Json(Document),
-    /// Bytes that are read whole.
-    Binary(Document),
-}
-
-pub(super) struct Document {
-    /// Whether a file that starts with these bytes is one. They may end anywhere.
-    pub starts: fn(&[u8]) -> bool,
-    pub read: fn(&[u8], &mut Reader) -> Result<(), Cause>,
-}
-
-/// How a format of lines is known. Lines come without white space at either end.
-pub(super) enum Signature {
-    /// By one line that no other format has. The earliest such line decides.
-    Line(fn(&[u8]) -> bool),
-    /// By all the first lines together, if no other format claims one of them.
-    Overall(fn(&[&[u8]]) -> bool),
-}
+use super::callgrind;
+use super::input::definition::{Definition, Signature, Syntax};
+use super::input::lines::with_plain_spaces;
+use super::reports::{fnccheck, gprof, oprofile, pose, pstats};
+use super::sampled::{folded, perf, pprof, speedscope, v8};
 
 /// A format that can be read.
 #[derive(Clone, Copy)]

@@ -1,47 +1,31 @@
 //! Reading every supported format, and writing the callgrind format.
 
-mod ahead;
 mod callgrind;
-mod counted;
-mod declared;
-mod disassembly;
-mod elf;
-mod fields;
+mod detection;
 mod files;
-mod fnccheck;
-mod folded;
 mod foreign;
 mod format;
-mod gmon;
-mod gprof;
-mod gzip;
 mod input;
-mod jit;
-mod json;
-mod lines;
-mod oprofile;
-mod perf;
-mod perf_data;
-mod pose;
-mod pprof;
-mod problem;
-mod pstats;
 mod reader;
-mod speedscope;
-mod v8;
+mod reports;
+mod run;
+mod sampled;
+mod symbols;
 
 use std::io;
 
-pub(crate) use callgrind::{Run, Writer};
-pub(crate) use disassembly::{Disassembly, Instruction, Recorded};
+pub(crate) use callgrind::Writer;
+pub use detection::{Content, Input};
 pub(crate) use files::{FileError, FileReader};
-pub(crate) use folded::{INCOMPLETE as INCOMPLETE_STACK, is_comment as is_folded_comment};
 pub use format::Format;
-pub use gmon::Executable;
-pub use input::{Content, Input};
-pub(crate) use pprof::Encoder as PprofEncoder;
-pub use problem::{Cause, Error, Warning};
-pub use reader::{ReadOptions, Reader};
+pub use input::options::ReadOptions;
+pub use input::problem::{Cause, Error, Warning};
+pub use reader::Reader;
+pub use reports::gmon::Executable;
+pub(crate) use run::Run;
+pub(crate) use sampled::folded::{INCOMPLETE as INCOMPLETE_STACK, is_comment as is_folded_comment};
+pub(crate) use sampled::pprof::Encoder as PprofEncoder;
+pub(crate) use symbols::disassembly::{Disassembly, Instruction, Recorded};
 
 use crate::model::{Part, Profile, Symbols};
 

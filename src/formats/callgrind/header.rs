@@ -4,8 +4,8 @@ use bstr::{BString, ByteSlice};
 
 use super::CREATOR;
 use crate::formats::Cause;
-use crate::formats::fields::{decimal, words};
-use crate::formats::problem::quoted;
+use crate::formats::input::fields::{decimal, words};
+use crate::formats::input::problem::quoted;
 use crate::model::{Caveat, DerivedEvent, Event, Header, Positions};
 
 /// Who wrote a part, as far as that changes how it is read.

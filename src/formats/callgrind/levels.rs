@@ -6,9 +6,10 @@ use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header::Dialect;
-use crate::formats::Reader;
+use crate::formats::input::runs::RunKey;
+use crate::formats::input::state::ReadState;
 use crate::model::{
-    self, Builder, Caveat, Correction, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
+    Builder, Caveat, Correction, Dumps, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
 };
 use crate::names::Context;
 
@@ -20,13 +21,10 @@ pub(super) struct Name {
     pub is_inner: bool,
 }
 
-/// A process and its command.
-type Run = (u64, Option<BString>);
-
 struct Dump {
     part: OpenPart,
     /// If Callgrind wrote it: its run, and its number and thread there.
-    origin: Option<(Run, [Option<u64>; 2])>,
+    origin: Option<(RunKey, [Option<u64>; 2])>,
     stated: Option<Evidence>,
 }
 
@@ -59,7 +57,7 @@ impl Levels {
         let is_last = header.ends_its_run();
         let part = builder.open_part(header);
         if let Some((process, number)) = dump {
-            builder.add_dump(&part, process, model::Dumps::one(number, is_last));
+            builder.add_dump(&part, process, Dumps::one(number, is_last));
         }
         if dialect == Dialect::Callgrind {
             builder.set_signed_by_callgrind(&part);
@@ -74,10 +72,10 @@ impl Levels {
         }
     }
 
-    pub(super) fn name(&mut self, text: &[u8], reader: &mut Reader) -> Name {
-        let name = Name { id: reader.plain_name(text), is_inner: Context::is_inner_level(text) };
+    pub(super) fn name(&mut self, text: &[u8], state: &mut ReadState) -> Name {
+        let name = Name { id: state.plain_name(text), is_inner: Context::is_inner_level(text) };
         self.shows_one |= name.is_inner;
-        if reader.options.fold.joins_functions() {
+        if state.options.fold.joins_functions() {
             let function = Context::parse(text).function;
             if *self.originals.entry(name.id).or_insert_with(|| function.into()) != function {
                 self.joined.insert(name.id);
@@ -87,20 +85,20 @@ impl Levels {
     }
 
     /// Says what the block that the builder has just entered adds to its function's total.
-    pub(super) fn enter(&mut self, function: FunctionId, is_inner: bool, reader: &mut Reader) {
-        match (is_inner, reader.options.fold.recursion) {
-            (true, true) => reader.builder.state_total(&[]),
+    pub(super) fn enter(&mut self, function: FunctionId, is_inner: bool, state: &mut ReadState) {
+        match (is_inner, state.options.fold.recursion) {
+            (true, true) => state.builder.state_total(&[]),
             // One name stands for all deeper levels.
-            (true, false) => reader.builder.correct_total(&Correction::doubt()),
+            (true, false) => state.builder.correct_total(&Correction::doubt()),
             (false, _) => {}
         }
-        if reader.options.fold.joins_functions() {
+        if state.options.fold.joins_functions() {
             self.entered.insert((self.dumps.len() - 1, function));
         }
     }
 
-    pub(super) fn finish(self, reader: &mut Reader) -> Result<(), Overflow> {
-        let builder = &mut reader.builder;
+    pub(super) fn finish(self, state: &mut ReadState) -> Result<(), Overflow> {
+        let builder = &mut state.builder;
         for &(dump, function) in &self.entered {
             if self.joined.contains(&builder.symbols.function(function).name) {
                 builder.enter(&self.dumps[dump].part, function)?;
@@ -111,43 +109,9 @@ impl Levels {
         for Dump { part, origin, stated } in self.dumps {
             builder.set_evidence(&part, stated.unwrap_or(shown));
             if let Some((run, place)) = origin {
-                let dumps = reader.runs.0.entry(run).or_default();
-                dumps.shows_level |= self.shows_one;
-                dumps.is_ambiguous |= dumps.parts.insert(place, part).is_some();
+                state.runs.add(run, place, part, self.shows_one);
             }
         }
         Ok(())
-    }
-}
-
-/// Callgrind spreads a run over files, and a level in any of them speaks for all.
-#[derive(Default)]
-pub(in crate::formats) struct Runs(FxHashMap<Run, Dumps>);
-
-#[derive(Default)]
-struct Dumps {
-    parts: FxHashMap<[Option<u64>; 2], OpenPart>,
-    shows_level: bool,
-    /// A dump came twice, so these are several runs that had the same process id.
-    is_ambiguous: bool,
-}
-
-impl Runs {
-    /// `places` are those that the builder gave when it absorbed that of `later`.
-    pub(in crate::formats) fn absorb(&mut self, later: Self, places: &[OpenPart]) {
-        for (run, Dumps { parts, shows_level, is_ambiguous }) in later.0 {
-            let dumps = self.0.entry(run).or_default();
-            dumps.shows_level |= shows_level;
-            dumps.is_ambiguous |= is_ambiguous;
-            for (place, part) in parts {
-                dumps.is_ambiguous |= dumps.parts.insert(place, part.moved(places)).is_some();
-            }
-        }
-    }
-
-    pub(in crate::formats) fn share_levels(&self, builder: &mut Builder) {
-        for dumps in self.0.values().filter(|dumps| dumps.shows_level && !dumps.is_ambiguous) {
-            dumps.parts.values().for_each(|part| builder.set_evidence(part, Evidence::Levels));
-        }
     }
 }

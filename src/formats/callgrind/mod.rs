@@ -7,18 +7,14 @@ mod names;
 mod numbers;
 mod read;
 mod records;
-mod run;
 mod self_costs;
 mod stacks;
 mod write;
 
+use super::input::definition::{Definition, Signature, Syntax};
+use crate::model::{Evidence, Header, Marks};
 use header::{Dialect, HeaderLines};
-pub(super) use levels::Runs;
-pub(crate) use run::Run;
 pub(crate) use write::Writer;
-
-use super::format::{Definition, Signature, Syntax};
-use crate::model::{Evidence, Marks};
 
 pub(super) static FORMAT: Definition = Definition {
     name: "callgrind",
@@ -69,6 +65,11 @@ const UNATTRIBUTED: &str = "(unattributed)";
 /// Whether a file that starts with `head` names this crate as its creator.
 pub(super) fn is_ours(head: &[u8]) -> bool {
     HeaderLines::of_first_part(head).dialect == Dialect::Canonical
+}
+
+/// The header of the first part of a file that starts with `head`.
+pub(super) fn first_header(head: &[u8]) -> Header {
+    HeaderLines::of_first_part(head).complete()
 }
 
 fn is_signature(line: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::formats::fields::decimal;
+use crate::formats::input::fields::decimal;
 use crate::model::{FunctionId, NameId, Symbols};
 
 /// What the ids of one kind of name stand for. Writers count from 1, but an id may be any number.

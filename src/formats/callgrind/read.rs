@@ -13,15 +13,16 @@ use super::{
     BASIS_COMMENT, EVIDENCE_WORDS, MARK_COMMENT, MARKER, NEW_RUN, STACKS, TOTAL_COMMENT,
     is_signature,
 };
-use crate::formats::fields::words;
-use crate::formats::lines::{Block, Line, Lines};
-use crate::formats::problem::quoted;
-use crate::formats::{Cause, Reader};
+use crate::formats::Cause;
+use crate::formats::input::fields::words;
+use crate::formats::input::lines::{Block, Line, Lines};
+use crate::formats::input::problem::quoted;
+use crate::formats::input::state::ReadState;
 use crate::model::Evidence;
 
-pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> {
+pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut parser = Parser {
-        reader,
+        state,
         header: HeaderLines::default(),
         records: Records::default(),
         progress: Progress::default(),
@@ -33,12 +34,12 @@ pub(super) fn read(lines: &mut Lines, reader: &mut Reader) -> Result<(), Cause> 
     }
     let is_whole = parser.close_part(lines.number())?;
     if !is_whole && parser.header.dialect != Dialect::Yappi {
-        parser.reader.warnings.expect_line_end(lines);
+        parser.state.warnings.expect_line_end(lines);
     }
     if !parser.has_parts {
         return Err(Cause::invalid("the input ends before its `events:` line"));
     }
-    Ok(parser.records.finish(parser.reader)?)
+    Ok(parser.records.finish(parser.state)?)
 }
 
 /// How far the current part has come.
@@ -55,7 +56,7 @@ struct Progress {
 }
 
 struct Parser<'a> {
-    reader: &'a mut Reader,
+    state: &'a mut ReadState,
     header: HeaderLines,
     records: Records,
     progress: Progress,
@@ -69,7 +70,7 @@ impl Parser<'_> {
         let mut rest = block.text;
         loop {
             if self.progress.is_open && rest.first().is_some_and(|&first| starts_numbers(first)) {
-                (rest, _) = self.records.add_numbers(rest, block.number, self.reader)?;
+                (rest, _) = self.records.add_numbers(rest, block.number, self.state)?;
             }
             if rest.is_empty() {
                 return Ok(());
@@ -80,7 +81,7 @@ impl Parser<'_> {
             let is_unterminated = block.is_unterminated && end + 1 == rest.len();
             let line = Line { text: rest[..end].trim_ascii(), number, is_unterminated };
             match self.read_line(&line) {
-                Err(Cause::Invalid(_)) if is_unterminated => self.reader.warnings.unreadable(&line),
+                Err(Cause::Invalid(_)) if is_unterminated => self.state.warnings.unreadable(&line),
                 result => result?,
             }
             rest = &rest[end + 1..];
@@ -100,13 +101,13 @@ impl Parser<'_> {
             ([_, ..], [b'=', value @ ..]) if self.has_started || is_signature(text) => {
                 self.open_part()?;
                 self.progress.is_beyond_cachegrind |= key[0] != b'f' || value.starts_with(b"(1)");
-                self.records.add_line(key, value, line.number, self.reader)?
+                self.records.add_line(key, value, line.number, self.state)?
             }
             (_, [b':', value @ ..]) => self.read_header_line(key, value.trim_ascii(), line)?,
             ([], [b'#', ..] | [b'=', ..]) => self.read_comment(line)?,
             ([], &[first, ..]) if starts_numbers(first) && self.has_started => {
                 self.open_part()?;
-                match self.records.add_numbers(text, &mut (line.number - 1), self.reader)? {
+                match self.records.add_numbers(text, &mut (line.number - 1), self.state)? {
                     (_, Some(problem)) => {
                         return Err(Cause::invalid(format!("{problem}: {}", quoted(text))));
                     }
@@ -116,7 +117,7 @@ impl Parser<'_> {
             _ => false,
         };
         if !is_known && self.has_started {
-            self.reader.warnings.unreadable(line);
+            self.state.warnings.unreadable(line);
         }
         Ok(())
     }
@@ -127,18 +128,18 @@ impl Parser<'_> {
         if let Some(marks) = after(MARK_COMMENT) {
             self.records.mark_next_call(marks);
         } else if let Some(stacks) = &mut self.progress.stacks
-            && stacks.add_line(line, &mut self.records, self.reader)?
+            && stacks.add_line(line, &mut self.records, self.state)?
         {
             return Ok(true);
         } else if let Some(total) = after(TOTAL_COMMENT).filter(|_| is_ours) {
-            return Ok(self.progress.is_open && self.records.state_total(total, self.reader)?);
+            return Ok(self.progress.is_open && self.records.state_total(total, self.state)?);
         } else if let Some(basis) = after(BASIS_COMMENT).filter(|_| is_ours) {
             self.open_part()?;
             let stated = EVIDENCE_WORDS.iter().find(|(_, word)| word.as_bytes() == basis);
             self.progress.evidence = Some(stated.map_or(Evidence::Pairs, |it| it.0));
-            if basis == STACKS.as_bytes() && !self.reader.options.drop_stacks {
+            if basis == STACKS.as_bytes() && !self.state.options.drop_stacks {
                 self.progress.stacks = Some(StackLines::new(self.header.columns));
-                self.records.keep_self_costs(self.reader);
+                self.records.keep_self_costs(self.state);
             }
         } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {
             if self.header.has_events() {
@@ -180,7 +181,7 @@ impl Parser<'_> {
             return Err(Cause::invalid("the `events:` line must come before the first function"));
         }
         let header = self.header.complete();
-        self.records.open_part(header, &self.header, self.reader);
+        self.records.open_part(header, &self.header, self.state);
         (self.progress.is_open, self.has_parts) = (true, true);
         Ok(())
     }
@@ -189,19 +190,19 @@ impl Parser<'_> {
     fn close_part(&mut self, line: u64) -> Result<bool, Cause> {
         if !self.progress.is_open && !self.header.has(Key::Events) {
             if !self.header.is_blank() {
-                self.reader.warnings.cut_short(line, "it ends in a header");
+                self.state.warnings.cut_short(line, "it ends in a header");
             }
             return Ok(false);
         }
         self.open_part()?;
         let Progress { summary, is_beyond_cachegrind, totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
-        self.records.close_part(evidence, self.reader)?;
+        self.records.close_part(evidence, self.state)?;
         if let Some(stacks) = stacks {
-            stacks.attach(line, &mut self.records, self.reader)?;
+            stacks.attach(line, &mut self.records, self.state)?;
         }
         let dialect = self.header.dialect;
-        let sums: Vec<u64> = self.records.totals(self.reader).collect();
+        let sums: Vec<u64> = self.records.totals(self.state).collect();
         let adds_up =
             |claim: &Vec<u64>| sums.iter().zip(claim.iter().chain(repeat(&0))).all(|(a, b)| a == b);
         let has_summary = summary.is_some();
@@ -219,9 +220,9 @@ impl Parser<'_> {
             _ => None,
         };
         if let Some(sign) = missing {
-            self.reader.warnings.cut_short(line, sign);
+            self.state.warnings.cut_short(line, sign);
         } else if let (Dialect::Stackprof, Some(&[claimed])) = (dialect, totals.as_deref()) {
-            self.records.keep_rest(claimed, self.reader)?;
+            self.records.keep_rest(claimed, self.state)?;
         } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
             let mismatch = sums
                 .into_iter()
@@ -229,7 +230,7 @@ impl Parser<'_> {
                 .find(|(sum, claim)| sum != claim);
             if let Some((sum, claim)) = mismatch {
                 let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
-                self.reader.warnings.lost(line, text);
+                self.state.warnings.lost(line, text);
             }
         }
         Ok(is_whole)

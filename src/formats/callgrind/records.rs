@@ -7,8 +7,9 @@ use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::self_costs::BookedCosts;
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
-use crate::formats::fields::words;
-use crate::formats::{Cause, Reader};
+use crate::formats::Cause;
+use crate::formats::input::fields::words;
+use crate::formats::input::state::ReadState;
 use crate::model::{
     Builder, Call, Caveat, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks,
     NameId, ObjectId, OpenPart, Overflow, Position,
@@ -88,15 +89,15 @@ pub(super) struct Records {
 }
 
 impl Records {
-    pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, reader: &mut Reader) {
+    pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, state: &mut ReadState) {
         let events = header.events.len();
-        self.part = self.levels.open_part(header, lines.dialect, &mut reader.builder);
+        self.part = self.levels.open_part(header, lines.dialect, &mut state.builder);
         self.totals_before =
-            (0..events).map(|event| reader.builder.cost_so_far(&self.part, event)).collect();
+            (0..events).map(|event| state.builder.cost_so_far(&self.part, event)).collect();
         self.costs = vec![0; events];
         (self.columns, self.dialect) = (lines.columns, lines.dialect);
         (self.is_entered, self.started) = (false, None);
-        self.invocations = (self.dialect == Dialect::Xdebug && !reader.options.drop_stacks)
+        self.invocations = (self.dialect == Dialect::Xdebug && !state.options.drop_stacks)
             .then(|| Box::new(Invocations::new(events)));
         if lines.has(Key::Events) {
             self.current = Current { marks: self.current.marks, ..Current::default() };
@@ -104,25 +105,25 @@ impl Records {
     }
 
     /// The sum of the self costs since the part was opened.
-    pub(super) fn totals(&self, reader: &Reader) -> impl Iterator<Item = u64> {
-        let now = (0..).map(|event| reader.builder.cost_so_far(&self.part, event));
+    pub(super) fn totals(&self, state: &ReadState) -> impl Iterator<Item = u64> {
+        let now = (0..).map(|event| state.builder.cost_so_far(&self.part, event));
         self.totals_before.iter().zip(now).map(|(before, now)| now - before)
     }
 
     /// Keeps what the self costs of the first event leave of a `total` that is known to be right.
-    pub(super) fn keep_rest(&mut self, total: u64, reader: &mut Reader) -> Result<(), Overflow> {
-        let rest = self.totals(reader).next().map_or(0, |sum| total.saturating_sub(sum));
+    pub(super) fn keep_rest(&mut self, total: u64, state: &mut ReadState) -> Result<(), Overflow> {
+        let rest = self.totals(state).next().map_or(0, |sum| total.saturating_sub(sum));
         if rest == 0 {
             return Ok(());
         }
-        reader.warnings.note(format_args!(
+        state.warnings.note(format_args!(
             "{rest} of {total} samples are on no line, as those of the garbage collector are; they count as `{UNATTRIBUTED}`"
         ));
-        let function = reader.function(b"", b"", UNATTRIBUTED.as_bytes());
-        let function = reader.builder.symbols.add_function(function);
+        let function = state.function(b"", b"", UNATTRIBUTED.as_bytes());
+        let function = state.builder.symbols.add_function(function);
         self.is_entered = false;
-        reader.builder.enter(&self.part, function)?;
-        reader.builder.add_cost(Position::default(), &[rest])
+        state.builder.enter(&self.part, function)?;
+        state.builder.add_cost(Position::default(), &[rest])
     }
 
     pub(super) fn is_within_record(&self) -> bool {
@@ -144,18 +145,18 @@ impl Records {
     pub(super) fn close_part(
         &mut self,
         stated: Option<Evidence>,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<(), Overflow> {
         self.levels.close_part(stated);
-        self.invocations.take().map_or(Ok(()), |it| it.attach(&self.part, reader))
+        self.invocations.take().map_or(Ok(()), |it| it.attach(&self.part, state))
     }
 
-    pub(super) fn keep_self_costs(&mut self, reader: &Reader) {
-        self.self_costs = Some(BookedCosts::new(self.totals(reader)));
+    pub(super) fn keep_self_costs(&mut self, state: &ReadState) {
+        self.self_costs = Some(BookedCosts::new(self.totals(state)));
     }
 
-    pub(super) fn take_self_costs(&mut self, reader: &Reader) -> Option<BookedCosts> {
-        self.end_function(reader);
+    pub(super) fn take_self_costs(&mut self, state: &ReadState) -> Option<BookedCosts> {
+        self.end_function(state);
         self.self_costs.take()
     }
 
@@ -171,22 +172,22 @@ impl Records {
     pub(super) fn state_total(
         &mut self,
         text: &[u8],
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<bool, Overflow> {
         if !self.is_entered {
-            self.enter(reader)?;
+            self.enter(state)?;
         }
         if text == DOUBTFUL.as_bytes() {
-            reader.builder.correct_total(&Correction::doubt());
+            state.builder.correct_total(&Correction::doubt());
             return Ok(true);
         }
         if text == GUESSED_PAIRS.as_bytes() {
-            reader.builder.correct_total(&Correction::guessed_pairs());
+            state.builder.correct_total(&Correction::guessed_pairs());
             return Ok(true);
         }
         let Ok(total) = Numbers::new(text).costs(&mut self.costs) else { return Ok(false) };
-        if !(self.current.is_inner && reader.options.fold.recursion) {
-            reader.builder.state_total(total);
+        if !(self.current.is_inner && state.options.fold.recursion) {
+            state.builder.state_total(total);
         }
         Ok(true)
     }
@@ -197,10 +198,10 @@ impl Records {
         &mut self,
         mut text: &'t [u8],
         line: &mut u64,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<(&'t [u8], Option<Malformed>), Overflow> {
         if !self.is_entered {
-            self.enter(reader)?;
+            self.enter(state)?;
         }
         let (columns, file) = (self.columns, self.current.file);
         while text.first().is_some_and(|&first| starts_numbers(first)) {
@@ -219,32 +220,32 @@ impl Records {
                 match &self.started {
                     None => invocations.add_cost(at, costs),
                     Some(Started::Call(call)) => {
-                        invocations.add_call(call, at, &reader.builder.symbols)
+                        invocations.add_call(call, at, &state.builder.symbols)
                     }
                     Some(_) => invocations.reject(),
                 }
             }
             if let Some(started) = &self.started {
-                started.complete(position(file, coordinates), costs, &mut reader.builder)?;
+                started.complete(position(file, coordinates), costs, &mut state.builder)?;
                 self.started = None;
                 // Unlike the specification, Callgrind does not count from a record's second line.
                 if self.dialect != Dialect::Callgrind {
                     self.current.position = coordinates;
                 }
             } else {
-                reader.builder.add_cost(position(file, coordinates), costs)?;
+                state.builder.add_cost(position(file, coordinates), costs)?;
                 self.current.position_before = self.current.position;
                 self.current.position = coordinates;
             }
             if numbers.has_negative_cost {
-                reader.warnings.warn_with(
+                state.warnings.warn_with(
                     Caveat::NegativeCosts,
                     *line,
                     "a negative cost counts as 0",
                 );
             }
             if numbers.has_negative_position {
-                reader.warnings.warn(*line, "a position below 0 counts as unknown");
+                state.warnings.warn(*line, "a position below 0 counts as unknown");
             }
             text = numbers.next_lines();
         }
@@ -258,40 +259,40 @@ impl Records {
         key: &[u8],
         value: &[u8],
         line: u64,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<bool, Cause> {
         match key {
             b"fn" => {
-                self.abandon_record(line, reader);
-                let name = self.name(value, line, reader);
-                self.start_function(name, reader);
+                self.abandon_record(line, state);
+                let name = self.name(value, line, state);
+                self.start_function(name, state);
             }
             b"fl" => {
-                self.current.file = self.file(value, line, reader);
+                self.current.file = self.file(value, line, state);
                 self.current.function_file = Some(self.current.file);
             }
-            b"fi" | b"fe" => self.current.file = self.file(value, line, reader),
-            b"ob" => self.current.object = self.object(value, line, reader),
-            b"cob" => self.current.callee_object = Some(self.object(value, line, reader)),
-            b"cfi" | b"cfl" => self.current.callee_file = Some(self.file(value, line, reader)),
+            b"fi" | b"fe" => self.current.file = self.file(value, line, state),
+            b"ob" => self.current.object = self.object(value, line, state),
+            b"cob" => self.current.callee_object = Some(self.object(value, line, state)),
+            b"cfi" | b"cfl" => self.current.callee_file = Some(self.file(value, line, state)),
             b"cfn" => {
-                self.current.callee_name = Some(self.name(value, line, reader));
+                self.current.callee_name = Some(self.name(value, line, state));
                 self.current.callee = None;
             }
-            b"jfi" => self.current.jump_file = Some(self.file(value, line, reader)),
+            b"jfi" => self.current.jump_file = Some(self.file(value, line, state)),
             // These matter only for the ids they may define.
-            b"jfn" | b"frfn" => _ = self.name(value, line, reader),
+            b"jfn" | b"frfn" => _ = self.name(value, line, state),
             b"rec" => {}
             b"calls" => {
-                self.abandon_record(line, reader);
-                let call = self.call(value, reader)?;
+                self.abandon_record(line, state);
+                let call = self.call(value, state)?;
                 self.started = Some(match self.current.is_no_caller {
                     true => Started::Ignored,
                     false => Started::Call(call),
                 });
             }
             b"jump" | b"jcnd" => {
-                self.abandon_record(line, reader);
+                self.abandon_record(line, state);
                 let jump = self.jump(value, key == b"jcnd").map_err(Cause::invalid)?;
                 self.started = Some(Started::Jump(jump));
             }
@@ -301,33 +302,33 @@ impl Records {
     }
 
     /// Does what has to wait until the whole input is read.
-    pub(super) fn finish(self, reader: &mut Reader) -> Result<(), Overflow> {
-        self.place_callees(reader)?;
-        self.levels.finish(reader)
+    pub(super) fn finish(self, state: &mut ReadState) -> Result<(), Overflow> {
+        self.place_callees(state)?;
+        self.levels.finish(state)
     }
 
     /// Moves callees to where they turned out to be.
-    fn place_callees(&self, reader: &mut Reader) -> Result<(), Overflow> {
+    fn place_callees(&self, state: &mut ReadState) -> Result<(), Overflow> {
         if !self.has_assumed_callees {
             return Ok(());
         }
-        let places = self.functions.misplaced_callees(&reader.builder.symbols);
+        let places = self.functions.misplaced_callees(&state.builder.symbols);
         if places.is_empty() {
             return Ok(());
         }
-        reader.builder.redirect_calls(|callee| places.get(&callee).copied().unwrap_or(callee))
+        state.builder.redirect_calls(|callee| places.get(&callee).copied().unwrap_or(callee))
     }
 
-    fn end_function(&mut self, reader: &Reader) {
+    fn end_function(&mut self, state: &ReadState) {
         if let Some(mut self_costs) = self.self_costs.take() {
-            self_costs.book(self.current.function.unwrap_or_default(), self.totals(reader));
+            self_costs.book(self.current.function.unwrap_or_default(), self.totals(state));
             self.self_costs = Some(self_costs);
         }
     }
 
-    fn start_function(&mut self, Name { id: name, is_inner }: Name, reader: &mut Reader) {
-        self.end_function(reader);
-        let (current, symbols) = (&mut self.current, &mut reader.builder.symbols);
+    fn start_function(&mut self, Name { id: name, is_inner }: Name, state: &mut ReadState) {
+        self.end_function(state);
+        let (current, symbols) = (&mut self.current, &mut state.builder.symbols);
         // An old Python converter writes `fi=` where it means `fl=`.
         current.file = current.function_file.unwrap_or(current.file);
         let function = Function { object: current.object, file: current.file, name };
@@ -341,29 +342,29 @@ impl Records {
         self.is_entered = false;
     }
 
-    fn enter(&mut self, reader: &mut Reader) -> Result<(), Overflow> {
+    fn enter(&mut self, state: &mut ReadState) -> Result<(), Overflow> {
         let Current { object, file, function, .. } = self.current;
         let nameless = Function { object, file, name: NameId::UNKNOWN };
-        let function = function.unwrap_or_else(|| reader.builder.symbols.add_function(nameless));
+        let function = function.unwrap_or_else(|| state.builder.symbols.add_function(nameless));
         self.is_entered = true;
         if let Some(invocations) = &mut self.invocations {
-            invocations.start_block(function, &reader.builder.symbols);
+            invocations.start_block(function, &state.builder.symbols);
         }
-        reader.builder.enter(&self.part, function)?;
-        self.levels.enter(function, self.current.is_inner, reader);
+        state.builder.enter(&self.part, function)?;
+        self.levels.enter(function, self.current.is_inner, state);
         Ok(())
     }
 
-    fn abandon_record(&mut self, line: u64, reader: &mut Reader) {
+    fn abandon_record(&mut self, line: u64, state: &mut ReadState) {
         if self.started.take().is_some() {
-            reader.warnings.lost(line, "skipped a call or jump that lacks its second line");
+            state.warnings.lost(line, "skipped a call or jump that lacks its second line");
         }
     }
 
-    fn call(&mut self, text: &[u8], reader: &mut Reader) -> Result<Call, Cause> {
+    fn call(&mut self, text: &[u8], state: &mut ReadState) -> Result<Call, Cause> {
         let mut numbers = Numbers::new(text);
         let (count, _) = numbers.count().map_err(Cause::invalid)?;
-        let callee = self.callee(reader)?;
+        let callee = self.callee(state)?;
         let current = &mut self.current;
         let base = match self.dialect {
             Dialect::GoPprof => current.position_before,
@@ -382,7 +383,7 @@ impl Records {
     }
 
     /// The callee is bound this late because some writers put `cfi=` after `cfn=`.
-    fn callee(&mut self, reader: &mut Reader) -> Result<FunctionId, Cause> {
+    fn callee(&mut self, state: &mut ReadState) -> Result<FunctionId, Cause> {
         let current = &mut self.current;
         let (object, file) = (current.callee_object.take(), current.callee_file.take());
         if let (Some(callee), None, None) = (current.callee, object, file) {
@@ -396,7 +397,7 @@ impl Records {
                 .ok_or_else(|| Cause::invalid("`calls=` has no `cfn=` before it"))?
                 .id,
         };
-        let callee = reader.builder.symbols.add_function(function);
+        let callee = state.builder.symbols.add_function(function);
         if !self.dialect.is_exact() && (object.is_none() || file.is_none()) {
             let mentions = self.functions.mentions(callee);
             mentions.assumes_object |= object.is_none();
@@ -421,30 +422,30 @@ impl Records {
     }
 
     #[inline]
-    pub(super) fn object(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> ObjectId {
-        let object = self.objects.resolve(text, |path| reader.builder.symbols.add_object(path));
-        object.unwrap_or_else(|id| undefined("object", id, line, reader))
+    pub(super) fn object(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> ObjectId {
+        let object = self.objects.resolve(text, |path| state.builder.symbols.add_object(path));
+        object.unwrap_or_else(|id| undefined("object", id, line, state))
     }
 
     #[inline]
-    pub(super) fn file(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> FileId {
-        let file = self.files.resolve(text, |path| reader.builder.symbols.add_file(path));
-        file.unwrap_or_else(|id| undefined("file", id, line, reader))
+    pub(super) fn file(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> FileId {
+        let file = self.files.resolve(text, |path| state.builder.symbols.add_file(path));
+        file.unwrap_or_else(|id| undefined("file", id, line, state))
     }
 
     #[inline]
-    pub(super) fn name(&mut self, text: &[u8], line: u64, reader: &mut Reader) -> Name {
+    pub(super) fn name(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> Name {
         let is_go = self.dialect == Dialect::GoPprof;
         let name = self.names.resolve(text, |name| {
             // Valgrind drops the hashes of Rust's symbols, unless it leaves them to us.
-            let demangles = self.dialect == Dialect::Callgrind && !reader.options.keep_mangled;
+            let demangles = self.dialect == Dialect::Callgrind && !state.options.keep_mangled;
             let name = if demangles { demangle_with_context(name) } else { name.into() };
-            self.levels.name(if is_go { without_go_numbering(&name) } else { &name }, reader)
+            self.levels.name(if is_go { without_go_numbering(&name) } else { &name }, state)
         });
         name.unwrap_or_else(|id| {
             // Under its number it stays apart from other functions that have lost their names.
-            let name = self.levels.name(format!("??? ({})", id.0).as_bytes(), reader);
-            undefined::<NameId>("function", id, line, reader);
+            let name = self.levels.name(format!("??? ({})", id.0).as_bytes(), state);
+            undefined::<NameId>("function", id, line, state);
             name
         })
     }
@@ -455,9 +456,9 @@ fn undefined<T: Default>(
     kind: &str,
     Undefined(id): Undefined,
     line: u64,
-    reader: &mut Reader,
+    state: &mut ReadState,
 ) -> T {
-    reader.warnings.warn(
+    state.warnings.warn(
         line,
         format_args!("{kind} ({id}) is used before it is named, and counts as unknown"),
     );

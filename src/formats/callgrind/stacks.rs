@@ -3,9 +3,9 @@
 use super::header::Columns;
 use super::numbers::{Coordinates, Numbers};
 use super::records::{Records, position};
-use crate::formats::Reader;
-use crate::formats::fields::{first_word, words};
-use crate::formats::lines::Line;
+use crate::formats::input::fields::{first_word, words};
+use crate::formats::input::lines::Line;
+use crate::formats::input::state::ReadState;
 use crate::model::{Frame, Function, Overflow, Stacks};
 
 /// `OBJECT FILE FUNCTION FILE POSITION WORD…`, with names as ids.
@@ -38,21 +38,21 @@ impl StackLines {
         &mut self,
         line: &Line,
         records: &mut Records,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<bool, Overflow> {
         let after = |start: &str| line.text.strip_prefix(start.as_bytes()).map(<[u8]>::trim_ascii);
         if let Some(text) = after(STACK_COMMENT) {
             self.is_damaged |= !self.add_stack(text, records.events())?;
         } else if let Some(text) = after(FRAME_COMMENT) {
-            let frame = self.frame(text, line.number, records, reader);
+            let frame = self.frame(text, line.number, records, state);
             self.is_damaged |= frame.is_none();
             self.frames.extend(frame);
         } else if let Some(text) = after("# ob=") {
-            records.object(text, line.number, reader);
+            records.object(text, line.number, state);
         } else if let Some(text) = after("# fl=") {
-            records.file(text, line.number, reader);
+            records.file(text, line.number, state);
         } else if let Some(text) = after("# fn=") {
-            records.name(text, line.number, reader);
+            records.name(text, line.number, state);
         } else {
             return Ok(false);
         }
@@ -64,14 +64,14 @@ impl StackLines {
         self,
         line: u64,
         records: &mut Records,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Result<(), Overflow> {
-        let self_costs = records.take_self_costs(reader);
+        let self_costs = records.take_self_costs(state);
         if !self.is_damaged && self_costs.is_some_and(|costs| costs.are_those_of(&self.stacks)) {
-            return reader.builder.attach_stacks(records.part(), &self.stacks);
+            return state.builder.attach_stacks(records.part(), &self.stacks);
         }
         let text = "the stacks in the comments do not give the self costs of the records, so they are left out; was the file edited or cut?";
-        reader.warnings.warn(line, text);
+        state.warnings.warn(line, text);
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl StackLines {
         mut text: &[u8],
         line: u64,
         records: &mut Records,
-        reader: &mut Reader,
+        state: &mut ReadState,
     ) -> Option<Frame> {
         let mut id = || {
             let word;
@@ -88,16 +88,16 @@ impl StackLines {
             matches!(word, [b'(', .., b')']).then_some(word)
         };
         let function = Function {
-            object: records.object(id()?, line, reader),
-            file: records.file(id()?, line, reader),
-            name: records.name(id()?, line, reader).id,
+            object: records.object(id()?, line, state),
+            file: records.file(id()?, line, state),
+            name: records.name(id()?, line, state).id,
         };
-        let file = records.file(id()?, line, reader);
+        let file = records.file(id()?, line, state);
         let mut numbers = Numbers::new(text);
         let coordinates = numbers.position(self.columns, Coordinates::default()).ok()?;
         let has = |wanted: &str| words(numbers.rest()).any(|word| word == wanted.as_bytes());
         Some(Frame {
-            function: reader.builder.symbols.add_function(function),
+            function: state.builder.symbols.add_function(function),
             position: position(file, coordinates),
             is_inlined: has(INLINED),
             through_removed: has(THROUGH_REMOVED),

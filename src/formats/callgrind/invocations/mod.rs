@@ -6,11 +6,10 @@
 mod packed;
 mod paths;
 
+use crate::formats::input::state::ReadState;
+use crate::model::{Call, Frame, FunctionId, IndexSet, OpenPart, Overflow, Position, Symbols};
 use packed::Packed;
 use paths::{Paths, push_node};
-
-use crate::formats::Reader;
-use crate::model::{Call, Frame, FunctionId, IndexSet, OpenPart, Overflow, Position, Symbols};
 
 /// The memory for invocations that wait for their caller.
 const BUDGET_MIB: usize = 96;
@@ -66,11 +65,11 @@ impl Invocations {
     }
 
     /// Gives the stacks to their part, or says why there are none.
-    pub(super) fn attach(self, part: &OpenPart, reader: &mut Reader) -> Result<(), Overflow> {
-        match self.0.and_then(|forest| forest.finish(&reader.builder.symbols)) {
-            Ok((paths, frames)) => reader.builder.attach_stacks(part, &paths.into_stacks(&frames)?),
+    pub(super) fn attach(self, part: &OpenPart, state: &mut ReadState) -> Result<(), Overflow> {
+        match self.0.and_then(|forest| forest.finish(&state.builder.symbols)) {
+            Ok((paths, frames)) => state.builder.attach_stacks(part, &paths.into_stacks(&frames)?),
             Err(setback) => {
-                reader.warnings.note(format_args!(
+                state.warnings.note(format_args!(
                     "{setback}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"
                 ));
                 Ok(())

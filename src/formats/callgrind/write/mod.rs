@@ -2,6 +2,7 @@
 //!
 //! It keeps to what KCachegrind, `callgrind_annotate` and gprof2dot all read alike.
 
+mod ahead;
 mod header;
 mod ids;
 mod passage;
@@ -11,17 +12,15 @@ mod text;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use header::write_header;
-use ids::Ids;
-use passage::{Mention, Passage};
-use text::Text;
-
 use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
-use crate::formats::ahead;
 use crate::graph::CallGraph;
 use crate::model::{
     Body, Call, CanonicalOrder, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols,
 };
+use header::write_header;
+use ids::Ids;
+use passage::{Mention, Passage};
+use text::Text;
 
 /// About 100 KB of text, which is worth the handing over between cores.
 const RECORDS_PER_PASSAGE: usize = 5_000;

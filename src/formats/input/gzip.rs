@@ -1,0 +1,92 @@
+//! Telling gzip, and unpacking it, at once or on a thread of its own.
+
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use flate2::bufread::GzDecoder;
+
+const MAGIC: &[u8] = b"\x1f\x8b";
+
+pub(in crate::formats) enum Compression {
+    None,
+    Gzip,
+}
+
+/// How a stream is packed, and the stream from its start again.
+pub(in crate::formats) fn sniff<R: Read>(
+    mut source: R,
+) -> io::Result<(Compression, Chain<Cursor<Vec<u8>>, R>)> {
+    let mut start = Vec::new();
+    source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    let compression = if start == MAGIC { Compression::Gzip } else { Compression::None };
+    Ok((compression, Cursor::new(start).chain(source)))
+}
+
+/// The content of a stream that may be packed.
+pub(in crate::formats) fn unpacked<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    Ok(match sniff(source)? {
+        (Compression::Gzip, source) => Box::new(Gunzip::new(source)),
+        (Compression::None, source) => Box::new(source),
+    })
+}
+
+/// All members of a stream. Unlike `MultiGzDecoder`, it allows the zeros that tapes and `dd` pad with.
+struct Gunzip<R>(Option<GzDecoder<BufReader<R>>>);
+
+impl<R: Read> Gunzip<R> {
+    fn new(source: R) -> Self {
+        Self(Some(GzDecoder::new(BufReader::with_capacity(64 << 10, source))))
+    }
+}
+
+impl<R: Read> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
+            if let length @ 1.. = member.read(buffer)? {
+                return Ok(length);
+            }
+            let rest = member.get_mut();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            let has_more = !rest.fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|it| GzDecoder::new(it.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// A stream that another thread unpacks, a few blocks ahead of its reader.
+pub(in crate::formats) struct Inflating {
+    blocks: Receiver<io::Result<Vec<u8>>>,
+    current: Cursor<Vec<u8>>,
+}
+
+impl Inflating {
+    pub(in crate::formats) fn new(source: impl Read + Send + 'static) -> Self {
+        const BLOCK: u64 = 256 << 10;
+        let (sender, blocks) = sync_channel(4);
+        std::thread::spawn(move || {
+            let mut source = Gunzip::new(source);
+            loop {
+                let mut block = Vec::with_capacity(BLOCK as usize);
+                let result = source.by_ref().take(BLOCK).read_to_end(&mut block);
+                // What comes before an error is still worth reading.
+                if sender.send(Ok(block)).is_err() || !matches!(result, Ok(1..)) {
+                    return result.err().map(|error| sender.send(Err(error)));
+                }
+            }
+        });
+        Self { blocks, current: Cursor::default() }
+    }
+}
+
+impl Read for Inflating {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.fill_buf()?.is_empty() {
+            let Ok(block) = self.blocks.recv() else { break };
+            self.current = Cursor::new(block?);
+        }
+        self.current.read(buffer)
+    }
+}

@@ -1,0 +1,12 @@
+//! What all formats are read with: bytes, lines, fields, warnings, and the profile so far.
+
+pub(super) mod definition;
+pub(super) mod fields;
+pub(super) mod gzip;
+pub(super) mod json;
+pub(super) mod lines;
+pub(super) mod options;
+pub(super) mod problem;
+pub(super) mod runs;
+pub(super) mod state;
+pub(super) mod stream;

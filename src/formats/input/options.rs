@@ -1,0 +1,31 @@
+//! What a reader keeps.
+
+use bstr::BString;
+use std::path::PathBuf;
+
+use crate::model::{Detail, Grouping};
+use crate::names::Fold;
+
+/// What to keep while reading. The default is everything, with readable names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// How finely costs are kept.
+    pub detail: Detail,
+    /// Which parts are added up.
+    pub grouping: Grouping,
+    /// Which functions are joined.
+    pub fold: Fold,
+    /// Leave C++ and Rust symbols mangled. Of callgrind files, only Valgrind's own are demangled.
+    pub keep_mangled: bool,
+    /// The program of an OProfile report that does not name it.
+    pub program: Option<BString>,
+    /// How many callers to append to the names in perf's stacks, as Callgrind does: `f'g'main`.
+    pub separate_callers: usize,
+    /// Keep only pairs of caller and callee, even where the input has whole stacks.
+    pub drop_stacks: bool,
+    /// For perf: leave inlined code in the function that holds it.
+    pub ignore_inlining: bool,
+    /// For `perf.data`: a folder with copies of the recorded files, which is searched first.
+    pub symfs: Option<PathBuf>,
+}

@@ -1,0 +1,88 @@
+//! What the text of a frame means, in the dialects of py-spy, async-profiler and V8.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use crate::formats::input::fields::{decimal, file_and_line, hexadecimal};
+use crate::formats::input::state::ReadState;
+use crate::formats::symbols::jit::{Scripts, without_java_tier};
+use crate::model::{Frame, Function, Position};
+use crate::names::{is_shared_library, process_frame};
+
+#[derive(Default)]
+pub(super) struct Frames {
+    /// The same few frames come again and again, and each is parsed once.
+    known: FxHashMap<Box<[u8]>, Frame>,
+    pub scripts: Scripts,
+}
+
+impl Frames {
+    pub(super) fn get(&mut self, text: &[u8], state: &mut ReadState) -> Frame {
+        self.known.get(text).copied().unwrap_or_else(|| {
+            let frame = self.parse(text, state);
+            self.known.insert(text.into(), frame);
+            frame
+        })
+    }
+
+    fn parse(&mut self, text: &[u8], state: &mut ReadState) -> Frame {
+        let (text, is_inlined) = without_java_tier(text);
+        let (function, position) = self.scripts.add(b"", text, state).unwrap_or_else(|| {
+            let (name, path, line) = located(text).unwrap_or((text, b"", 0));
+            let (name, symbols) = (state.plain_name(name), &mut state.builder.symbols);
+            let mut function = Function { name, ..Function::default() };
+            match is_shared_library(path) {
+                true => function.object = symbols.add_object(path),
+                false => function.file = symbols.add_file(path),
+            }
+            (symbols.add_function(function), Position::at_line(function.file, line))
+        });
+        Frame { is_inlined, ..Frame::new(function, position) }
+    }
+}
+
+/// The frames of a stack. py-spy's frame for a process quotes a command, which may hold `;` itself.
+pub(super) fn split(stack: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(stack);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = match process_frame(text) {
+            Some((start, command)) => command.find("\";").map(|at| start.len() + at + 1),
+            None => text.find_byte(b';'),
+        };
+        rest = end.map(|end| &text[end + 1..]);
+        Some(text[..end.unwrap_or(text.len())].trim_ascii())
+    })
+}
+
+/// The name, path and line of `name (path:line)` or `name (path)`.
+pub(super) fn located(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
+    let inside = text.strip_suffix(b")")?;
+    let mut depth = 1;
+    let opening = inside.iter().rposition(|&byte| {
+        depth += i64::from(byte == b')') - i64::from(byte == b'(');
+        depth == 0
+    })?;
+    let name = inside[..opening].strip_suffix(b" ").filter(|name| !name.is_empty())?;
+    let place = &inside[opening + 1..];
+    let (path, line) = file_and_line(place).unwrap_or((place, 0));
+    is_path(path, line > 0).then_some((name, path, line))
+}
+
+/// Parentheses also hold parameters and remarks, as in `f (int)` and `[unknown] (deleted)`.
+fn is_path(text: &[u8], has_line: bool) -> bool {
+    let is_extension = |it: &[u8]| {
+        it.first().is_some_and(u8::is_ascii_lowercase) && it.iter().all(u8::is_ascii_alphanumeric)
+    };
+    matches!(text, [b'<', .., b'>'] | [b'/', ..])
+        || has_line && text.iter().any(u8::is_ascii_alphabetic)
+        || text.rsplit_once_str(".").is_some_and(|(_, extension)| is_extension(extension))
+        || is_shared_library(text)
+}
+
+/// The id in py-spy's `thread (123)` or `thread (0x7F3A): MainThread`.
+pub(super) fn thread(text: &[u8]) -> Option<u64> {
+    let (id, rest) = text.strip_prefix(b"thread (")?.split_once_str(")")?;
+    let id = id.strip_prefix(b"0x").map_or_else(|| decimal(id), hexadecimal)?;
+    matches!(rest, [] | [b':', ..]).then_some(id)
+}

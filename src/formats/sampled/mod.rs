@@ -1,0 +1,8 @@
+//! The formats that hold whole stacks of samples.
+
+pub(super) mod folded;
+pub(super) mod perf;
+pub(super) mod perf_data;
+pub(super) mod pprof;
+pub(super) mod speedscope;
+pub(super) mod v8;

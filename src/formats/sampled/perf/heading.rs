@@ -1,0 +1,165 @@
+//! The line that starts a sample. perf prints the chosen fields in one fixed order:
+//!
+//! `command pid/tid [cpu] mode date time: period event: payload address source weight ip symbol (object)`
+
+use bstr::ByteSlice;
+
+use super::syntax::{end_of_symbol, split_address};
+use crate::formats::Cause;
+use crate::formats::input::fields::{decimal, first_word, hexadecimal};
+
+/// The kernel cuts a command to this many bytes.
+const LONGEST_COMMAND: usize = 15;
+
+/// How wide perf prints these, with the blank before them.
+const PERIOD_WIDTH: usize = 11;
+const ADDRESS_WIDTH: usize = 17;
+
+pub(super) struct Sample<'a> {
+    /// It may hold blanks, numbers and colons.
+    pub command: &'a [u8],
+    /// Printed only with `-F +pid`.
+    pub process: Option<u64>,
+    pub thread: Option<u64>,
+    pub period: Option<u64>,
+    /// Empty if it is not printed.
+    pub event: &'a [u8],
+    /// All that follows the event.
+    pub rest: &'a [u8],
+    has_time: bool,
+}
+
+impl<'a> Sample<'a> {
+    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
+        let blanks = (1..line.len()).filter(|&at| line[at] == b' ' && line[at - 1] != b' ');
+        let readings = blanks.take(LONGEST_COMMAND.div_ceil(2));
+        let mut without_time = None;
+        for sample in readings.filter_map(|at| Self::after_command(&line[..at], &line[at..])) {
+            if sample.has_time {
+                return Some(sample);
+            } else if without_time.is_none()
+                || sample.command.len() <= LONGEST_COMMAND && sample.is_better_than(&without_time)
+            {
+                without_time = Some(sample);
+            }
+        }
+        without_time
+    }
+
+    /// Of two readings without a time, the later has more of the line in its command. That is right
+    /// if the earlier took a word of the command for the event.
+    fn is_better_than(&self, earlier: &Option<Self>) -> bool {
+        earlier.as_ref().is_some_and(|earlier| self.rest.len() < earlier.rest.len())
+    }
+
+    /// Whether no line of another format looks like it.
+    pub(super) fn is_unmistakable(&self) -> bool {
+        let has_symbol =
+            || self.frame().is_ok_and(|it| it.and_then(|it| end_of_symbol(it.1)).is_some());
+        !self.event.is_empty() && (self.has_time || has_symbol())
+    }
+
+    /// Whether the line could be whole, with no frames to come below it.
+    pub(super) fn is_complete(&self) -> bool {
+        let is_payload = !self.rest.is_empty() && split_address(self.rest).is_none();
+        !self.event.is_empty() && (is_payload || self.rest.ends_with(b")"))
+    }
+
+    /// The address and the text of the sampled frame, if it is on this line. Other addresses and
+    /// symbols may come before it.
+    pub(super) fn frame(&self) -> Result<Option<(u64, &'a [u8])>, Cause> {
+        let rest = self.rest;
+        // The first column has lost its padding to the event.
+        let columns = (1..rest.len()).filter(|&at| rest[at] == b' ' && rest[at - 1] != b' ');
+        let padded = columns.filter_map(|at| {
+            let (word, after) = first_word(&rest[at..]);
+            let blanks_after = rest.len() - at - after.len() - width(&rest[at..]);
+            let is_frame = width(&rest[at..]) >= ADDRESS_WIDTH && blanks_after == 1;
+            Some((hexadecimal(word).filter(|_| is_frame)?, after))
+        });
+        if let Some(frame) = padded.max_by_key(|(_, text)| text.contains(&b'(')) {
+            return Ok(Some(frame));
+        }
+
+        // A pasted text may have lost all padding.
+        let Some(mut frame) = split_address(rest) else {
+            let has_object =
+                rest.ends_with(b")") && (rest.contains_str(" (/") || rest.contains_str(" (["));
+            return if has_object { Err(ambiguous()) } else { Ok(None) };
+        };
+        loop {
+            let after_object = |end| split_address(frame.1[end..].split_once_str(") ")?.1);
+            let second = end_of_symbol(frame.1).and_then(after_object);
+            let second = second.filter(|(_, text)| end_of_symbol(text).is_some());
+            let column =
+                split_address(frame.1).filter(|(_, text)| !matches!(text, [] | [b'(', ..]));
+            match second.or(column) {
+                Some(later) => frame = later,
+                None if frame.1.starts_with(b"|") && frame.1.ends_with(b")") => {
+                    return Err(ambiguous());
+                }
+                None => return Ok(Some(frame).filter(|_| !frame.1.starts_with(b"|"))),
+            }
+        }
+    }
+
+    /// `rest` starts with the blanks after the command.
+    fn after_command(command: &'a [u8], mut rest: &'a [u8]) -> Option<Self> {
+        let mut take = |is_wanted: fn(&[u8]) -> bool| {
+            let (word, width) = (first_word(rest).0, width(rest));
+            is_wanted(word).then(|| {
+                rest = &rest[width..];
+                (word, width)
+            })
+        };
+        let ids = take(|word| word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some()));
+        let cpu = take(
+            |word| matches!(word, [b'[', cpu @ .., b']'] if cpu == b"-01" || decimal(cpu).is_some()),
+        );
+        if ids.is_some() {
+            // The processor's mode.
+            take(|word| !word.is_empty() && word.find_not_byteset(b"KUHGgMESp").is_none());
+        }
+        let date = take(|word| matches!(word, [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _]));
+        let time_of_day = date.and_then(|_| take(|word| word.get(2) == Some(&b':')));
+        let has_time = take(is_time).or(time_of_day).is_some();
+        let period = take(|word| decimal(word).is_some());
+        let event = take(|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
+
+        // In `pool 1   702 cycles:`, only the padding tells a thread's id from a period.
+        let is_id = |(word, width): (&[u8], usize)| (word.len() + 2..PERIOD_WIDTH).contains(&width);
+        if !has_time && cpu.is_none() && period.is_some_and(is_id) && !ids.is_some_and(is_id) {
+            return None;
+        }
+        let is_sample =
+            has_time && event.is_some() || ids.is_some() && (has_time || event.is_some());
+        let ids = ids.unwrap_or_default().0;
+        let (process, thread) = ids.split_once_str("/").unwrap_or((b"", ids));
+        is_sample.then(|| Self {
+            command,
+            process: decimal(process),
+            thread: decimal(thread),
+            period: period.and_then(|(word, _)| decimal(word)),
+            event: event.map_or(b"", |(event, _)| &event[..event.len() - 1]),
+            rest: rest.trim_ascii_start(),
+            has_time,
+        })
+    }
+}
+
+/// Of the first word with the blanks before it.
+fn width(text: &[u8]) -> usize {
+    text.len() - text.trim_ascii_start().len() + first_word(text).0.len()
+}
+
+fn is_time(word: &[u8]) -> bool {
+    let parts = word.strip_suffix(b":").and_then(|time| time.split_once_str("."));
+    parts.is_some_and(|(seconds, fraction)| decimal(seconds).and(decimal(fraction)).is_some())
+}
+
+fn ambiguous() -> Cause {
+    Cause::invalid(
+        "this layout does not show where the symbol starts; give perf.data itself, or run: \
+         perf script -F comm,pid,tid,time,period,event,ip,sym,symoff,dso",
+    )
+}

@@ -1,0 +1,207 @@
+//! Both forms of a recording as one stream of whole records, for `linux-perf-data` to order.
+//!
+//! That crate allocates what a header claims, gives up on a file whose end is missing, and does not
+//! skip the tracing data of a pipe. So headers are read here, and it sees only checked records.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+
+use super::bytes::{Bytes, append};
+use super::damaged;
+use super::features::{Attribute, Features};
+use crate::formats::Cause;
+use crate::formats::input::stream::Stream;
+use crate::model::{Event, TooManyEvents};
+
+const ATTRIBUTE: u32 = 64;
+const TRACING_DATA: u32 = 66;
+const TRACE_INFO: u32 = 70;
+const TRACE: u32 = 71;
+const FEATURE: u32 = 80;
+
+const RECORD_HEADER: usize = 8;
+const PIPE_HEADER: u64 = 16;
+const FILE_HEADER: u64 = 104;
+
+pub(super) enum Ending {
+    Whole,
+    Cut(&'static str),
+    Refused(Cause),
+}
+
+pub(super) struct Container {
+    pub features: Features,
+    /// For each attribute in the stream, its index in `features`.
+    pub events: Vec<usize>,
+}
+
+/// The stream ends early if the recording does, and then says why in `ending`.
+pub(super) fn open<'a>(
+    input: Stream<'a>,
+    ending: &'a RefCell<Ending>,
+) -> Result<(impl Read + 'a, Container), Cause> {
+    let is_big_endian = input.head().starts_with(b"2ELIFREP");
+    let mut start = Bytes { rest: input.head(), is_big_endian };
+    let mut header = start.take(8).unwrap_or_default().to_vec();
+    let is_pipe = start.number(8) == Some(PIPE_HEADER);
+    let mut features = Features::new(is_big_endian);
+    let source: Box<dyn Read> = if is_pipe {
+        let mut source = input.into_source();
+        source.read_exact(&mut [0; PIPE_HEADER as usize])?;
+        source
+    } else {
+        Box::new(data_of_file(input.into_file()?, &mut features, ending)?)
+    };
+    let source = BufReader::with_capacity(256 << 10, source);
+    let mut records = Records { source, is_big_endian, record: Cursor::default(), ending };
+    while let Some(kind @ (ATTRIBUTE | FEATURE)) = records.advance()? {
+        let mut body = Bytes { rest: &records.record.get_ref()[RECORD_HEADER..], is_big_endian };
+        if kind == ATTRIBUTE {
+            features
+                .attributes
+                .push(Attribute::parse(body).ok_or_else(|| damaged("an event is cut"))?);
+        } else if let Some(feature) = body.number(8) {
+            features.add(feature, body.rest)?;
+        }
+    }
+    if features.attributes.len() > Event::MOST {
+        return Err(TooManyEvents.into());
+    } else if features.attributes.is_empty() {
+        return Err(Cause::invalid("the recording is cut short: it ends before it names an event"));
+    }
+
+    append(&mut header, PIPE_HEADER, 8, is_big_endian);
+    let mut events = Vec::new();
+    for (event, attribute) in features.attributes.iter().enumerate() {
+        for body in attribute.records(is_big_endian) {
+            for (number, width) in
+                [(ATTRIBUTE as usize, 4), (0, 2), (RECORD_HEADER + body.len(), 2)]
+            {
+                append(&mut header, number as u64, width, is_big_endian);
+            }
+            header.extend(body);
+            events.push(event);
+        }
+    }
+    Ok((Cursor::new(header).chain(records), Container { features, events }))
+}
+
+/// Reads what lies before and after the records, and gives those.
+fn data_of_file(
+    mut file: File,
+    features: &mut Features,
+    ending: &RefCell<Ending>,
+) -> Result<impl Read + use<>, Cause> {
+    let (length, is_big_endian) = (file.metadata()?.len(), features.is_big_endian);
+    let mut section = |offset: u64, size: u64| {
+        offset.checked_add(size).filter(|&end| end <= length)?;
+        let mut bytes = vec![0; size.try_into().ok()?];
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
+        Some(bytes)
+    };
+    let numbers = |rest: &[u8]| {
+        let mut bytes = Bytes { rest, is_big_endian };
+        Vec::from_iter(std::iter::from_fn(|| bytes.number(8)))
+    };
+    let no_header = || Cause::invalid("the recording is cut short or damaged in its header");
+    let header = section(0, FILE_HEADER).map(|it| numbers(&it)).unwrap_or_default();
+    let [_, _, entry_size @ 80..=4096, entries, entries_size, start, size, _, _, ref flags @ ..] =
+        header[..]
+    else {
+        return Err(no_header());
+    };
+    let mut room_for_ids = length;
+    for entry in
+        section(entries, entries_size).ok_or_else(no_header)?.chunks_exact(entry_size as usize)
+    {
+        let (attribute, ids) = entry.split_at(entry.len() - 16);
+        let ids = numbers(ids);
+        room_for_ids = room_for_ids.checked_sub(ids[1]).ok_or_else(no_header)?;
+        let mut attribute =
+            Attribute::parse(Bytes { rest: attribute, is_big_endian }).ok_or_else(no_header)?;
+        attribute.ids = numbers(&section(ids[0], ids[1]).ok_or_else(no_header)?);
+        features.attributes.push(attribute);
+    }
+
+    // perf writes the size of the data, and all that follows it, when it ends.
+    let present =
+        (0..256).filter(|&bit| size > 0 && flags[bit as usize / 64] >> (bit % 64) & 1 == 1);
+    for (feature, place) in present.zip(0..) {
+        let entry = section(start.saturating_add(size).saturating_add(16 * place), 16);
+        match entry.map(|it| numbers(&it)).and_then(|it| section(it[0], it[1])) {
+            Some(content) => features.add(feature, &content)?,
+            None => {
+                _ = ending.replace(Ending::Cut("the build ids and names at its end are missing"))
+            }
+        }
+    }
+    if size == 0 {
+        ending.replace(Ending::Cut("perf was stopped before it could finish the file"));
+    }
+    file.seek(SeekFrom::Start(start.min(length)))?;
+    Ok(file.take(if size == 0 { u64::MAX } else { size }))
+}
+
+struct Records<'a> {
+    source: BufReader<Box<dyn Read + 'a>>,
+    is_big_endian: bool,
+    record: Cursor<Vec<u8>>,
+    ending: &'a RefCell<Ending>,
+}
+
+impl Records<'_> {
+    /// Takes the next record and gives its type, unless there is no more to be had.
+    fn advance(&mut self) -> io::Result<Option<u32>> {
+        self.record.set_position(0);
+        self.record.get_mut().clear();
+        let ending = match self.next() {
+            Ok(Ok(kind)) => return Ok(kind),
+            Ok(Err(ending)) => ending,
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Ending::Cut("its last record is incomplete")
+            }
+            Err(error) => return Err(error),
+        };
+        self.ending.replace(ending);
+        self.record.get_mut().clear();
+        self.source = BufReader::with_capacity(0, Box::new(io::empty()));
+        Ok(None)
+    }
+
+    fn next(&mut self) -> io::Result<Result<Option<u32>, Ending>> {
+        let (record, is_big_endian) = (self.record.get_mut(), self.is_big_endian);
+        if self.source.by_ref().take(RECORD_HEADER as u64).read_to_end(record)? == 0 {
+            return Ok(Ok(None));
+        }
+        let header = Bytes { rest: record, is_big_endian }.record_header();
+        let (kind, _, size) = header.ok_or(io::ErrorKind::UnexpectedEof)?;
+        if size < RECORD_HEADER {
+            return Ok(Err(Ending::Cut(
+                "a record is damaged, and what follows it cannot be found",
+            )));
+        } else if matches!(kind, TRACE_INFO | TRACE) {
+            return Ok(Err(Ending::Refused(Cause::invalid(
+                "this is a hardware trace, such as Intel PT or Arm SPE, which is not read; \
+                 run: perf script --itrace=i100usg | perf2callgrind",
+            ))));
+        }
+        record.resize(size, 0);
+        self.source.read_exact(&mut record[RECORD_HEADER..])?;
+        if kind == TRACING_DATA {
+            let length = Bytes { rest: &record[RECORD_HEADER..], is_big_endian }.number(4);
+            io::copy(&mut self.source.by_ref().take(length.unwrap_or(0)), &mut io::sink())?;
+        }
+        Ok(Ok(Some(kind)))
+    }
+}
+
+impl Read for Records<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.record.position() == self.record.get_ref().len() as u64 {
+            // The crate has had the events, and has no need of the features.
+            while let Some(ATTRIBUTE | FEATURE) = self.advance()? {}
+        }
+        self.record.read(buffer)
+    }
+}

@@ -1,0 +1,64 @@
+//! The symbols of the kernel, and of code that was made at run time. Both are lists in text.
+
+use std::fs::{self};
+use std::io::Read;
+
+use bstr::{BString, ByteSlice};
+
+use super::lookup::Lookup;
+use crate::formats::input::fields::{first_word, hexadecimal};
+use crate::formats::symbols::elf::{Binding, Candidate, SymbolTable};
+
+/// At the addresses of the recording. The name of a module's function ends in a tab and `[module]`.
+pub(super) fn symbols(
+    lookup: &Lookup,
+    build_id: Option<&[u8]>,
+    (anchor, recorded): &(BString, u64),
+) -> Option<SymbolTable> {
+    let running = lookup.is_same_kernel.then(|| "/proc/kallsyms".into());
+    let copy = build_id.and_then(|id| lookup.cached(id, "kallsyms"));
+    running.into_iter().chain(copy).find_map(|path: std::path::PathBuf| {
+        let text = fs::read(path).ok()?;
+        let mut candidates: Vec<_> = text.lines().filter_map(kernel_symbol).collect();
+        // The kernel moves at each boot, and shows zeros to those who may not know where to.
+        let found = candidates.iter().find(|it| it.name == anchor)?.start;
+        if found == 0 || *recorded == 0 {
+            return None;
+        }
+        candidates.retain(|it| found == *recorded || !it.name.contains(&b'\t'));
+        for it in &mut candidates {
+            const LONGEST_FUNCTION: u64 = 64 << 10;
+            it.start = it.start.wrapping_sub(found).wrapping_add(*recorded);
+            it.limit = it.start.saturating_add(LONGEST_FUNCTION);
+        }
+        // Of two equally good names, perf shows the later.
+        candidates.reverse();
+        Some(SymbolTable::new(candidates))
+    })
+}
+
+fn kernel_symbol(line: &[u8]) -> Option<Candidate<'_>> {
+    let (address, rest) = first_word(line);
+    let (binding, name) = match first_word(rest) {
+        (b"T", name) => (Binding::Global, name),
+        (b"t", name) => (Binding::Local, name),
+        (b"W" | b"w", name) => (Binding::Weak, name),
+        _ => return None,
+    };
+    Some(Candidate { name, start: hexadecimal(address)?, size: None, limit: 0, binding })
+}
+
+/// The lines of `perf-PID.map`: `START SIZE NAME`. Of those for one address, the last counts.
+pub(super) fn generated_symbols(map: &[u8]) -> SymbolTable {
+    let symbol = |line| {
+        let number = |word: &[u8]| hexadecimal(word.strip_prefix(b"0x").unwrap_or(word));
+        let (start, rest) = first_word(line);
+        let (size, name) = first_word(rest);
+        let (start, size) = (number(start)?, Some(number(size)?));
+        Some(Candidate { name, start, size, limit: 0, binding: Binding::Global })
+    };
+    let mut candidates: Vec<_> = map.lines().rev().filter_map(symbol).collect();
+    candidates.sort_by_key(|it| it.start);
+    candidates.dedup_by_key(|it| it.start);
+    SymbolTable::new(candidates)
+}

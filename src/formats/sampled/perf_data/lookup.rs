@@ -1,0 +1,240 @@
+//! Finding the very file that was recorded, and its debug information.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use bstr::ByteSlice;
+use object::{Object, ObjectSegment, ReadCache, ReadRef};
+
+use super::features::Features;
+use super::identity::{Identity, is_running_kernel, is_same_build, own_vdso};
+use crate::formats::ReadOptions;
+
+const DEBUG_FOLDER: &str = "/usr/lib/debug";
+
+/// Why an object gets no names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flaw {
+    Missing,
+    /// Its build id differs.
+    Rebuilt,
+    /// The recording has no build id for it, and something else differs.
+    Changed,
+    Stripped,
+    /// Of code that was made at run time.
+    WithoutMap,
+}
+
+pub(super) enum Content {
+    File(PathBuf),
+    Memory(Vec<u8>),
+}
+
+/// An ELF file that fits the recording.
+pub(super) struct Binary {
+    pub content: Content,
+    /// Whether its build id proves that.
+    pub is_proven: bool,
+    build_id: Vec<u8>,
+    /// The range of each segment in the file, and its address.
+    segments: Vec<(Range<u64>, u64)>,
+    code_ends: Vec<u64>,
+}
+
+impl Binary {
+    fn open(path: PathBuf) -> Option<Self> {
+        // A recording may name anything, and a device or a pipe would never end.
+        let cache = ReadCache::new(File::open(Some(&path).filter(|it| it.is_file())?).ok()?);
+        Self::describe(&cache, Content::File(path))
+    }
+
+    fn describe<'a>(data: impl ReadRef<'a>, content: Content) -> Option<Self> {
+        let file = object::File::parse(data).ok()?;
+        let (mut segments, mut code_ends) = (Vec::new(), Vec::new());
+        for segment in file.segments() {
+            let (offset, size) = segment.file_range();
+            segments.push((offset..offset.checked_add(size)?, segment.address()));
+            code_ends.extend(segment.permissions().executable().then_some(offset + size));
+        }
+        let build_id = file.build_id().ok().flatten().unwrap_or_default().into();
+        Some(Self { content, is_proven: false, build_id, segments, code_ends })
+    }
+
+    /// The address that the file itself gives to an offset.
+    pub(super) fn address(&self, offset: u64) -> Option<u64> {
+        let (range, address) = self.segments.iter().find(|(range, _)| range.contains(&offset))?;
+        address.checked_add(offset - range.start)
+    }
+
+    pub(super) fn lowest_address(&self) -> u64 {
+        self.segments.iter().map(|&(_, address)| address).min().unwrap_or(0)
+    }
+
+    pub(super) fn read(&self) -> Option<Vec<u8>> {
+        match &self.content {
+            Content::File(path) => fs::read(path).ok(),
+            Content::Memory(bytes) => Some(bytes.clone()),
+        }
+    }
+}
+
+pub(super) struct Lookup {
+    symfs: Option<PathBuf>,
+    /// perf's copies of the files that it has recorded.
+    cache: Option<PathBuf>,
+    /// When the recording was last written, if it is a file.
+    written: Option<SystemTime>,
+    pub is_same_kernel: bool,
+}
+
+impl Lookup {
+    pub(super) fn new(
+        features: &Features,
+        written: Option<SystemTime>,
+        options: &ReadOptions,
+    ) -> Self {
+        let cache = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
+        let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".debug")));
+        let is_same_kernel = is_running_kernel(features);
+        Self { symfs: options.symfs.clone(), cache, written, is_same_kernel }
+    }
+
+    pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, Flaw> {
+        let copies = ["elf", "vdso"].into_iter().filter_map(|name| self.cached(id, name));
+        let files = self.places(&path.to_path_lossy()).into_iter().chain(copies);
+        let mut flaw = Flaw::Missing;
+        for binary in files.filter_map(Binary::open).chain(self.vdso(path)) {
+            if is_same_build(id, &binary.build_id) {
+                return Ok(Binary { is_proven: true, ..binary });
+            }
+            flaw = Flaw::Rebuilt;
+        }
+        Err(flaw)
+    }
+
+    /// Without a build id, a file must look as it did: its code ends in the same page, and unless
+    /// it is a copy under `--symfs`, it has the same inode and is older than the recording.
+    pub(super) fn by_appearance(
+        &self,
+        path: &[u8],
+        identity: &Identity,
+        mapped_end: u64,
+    ) -> Result<Binary, Flaw> {
+        const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
+        let original = path.to_path_lossy();
+        let Some(binary) = self.places(&original).into_iter().find_map(Binary::open) else {
+            return self.vdso(path).ok_or(Flaw::Missing);
+        };
+        let page_ends = |&end: &u64| PAGE_SIZES.map(|size| end.checked_next_multiple_of(size));
+        // The loader first maps a whole library with the rights of its first segment.
+        let holds_code =
+            binary.segments.first().is_some_and(|it| binary.code_ends.contains(&it.0.end));
+        let has_same_layout = holds_code
+            || binary.code_ends.iter().flat_map(page_ends).any(|end| end == Some(mapped_end));
+        let is_original = matches!(&binary.content, Content::File(found) if *found == original);
+        let is_replaced = |file: fs::Metadata| {
+            self.written.is_some_and(|written| file.modified().is_ok_and(|it| it > written))
+                || has_other_inode(&file, identity)
+        };
+        match has_same_layout && !(is_original && fs::metadata(&original).is_ok_and(is_replaced)) {
+            true => Ok(binary),
+            false => Err(Flaw::Changed),
+        }
+    }
+
+    /// The separate debug file of an object that has none of its own, by build id or debug link.
+    pub(super) fn debug_file(&self, path: &[u8], file: &object::File) -> Option<Vec<u8>> {
+        let id = file.build_id().ok().flatten();
+        let link = file.gnu_debuglink().ok().flatten();
+        let path = path.to_path_lossy();
+        let linked = link.zip(path.parent()).into_iter().flat_map(|((name, _), folder)| {
+            let folders =
+                [folder.into(), folder.join(".debug"), under(DEBUG_FOLDER.as_ref(), folder)];
+            folders.map(|folder: PathBuf| folder.join(name.to_path_lossy()))
+        });
+        let copy = id.and_then(|id| self.cached(id, "debug"));
+        let fits = |bytes: &Vec<u8>| match id {
+            Some(id) => has_debug_information(bytes, id),
+            None => link.is_some_and(|(_, checksum)| crc(bytes) == checksum),
+        };
+        self.read_all(id.map(by_id).into_iter().chain(linked), copy).find(fits)
+    }
+
+    /// The file that `dwz` has moved the common entries of this one to.
+    pub(super) fn shared_debug_file(&self, file: &object::File) -> Option<Vec<u8>> {
+        let (path, id) = file.gnu_debugaltlink().ok()??;
+        let paths = [by_id(id), path.to_path_lossy().into()];
+        self.read_all(paths.into_iter(), None).find(|bytes| has_debug_information(bytes, id))
+    }
+
+    fn read_all(
+        &self,
+        paths: impl Iterator<Item = PathBuf>,
+        copy: Option<PathBuf>,
+    ) -> impl Iterator<Item = Vec<u8>> {
+        let paths = paths.flat_map(|path| self.places(&path)).chain(copy);
+        paths.filter(|path| path.is_file()).filter_map(|path| fs::read(path).ok())
+    }
+
+    pub(super) fn cached(&self, id: &[u8], name: &str) -> Option<PathBuf> {
+        Some(self.cache.as_ref()?.join(id_path(id)).join(name))
+    }
+
+    /// Under `--symfs` with its whole path or only its name, and then where it was.
+    pub(super) fn places(&self, path: &Path) -> Vec<PathBuf> {
+        if !path.is_absolute() {
+            return Vec::new();
+        }
+        let name = path.file_name().unwrap_or_default();
+        let copies = self.symfs.iter().flat_map(|root| [under(root, path), root.join(name)]);
+        copies.chain([path.into()]).collect()
+    }
+
+    fn vdso(&self, path: &[u8]) -> Option<Binary> {
+        let bytes = (path == b"[vdso]" && self.is_same_kernel).then(own_vdso)??;
+        Binary::describe(&bytes[..], Content::Memory(bytes.clone()))
+    }
+}
+
+fn under(root: &Path, path: &Path) -> PathBuf {
+    root.join(path.strip_prefix("/").unwrap_or(path))
+}
+
+fn id_path(id: &[u8]) -> String {
+    let digits: String = id.iter().map(|byte| format!("{byte:02x}")).collect();
+    let (folder, name) = digits.split_at(digits.len().min(2));
+    format!(".build-id/{folder}/{name}")
+}
+
+fn by_id(id: &[u8]) -> PathBuf {
+    format!("{DEBUG_FOLDER}/{}.debug", id_path(id)).into()
+}
+
+fn has_debug_information(bytes: &[u8], id: &[u8]) -> bool {
+    object::File::parse(bytes).is_ok_and(|file| {
+        file.build_id() == Ok(Some(id))
+            && (file.has_debug_symbols() || file.symbol_table().is_some())
+    })
+}
+
+fn crc(bytes: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum()
+}
+
+/// An overlay shows another device than the kernel records, and then inodes cannot be compared.
+#[cfg(target_os = "linux")]
+fn has_other_inode(file: &fs::Metadata, identity: &Identity) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let id = file.dev();
+    let found = ((id >> 8 & 0xfff) as u32, (id & 0xff | id >> 12 & 0xfff00) as u32);
+    matches!(*identity, Identity::Inode { device, number, .. } if device == found && number != file.ino())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_other_inode(_: &fs::Metadata, _: &Identity) -> bool {
+    false
+}

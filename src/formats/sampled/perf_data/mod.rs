@@ -1,0 +1,71 @@
+//! `perf.data`, as a file or as the stream of `perf record -o -`.
+//!
+//! Samples become stacks of addresses as they are read. Each distinct address gets its names at the end.
+
+mod bytes;
+mod container;
+mod features;
+mod identity;
+mod kernel;
+mod location;
+mod lookup;
+mod naming;
+mod objects;
+mod realigned;
+mod recording;
+mod sample;
+mod tasks;
+mod unwind;
+mod unwind_input;
+
+use std::cell::RefCell;
+
+use linux_perf_data::linux_perf_event_reader::{BranchSampleFormat, SampleFormat};
+use linux_perf_data::{PerfFileReader, PerfFileRecord, UserRecordType};
+
+use crate::formats::Cause;
+use crate::formats::input::state::ReadState;
+use crate::formats::input::stream::Stream;
+use container::{Container, Ending};
+use recording::Recording;
+
+pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(), Cause> {
+    let ending = RefCell::new(Ending::Whole);
+    let written = input.modified();
+    let (stream, Container { features, events }) = container::open(input, &ending)?;
+    let PerfFileReader { mut perf_file, mut record_iter } =
+        PerfFileReader::parse_pipe(stream).map_err(damaged)?;
+    let attributes = perf_file.event_attributes().to_vec();
+    if attributes.iter().any(|it| {
+        it.attr.sample_format.contains(SampleFormat::BRANCH_STACK)
+            && it.attr.branch_sample_format.contains(BranchSampleFormat::CALL_STACK)
+    }) {
+        let text = "LBR stacks are not read, so callers are missing; record with --call-graph fp or dwarf, or use: perf script | perf2callgrind";
+        state.warnings.warn(None, text);
+    }
+
+    let mut recording = Recording::new(features, events, &attributes, written, &state.options);
+    while let Some(record) = record_iter.next_record(&mut perf_file).map_err(damaged)? {
+        match record {
+            PerfFileRecord::EventRecord { attr_index, record } => {
+                recording.add(attr_index, record)?
+            }
+            PerfFileRecord::UserRecord(it)
+                if it.record_type == UserRecordType::PERF_HEADER_BUILD_ID =>
+            {
+                recording.objects.features.add_build_id(it.misc, &it.data.as_slice());
+            }
+            PerfFileRecord::UserRecord(_) => {}
+        }
+    }
+    match ending.replace(Ending::Whole) {
+        Ending::Whole => {}
+        Ending::Cut(sign) => state.warnings.cut_short(None, sign),
+        Ending::Refused(cause) => return Err(cause),
+    }
+    recording.book(state)
+}
+
+fn damaged(error: impl std::fmt::Display) -> Cause {
+    Cause::invalid(format!("the recording is damaged: {error}"))
+}

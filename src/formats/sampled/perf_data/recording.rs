@@ -1,0 +1,347 @@
+//! Following the records, and adding up samples as stacks of locations.
+
+use std::time::SystemTime;
+
+use bstr::{BString, ByteSlice};
+use linux_perf_data::AttributeDescription;
+use linux_perf_data::linux_perf_event_reader::{
+    CpuMode, EventRecord, Mmap2FileId, RawEventRecord, RecordType, SampleRecord, SamplingPolicy,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::bytes::Bytes;
+use super::features::Features;
+use super::identity::{Identity, KERNEL_NAME};
+use super::location::Location;
+use super::objects::{Kind, Objects};
+use super::sample::Counter;
+use super::tasks::{Mapping, Tasks};
+use super::unwind::{Snapshot, Unwinder};
+use super::{damaged, naming, sample};
+use crate::formats::input::state::ReadState;
+use crate::formats::sampled::perf::{Events, Thread, check_size};
+use crate::formats::{Cause, ReadOptions};
+use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally};
+
+/// By parent and location, parents first.
+type Tree = IndexMap<(Option<u32>, u32), Tally>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Program {
+    /// An index into `Recording::executables`.
+    Known(usize),
+    /// A run that has not yet mapped its executable, or never will.
+    OfRun(usize),
+}
+
+#[derive(Default)]
+struct Troubles {
+    /// perf states these twice, as they happen and at its end.
+    lost: [u64; 2],
+    unreadable: u64,
+    unwound: u64,
+    too_deep: u64,
+    without_unwinder: bool,
+}
+
+pub(super) struct Recording {
+    pub objects: Objects,
+    tasks: Tasks,
+    unwinder: Option<Unwinder>,
+    /// By attribute of the stream: its event, and the period of a sample that states none.
+    attributes: Vec<(usize, u64)>,
+    event_of_id: FxHashMap<u64, usize>,
+    latest_values: FxHashMap<(Option<u64>, Option<i32>), u64>,
+    keeps_threads: bool,
+    executables: IndexSet<BString>,
+    locations: IndexSet<Location>,
+    trees: IndexMap<(Program, Option<Thread>), Tree>,
+    stack_count: usize,
+    troubles: Troubles,
+    frames: Vec<Location>,
+    counters: Vec<Counter>,
+}
+
+impl Recording {
+    pub(super) fn new(
+        features: Features,
+        events: Vec<usize>,
+        attributes: &[AttributeDescription],
+        written: Option<SystemTime>,
+        options: &ReadOptions,
+    ) -> Self {
+        let period = |it: &AttributeDescription| match it.attr.sampling_policy {
+            SamplingPolicy::Period(period) => period.get(),
+            _ => 1,
+        };
+        let ids = features.attributes.iter().enumerate();
+        let ids = ids.flat_map(|(event, it)| it.ids.iter().map(move |&id| (id, event)));
+        let architecture = features.architecture.as_ref().map(|it| it.as_bytes());
+        Self {
+            unwinder: Unwinder::new(architecture.unwrap_or(std::env::consts::ARCH.as_bytes())),
+            attributes: events.into_iter().zip(attributes.iter().map(period)).collect(),
+            event_of_id: ids.collect(),
+            objects: Objects::new(features, written, options),
+            keeps_threads: options.grouping == Grouping::Parts,
+            tasks: Tasks::default(),
+            latest_values: FxHashMap::default(),
+            executables: IndexSet::default(),
+            locations: IndexSet::default(),
+            trees: IndexMap::default(),
+            stack_count: 0,
+            troubles: Troubles::default(),
+            frames: Vec::new(),
+            counters: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, attribute: usize, record: RawEventRecord) -> Result<(), Cause> {
+        /// On a fork: perf made it up for a process that was running already.
+        const IS_MADE_UP: u16 = 1 << 13;
+        const EXECUTABLE: u32 = 4;
+        let (features, (event, period)) = (&self.objects.features, self.attributes[attribute]);
+        let is_big_endian = features.is_big_endian;
+        if record.record_type == RecordType::SAMPLE {
+            let read_format = features.attributes[event].read_format(is_big_endian);
+            match sample::parse(&record, read_format, &mut self.counters) {
+                Some(sample) => self.add_sample(&sample, event, period)?,
+                None => self.troubles.unreadable += 1,
+            }
+            return Ok(());
+        } else if record.record_type == RecordType::LOST_SAMPLES {
+            let count = Bytes { rest: &record.data.as_slice(), is_big_endian }.number(8);
+            self.troubles.lost[1] = self.troubles.lost[1].saturating_add(count.unwrap_or(0));
+        } else if has_overlong_build_id(&record) {
+            return Err(damaged("a mapping's build id is longer than 20 bytes"));
+        }
+        match record.parse().map_err(damaged)? {
+            EventRecord::Lost(it) => {
+                self.troubles.lost[0] = self.troubles.lost[0].saturating_add(it.count)
+            }
+            EventRecord::Fork(it) if it.pid == it.tid && record.misc & IS_MADE_UP == 0 => {
+                self.tasks.fork(it.ppid, it.pid);
+            }
+            EventRecord::Comm(it) if it.pid == it.tid || it.is_execve => {
+                if it.is_execve {
+                    self.tasks.exec(it.pid);
+                }
+                self.tasks.rename(it.pid, &it.name.as_slice());
+            }
+            EventRecord::Mmap(it) if it.is_executable => {
+                let span = [it.address, it.length, it.page_offset];
+                self.map(it.pid, it.cpu_mode, span, &it.path.as_slice(), Identity::Unknown);
+            }
+            EventRecord::Mmap2(it)
+                if it.protection & EXECUTABLE != 0 || it.cpu_mode == CpuMode::Kernel =>
+            {
+                let identity = match it.file_id {
+                    Mmap2FileId::BuildId(id) => Identity::BuildId(id),
+                    Mmap2FileId::InodeAndVersion(it) => Identity::Inode {
+                        device: (it.major, it.minor),
+                        number: it.inode,
+                        generation: it.inode_generation,
+                    },
+                };
+                let span = [it.address, it.length, it.page_offset];
+                self.map(it.pid, it.cpu_mode, span, &it.path.as_slice(), identity);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn map(
+        &mut self,
+        process: i32,
+        mode: CpuMode,
+        [start, length, offset]: [u64; 3],
+        path: &[u8],
+        identity: Identity,
+    ) {
+        if let Some(anchor) = path.strip_prefix(KERNEL_NAME.as_bytes()) {
+            self.objects.kernel_anchor = Some((anchor.into(), offset));
+        } else if mode == CpuMode::User {
+            let (object, kind) =
+                self.objects.mapped(path, identity, offset.saturating_add(length), process);
+            let offset = if kind == Kind::Generated { start } else { offset };
+            let file = Some(self.objects.path(object))
+                .filter(|it| kind == Kind::File && it.starts_with(b"/"));
+            self.tasks.map(
+                process,
+                start,
+                Mapping { end: start.saturating_add(length), offset, object },
+                file,
+            );
+        }
+    }
+
+    fn add_sample(
+        &mut self,
+        sample: &SampleRecord,
+        event: usize,
+        period: u64,
+    ) -> Result<(), Cause> {
+        let costs = self.costs(sample, event, period);
+        if costs.is_empty() {
+            return Ok(());
+        }
+        let run = self.find_frames(sample);
+        let program = self.tasks.executable(run).map_or(Program::OfRun(run), |path| {
+            let known = self.executables.get_index_of(path);
+            Program::Known(known.unwrap_or_else(|| self.executables.insert_full(path.clone()).0))
+        });
+        let id = |id: Option<i32>| id.and_then(|id| id.try_into().ok());
+        let thread =
+            self.keeps_threads.then(|| Thread { process: id(sample.pid), thread: id(sample.tid) });
+        let (tree, mut stack) = (self.trees.entry((program, thread)).or_default(), None);
+        let known = tree.len();
+        for &location in self.frames.iter().rev() {
+            let entry = tree.entry((stack, self.locations.insert_full(location).0 as u32));
+            stack = Some(entry.index() as u32);
+            entry.or_default();
+        }
+        self.stack_count += tree.len() - known;
+        check_size(self.objects.features.attributes.len(), self.stack_count)?;
+        let tally = &mut tree[stack.expect("a sample has a frame") as usize];
+        for (event, cost) in costs {
+            tally.add_samples(1)?;
+            tally.add_cost(event, cost)?;
+        }
+        Ok(())
+    }
+
+    /// A sample that carries counters stands for what each has counted since the sample before.
+    fn costs(
+        &mut self,
+        sample: &SampleRecord,
+        event: usize,
+        period: u64,
+    ) -> SmallVec<[(usize, u64); 2]> {
+        if self.counters.is_empty() {
+            return [(event, sample.period.unwrap_or(period))].into_iter().collect();
+        }
+        let features = &self.objects.features;
+        let thread =
+            sample.tid.filter(|_| features.attributes[event].is_inherited(features.is_big_endian));
+        let cost = |&Counter { value, id }: &Counter| {
+            let before = self.latest_values.insert((id, thread), value).unwrap_or(0);
+            let event = id.map_or(Some(event), |id| self.event_of_id.get(&id).copied())?;
+            Some((event, value.checked_sub(before).filter(|&cost| cost > 0)?))
+        };
+        self.counters.iter().filter_map(cost).collect()
+    }
+
+    /// Fills `frames`, innermost first, and gives the run that the sample belongs to.
+    fn find_frames(&mut self, sample: &SampleRecord) -> usize {
+        /// These stand in a chain before the addresses of each mode, as negative numbers.
+        const KERNEL_FOLLOWS: i64 = -128;
+        const USER_FOLLOWS: i64 = -512;
+        let process = &*self.tasks.process(sample.pid.unwrap_or(-1));
+        let (mut mode, mut is_return) = (sample.cpu_mode, false);
+        self.frames.clear();
+        let chain =
+            sample.callchain.iter().flat_map(|it| (0..it.len()).filter_map(|at| it.get(at)));
+        for address in chain {
+            (mode, is_return) = match address as i64 {
+                KERNEL_FOLLOWS => (CpuMode::Kernel, false),
+                USER_FOLLOWS => (CpuMode::User, false),
+                -4095..0 => (CpuMode::Unknown, false),
+                _ => {
+                    self.frames.push(Location::new(mode, process, address, is_return));
+                    (mode, true)
+                }
+            };
+        }
+        let has_user_chain = mode == CpuMode::User && is_return;
+        if let Some((registers, (stack, length))) = sample.user_regs.as_ref().zip(sample.user_stack)
+            && !has_user_chain
+            && !stack.is_empty()
+        {
+            let stack = stack.as_slice();
+            let stack = &stack[..stack.len().min(length as usize)];
+            let snapshot = Snapshot { stack, process, objects: &self.objects };
+            let unwinder = self.unwinder.as_mut();
+            self.troubles.without_unwinder |= unwinder.is_none();
+            let is_too_deep =
+                unwinder.and_then(|it| it.unwind(registers, snapshot, &mut self.frames));
+            self.troubles.unwound += 1;
+            self.troubles.too_deep += u64::from(is_too_deep == Some(true));
+        }
+        if self.frames.is_empty() {
+            let at = |address| Location::new(sample.cpu_mode, process, address, false);
+            self.frames.push(sample.ip.map_or(Location::UNKNOWN, at));
+        }
+        process.run
+    }
+
+    pub(super) fn book(self, state: &mut ReadState) -> Result<(), Cause> {
+        self.troubles.report(state);
+        let mut samples = vec![0_u64; self.locations.len()];
+        for (&(_, location), tally) in self.trees.values().flatten() {
+            samples[location as usize] += tally.samples;
+        }
+        let frames = naming::frames(&self.locations, &samples, &self.objects, state);
+
+        let mut parts: IndexMap<_, Stacks> = IndexMap::default();
+        for (&(program, thread), tree) in &self.trees {
+            let program = match program {
+                Program::Known(index) => Some(&self.executables[index]),
+                Program::OfRun(run) => self.tasks.program(run),
+            };
+            let (stacks, mut stack_of) = (parts.entry((program, thread)).or_default(), Vec::new());
+            for (&(parent, location), tally) in tree {
+                let parent = parent.map(|parent| stack_of[parent as usize]);
+                let push = |parent, &frame| Some(stacks.push(parent, frame));
+                let stack =
+                    frames[location as usize].iter().fold(parent, push).expect("it has a frame");
+                stacks.tally_mut(stack).absorb(tally)?;
+                stack_of.push(stack);
+            }
+        }
+        let features = &self.objects.features;
+        let names: Vec<_> =
+            (0..features.attributes.len()).map(|it| features.event_name(it)).collect();
+        let events = Events::new(&names, parts.values(), true)?;
+        for ((program, thread), stacks) in parts {
+            events.book(program.map(|it| it.as_bytes()), thread, stacks, state)?;
+        }
+        Ok(())
+    }
+}
+
+impl Troubles {
+    fn report(&self, state: &mut ReadState) {
+        let warnings = &mut state.warnings;
+        if let lost @ 1.. = self.lost[0].max(self.lost[1]) {
+            warnings.lost(
+                None,
+                format_args!("perf lost {lost} samples; record with a lower -F or a larger -m"),
+            );
+        }
+        if self.unreadable > 0 {
+            warnings
+                .lost(None, format_args!("skipped {} samples that are damaged", self.unreadable));
+        }
+        if self.without_unwinder {
+            warnings.warn(None, "DWARF stacks are unwound only for x86-64 and AArch64, so callers are missing; run: perf script | perf2callgrind");
+        }
+        if self.too_deep > self.unwound / 20 {
+            warnings.note(format_args!(
+                "{}% of the stacks were deeper than perf's copy of them, and lack their outer callers; \
+                 record with --call-graph dwarf,65528",
+                100 * self.too_deep / self.unwound
+            ));
+        }
+    }
+}
+
+/// `linux-perf-data` panics on one.
+fn has_overlong_build_id(record: &RawEventRecord) -> bool {
+    const HAS_BUILD_ID: u16 = 1 << 14;
+    /// The process, the thread, and the mapping's start, length and offset come first.
+    const PLACE_OF_LENGTH: usize = 32;
+    record.record_type == RecordType::MMAP2
+        && record.misc & HAS_BUILD_ID != 0
+        && record.data.as_slice().get(PLACE_OF_LENGTH).is_some_and(|&length| length > 20)
+}

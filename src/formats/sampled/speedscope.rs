@@ -1,0 +1,260 @@
+//! speedscope's JSON: a table of frames, and for each thread its samples or a timeline of frames.
+
+use bstr::{BString, ByteSlice};
+use serde::Deserialize;
+use serde_json::Number;
+
+use crate::formats::Cause;
+use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::fields::decimal;
+use crate::formats::input::json;
+use crate::formats::input::state::ReadState;
+use crate::formats::symbols::declared::Declared;
+use crate::model::{Event, Frame, FunctionId, Header, Overflow, Position, Stacks};
+
+pub(in crate::formats) static FORMAT: Definition = Definition {
+    name: "speedscope",
+    description: "a speedscope profile",
+    converter: "any2callgrind",
+    syntax: Syntax::Json(Document { starts, read }),
+};
+
+/// Any one of the long arrays may be all that is seen.
+fn starts(head: &[u8]) -> bool {
+    let arrays = ["shared.frames", "profiles.samples", "profiles.weights", "profiles.events"];
+    json::has_any(head, &arrays)
+}
+
+#[derive(Deserialize)]
+struct File {
+    shared: Shared,
+    profiles: Vec<Thread>,
+}
+
+#[derive(Deserialize)]
+struct Shared {
+    frames: Vec<SharedFrame>,
+}
+
+#[derive(Deserialize)]
+struct SharedFrame {
+    name: BString,
+    file: Option<BString>,
+    line: Option<i64>,
+}
+
+/// Not an enum by `type`, for which serde would first copy all of the JSON.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Thread {
+    #[serde(rename = "type")]
+    kind: Kind,
+    name: Option<BString>,
+    unit: Unit,
+    end_value: Option<Number>,
+    /// Indexes of frames, outermost first.
+    samples: Option<Vec<Vec<u32>>>,
+    weights: Option<Vec<Number>>,
+    events: Option<Vec<Step>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Sampled,
+    Evented,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Unit {
+    None,
+    Bytes,
+    Nanoseconds,
+    Microseconds,
+    Milliseconds,
+    Seconds,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    #[serde(rename = "type")]
+    action: Action,
+    at: Number,
+    frame: u32,
+}
+
+#[derive(Deserialize)]
+enum Action {
+    #[serde(rename = "O")]
+    Open,
+    #[serde(rename = "C")]
+    Close,
+}
+
+impl Unit {
+    /// The event, and how many of it make one of this unit.
+    fn event(self) -> (&'static str, u32) {
+        match self {
+            Self::None => ("Samples", 1),
+            Self::Bytes => ("Bytes", 1),
+            Self::Nanoseconds => ("Nanoseconds", 1),
+            Self::Microseconds => ("Nanoseconds", 1_000),
+            Self::Milliseconds => ("Nanoseconds", 1_000_000),
+            Self::Seconds => ("Nanoseconds", 1_000_000_000),
+        }
+    }
+}
+
+fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
+    let file: File = json::parse(text, FORMAT.description)?;
+    if file.profiles.is_empty() {
+        return Err(Cause::invalid("the list of `profiles` is empty"));
+    }
+    let frames = frames(&file.shared.frames, state);
+    for (place, thread) in (1..).zip(&file.profiles) {
+        let mut tallies =
+            Tallies { frames: &frames, unit: thread.unit, stacks: Stacks::default(), state };
+        match thread.kind {
+            Kind::Sampled => tallies.add_samples(thread)?,
+            Kind::Evented => tallies.add_timeline(thread)?,
+        }
+        let stacks = tallies.stacks;
+        let part = state.builder.open_part(thread.header(place));
+        state.builder.add_stacks(&part, &stacks)?;
+    }
+    Ok(())
+}
+
+/// py-spy has a frame for each line, so a function is only its name and file.
+fn frames(shared: &[SharedFrame], state: &mut ReadState) -> Vec<Frame> {
+    let files: Vec<_> =
+        shared.iter().map(|it| json::path_of(it.file.as_ref().map_or(&[], |it| it))).collect();
+    let declared: Vec<_> = (shared.iter().zip(&files))
+        .map(|(frame, file)| Declared { name: &frame.name, file, ..Declared::default() })
+        .collect();
+    let functions = state.declare(&declared);
+    let frame = |(frame, function): (&SharedFrame, FunctionId)| {
+        let line = frame.line.and_then(|line| line.try_into().ok()).unwrap_or(0);
+        let file = state.builder.symbols.function(function).file;
+        Frame::new(function, Position::at_line(file, line))
+    };
+    shared.iter().zip(functions).map(frame).collect()
+}
+
+impl Thread {
+    /// A thread goes by its place in the file, unless its name is like `Process 7 Thread (8) "main"`.
+    fn header(&self, place: u64) -> Header {
+        let name = self.name.as_ref().map_or(&[][..], |name| name.trim_ascii());
+        let number_after = |label: &str| {
+            let (_, rest) = name.split_once_str(label)?;
+            decimal(rest.split_str(" ").next()?.trim_with(|it| matches!(it, '(' | ')')))
+        };
+        let mut header = Header::new([Event::new(self.unit.event().0)]);
+        header.process = number_after("Process ");
+        header.thread = number_after("Thread ").or(Some(place));
+        if !name.is_empty() {
+            header.descriptions.push([b"Profile: ", name].concat().into());
+        }
+        header
+    }
+}
+
+/// The stacks of one thread, while they are gathered.
+struct Tallies<'a> {
+    frames: &'a [Frame],
+    unit: Unit,
+    stacks: Stacks,
+    state: &'a mut ReadState,
+}
+
+impl Tallies<'_> {
+    fn add_samples(&mut self, thread: &Thread) -> Result<(), Cause> {
+        let (Some(samples), Some(weights)) = (&thread.samples, &thread.weights) else {
+            return Err(Cause::invalid("a sampled profile needs `samples` and `weights`"));
+        };
+        if samples.len() != weights.len() {
+            let (samples, weights) = (samples.len(), weights.len());
+            return Err(Cause::invalid(format_args!(
+                "a profile has {samples} `samples` but {weights} `weights`"
+            )));
+        }
+        let (mut path, nowhere) =
+            (Vec::new(), Frame::new(FunctionId::UNKNOWN, Position::default()));
+        for (sample, weight) in samples.iter().zip(weights) {
+            let cost = self.scaled(weight)?;
+            if cost < 0 {
+                return Err(Cause::invalid(format_args!("the weight {weight} is negative")));
+            }
+            for &index in sample {
+                path.push(self.frame(index)?);
+            }
+            let stack = self.stacks.path(path.drain(..));
+            let stack = stack.unwrap_or_else(|| self.stacks.push(None, nowhere));
+            self.stacks.tally_mut(stack).add_samples(1)?;
+            self.charge(stack, cost)?;
+        }
+        Ok(())
+    }
+
+    /// Opening a frame counts as a sample, not a call: dotnet-trace makes its timeline from samples.
+    fn add_timeline(&mut self, thread: &Thread) -> Result<(), Cause> {
+        let Some(steps) = &thread.events else {
+            return Err(Cause::invalid("an evented profile needs `events`"));
+        };
+        let (mut open, mut now) = (Vec::new(), i128::MIN);
+        for Step { action, at, frame } in steps {
+            let before = std::mem::replace(&mut now, self.scaled(at)?);
+            if now < before {
+                return Err(Cause::invalid(format_args!("the event at {at} is out of order")));
+            }
+            let top = open.last().copied();
+            if let Some(stack) = top {
+                self.charge(stack, now - before)?;
+            }
+            let shared = self.frame(*frame)?;
+            match action {
+                Action::Open => {
+                    let stack = self.stacks.push(top, shared);
+                    self.stacks.tally_mut(stack).add_samples(1)?;
+                    open.push(stack);
+                }
+                Action::Close if open.pop().is_some_and(|it| self.stacks.frame(it) == shared) => {}
+                Action::Close => {
+                    return Err(Cause::invalid(format_args!(
+                        "the event at {at} closes frame {frame}, which is not the innermost open one"
+                    )));
+                }
+            }
+        }
+        if let Some(&stack) = open.last() {
+            self.state.warnings.warn(None, "frames that are never closed last until `endValue`");
+            let end = thread.end_value.as_ref().map_or(Ok(now), |end| self.scaled(end))?;
+            self.charge(stack, end.max(now) - now)?;
+        }
+        Ok(())
+    }
+
+    fn frame(&self, index: u32) -> Result<Frame, Cause> {
+        let unknown = || Cause::invalid(format_args!("frame {index} is used but not defined"));
+        self.frames.get(index as usize).copied().ok_or_else(unknown)
+    }
+
+    /// A value in the unit of the event. Whole numbers stay exact, as timestamps beyond 2^53 need.
+    fn scaled(&mut self, value: &Number) -> Result<i128, Overflow> {
+        let (_, factor) = self.unit.event();
+        if let Some(whole) = value.as_i128() {
+            return Ok(whole * i128::from(factor));
+        }
+        let scaled = value.as_f64().map(|value| value * f64::from(factor));
+        let scaled = scaled.filter(|it| it.abs() < u64::MAX as f64).ok_or(Overflow)?;
+        if matches!(self.unit, Unit::None | Unit::Bytes) && scaled.fract() != 0.0 {
+            self.state.warnings.warn(None, "a count with a fraction is rounded");
+        }
+        Ok(scaled.round() as i128)
+    }
+
+    fn charge(&mut self, stack: usize, cost: i128) -> Result<(), Overflow> {
+        self.stacks.tally_mut(stack).add_cost(0, cost.try_into().map_err(|_| Overflow)?)
+    }
+}

@@ -1,0 +1,22 @@
+//! What an ELF file says about an address: its function, source lines and inlined frames.
+
+mod calls;
+mod homes;
+mod links;
+mod plt;
+mod scopes;
+mod source;
+mod symbol;
+mod symbols;
+
+pub(in crate::formats) use calls::{Code, Destination};
+pub(in crate::formats) use source::{Sections, SourceMap};
+pub(in crate::formats) use symbol::Symbol;
+pub(in crate::formats) use symbols::{Binding, Candidate, SymbolTable};
+
+use crate::formats::Cause;
+
+pub(in crate::formats) fn parse(bytes: &[u8]) -> Result<object::File<'_>, Cause> {
+    object::File::parse(bytes)
+        .map_err(|error| Cause::invalid(format!("the executable is damaged: {error}")))
+}

@@ -1,0 +1,83 @@
+//! The names that compilers at run time give to one function in each of their tiers.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::declared::Declared;
+use crate::formats::input::fields::file_and_line;
+use crate::formats::input::state::ReadState;
+use crate::model::{Function, FunctionId, IndexSet, Position};
+
+/// A Java method without async-profiler's mark of its tier, and whether that said it was inlined.
+/// `_[k]` stays, as nothing else shows that a function is the kernel's.
+pub(in crate::formats) fn without_java_tier(name: &[u8]) -> (&[u8], bool) {
+    match name {
+        [method @ .., b'_', b'[', tier @ (b'j' | b'i' | b'0' | b'1'), b']'] => {
+            (method, *tier == b'i')
+        }
+        _ => (name, false),
+    }
+}
+
+/// The functions that V8 has named for perf, as in `JS:*parse /srv/app.js:12:3`.
+///
+/// Which of them share a name is known only at the end, so until then each has a provisional id.
+#[derive(Default)]
+pub(in crate::formats) struct Scripts(IndexSet<FunctionId>);
+
+impl Scripts {
+    /// The provisional id and the first line of a function, if the symbol is one of V8's.
+    pub(in crate::formats) fn add(
+        &mut self,
+        object: &[u8],
+        symbol: &[u8],
+        state: &mut ReadState,
+    ) -> Option<(FunctionId, Position)> {
+        let (text, symbols) = (without_v8_tier(symbol)?, &mut state.builder.symbols);
+        let Declared { file, line, .. } = declared(text);
+        let (object, file) = (symbols.add_object(object), symbols.add_file(file));
+        let name = symbols.add_name(text);
+        let function = symbols.add_function(Function { object, file, name });
+        self.0.insert(function);
+        Some((function, Position::at_line(file, line)))
+    }
+
+    /// The final id for each provisional one.
+    pub(in crate::formats) fn declare(
+        &self,
+        state: &mut ReadState,
+    ) -> FxHashMap<FunctionId, FunctionId> {
+        let symbols = &state.builder.symbols;
+        let texts =
+            self.0.iter().map(|&id| (symbols.object_of(id).to_vec(), symbols.name_of(id).to_vec()));
+        let texts: Vec<_> = texts.collect();
+        let functions: Vec<_> =
+            texts.iter().map(|(object, text)| Declared { object, ..declared(text) }).collect();
+        self.0.iter().copied().zip(state.declare(&functions)).collect()
+    }
+}
+
+fn without_v8_tier(symbol: &[u8]) -> Option<&[u8]> {
+    let kinds = ["JS:", "LazyCompile:", "Function:", "Script:", "Eval:"];
+    match kinds.iter().find_map(|kind| symbol.strip_prefix(kind.as_bytes()))? {
+        // The scope of a C++ name, as in `JS::Call`.
+        [] | [b':', ..] => None,
+        [b'*' | b'+', b'\'', rest @ ..] | [b'*' | b'+' | b'^' | b'~', rest @ ..] | rest => {
+            Some(rest)
+        }
+    }
+}
+
+/// `name file:line:column`. Names and paths may both hold blanks, and old versions give no column.
+fn declared(text: &[u8]) -> Declared<'_> {
+    let located = || {
+        let (rest, last) = file_and_line(text)?;
+        let (rest, line, column) =
+            file_and_line(rest).map_or((rest, last, 0), |it| (it.0, it.1, last));
+        let blank = rest.find(" /").or_else(|| rest.rfind_byte(b' '))?;
+        let (name, file) = (&rest[..blank], &rest[blank + 1..]);
+        let file = file.strip_prefix(b"file://").unwrap_or(file);
+        Some(Declared { name, file, line, column, ..Declared::default() })
+    };
+    located().unwrap_or(Declared { name: text, ..Declared::default() })
+}

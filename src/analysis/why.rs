@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::coverage::{Portion, coverage};
-use super::forest::Forest;
+use super::view::coverage::{Portion, coverage};
+use super::view::forest::Forest;
 use super::{Site, View};
 use crate::graph::{Amount, Direction, Edge, Stacked, apportion};
 use crate::model::{FunctionId, IndexMap, Marks, Position};

@@ -1,6 +1,5 @@
 //! The files that a command names, and those that it has read.
 
-use rayon::prelude::*;
 use std::fs;
 use std::path::Path;
 use std::path::PathBuf;

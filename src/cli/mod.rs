@@ -3,9 +3,7 @@
 pub mod commands;
 mod comparing;
 mod console;
-mod convert;
 mod destination;
-mod draw;
 mod failure;
 mod file_names;
 mod files;
@@ -14,7 +12,6 @@ mod load;
 mod mine;
 mod options;
 mod output;
-mod paths;
 mod replacing;
 mod siblings;
 mod sources;
@@ -27,16 +24,13 @@ use clap::{Args, FromArgMatches, Parser, ValueEnum};
 use clap_complete::Shell;
 
 pub use console::Console;
-pub use convert::{Converter, Demangling};
-pub use destination::Destination;
-pub use draw::Drawn;
+use destination::Destination;
 pub use failure::Failure;
-pub use load::{Extent, Inputs, Loader};
-pub use mine::Mine;
-pub use options::{Folding, choice, group, pattern, percentage};
-pub use output::Output;
-pub use paths::Traced;
-pub use view::{Limit, Naming, Title};
+use load::{Extent, Inputs, Loader};
+use mine::Mine;
+use options::{Folding, choice, group, pattern, percentage};
+use output::Output;
+use view::{Limit, Naming, Title};
 
 /// What a command comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::failure::place;
-use super::files::folder_of;
-use super::files::{STANDARD_STREAM, real_path};
+use super::files::{STANDARD_STREAM, folder_of, real_path};
 use super::staged::asks_for_gzip;
 use crate::formats::Run;
 use crate::model::{Caveat, Profile, Topic};

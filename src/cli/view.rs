@@ -9,7 +9,7 @@ use super::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output};
 use crate::analysis::View;
 use crate::formats::ReadOptions;
 use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
-use crate::names::{Pattern, printable};
+use crate::names::{Fold, Pattern, printable};
 
 #[derive(Args)]
 pub struct Naming {
@@ -181,4 +181,14 @@ pub(super) fn matching(view: &View, patterns: &[Pattern], console: &mut Console)
         nodes.extend(matches);
     }
     nodes.into_iter().collect()
+}
+
+pub(super) const SHARES_NOTE: &str = "the profile holds pairs of caller and callee, not stacks, so \
+    paths through a cycle or a function with several callers are estimated shares";
+
+/// Takes out of `options` what may be folded only once the paths are known.
+pub(super) fn postpone_folding(options: &mut ReadOptions) -> Fold {
+    let recursion = std::mem::take(&mut options.fold.recursion);
+    let contexts = std::mem::take(&mut options.fold.contexts);
+    Fold { recursion, contexts, ..Fold::default() }
 }

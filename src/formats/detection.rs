@@ -1,7 +1,7 @@
 //! Telling what a stream holds.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 
 use bstr::ByteSlice;
 

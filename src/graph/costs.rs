@@ -5,7 +5,6 @@ use super::stacked::Stacked;
 use super::sums::{Flow, Sums};
 use super::{CallGraph, levels, pairs, stated};
 use crate::model::{Caveat, Metric};
-use rayon::prelude::*;
 
 /// The costs of one event in a [`CallGraph`]. None exceeds the total.
 ///

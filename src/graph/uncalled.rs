@@ -1,12 +1,10 @@
 //! The cost that has no caller.
 
-use super::CallGraph;
-use super::sums::Sums;
-use super::{Amount, apportion, stated};
-use crate::model::FunctionId;
-use crate::model::Metric;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+
+use super::sums::Sums;
+use super::{Amount, CallGraph, apportion, stated};
+use crate::model::{FunctionId, Metric};
 
 /// The runs that have no caller: those of roots, and of threads of their own.
 pub(crate) struct Uncalled {

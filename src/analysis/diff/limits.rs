@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Diff, Side, percent};
 use crate::analysis::View;
-use crate::analysis::forest::distances;
+use crate::analysis::view::forest::distances;
 use crate::graph::{Amount, Direction};
 use crate::model::{Caveat, Metric};
 use crate::names::Pattern;

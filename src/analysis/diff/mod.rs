@@ -8,7 +8,8 @@ mod pairing;
 
 use std::cmp::Reverse;
 
-use super::{GroupBy, View, groups};
+use super::{GroupBy, View};
+use crate::analysis::groups;
 use crate::graph::Amount;
 use crate::model::IndexMap;
 pub use causes::{Cause, Causes, Manner};

@@ -15,7 +15,8 @@ use crate::cli::{
 };
 use crate::model::{Detail, Profile};
 use crate::names::{Pattern, printable};
-use crate::render::{self, Changes, Findings};
+use crate::render;
+use crate::render::{Changes, Findings};
 use crate::transform::hide_arguments;
 
 const MARKDOWN_ROWS: usize = 10;

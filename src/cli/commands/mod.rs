@@ -1,14 +1,26 @@
-//! The commands that have a flow of their own, each with its options.
+//! Each command, with its options and its flow.
 
+mod convert;
+mod converter;
 mod diff;
+mod graph;
 mod html;
+mod merge;
+mod paths;
 mod pprof;
 mod report;
 mod split;
 mod strip;
 
+pub use convert::{
+    AnyToCallgrind, FnccheckToCallgrind, GprofToCallgrind, OpToCallgrind, PerfToCallgrind,
+    PoseToCallgrind,
+};
 pub use diff::Compare;
+pub use graph::{ToDot, ToVcg};
 pub use html::ToHtml;
+pub use merge::Merge;
+pub use paths::{ToFolded, ToMap};
 pub use pprof::ToPprof;
 pub use report::Report;
 pub use split::SplitUp;

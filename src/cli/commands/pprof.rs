@@ -3,8 +3,7 @@
 use clap::Parser;
 
 use crate::analysis::Samples;
-use crate::cli::paths::{SHARES_NOTE, postpone_folding};
-use crate::cli::view::with_a_part;
+use crate::cli::view::{SHARES_NOTE, postpone_folding, with_a_part};
 use crate::cli::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
 use crate::formats::{PprofEncoder, ReadOptions};
 use crate::model::{Detail, Grouping};

@@ -7,7 +7,6 @@ use percent_encoding::percent_decode;
 use serde::de::DeserializeOwned;
 
 use crate::formats::Cause;
-use std::io::Read;
 
 /// Whether the text starts as an object does, or an array of objects. `{main};run 3` does not.
 pub(in crate::formats) fn is_start(text: &[u8]) -> bool {

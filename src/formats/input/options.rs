@@ -1,7 +1,8 @@
 //! What a reader keeps.
 
-use bstr::BString;
 use std::path::PathBuf;
+
+use bstr::BString;
 
 use crate::model::{Detail, Grouping};
 use crate::names::Fold;

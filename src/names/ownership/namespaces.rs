@@ -3,11 +3,10 @@
 use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
-use super::Owner;
-use super::PackageId;
 use super::by_name::namespaces;
 use super::by_path::{Origin, Packages};
 use super::lines::LineOwners;
+use super::{Owner, PackageId};
 use crate::model::{IndexMap, Symbols};
 use crate::names::{Declaration, Keep};
 

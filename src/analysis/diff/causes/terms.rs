@@ -9,9 +9,10 @@ use std::cmp::Reverse;
 
 use super::activity::{Activity, Calls};
 use super::lines::{SitePair, pair_sites};
-use super::sampled::{self, Blame};
+use super::sampled;
+use super::sampled::Blame;
 use crate::analysis::Diff;
-use crate::analysis::forest::Forest;
+use crate::analysis::view::forest::Forest;
 use crate::graph::{Direction, Topology};
 use crate::model::IndexMap;
 use crate::names::Owner;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::{ArgGroup, Parser};
 
-use crate::analysis::{self, GroupBy, Order, StartUp, TreeOptions, View};
+use crate::analysis::{GroupBy, Order, StartUp, TreeOptions, View};
 use crate::cli::options::detail_for;
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{matching, metric};
@@ -18,8 +18,9 @@ use crate::cli::{
 };
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Pattern, closest, short_name};
-use crate::render::{self, Page, Shown};
+use crate::render::{Page, Shown};
 use crate::transform::sort_by_time;
+use crate::{analysis, render};
 
 const ORDERS: &[(&str, Order)] = &[
     ("self", Order::Own),

@@ -1,13 +1,15 @@
 //! Telling whether a file or a kernel is the one that was recorded.
 
-use super::features::Features;
-use crate::formats::input::fields::{first_word, hexadecimal};
-use bstr::ByteSlice;
 use std::fs;
 use std::fs::File;
 use std::io::Read;
 use std::io::Seek;
 use std::io::SeekFrom;
+
+use bstr::ByteSlice;
+
+use super::features::Features;
+use crate::formats::input::fields::{first_word, hexadecimal};
 
 pub(super) const KERNEL_NAME: &str = "[kernel.kallsyms]";
 

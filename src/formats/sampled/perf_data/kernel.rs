@@ -1,7 +1,6 @@
 //! The symbols of the kernel, and of code that was made at run time. Both are lists in text.
 
 use std::fs::{self};
-use std::io::Read;
 
 use bstr::{BString, ByteSlice};
 

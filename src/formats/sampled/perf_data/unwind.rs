@@ -4,7 +4,6 @@ use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAa
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
 use framehop::{FrameAddress, Module};
 use linux_perf_data::linux_perf_event_reader::Regs;
-use object::{Object, ObjectSection, ReadRef};
 use rustc_hash::FxHashMap;
 
 use super::location::Location;

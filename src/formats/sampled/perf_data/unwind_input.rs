@@ -1,11 +1,12 @@
 //! What unwinding reads: the copy of a stack, and the rules in an object.
 
+use std::fs::File;
+
 use framehop::ExplicitModuleSectionInfo;
 use object::Object;
 use object::ObjectSection;
 use object::ReadCache;
 use object::ReadRef;
-use std::fs::File;
 
 use super::lookup::{Binary, Content};
 

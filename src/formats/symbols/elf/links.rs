@@ -4,13 +4,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use addr2line::gimli::EndianSlice;
+use addr2line::gimli::RunTimeEndian;
 use addr2line::gimli::{
     self, AttributeValue, DebugInfoOffset, Dwarf, Unit, UnitHeader, UnitOffset, UnitRef,
 };
-
-use addr2line::gimli::EndianSlice;
-use addr2line::gimli::RunTimeEndian;
-use object::Object;
 
 /// A real chain has three or four entries, but damaged ones may refer to each other in a circle.
 const LONGEST_CHAIN: usize = 16;

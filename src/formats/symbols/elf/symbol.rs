@@ -1,7 +1,8 @@
 //! A named range of addresses.
 
-use bstr::BString;
 use std::ops::Range;
+
+use bstr::BString;
 
 pub(in crate::formats) struct Symbol {
     pub name: BString,

@@ -1,0 +1,43 @@
+//! What a profile says about each source file, to find it and to check that it is the same.
+
+use bstr::ByteSlice;
+
+use crate::analysis::View;
+use crate::model::{FileId, IndexMap};
+
+#[derive(Default)]
+pub struct RecordedFile<'a> {
+    pub path: &'a [u8],
+    /// Whether it is a package's or the system's.
+    pub is_foreign: bool,
+    /// The last line with a cost or a call.
+    pub last_line: u32,
+    /// The executable or library that has the code of that line.
+    pub object: &'a [u8],
+}
+
+/// The files of a profile, and those among `others` that it does not name.
+pub fn recorded_files<'a>(
+    view: &View<'a>,
+    others: impl IntoIterator<Item = &'a [u8]>,
+) -> Vec<RecordedFile<'a>> {
+    let symbols = view.symbols;
+    let recorded = |file: FileId| {
+        let (path, is_foreign) = (symbols.file(file).as_bytes(), view.ownership().is_foreign(file));
+        (path, RecordedFile { path, is_foreign, ..RecordedFile::default() })
+    };
+    let mut files: IndexMap<&[u8], RecordedFile> = symbols.files().map(recorded).collect();
+    for (function, body) in view.part.bodies() {
+        let sites = body.calls().map(|(call, _)| &call.site);
+        for position in body.costs().map(|(position, _)| position).chain(sites) {
+            let file = &mut files[position.file.index()];
+            if position.line > file.last_line {
+                (file.last_line, file.object) = (position.line, symbols.object_of(function));
+            }
+        }
+    }
+    for path in others {
+        files.entry(path).or_insert(RecordedFile { path, ..RecordedFile::default() });
+    }
+    files.into_values().collect()
+}

@@ -1,0 +1,35 @@
+//! The source lines with most self cost.
+
+use std::cmp::Reverse;
+
+use crate::analysis::{LineCosts, View};
+use crate::model::{FileId, IndexMap};
+
+/// One line, as far as it ran within one function.
+pub struct CostlyLine {
+    pub file: FileId,
+    pub line: u32,
+    pub node: usize,
+    /// By measure.
+    pub own: Vec<u64>,
+}
+
+/// The costliest comes first. `only_users` leaves out the library code that was inlined.
+pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
+    let mut sums: IndexMap<_, LineCosts> = IndexMap::default();
+    for (node, (_, body)) in view.part.bodies().enumerate() {
+        for (at, costs) in body.costs().filter(|(at, _)| at.line > 0 && at.file != FileId::UNKNOWN)
+        {
+            if !(only_users && view.ownership().is_foreign(at.file)) {
+                sums.entry((at.file, at.line, node)).or_default().add_own(view.values(costs));
+            }
+        }
+    }
+    let line = |((file, line, node), LineCosts { own, .. })| CostlyLine { file, line, node, own };
+    let mut lines: Vec<_> = sums.into_iter().map(line).collect();
+    lines.retain(|line| line.own.iter().any(|&cost| cost > 0));
+    lines.sort_by_key(|it| {
+        (Reverse(it.own[0]), view.symbols.file(it.file), it.line, view.name(it.node))
+    });
+    lines
+}

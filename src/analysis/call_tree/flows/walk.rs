@@ -1,0 +1,228 @@
+//! Letting cost flow down a balanced network, the largest amounts first.
+
+use std::collections::BinaryHeap;
+use std::iter::successors;
+
+use super::Network;
+use super::outlets::{Outlet, Rounding, divide};
+use crate::analysis::Paths;
+use crate::analysis::call_tree::paths::{Cut, DEEPEST};
+
+/// After looking at this many calls and frames, the cost that is left is cut off.
+const MOST_STEPS: usize = 20_000_000;
+/// From this depth on, cost leaves a recursion as soon as it can. At twice that, it is cut off.
+const DEEP: usize = DEEPEST / 4;
+/// How often cost that found no way on is offered to other paths.
+const RETRIES: usize = 4;
+
+/// Cost on its way to a node.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival {
+    cost: u64,
+    node: usize,
+    /// The visit that made the call.
+    caller: Option<usize>,
+}
+
+/// A node, reached by one path.
+struct Visit {
+    node: usize,
+    caller: Option<usize>,
+    depth: usize,
+    own: u64,
+    /// The cost of the calls that are below the threshold.
+    folded: u64,
+}
+
+pub(super) struct Walk<'a> {
+    /// What is left of it. Visits use it up, so that self costs come out whole over all paths.
+    network: Network<'a>,
+    least: u64,
+    rounding: Rounding,
+    arrivals: BinaryHeap<Arrival>,
+    visits: Vec<Visit>,
+    /// The visit, the reason and the cost of each call that a limit kept from being followed.
+    cuts: Vec<(usize, Cut, u64)>,
+    /// By node: the cost that it keeps beyond its self cost, because no call was open to it.
+    stranded: Vec<u64>,
+    /// By function: the latest visit that had it on its path.
+    running_at: Vec<Option<usize>>,
+    /// Whether cost that would strand may take a call that was made at another level.
+    bends_levels: bool,
+    has_guessed: bool,
+    pub steps: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn through(network: Network<'a>, total: u64, least: u64) -> Self {
+        let mut walk = Self {
+            stranded: vec![0; network.nodes.len()],
+            running_at: vec![None; network.functions.len()],
+            rounding: Rounding::new(total, network.arcs.len()),
+            network,
+            least,
+            arrivals: BinaryHeap::new(),
+            visits: Vec::new(),
+            cuts: Vec::new(),
+            bends_levels: false,
+            has_guessed: false,
+            steps: 0,
+        };
+        walk.start_at_roots();
+        walk.follow_arrivals();
+        walk
+    }
+
+    fn start_at_roots(&mut self) {
+        let Network { nodes, functions, .. } = &mut self.network;
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.uncalled > 0) {
+            let budget = &mut functions[node.function].budget;
+            *budget = budget.saturating_sub(node.uncalled);
+            self.arrivals.push(Arrival { cost: node.uncalled, node: index, caller: None });
+        }
+    }
+
+    /// Where cost stranded, or a cycle's member was entered too little, the paths that could take a
+    /// call took too little of it. Has the next walk on `network` take more, and tells if it will.
+    pub(super) fn favour_missed_calls(&self, network: &mut Network) -> bool {
+        let (topology, mut has_favoured) = (network.topology, false);
+        for (edge, unused) in self.network.arcs.iter().enumerate() {
+            let is_missed_entry = unused.entering > self.rounding.lump
+                && topology.is_internal(edge)
+                && network.functions[network.function_called(edge)].has_levels;
+            if is_missed_entry || self.stranded[topology.ends(edge).0] > 0 {
+                has_favoured |= network.arcs[edge].favour(unused.cost());
+            }
+        }
+        has_favoured
+    }
+
+    /// A call that was closed to one path may be open to another. That one can trade its self cost
+    /// for the call, which makes up for what the first had to keep. Bending is the last resort.
+    pub(super) fn place_stranded(&mut self) {
+        for retry in 0..2 * RETRIES {
+            self.bends_levels = retry >= RETRIES;
+            for index in 0..self.visits.len() {
+                let visit = &mut self.visits[index];
+                let cost = visit.own.min(self.stranded[visit.node]);
+                if cost > 0 && self.steps <= MOST_STEPS {
+                    visit.own -= cost;
+                    self.stranded[visit.node] -= cost;
+                    self.spend(index, cost);
+                }
+            }
+            self.follow_arrivals();
+        }
+    }
+
+    pub(super) fn lay_out(self, paths: &mut Paths) {
+        paths.has_shares |= self.has_guessed;
+        // By visit: its path, and whether that is the frame of a cut.
+        let mut path_of: Vec<(usize, bool)> = Vec::with_capacity(self.visits.len());
+        for visit in &self.visits {
+            let (path, is_cut) = match visit.caller.map(|caller| path_of[caller]) {
+                Some((parent, true)) => (parent, true),
+                Some((parent, _)) if paths.is_full() => {
+                    (paths.cut_below(parent, Cut::TooMany), true)
+                }
+                parent => (
+                    paths.extend(parent.map(|(path, _)| path), self.network.nodes[visit.node].id),
+                    false,
+                ),
+            };
+            paths.charge(path, visit.own + visit.folded);
+            path_of.push((path, is_cut));
+        }
+        for (visit, cut, cost) in self.cuts {
+            let (path, is_cut) = path_of[visit];
+            let path = if is_cut { path } else { paths.cut_below(path, cut) };
+            paths.charge(path, cost);
+        }
+    }
+
+    fn follow_arrivals(&mut self) {
+        while let Some(Arrival { cost, node, caller }) = self.arrivals.pop() {
+            let depth = caller.map_or(1, |caller| self.visits[caller].depth + 1);
+            match caller {
+                Some(caller) if depth > DEEPEST => self.cuts.push((caller, Cut::TooDeep, cost)),
+                Some(caller) if self.steps > MOST_STEPS => {
+                    self.cuts.push((caller, Cut::TooMany, cost))
+                }
+                _ => {
+                    self.visits.push(Visit { node, caller, depth, own: 0, folded: 0 });
+                    self.spend(self.visits.len() - 1, cost);
+                }
+            }
+        }
+    }
+
+    /// Divides cost between the self cost and the calls of a visit.
+    fn spend(&mut self, visit: usize, cost: u64) {
+        self.mark_running(visit);
+        let node = self.visits[visit].node;
+        let mut kept = self.pass_on(visit, cost, false);
+        if self.bends_levels && kept > self.network.nodes[node].own {
+            kept = self.pass_on(visit, kept, true);
+        }
+        let own = &mut self.network.nodes[node].own;
+        let stranded = kept.saturating_sub(*own);
+        *own -= kept - stranded;
+        self.visits[visit].own += kept;
+        self.stranded[node] = self.stranded[node].saturating_add(stranded);
+        self.has_guessed |= stranded > 0 || self.network.nodes[node].is_estimate;
+    }
+
+    /// Gives the calls of a visit their share of `cost`, and returns the rest.
+    fn pass_on(&mut self, visit: usize, cost: u64, is_bent: bool) -> u64 {
+        let outlets = self.outlets(visit, is_bent);
+        let mut shares = divide(cost, &outlets, self.visits[visit].depth >= DEEP);
+        let is_filled = |(outlet, &share): (&Outlet, &u64)| share == outlet.room;
+        if outlets.len() > 1 && !outlets.iter().zip(&shares).all(is_filled) {
+            self.has_guessed = true;
+            self.rounding.round(&outlets, &mut shares);
+        }
+
+        let mut kept = cost;
+        for (outlet, share) in outlets.iter().zip(shares) {
+            let (Some(edge), 1..) = (outlet.edge, share) else { continue };
+            // The contexts of a callee share one budget, so its room may have shrunk.
+            let cost = share.min(self.network.room(edge, outlet.is_reentry, is_bent));
+            self.network.take(edge, outlet.is_reentry, cost);
+            self.has_guessed |= self.network.arcs[edge].is_estimate;
+            kept -= cost;
+            if cost < self.least {
+                self.visits[visit].folded += cost;
+            } else if outlet.is_reentry && self.visits[visit].depth >= 2 * DEEP {
+                self.cuts.push((visit, Cut::Recursion, cost));
+            } else {
+                let (_, node) = self.network.topology.ends(edge);
+                self.arrivals.push(Arrival { cost, node, caller: Some(visit) });
+            }
+        }
+        kept
+    }
+
+    /// Notes the functions on the path of a visit.
+    fn mark_running(&mut self, visit: usize) {
+        for frame in successors(Some(visit), |&frame| self.visits[frame].caller) {
+            self.running_at[self.network.nodes[self.visits[frame].node].function] = Some(visit);
+        }
+        self.steps += self.visits[visit].depth;
+    }
+
+    /// Those that are open to a visit and have room.
+    fn outlets(&mut self, visit: usize, is_bent: bool) -> Vec<Outlet> {
+        let (network, node) = (&self.network, self.visits[visit].node);
+        let own = network.nodes[node].own;
+        let mut outlets = vec![Outlet { edge: None, is_reentry: false, room: own, weight: own }];
+        outlets.extend(network.topology.outgoing(node).map(|edge| {
+            let is_reentry = self.running_at[network.function_called(edge)] == Some(visit);
+            let room = network.room(edge, is_reentry, is_bent);
+            let weight = (room as f64 * network.arcs[edge].pull) as u64;
+            Outlet { edge: Some(edge), is_reentry, room, weight }
+        }));
+        self.steps += outlets.len();
+        outlets.retain(|outlet| outlet.room > 0);
+        outlets
+    }
+}

@@ -1,0 +1,110 @@
+//! All cost on paths from the roots, as flame graphs and treemaps want it.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::View;
+use crate::model::{Caveat, Function, FunctionId, IndexMap, Symbols};
+use crate::names::Fold;
+
+/// A dense graph has exponentially many paths. Past these bounds, cost goes to the frame of a [`Cut`].
+const MOST_PATHS: usize = 100_000;
+pub(super) const DEEPEST: usize = 500;
+
+/// Why a path does not go on to the function that has the cost.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    TooDeep,
+    /// Pairs do not say how deep a recursion went.
+    Recursion,
+    TooMany,
+}
+
+impl Cut {
+    /// The name of the frame that stands for all that was cut.
+    fn name(self) -> String {
+        match self {
+            Self::TooDeep => format!("(cut: deeper than {DEEPEST} calls)"),
+            Self::Recursion => "(cut: deeper recursion)".into(),
+            Self::TooMany => "(cut: too many paths)".into(),
+        }
+    }
+}
+
+/// A tree of paths, whose self costs add up exactly to the total.
+pub struct Paths<'a> {
+    /// The functions on the paths, under their folded names. They are few beside the profile's.
+    pub symbols: Symbols,
+    original: &'a Symbols,
+    fold: Fold,
+    /// The id in `symbols` of each original function.
+    folded: FxHashMap<FunctionId, FunctionId>,
+    /// The self cost of each path, by its parent and last function. A parent comes first.
+    ends: IndexMap<(Option<usize>, FunctionId), u64>,
+    /// Whether the cost of any path is a guess.
+    pub has_shares: bool,
+}
+
+impl<'a> Paths<'a> {
+    pub(super) fn empty(view: &View<'a>, fold: Fold) -> Self {
+        Self {
+            symbols: Symbols::default(),
+            original: view.symbols,
+            fold,
+            folded: FxHashMap::default(),
+            ends: IndexMap::default(),
+            has_shares: view.part.header().has(Caveat::EstimatedStacks),
+        }
+    }
+
+    /// The parent, the last function and the self cost of each path.
+    pub fn iter(&self) -> impl Iterator<Item = (Option<usize>, FunctionId, u64)> {
+        self.ends.iter().map(|(&(parent, function), &own)| (parent, function, own))
+    }
+
+    /// The paths without a parent, and the children of each path.
+    pub fn roots_and_children(&self) -> (Vec<usize>, Vec<Vec<usize>>) {
+        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.ends.len()]);
+        for (path, (parent, _)) in self.ends.keys().enumerate() {
+            parent.map_or(&mut roots, |parent| &mut children[parent]).push(path);
+        }
+        (roots, children)
+    }
+
+    pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
+        let function = self.folded(function);
+        self.path(parent, function)
+    }
+
+    /// The path that stands for all that was cut below `parent`.
+    pub(super) fn cut_below(&mut self, parent: usize, cut: Cut) -> usize {
+        let name = self.symbols.add_name(cut.name().as_bytes());
+        let function = self.symbols.add_function(Function { name, ..Function::default() });
+        self.path(Some(parent), function)
+    }
+
+    pub(super) fn charge(&mut self, path: usize, cost: u64) {
+        self.ends[path] = self.ends[path].saturating_add(cost);
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.ends.len() >= MOST_PATHS
+    }
+
+    fn path(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
+        let entry = self.ends.entry((parent, function));
+        let path = entry.index();
+        entry.or_default();
+        path
+    }
+
+    fn folded(&mut self, function: FunctionId) -> FunctionId {
+        *self.folded.entry(function).or_insert_with(|| {
+            let function = Function {
+                object: self.symbols.add_object(self.original.object_of(function)),
+                file: self.symbols.add_file(self.original.file_of(function)),
+                name: self.symbols.add_name(&self.fold.apply(self.original.name_of(function))),
+            };
+            self.symbols.add_function(function)
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! The call tree, as rows from top to bottom.
+
+mod of_edges;
+mod of_stacks;
+
+use crate::analysis::view::threshold;
+use crate::analysis::{StartUp, View};
+use crate::graph::Amount;
+
+pub struct TreeOptions {
+    /// Nodes of the call graph. Without any, the tree starts where the program does.
+    pub roots: Vec<usize>,
+    pub start_up: StartUp,
+    /// A percentage of the total, or of the cost of the largest root if there are any.
+    pub threshold: f64,
+    pub depth: usize,
+}
+
+/// Why a row's callees are not below it, or are not its alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeat {
+    /// It calls a function that is running already.
+    Recursion,
+    /// It is opened below another caller.
+    Elsewhere,
+    /// It is opened here, with what it does for all its callers, and the others have over 1%.
+    ForAllCallers,
+    TooDeep,
+}
+
+pub struct TreeRow {
+    pub node: usize,
+    /// A profiler that does not time calls has none for those within a cycle.
+    pub cost: Option<Amount>,
+    /// The self cost, where that of this row is known.
+    pub own: Option<u64>,
+    /// 0 if they are not counted.
+    pub calls: Amount,
+    pub depth: usize,
+    pub is_last_child: bool,
+    pub repeat: Option<Repeat>,
+}
+
+pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
+    let largest_root = options.roots.iter().map(|&it| view.costs().inclusive(it).value).max();
+    let whole = largest_root.unwrap_or(view.costs().total());
+    let least = threshold(whole, options.threshold);
+    match view.graph.stacked() {
+        Some(stacked) => of_stacks::rows(view, stacked, options, least),
+        None => of_edges::rows(view, options, least),
+    }
+}

@@ -1,0 +1,265 @@
+//! Pruning a graph without cutting any shape off from its callers.
+
+use std::cmp::Reverse;
+
+use super::collapsed::Outline;
+use super::shapes::Link;
+use super::stack_selection::Region;
+use crate::analysis::view::coverage::coverage;
+use crate::analysis::view::forest::{Forest, distances};
+use crate::analysis::view::threshold;
+use crate::analysis::{DrawOptions, View};
+use crate::graph::{Amount, Direction, Topology};
+use crate::model::{IndexMap, IndexSet, Marks};
+
+/// Nearly any two shapes are joined by some hidden way, so a bridge needs this many times more cost.
+const BRIDGE_TOLL: f64 = 10.0;
+
+/// The region of the graph that the options ask for, and the ways into it.
+pub(super) struct Focus {
+    direction: Direction,
+    is_whole_graph: bool,
+    starts: Vec<usize>,
+    forest: Forest,
+    /// By shape: how much of the cost in focus passes through it.
+    weights: Vec<u64>,
+    /// The cost that thresholds are percentages of.
+    whole: u64,
+}
+
+/// How a shape hangs from the nearest one above it that is shown.
+#[derive(Clone, Copy)]
+struct Anchor {
+    shape: usize,
+    /// No more cost than this can have come all the way.
+    narrowest: u64,
+    /// Whether there is no other way.
+    is_only_way: bool,
+}
+
+impl Focus {
+    pub(super) fn new(
+        view: &View,
+        outline: &Outline,
+        region: Option<&Region>,
+        options: &DrawOptions,
+    ) -> Self {
+        let shapes_of = |nodes: &[usize]| -> Vec<usize> {
+            nodes.iter().map(|&node| outline.shape_of[node]).collect()
+        };
+        let (direction, seeds) = match (&options.roots[..], &options.leaves[..]) {
+            ([], leaves @ [_, ..]) => (Direction::Incoming, leaves),
+            (roots, _) => (Direction::Outgoing, roots),
+        };
+        let is_whole_graph = seeds.is_empty();
+        let mut starts =
+            shapes_of(&if is_whole_graph { entries(view, options) } else { seeds.into() });
+
+        let depth = options.depth.unwrap_or(usize::MAX);
+        let within_depth = |distance: Option<usize>| distance.is_some_and(|it| it <= depth);
+        let mut is_within: Vec<bool> = distances(&outline.topology, &starts, direction)
+            .into_iter()
+            .map(within_depth)
+            .collect();
+        if direction == Direction::Outgoing && !options.leaves.is_empty() {
+            let to_leaves =
+                distances(&outline.topology, &shapes_of(&options.leaves), Direction::Incoming);
+            is_within
+                .iter_mut()
+                .zip(to_leaves)
+                .for_each(|(is, distance)| *is &= distance.is_some());
+            starts.retain(|&shape| is_within[shape]);
+        }
+        let forest = Forest::grow(&outline.topology, &starts, direction, |index| {
+            let link = &outline.links[index];
+            let weight = (view.rank(link.cost), outline.weights[index], link.count);
+            (is_within[link.caller] && is_within[link.callee]).then_some(weight)
+        });
+
+        let mut weights: Vec<u64> = outline.shapes.iter().map(|shape| shape.total.value).collect();
+        let mut whole = view.costs().total();
+        if let Some(region) = region {
+            whole = region.total();
+        } else if !is_whole_graph {
+            let covered = match &options.leaves[..] {
+                [] => coverage(view, seeds, direction),
+                leaves => coverage(view, leaves, Direction::Incoming),
+            };
+            for (weight, shape) in weights.iter_mut().zip(&outline.shapes) {
+                let members = shape.members.iter().map(|&node| covered[node].value.ceil() as u64);
+                *weight = members.max().unwrap_or(0).min(*weight);
+            }
+            whole = starts.iter().map(|&shape| weights[shape]).max().unwrap_or(0);
+        }
+        Self { direction, is_whole_graph, starts, forest, weights, whole }
+    }
+
+    fn parent(&self, outline: &Outline, shape: usize) -> Option<usize> {
+        self.forest.edge_to[shape].map(|link| outline.topology.ends_along(link, self.direction).0)
+    }
+
+    /// Each shape comes with the start of its way, so that it has something to hang from.
+    pub(super) fn choose(&self, outline: &Outline, options: &DrawOptions) -> IndexSet<usize> {
+        let mut start_of = vec![0; outline.shapes.len()];
+        for &shape in &self.forest.order {
+            start_of[shape] = self.parent(outline, shape).map_or(shape, |parent| start_of[parent]);
+        }
+        let least = threshold(self.whole, options.node_threshold);
+        let was_asked_for = |shape: usize| !self.is_whole_graph && start_of[shape] == shape;
+        let mut candidates = self.forest.order.clone();
+        candidates.retain(|&shape| self.weights[shape] >= least || was_asked_for(shape));
+        if candidates.is_empty() && options.node_threshold <= 100.0 {
+            // All is spread thin, and the largest still say more than an empty picture.
+            candidates.clone_from(&self.forest.order);
+        }
+        candidates.sort_by_cached_key(|&shape| Reverse(self.interest(outline, shape)));
+        let mut shown = IndexSet::default();
+        for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
+            if shown.len() < options.most_nodes {
+                shown.insert(shape);
+            }
+        }
+        shown
+    }
+
+    /// Where cost is spent or divides says more than where it only passes through.
+    fn interest(&self, outline: &Outline, shape: usize) -> u128 {
+        let weight = self.weights[shape];
+        if self.direction == Direction::Incoming {
+            return weight.into();
+        }
+        let costs = outline.topology.outgoing(shape).filter_map(|link| outline.links[link].cost);
+        let beside_heaviest = weight.saturating_sub(costs.map(|it| it.value).max().unwrap_or(0));
+        let own = outline.shapes[shape].own.min(weight);
+        u128::from(weight) + 10 * u128::from(beside_heaviest) + 20 * u128::from(own)
+    }
+
+    /// The links between shown shapes, by their place in `shown`, with what hidden ones pass on.
+    pub(super) fn connect_by_stacks(
+        &self,
+        outline: &Outline,
+        region: &Region,
+        shown: &IndexSet<usize>,
+        options: &DrawOptions,
+    ) -> Vec<Link> {
+        let mut links = region.links(|node| shown.get_index_of(&outline.shape_of[node]));
+        links.retain(|it| {
+            it.caller != it.callee || outline.shapes[shown[it.caller]].members.len() == 1
+        });
+        let topology = Topology::new(shown.len(), links.iter().map(|it| (it.caller, it.callee)));
+        let starts: Vec<_> = self.starts.iter().filter_map(|it| shown.get_index_of(it)).collect();
+        let cost = |index: usize| links[index].cost.map(|cost| cost.value);
+        let ways = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
+        let is_needed = |index| ways[topology.ends_along(index, self.direction).1] == Some(index);
+        let direct: IndexSet<_> = outline.links.iter().map(|it| (it.caller, it.callee)).collect();
+        let least = |Link { caller, callee, .. }| {
+            let is_direct = direct.contains(&(shown[caller], shown[callee]));
+            threshold(
+                self.whole,
+                options.edge_threshold * if is_direct { 1.0 } else { BRIDGE_TOLL },
+            )
+        };
+        let matters = |&index: &usize| is_needed(index) || cost(index) >= Some(least(links[index]));
+        (0..links.len()).filter(matters).map(|index| links[index]).collect()
+    }
+
+    /// The same without stacks, where a bridge over hidden shapes may be an estimate.
+    pub(super) fn connect(
+        &self,
+        outline: &Outline,
+        shown: &IndexSet<usize>,
+        options: &DrawOptions,
+    ) -> Vec<Link> {
+        let anchors = self.anchors(outline, shown);
+        let least = threshold(self.whole, options.edge_threshold);
+        let mut direct: IndexMap<(usize, usize), Link> = IndexMap::default();
+        // Each with whether it is the way that holds its shape in the picture.
+        let mut bridges: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
+        for (index, &link) in outline.links.iter().enumerate() {
+            let (near, far) = outline.topology.ends_along(index, self.direction);
+            let (Some(anchor), true) = (anchors[near], shown.contains(&far)) else { continue };
+            let is_needed = self.forest.edge_to[far] == Some(index);
+            if anchor.shape == near {
+                if is_needed || outline.weights[index].is_none_or(|weight| weight >= least) {
+                    direct.insert((near, far), link);
+                }
+            } else if anchor.shape != far && (is_needed || link.cost.is_some()) {
+                let bridge = self.bridge(anchor, link);
+                let entry = bridges.entry((anchor.shape, far));
+                entry.and_modify(|(sum, _)| sum.absorb(bridge)).or_insert((bridge, false)).1 |=
+                    is_needed;
+            }
+        }
+        let least = threshold(self.whole, options.edge_threshold * BRIDGE_TOLL);
+        for (ends, (bridge, is_needed)) in bridges {
+            if is_needed || bridge.cost.is_some_and(|cost| cost.value >= least) {
+                direct.entry(ends).or_insert(bridge);
+            }
+        }
+        let renumbered = |link: Link| {
+            Some(Link {
+                caller: shown.get_index_of(&link.caller)?,
+                callee: shown.get_index_of(&link.callee)?,
+                ..link
+            })
+        };
+        direct.into_values().filter_map(renumbered).collect()
+    }
+
+    fn anchors(&self, outline: &Outline, shown: &IndexSet<usize>) -> Vec<Option<Anchor>> {
+        let mut anchors: Vec<Option<Anchor>> = vec![None; outline.shapes.len()];
+        for &shape in &self.forest.order {
+            let through_parent = || {
+                let above = anchors[self.parent(outline, shape)?]?;
+                let cost = outline.links[self.forest.edge_to[shape]?].cost;
+                let has_one_caller = outline.topology.incoming(shape).nth(1).is_none();
+                Some(Anchor {
+                    narrowest: above.narrowest.min(cost.map_or(u64::MAX, |cost| cost.value)),
+                    is_only_way: above.is_only_way && has_one_caller,
+                    ..above
+                })
+            };
+            let own = Anchor {
+                shape,
+                narrowest: u64::MAX,
+                is_only_way: self.direction == Direction::Outgoing,
+            };
+            anchors[shape] = if shown.contains(&shape) { Some(own) } else { through_parent() };
+        }
+        anchors
+    }
+
+    /// `link` with its hidden end moved to the anchor.
+    fn bridge(&self, anchor: Anchor, mut link: Link) -> Link {
+        match self.direction {
+            Direction::Outgoing => link.caller = anchor.shape,
+            Direction::Incoming => link.callee = anchor.shape,
+        }
+        link.marks |= Marks::THROUGH_REMOVED;
+        if !anchor.is_only_way {
+            link.count = 0;
+            link.cost = link
+                .cost
+                .map(|cost| Amount { value: cost.value.min(anchor.narrowest), is_estimate: true });
+        }
+        link
+    }
+}
+
+/// Where a picture of the whole graph starts.
+fn entries(view: &View, options: &DrawOptions) -> Vec<usize> {
+    let (topology, start_up) = (view.graph.topology(), &options.start_up);
+    // The loader's work would be a second picture beside the program's, so it must earn its room.
+    let least_chore = threshold(view.costs().total(), 10.0 * options.node_threshold);
+    let is_start = |&(node, cost): &(usize, Amount)| {
+        let mut callers =
+            topology.entering(topology.component_of(node)).map(|it| topology.ends(it).0);
+        match start_up.is_chore(node) {
+            true => cost.value >= least_chore,
+            false => callers.next().is_none_or(|first| {
+                start_up.contains(first) || callers.any(|it| start_up.contains(it))
+            }),
+        }
+    };
+    view.entries(start_up).into_iter().filter(is_start).map(|(node, _)| node).collect()
+}

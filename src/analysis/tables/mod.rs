@@ -1,0 +1,4 @@
+//! The rows of tables other than that of functions.
+
+pub(super) mod groups;
+pub(super) mod parts;

@@ -1,0 +1,142 @@
+//! How much of some functions' cost passes through each of their callers, or of their callees,
+//! in a profile without stacks.
+
+use crate::analysis::View;
+use crate::graph::{Amount, Direction};
+
+/// A cost that is divided again and again, and would not survive being rounded each time.
+#[derive(Clone, Copy, Default)]
+pub struct Portion {
+    pub value: f64,
+    pub is_estimate: bool,
+}
+
+impl From<Amount> for Portion {
+    fn from(Amount { value, is_estimate }: Amount) -> Self {
+        Self { value: value as f64, is_estimate }
+    }
+}
+
+impl std::ops::AddAssign for Portion {
+    fn add_assign(&mut self, other: Self) {
+        self.value += other.value;
+        self.is_estimate |= other.is_estimate;
+    }
+}
+
+/// By node: the part of its cost that is spent below `seeds`, or on the way to them.
+///
+/// Beyond a function that has other business too, the cost is divided in proportion, and is an
+/// estimate.
+pub(in crate::analysis) fn coverage(
+    view: &View,
+    seeds: &[usize],
+    direction: Direction,
+) -> Vec<Portion> {
+    let topology = view.graph.topology();
+    let nothing = vec![Portion::default(); topology.node_count()];
+    let mut spread = Spread { view, direction, waiting: nothing.clone(), covered: nothing };
+    for &node in seeds {
+        spread.waiting[node] = view.costs().inclusive(node).into();
+    }
+    let mut order: Vec<usize> = topology.components().collect();
+    if direction == Direction::Outgoing {
+        order.reverse();
+    }
+    for component in order {
+        if view.graph.measures_cycles() && topology.members(component).len() > 1 {
+            spread.circulate(component);
+        }
+        spread.pass_on(component);
+    }
+    spread.covered
+}
+
+struct Spread<'a> {
+    view: &'a View<'a>,
+    direction: Direction,
+    /// By node: what has arrived there, and has not yet gone on.
+    waiting: Vec<Portion>,
+    covered: Vec<Portion>,
+}
+
+impl Spread<'_> {
+    /// The calls that lead on from a node, by their far end, with their cost.
+    fn onward(&self, node: usize) -> Vec<(usize, Amount)> {
+        let edges = self.view.graph.topology().onward(node, self.direction);
+        let calls = edges.filter_map(|(edge, far)| Some((far, self.view.costs().edge(edge)?)));
+        calls.filter(|(_, cost)| cost.value > 0).collect()
+    }
+
+    /// Follows the calls that enter a cycle's members, until nearly all cost has left the cycle.
+    fn circulate(&mut self, component: usize) {
+        const ROUNDS: usize = 50;
+        let (topology, costs) = (self.view.graph.topology(), self.view.costs());
+        let mut members = topology.members(component).to_vec();
+        // A caller mostly has the larger total, so in this order few rounds are needed.
+        members.sort_by_key(|&node| costs.inclusive(node).value);
+        if self.direction == Direction::Outgoing {
+            members.reverse();
+        }
+        let has_one_way_in = self.direction == Direction::Incoming
+            && topology.entering(component).nth(1).is_none()
+            && members.iter().all(|&node| costs.uncalled(node).value == 0);
+
+        for &node in std::iter::repeat_n(&members, ROUNDS).flatten() {
+            let here = self.waiting[node];
+            if here.value == 0.0 {
+                continue;
+            }
+            let calls = self.onward(node);
+            let ending = match self.direction {
+                Direction::Outgoing => costs.own(node),
+                Direction::Incoming => costs.uncalled(node).value,
+            };
+            let whole = calls.iter().map(|it| it.1.value as f64).sum::<f64>() + ending as f64;
+            if whole == 0.0 && self.direction == Direction::Incoming {
+                continue;
+            }
+            self.waiting[node].value = 0.0;
+            self.covered[node] += Portion { is_estimate: true, ..here };
+            for (far, cost) in calls {
+                let is_guess = !has_one_way_in && topology.component_of(far) != component;
+                self.waiting[far] += Portion {
+                    value: here.value * cost.value as f64 / whole,
+                    is_estimate: here.is_estimate || cost.is_estimate || is_guess,
+                };
+            }
+        }
+    }
+
+    /// Takes a component as one function, and shares what waits there among the calls beyond it.
+    fn pass_on(&mut self, component: usize) {
+        let (topology, costs) = (self.view.graph.topology(), self.view.costs());
+        let (members, whole) = (topology.members(component), costs.component(component));
+        let mut here = Portion::default();
+        members.iter().for_each(|&node| here += self.waiting[node]);
+        let is_all = here.value >= whole.value as f64;
+        if is_all {
+            here = Portion { is_estimate: here.is_estimate || whole.is_estimate, ..whole.into() };
+        }
+        for &node in members {
+            // Nothing says which member of a cycle the cost went through.
+            self.covered[node] += Portion { is_estimate: members.len() > 1, value: 0.0 };
+            self.covered[node] += here;
+            let most = costs.inclusive(node).value as f64;
+            self.covered[node].value = self.covered[node].value.min(most);
+            if here.value == 0.0 {
+                continue;
+            }
+            for (far, cost) in self.onward(node) {
+                if topology.component_of(far) != component {
+                    let is_divided = !is_all && cost.value < whole.value;
+                    self.waiting[far] += Portion {
+                        value: here.value * cost.at_most(whole.value).value as f64
+                            / whole.value as f64,
+                        is_estimate: here.is_estimate || cost.is_estimate || is_divided,
+                    };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The frames above the user's code that only pass cost on, such as `_start` and `start_thread`.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::View;
+use crate::graph::Amount;
+use crate::model::IndexMap;
+use crate::names::Owner;
+
+/// No runtime puts more frames above `main`.
+const LONGEST_CHAIN: usize = 32;
+
+/// What leads to one of these is start-up code, even if it has no name or is called `main`.
+const LAUNCHERS: [&str; 3] = ["__libc_start_", "(below main)", "std::rt::lang_start"];
+
+/// Nodes of the call graph. The default is a program without start-up code.
+#[derive(Default)]
+pub struct StartUp {
+    frames: FxHashSet<usize>,
+    /// What they call beside the program, as the loader's work.
+    chores: FxHashSet<usize>,
+}
+
+impl StartUp {
+    pub fn find(view: &View) -> Self {
+        let (graph, costs) = (&view.graph, view.costs());
+        let is_system = |node: usize| matches!(view.owner(node), Owner::System(_));
+        let is_launcher =
+            |&node: &usize| LAUNCHERS.iter().any(|it| view.name(node).starts_with(it.as_bytes()));
+
+        let mut heaviest_call: Vec<Option<(u64, usize)>> = vec![None; graph.nodes().len()];
+        for (index, edge) in graph.edges().iter().enumerate() {
+            let call = costs.edge(index).map(|cost| (cost.value, edge.callee));
+            let call = call.filter(|_| edge.caller != edge.callee);
+            heaviest_call[edge.caller] = heaviest_call[edge.caller].max(call);
+        }
+        let heir = |&node: &usize| {
+            let passes_on = costs.own(node) <= costs.inclusive(node).value / 100;
+            heaviest_call[node].filter(|_| passes_on).map(|(_, callee)| callee)
+        };
+
+        // cProfile starts a program with `exec`, which also runs each of its imports.
+        let is_reused = |node: usize| {
+            let topology = graph.topology();
+            graph.has_stated_totals() && topology.members(topology.component_of(node)).len() > 1
+        };
+
+        let mut frames = FxHashSet::default();
+        for (root, _) in view.roots() {
+            let chain: Vec<_> =
+                std::iter::successors(Some(root), heir).take(LONGEST_CHAIN).collect();
+            let launched = chain.iter().rposition(is_launcher).map_or(0, |it| it + 1);
+            let program =
+                (launched..chain.len()).find(|&it| !is_system(chain[it]) || is_reused(chain[it]));
+            frames.extend(&chain[..program.unwrap_or(launched.min(chain.len() - 1))]);
+        }
+        let called = frames.iter().flat_map(|&node| graph.topology().outgoing(node));
+        let chores = called.map(|edge| graph.edges()[edge].callee).filter(|&it| is_system(it));
+        Self { chores: chores.collect(), frames }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    pub(in crate::analysis) fn contains(&self, node: usize) -> bool {
+        self.frames.contains(&node)
+    }
+
+    pub(in crate::analysis) fn is_chore(&self, node: usize) -> bool {
+        self.chores.contains(&node)
+    }
+}
+
+impl View<'_> {
+    /// The roots, with what start-up code calls in place of that code. The costliest comes first.
+    pub(in crate::analysis) fn entries(&self, start_up: &StartUp) -> Vec<(usize, Amount)> {
+        let edges = self.graph.edges().iter().enumerate();
+        let started = edges.filter(|(_, edge)| start_up.contains(edge.caller));
+        let started = started.filter_map(|(at, edge)| Some((edge.callee, self.costs().edge(at)?)));
+        let mut entries: IndexMap<usize, Amount> = IndexMap::default();
+        for (node, cost) in self.roots().into_iter().chain(started) {
+            if !start_up.contains(node) {
+                let sum = entries.entry(node).or_default();
+                *sum = [*sum, cost].into_iter().sum();
+            }
+        }
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
+        entries
+    }
+}

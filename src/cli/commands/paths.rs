@@ -1,0 +1,106 @@
+//! `callgrind2folded` and `callgrind2map`, which both lay all cost out on paths.
+
+use std::io::Write;
+
+use clap::{Args, Parser};
+
+use crate::analysis::{GroupBy, Paths, View, groups};
+use crate::cli::options::detail_for;
+use crate::cli::view::{SHARES_NOTE, Viewed, postpone_folding};
+use crate::cli::{Console, Extent, Outcome, Title, group, percentage};
+use crate::formats::Format;
+use crate::model::Detail;
+use crate::render;
+use crate::render::Treemap;
+use crate::transform::hide_arguments;
+
+#[derive(Args)]
+struct Traced {
+    /// Add paths below this share to their parent
+    #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
+    threshold: f64,
+    #[command(flatten)]
+    viewed: Viewed,
+}
+
+impl Traced {
+    fn write_folded(&self, console: &mut Console) -> Outcome {
+        self.with_paths(Extent::NamedFiles, console, |view, paths, console| {
+            let write = |out: &mut dyn Write| render::folded(view, paths, out);
+            self.viewed.output.write_as(Some(Format::FOLDED), console, write)?;
+            if paths.has_shares {
+                console.note(SHARES_NOTE);
+            }
+            Ok(())
+        })
+    }
+
+    fn write_map(&self, group: Option<GroupBy>, title: &Title, console: &mut Console) -> Outcome {
+        let Viewed { inputs, output, event, naming } = &self.viewed;
+        let Some(by) = group else {
+            return self.with_paths(Extent::WholeRuns, console, |view, paths, console| {
+                output.write(console, |out| Treemap::of_paths(view, paths).write(title.text(), out))
+            });
+        };
+        let mut profile =
+            naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(group)), console)?;
+        hide_arguments(&mut profile);
+        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
+        output.write(console, |out| {
+            Treemap::of_groups(&view, &groups(&view, by)).write(title.text(), out)
+        })
+    }
+
+    fn with_paths(
+        &self,
+        extent: Extent,
+        console: &mut Console,
+        show: impl FnOnce(&View, &Paths, &mut Console) -> Outcome,
+    ) -> Outcome {
+        let Viewed { inputs, event, naming, .. } = &self.viewed;
+        let mut options = naming.options(Detail::Function);
+        let fold = postpone_folding(&mut options);
+        let mut profile = naming.load(inputs, extent, options, console)?;
+        hide_arguments(&mut profile);
+        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
+        let paths = Paths::new(&view, fold, self.threshold);
+        show(&view, &paths, console)
+    }
+}
+
+/// Print a profile as folded stacks, for flame graphs
+#[derive(Parser)]
+#[command(name = "callgrind2folded")]
+#[command(
+    after_help = "Example:\n  callgrind2folded callgrind.out.1234 | flamegraph.pl > flames.svg"
+)]
+pub struct ToFolded {
+    #[command(flatten)]
+    traced: Traced,
+}
+
+impl ToFolded {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        self.traced.write_folded(console)
+    }
+}
+
+/// Draw a profile as a treemap in SVG, with callees inside their callers
+#[derive(Parser)]
+#[command(name = "callgrind2map")]
+#[command(after_help = "Example:\n  callgrind-strip callgrind.out.1234 | callgrind2map > map.svg")]
+pub struct ToMap {
+    /// Nest by package, object, file or class instead
+    #[arg(long, value_name = "WHAT", value_parser = group(), hide_possible_values = true)]
+    group: Option<GroupBy>,
+    #[command(flatten)]
+    title: Title,
+    #[command(flatten)]
+    traced: Traced,
+}
+
+impl ToMap {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        self.traced.write_map(self.group, &self.title, console)
+    }
+}

@@ -2,10 +2,10 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::costs::Overflow;
+use super::costs::{Overflow, Sum};
 use super::position::Position;
 use super::rows::{Record, Rows};
-use super::self_costs::{SelfCosts, Sum};
+use super::self_costs::SelfCosts;
 use super::{FileId, FunctionId};
 
 /// What the callgrind format cannot say about a call. Adding calls unites their marks.

@@ -1,5 +1,7 @@
 //! Rows of costs: adding them, and moving them between columns and units.
 
+use smallvec::SmallVec;
+
 /// A sum did not fit in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a cost or count overflows 64 bits")]
@@ -36,4 +38,18 @@ impl Column {
         }
         Ok(())
     }
+}
+
+/// By event. Trailing zeros may be left out.
+pub(crate) type Sum = SmallVec<[u64; 16]>;
+
+/// The sum of rows of costs, which may differ in length.
+#[inline]
+pub(super) fn checked_sum<'a>(rows: impl IntoIterator<Item = &'a [u64]>) -> Result<Sum, Overflow> {
+    let mut sum = Sum::new();
+    for costs in rows {
+        sum.resize(sum.len().max(costs.len()), 0);
+        add_costs(&mut sum, costs)?;
+    }
+    Ok(sum)
 }

@@ -9,6 +9,7 @@ mod dumps;
 mod events;
 mod header;
 mod interner;
+pub(crate) mod leb128;
 mod metric;
 mod notes;
 mod position;

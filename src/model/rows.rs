@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::costs::checked_sum;
 use super::costs::{Column, Overflow, add_costs};
 
 /// Something that costs are booked to. Records with equal keys become one.
@@ -177,16 +178,12 @@ impl<R: Record> Rows<R> {
         let key = |row: &Row<R>| row.record.key();
         // The stable sort finds the runs that are in order already, which is most of them.
         self.rows.sort_by_key(key);
-        let mut sum = Vec::new();
         for run in self.rows.chunk_by(|a, b| key(a) == key(b)) {
+            let sum;
             let (mut record, mut costs) = (run[0].record, self.costs_of(&run[0]));
             if run.len() > 1 {
                 run[1..].iter().try_for_each(|row| record.absorb(&row.record))?;
-                sum.clear();
-                for costs in run.iter().map(|row| self.costs_of(row)) {
-                    sum.resize(sum.len().max(costs.len()), 0);
-                    add_costs(&mut sum, costs)?;
-                }
+                sum = checked_sum(run.iter().map(|row| self.costs_of(row)))?;
                 costs = &sum;
             }
             take(record, costs)?;

@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 use super::costs::Overflow;
+use super::costs::{Sum, checked_sum};
+use super::leb128;
 use super::rows::Rows;
-use super::{FileId, Position, add_costs};
-
-/// By event. Trailing zeros may be left out.
-pub(crate) type Sum = SmallVec<[u64; 16]>;
+use super::{FileId, Position};
 
 #[derive(Clone, Debug)]
 pub(super) enum SelfCosts {
@@ -91,7 +90,7 @@ impl SelfCosts {
     }
 }
 
-/// Numbers of seven bits to a byte, the lowest first. A row has the steps in address and line from
+/// Numbers in LEB128. A row has the steps in address and line from
 /// the row before it in its file, the number of its costs, and those. The sum of all comes last.
 #[derive(Clone, Debug)]
 pub(super) struct PackedRows {
@@ -187,8 +186,8 @@ impl Packer {
         }
         // The sign goes into the lowest bit, which keeps a step back short.
         let lines = i64::from(at.line) - i64::from(self.before.line);
-        put(at.address - self.before.address, &mut self.bytes);
-        put((lines << 1 ^ lines >> 63) as u64, &mut self.bytes);
+        leb128::write(at.address - self.before.address, &mut self.bytes);
+        leb128::write((lines << 1 ^ lines >> 63) as u64, &mut self.bytes);
         put_costs(costs, &mut self.bytes);
         (self.before, self.len) = (at, self.len + 1);
     }
@@ -211,42 +210,18 @@ impl Packer {
 }
 
 fn sum_of<'a>(rows: impl IntoIterator<Item = &'a [u64]>) -> Sum {
-    let mut sum = Sum::new();
-    for costs in rows {
-        sum.resize(sum.len().max(costs.len()), 0);
-        add_costs(&mut sum, costs).expect("it is a part of the total, which fits");
-    }
-    sum
-}
-
-const MORE: u8 = 0x80;
-
-#[inline]
-fn put(mut number: u64, bytes: &mut Vec<u8>) {
-    while number >= MORE.into() {
-        bytes.push(number as u8 | MORE);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
+    checked_sum(rows).expect("it is a part of the total, which fits")
 }
 
 #[inline]
 fn take(bytes: &mut &[u8]) -> u64 {
-    let (mut number, mut shift) = (0, 0);
-    while let Some(&byte) = bytes.split_off_first() {
-        number |= u64::from(byte & !MORE) << shift;
-        if byte < MORE {
-            break;
-        }
-        shift += 7;
-    }
-    number
+    leb128::take(bytes).expect("the packer writes whole numbers")
 }
 
 #[inline(always)]
 fn put_costs(costs: &[u64], bytes: &mut Vec<u8>) {
-    put(costs.len() as u64, bytes);
-    costs.iter().for_each(|&cost| put(cost, bytes));
+    leb128::write(costs.len() as u64, bytes);
+    costs.iter().for_each(|&cost| leb128::write(cost, bytes));
 }
 
 #[inline(always)]

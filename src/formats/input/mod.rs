@@ -1,5 +1,6 @@
 //! What all formats are read with: bytes, lines, fields, warnings, and the profile so far.
 
+pub(super) mod cursor;
 pub(super) mod definition;
 pub(super) mod fields;
 pub(super) mod gzip;

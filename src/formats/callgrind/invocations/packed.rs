@@ -1,10 +1,10 @@
 //! A stack of numbers in which small ones take little room.
 
-/// Seven bits to a byte, the lowest on top. The high bit says that more of the number lies below.
+use crate::model::leb128::{self, MORE};
+
+/// LEB128, with the bytes of each number in reverse, so that it is read from the top.
 #[derive(Default)]
 pub(super) struct Packed(Vec<u8>);
-
-const MORE: u8 = 0x80;
 
 impl Packed {
     pub(super) fn bytes(&self) -> usize {
@@ -23,15 +23,7 @@ impl Packed {
 
     #[inline]
     pub(super) fn pop(&mut self) -> Option<u64> {
-        let (mut number, mut shift) = (0, 0);
-        loop {
-            let byte = self.0.pop()?;
-            number |= u64::from(byte & !MORE) << shift;
-            if byte & MORE == 0 {
-                return Some(number);
-            }
-            shift += 7;
-        }
+        leb128::read(|| self.0.pop())
     }
 
     #[inline]

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::formats::input::cursor::ByteCursor;
+
 const GNU_MAGIC: &[u8] = b"gmon";
 const BSD_VERSION: u32 = 0x51879;
 
@@ -15,13 +17,8 @@ pub(super) struct Target {
 }
 
 impl Target {
-    fn number(self, bytes: &[u8]) -> u64 {
-        let shift_in = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
-        if self.is_little_endian {
-            bytes.iter().rfold(0, shift_in)
-        } else {
-            bytes.iter().fold(0, shift_in)
-        }
+    fn cursor(self, bytes: &[u8]) -> ByteCursor<'_> {
+        ByteCursor { rest: bytes, is_big_endian: !self.is_little_endian }
     }
 }
 
@@ -63,7 +60,8 @@ impl Histogram<'_> {
                 .map_or(units * bin / u128::from(self.bin_count), |it| (bin << 16).div_ceil(it));
             self.range.start.saturating_add(2 * unit as u64)
         };
-        let counts = self.bins.chunks_exact(2).map(|bin| self.target.number(bin));
+        let mut bins = self.target.cursor(self.bins);
+        let counts = std::iter::from_fn(move || bins.number(2));
         (0..)
             .zip(counts)
             .filter(|&(_, count)| count > 0)
@@ -96,7 +94,8 @@ const FOREIGN: Stop = Stop::Invalid("it is damaged, or has another word size or 
 
 impl<'a> Data<'a> {
     pub(super) fn parse(bytes: &'a [u8], target: Target) -> Result<Self, &'static str> {
-        let (mut data, mut fields) = (Self::default(), Fields { bytes, target });
+        let (mut data, mut fields) =
+            (Self::default(), Fields { cursor: target.cursor(bytes), target });
         let result = if bytes.starts_with(GNU_MAGIC) {
             data.read_gnu(&mut fields)
         } else {
@@ -115,7 +114,7 @@ impl<'a> Data<'a> {
             return Err(FOREIGN);
         }
         fields.take(12)?;
-        while !fields.bytes.is_empty() {
+        while !fields.cursor.rest.is_empty() {
             match fields.number(1)? {
                 0 => {
                     let range = fields.pointer()?..fields.pointer()?;
@@ -136,7 +135,7 @@ impl<'a> Data<'a> {
     }
 
     fn read_bsd(&mut self, fields: &mut Fields<'a>) -> Result<(), Stop> {
-        let length = fields.bytes.len();
+        let length = fields.cursor.rest.len();
         let range = fields.pointer()?..fields.pointer()?;
         let size_with_header = fields.number(4)?;
         let mut rate = 0;
@@ -145,10 +144,10 @@ impl<'a> Data<'a> {
             rate = fields.number(4)? as u32;
             fields.take(12)?;
         }
-        let header_size = (length - fields.bytes.len()) as u64;
+        let header_size = (length - fields.cursor.rest.len()) as u64;
         let bin_count = size_with_header.checked_sub(header_size).ok_or(FOREIGN)? / 2;
         self.read_bins(fields, range, bin_count, rate, b"seconds")?;
-        while !fields.bytes.is_empty() {
+        while !fields.cursor.rest.is_empty() {
             self.read_arc(fields, fields.target.pointer_size)?;
         }
         Ok(())
@@ -165,7 +164,7 @@ impl<'a> Data<'a> {
         if bin_count > range.end.saturating_sub(range.start) {
             return Err(Stop::Invalid("its histogram claims more bins than it covers addresses"));
         }
-        let available = fields.bytes;
+        let available = fields.cursor.rest;
         let bins = fields.take(2 * bin_count);
         let (target, kept) = (fields.target, *bins.as_ref().unwrap_or(&available));
         self.histograms.push(Histogram { range, rate, unit, bin_count, bins: kept, target });
@@ -184,18 +183,17 @@ impl<'a> Data<'a> {
 
 #[derive(Clone)]
 struct Fields<'a> {
-    bytes: &'a [u8],
+    cursor: ByteCursor<'a>,
     target: Target,
 }
 
 impl<'a> Fields<'a> {
     fn take(&mut self, size: u64) -> Result<&'a [u8], Stop> {
-        let size = usize::try_from(size).map_err(|_| Stop::CutShort)?;
-        self.bytes.split_off(..size).ok_or(Stop::CutShort)
+        self.cursor.take(size).ok_or(Stop::CutShort)
     }
 
     fn number(&mut self, size: usize) -> Result<u64, Stop> {
-        Ok(self.target.number(self.take(size as u64)?))
+        self.cursor.number(size).ok_or(Stop::CutShort)
     }
 
     fn pointer(&mut self) -> Result<u64, Stop> {

@@ -1,25 +1,9 @@
-//! Numbers and strings in the byte order of the recording.
+//! perf's strings and record headers, and writing numbers in the byte order of the recording.
 
+use crate::formats::input::cursor::ByteCursor;
 use bstr::ByteSlice;
 
-/// What is left to read. Reading past its end gives nothing.
-#[derive(Clone, Copy)]
-pub(super) struct Bytes<'a> {
-    pub rest: &'a [u8],
-    pub is_big_endian: bool,
-}
-
-impl<'a> Bytes<'a> {
-    pub(super) fn take(&mut self, length: impl TryInto<usize>) -> Option<&'a [u8]> {
-        self.rest.split_off(..length.try_into().ok()?)
-    }
-
-    /// An unsigned number of up to 8 bytes.
-    pub(super) fn number(&mut self, width: usize) -> Option<u64> {
-        let (bytes, append) = (self.take(width)?.iter(), |sum, &byte| sum << 8 | u64::from(byte));
-        Some(if self.is_big_endian { bytes.fold(0, append) } else { bytes.rfold(0, append) })
-    }
-
+impl<'a> ByteCursor<'a> {
     /// A string after its length.
     pub(super) fn string(&mut self) -> Option<&'a [u8]> {
         let length = self.number(4)?;

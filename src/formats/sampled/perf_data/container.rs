@@ -7,10 +7,11 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
-use super::bytes::{Bytes, append};
+use super::bytes::append;
 use super::damaged;
 use super::features::{Attribute, Features};
 use crate::formats::Cause;
+use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::stream::Stream;
 use crate::model::{Event, TooManyEvents};
 
@@ -42,7 +43,7 @@ pub(super) fn open<'a>(
     ending: &'a RefCell<Ending>,
 ) -> Result<(impl Read + 'a, Container), Cause> {
     let is_big_endian = input.head().starts_with(b"2ELIFREP");
-    let mut start = Bytes { rest: input.head(), is_big_endian };
+    let mut start = ByteCursor { rest: input.head(), is_big_endian };
     let mut header = start.take(8).unwrap_or_default().to_vec();
     let is_pipe = start.number(8) == Some(PIPE_HEADER);
     let mut features = Features::new(is_big_endian);
@@ -56,7 +57,8 @@ pub(super) fn open<'a>(
     let source = BufReader::with_capacity(256 << 10, source);
     let mut records = Records { source, is_big_endian, record: Cursor::default(), ending };
     while let Some(kind @ (ATTRIBUTE | FEATURE)) = records.advance()? {
-        let mut body = Bytes { rest: &records.record.get_ref()[RECORD_HEADER..], is_big_endian };
+        let mut body =
+            ByteCursor { rest: &records.record.get_ref()[RECORD_HEADER..], is_big_endian };
         if kind == ATTRIBUTE {
             features
                 .attributes
@@ -101,7 +103,7 @@ fn data_of_file(
         Some(bytes)
     };
     let numbers = |rest: &[u8]| {
-        let mut bytes = Bytes { rest, is_big_endian };
+        let mut bytes = ByteCursor { rest, is_big_endian };
         Vec::from_iter(std::iter::from_fn(|| bytes.number(8)))
     };
     let no_header = || Cause::invalid("the recording is cut short or damaged in its header");
@@ -118,8 +120,8 @@ fn data_of_file(
         let (attribute, ids) = entry.split_at(entry.len() - 16);
         let ids = numbers(ids);
         room_for_ids = room_for_ids.checked_sub(ids[1]).ok_or_else(no_header)?;
-        let mut attribute =
-            Attribute::parse(Bytes { rest: attribute, is_big_endian }).ok_or_else(no_header)?;
+        let mut attribute = Attribute::parse(ByteCursor { rest: attribute, is_big_endian })
+            .ok_or_else(no_header)?;
         attribute.ids = numbers(&section(ids[0], ids[1]).ok_or_else(no_header)?);
         features.attributes.push(attribute);
     }
@@ -174,7 +176,7 @@ impl Records<'_> {
         if self.source.by_ref().take(RECORD_HEADER as u64).read_to_end(record)? == 0 {
             return Ok(Ok(None));
         }
-        let header = Bytes { rest: record, is_big_endian }.record_header();
+        let header = ByteCursor { rest: record, is_big_endian }.record_header();
         let (kind, _, size) = header.ok_or(io::ErrorKind::UnexpectedEof)?;
         if size < RECORD_HEADER {
             return Ok(Err(Ending::Cut(
@@ -189,7 +191,7 @@ impl Records<'_> {
         record.resize(size, 0);
         self.source.read_exact(&mut record[RECORD_HEADER..])?;
         if kind == TRACING_DATA {
-            let length = Bytes { rest: &record[RECORD_HEADER..], is_big_endian }.number(4);
+            let length = ByteCursor { rest: &record[RECORD_HEADER..], is_big_endian }.number(4);
             io::copy(&mut self.source.by_ref().take(length.unwrap_or(0)), &mut io::sink())?;
         }
         Ok(Ok(Some(kind)))

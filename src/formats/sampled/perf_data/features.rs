@@ -3,8 +3,9 @@
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
-use super::bytes::{Bytes, append, until_nul};
+use super::bytes::{append, until_nul};
 use crate::formats::Cause;
+use crate::formats::input::cursor::ByteCursor;
 
 const BUILD_IDS: u64 = 2;
 const KERNEL_RELEASE: u64 = 4;
@@ -25,7 +26,7 @@ pub(super) struct Attribute {
 
 impl Attribute {
     /// The structure, and any ids after it.
-    pub(super) fn parse(mut bytes: Bytes) -> Option<Self> {
+    pub(super) fn parse(mut bytes: ByteCursor) -> Option<Self> {
         let (kind, size, config) = (bytes.number(4)?, bytes.number(4)?, bytes.number(8)?);
         let settings =
             bytes.take(Some(size).filter(|size| (64..=4096).contains(size))? - 16)?.into();
@@ -50,7 +51,7 @@ impl Attribute {
     }
 
     pub(super) fn read_format(&self, is_big_endian: bool) -> u64 {
-        Bytes { rest: &self.settings[16..], is_big_endian }.number(8).unwrap_or(0)
+        ByteCursor { rest: &self.settings[16..], is_big_endian }.number(8).unwrap_or(0)
     }
 
     /// Whether each thread that starts gets a counter of its own. The bit fields follow the byte order.
@@ -98,7 +99,7 @@ impl Features {
     }
 
     pub(super) fn add(&mut self, feature: u64, content: &[u8]) -> Result<(), Cause> {
-        let mut bytes = Bytes { rest: content, is_big_endian: self.is_big_endian };
+        let mut bytes = ByteCursor { rest: content, is_big_endian: self.is_big_endian };
         match feature {
             BUILD_IDS => {
                 while let Some((_, flags, size)) = bytes.record_header()
@@ -135,7 +136,7 @@ impl Features {
     }
 }
 
-fn event_names(mut bytes: Bytes) -> Option<Vec<BString>> {
+fn event_names(mut bytes: ByteCursor) -> Option<Vec<BString>> {
     let (count, attribute_size) = (bytes.number(4)?, bytes.number(4)?);
     let mut name = || {
         bytes.take(attribute_size)?;

@@ -10,7 +10,6 @@ use linux_perf_data::linux_perf_event_reader::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::bytes::Bytes;
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
 use super::location::Location;
@@ -19,6 +18,7 @@ use super::sample::Counter;
 use super::tasks::{Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
 use super::{damaged, naming, sample};
+use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::state::ReadState;
 use crate::formats::sampled::perf::{Events, Thread, check_size};
 use crate::formats::{Cause, ReadOptions};
@@ -110,7 +110,7 @@ impl Recording {
             }
             return Ok(());
         } else if record.record_type == RecordType::LOST_SAMPLES {
-            let count = Bytes { rest: &record.data.as_slice(), is_big_endian }.number(8);
+            let count = ByteCursor { rest: &record.data.as_slice(), is_big_endian }.number(8);
             self.troubles.lost[1] = self.troubles.lost[1].saturating_add(count.unwrap_or(0));
         } else if has_overlong_build_id(&record) {
             return Err(damaged("a mapping's build id is longer than 20 bytes"));

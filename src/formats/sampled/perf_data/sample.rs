@@ -5,7 +5,7 @@ use linux_perf_data::linux_perf_event_reader::{
     EventRecord, RawData, RawEventRecord, SampleFormat, SampleRecord,
 };
 
-use super::bytes::Bytes;
+use crate::formats::input::cursor::ByteCursor;
 
 /// The value of an event so far, and its id if that is recorded.
 pub(super) struct Counter {
@@ -30,7 +30,7 @@ pub(super) fn parse<'a>(
         .union(SampleFormat::CPU)
         .union(SampleFormat::PERIOD);
     let (RawData::Single(rest), mut info) = (record.data, record.parse_info) else { return None };
-    let mut bytes = Bytes { rest, is_big_endian: info.endian == Endianness::BigEndian };
+    let mut bytes = ByteCursor { rest, is_big_endian: info.endian == Endianness::BigEndian };
     let before = bytes.take(8 * (info.sample_format & NUMBERS_BEFORE).bits().count_ones())?;
     counters.clear();
     if info.sample_format.contains(SampleFormat::READ) {
@@ -49,7 +49,7 @@ pub(super) fn parse<'a>(
 }
 
 /// See `read_format` in `perf_event_open(2)`.
-fn read_counters(bytes: &mut Bytes, format: u64, counters: &mut Vec<Counter>) -> Option<()> {
+fn read_counters(bytes: &mut ByteCursor, format: u64, counters: &mut Vec<Counter>) -> Option<()> {
     let [has_time_enabled, has_time_running, has_id, is_group, has_lost] =
         std::array::from_fn(|bit| format >> bit & 1 == 1);
     let first = bytes.number(8)?;

@@ -5,6 +5,7 @@
 use prost::Message;
 
 use crate::formats::Cause;
+use crate::model::leb128;
 
 /// A message is decoded whole, into some eight times its size.
 const LARGEST_MESSAGE: usize = 16 << 20;
@@ -58,15 +59,7 @@ pub(super) fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Cause> {
 
 /// Takes a number off the start of `bytes`.
 pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
-    let mut value = 0;
-    for shift in (0..64).step_by(7) {
-        let byte = *bytes.split_off_first().ok_or(Flaw::CutShort)?;
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(value);
-        }
-    }
-    Err(Flaw::Malformed)
+    leb128::take(bytes).ok_or(if bytes.is_empty() { Flaw::CutShort } else { Flaw::Malformed })
 }
 
 pub(super) struct Fields<'a> {

@@ -164,7 +164,7 @@ fn a_heap_profile_may_nest_up_to_the_limit() {
 #[test]
 fn a_million_brackets_overflow_no_stack() {
     let brackets = "[".repeat(1_000_000);
-    assert_has(&refusal(format!(r#"{{"head":{{"children":{brackets}"#)), "deeper than the limit");
+    assert_has(&refusal(format!(r#"{{"head":{{"children":{brackets}"#)), "expected a node");
     assert_has(&refusal(format!(r#"{{"timeDeltas":[],"other":{brackets}"#)), "cut short");
     let script = format!(r#"{{"nodes":[{{"callFrame":{{"scriptId":{brackets}"#);
     assert_has(&refusal(script), "cut short");

@@ -1,49 +1,31 @@
 //! What one function holds: self costs, calls and jumps, by position.
 
-use std::ops::{BitOr, BitOrAssign};
-
 use super::costs::{Overflow, Sum};
 use super::position::Position;
 use super::rows::{Record, Rows};
 use super::self_costs::SelfCosts;
 use super::{FileId, FunctionId};
 
-/// What the callgrind format cannot say about a call. Adding calls unites their marks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks(u8);
+bitflags::bitflags! {
+    /// What the callgrind format cannot say about a call. Adding calls unites their marks.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        /// The cost is a share that was worked out, not measured.
+        const ESTIMATED_COST = 1;
+        /// The count is a share that was worked out, not measured.
+        const ESTIMATED_COUNT = 2;
+        /// The call passes through code that was removed from the profile.
+        const THROUGH_REMOVED = 4;
+    }
+}
 
 impl Marks {
     /// A direct call whose count and cost were measured.
-    pub const NONE: Self = Self(0);
-    /// The cost is a share that was worked out, not measured.
-    pub const ESTIMATED_COST: Self = Self(1);
-    /// The count is a share that was worked out, not measured.
-    pub const ESTIMATED_COUNT: Self = Self(2);
-    /// The call passes through code that was removed from the profile.
-    pub const THROUGH_REMOVED: Self = Self(4);
-
-    /// Whether all of `marks` are set.
-    pub fn contains(self, marks: Self) -> bool {
-        self.0 & marks.0 == marks.0
-    }
+    pub const NONE: Self = Self::empty();
 
     /// These marks if `condition` holds, and none otherwise.
     pub(crate) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
-    }
-}
-
-impl BitOr for Marks {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Marks {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }
 

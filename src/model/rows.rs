@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::costs::checked_sum;
-use super::costs::{Column, Overflow, add_costs};
+use super::costs::{Column, Overflow, add_costs, checked_sum};
 
 /// Something that costs are booked to. Records with equal keys become one.
 pub(super) trait Record: Copy {

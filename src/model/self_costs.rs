@@ -4,11 +4,9 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::costs::Overflow;
-use super::costs::{Sum, checked_sum};
-use super::leb128;
+use super::costs::{Overflow, Sum, checked_sum};
 use super::rows::Rows;
-use super::{FileId, Position};
+use super::{FileId, Position, leb128};
 
 #[derive(Clone, Debug)]
 pub(super) enum SelfCosts {

@@ -132,7 +132,7 @@ impl Page {
     }
 
     pub(super) fn add_text(&mut self, text: &str, style: Style) {
-        for line in wrapped(text, self.look.width.unwrap_or(usize::MAX)) {
+        for line in &wrapped(text, self.look.width.unwrap_or(usize::MAX)) {
             self.add_line(line, style);
         }
     }

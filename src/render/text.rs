@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use textwrap::core::Word;
+use textwrap::{Options, WordSeparator, WordSplitter};
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
 
 /// The text with its middle left out, if it is wider than `width` columns.
 pub(super) fn elided(text: &str, width: usize) -> Cow<'_, str> {
@@ -10,39 +13,22 @@ pub(super) fn elided(text: &str, width: usize) -> Cow<'_, str> {
         return text.into();
     }
     let room = width.saturating_sub(1);
-    let start = fitting(text.chars(), room / 2);
-    let end = fitting(text.chars().rev(), room - room / 2);
-    format!("{}…{}", &text[..start], &text[text.len() - end..]).into()
+    let (start, _) = text.unicode_truncate(room / 2);
+    let (end, _) = text.unicode_truncate_start(room - room / 2);
+    format!("{start}…{end}").into()
 }
 
-/// How many bytes of these characters fit into `width` columns.
-fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
-    let mut used = 0;
-    let fits = |character: &char| {
-        used += character.width().unwrap_or(0);
-        used <= width
-    };
-    characters.take_while(fits).map(char::len_utf8).sum()
+/// Lines of at most `width` columns, broken after a space, `::` or `/` where there is one.
+pub(super) fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
+    let options = Options::new(width.max(2))
+        .word_separator(WordSeparator::Custom(words))
+        .word_splitter(WordSplitter::NoHyphenation);
+    if text.is_empty() { Vec::new() } else { textwrap::wrap(text, options) }
 }
 
-/// Lines of at most `width` columns, broken after a space, `::` or `/` where there is one near.
-pub(super) fn wrapped(mut text: &str, width: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    while !text.is_empty() {
-        let mut end = fitting(text.chars(), width.max(2));
-        if end < text.len() {
-            let after =
-                |separator: &str| text[..end].rfind(separator).map(|at| at + separator.len());
-            end = after(" ")
-                .max(after("::"))
-                .max(after("/"))
-                .filter(|&at| at > end / 2)
-                .unwrap_or(end);
-        }
-        lines.push(text[..end].trim_end());
-        text = &text[end..];
-    }
-    lines
+fn words(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let pieces = text.split_inclusive([' ', '/']).flat_map(|piece| piece.split_inclusive("::"));
+    Box::new(pieces.map(Word::from))
 }
 
 #[cfg(test)]

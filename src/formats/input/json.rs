@@ -43,19 +43,6 @@ pub(in crate::formats) fn value_at<'a>(head: &'a [u8], path: &str) -> Option<&'a
     None
 }
 
-/// Whether objects and arrays lie more than `limit` deep in each other.
-pub(in crate::formats) fn nests_deeper(text: &[u8], limit: usize) -> bool {
-    let mut depth = 0_usize;
-    tokens(text).any(|token| {
-        match token {
-            Token::Open(_) => depth += 1,
-            Token::Close(_) => depth = depth.saturating_sub(1),
-            Token::Key { .. } => {}
-        }
-        depth > limit
-    })
-}
-
 enum Token<'a> {
     Open(u8),
     Close(u8),

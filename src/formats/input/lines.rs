@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use memchr::{memchr, memchr3, memrchr};
+use regex::bytes::Regex;
 
 use crate::formats::Cause;
 
@@ -33,15 +35,10 @@ pub(in crate::formats) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
 
 /// A report that passed through `grep --color`, or was saved from a terminal, has `ESC [ 1;31 m`.
 pub(in crate::formats) fn without_colors(line: &[u8]) -> Vec<u8> {
-    let mut pieces = line.split_str(&[ESCAPE, b'[']);
-    let mut plain = pieces.next().unwrap_or_default().to_vec();
-    for piece in pieces {
-        match piece.trim_start_with(|it| it.is_ascii_digit() || it == ';') {
-            [b'm' | b'K', rest @ ..] => plain.extend(rest),
-            _ => plain.extend([&[ESCAPE, b'['], piece].concat()),
-        }
-    }
-    plain
+    // The crates that strip all escapes also drop bytes that are no UTF-8, which names may hold.
+    static COLOR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
+    if line.contains(&ESCAPE) { COLOR.replace_all(line, b"").into_owned() } else { line.into() }
 }
 
 /// A line, without its end and without trailing white space.

@@ -1,6 +1,7 @@
 //! A stack of numbers in which small ones take little room.
 
-use crate::model::leb128::{self, MORE};
+use crate::model::leb128;
+use crate::model::leb128::MORE;
 
 /// LEB128, with the bytes of each number in reverse, so that it is read from the top.
 #[derive(Default)]

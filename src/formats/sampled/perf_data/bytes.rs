@@ -1,7 +1,8 @@
 //! perf's strings and record headers, and writing numbers in the byte order of the recording.
 
-use crate::formats::input::cursor::ByteCursor;
 use bstr::ByteSlice;
+
+use crate::formats::input::cursor::ByteCursor;
 
 impl<'a> ByteCursor<'a> {
     /// A string after its length.

@@ -229,8 +229,7 @@ fn crc(bytes: &[u8]) -> u32 {
 #[cfg(target_os = "linux")]
 fn has_other_inode(file: &fs::Metadata, identity: &Identity) -> bool {
     use std::os::unix::fs::MetadataExt;
-    let id = file.dev();
-    let found = ((id >> 8 & 0xfff) as u32, (id & 0xff | id >> 12 & 0xfff00) as u32);
+    let found = (rustix::fs::major(file.dev()), rustix::fs::minor(file.dev()));
     matches!(*identity, Identity::Inode { device, number, .. } if device == found && number != file.ino())
 }
 

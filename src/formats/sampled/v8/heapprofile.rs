@@ -1,8 +1,9 @@
 //! `.heapprofile`: nested nodes, each with the bytes that were allocated there and are still alive.
 
-use std::{panic, thread};
+use std::fmt;
 
 use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{CallFrame, Node, stacks_of};
 use crate::formats::Cause;
@@ -21,9 +22,6 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
 /// The limit for frames on a stack. Node's own stack overflows at about 11,000.
 const DEEPEST: usize = 20_000;
 
-/// What the parser may need of its thread's stack for each frame, even if it is not optimised.
-const STACK_PER_FRAME: usize = 8 << 10;
-
 fn starts(head: &[u8]) -> bool {
     json::has_any(head, &["head.selfSize", "head.children", "samples.nodeId"])
 }
@@ -31,18 +29,11 @@ fn starts(head: &[u8]) -> bool {
 /// Its `samples` are left out: they name nodes that do not exist.
 #[derive(Deserialize)]
 struct Recording {
-    head: NestedNode,
+    #[serde(deserialize_with = "listed_nodes")]
+    head: Vec<ListedNode>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct NestedNode {
-    call_frame: CallFrame,
-    self_size: u64,
-    #[serde(default)]
-    children: Vec<NestedNode>,
-}
-
+#[derive(Default)]
 struct ListedNode {
     parent: Option<usize>,
     frame: CallFrame,
@@ -62,34 +53,102 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     Ok(state.builder.add_stacks(&part, &stacks)?)
 }
 
-/// Serde recurses, so it gets only text of a known depth, and a stack that is large enough for that.
 fn parse(text: &[u8]) -> Result<Vec<ListedNode>, Cause> {
-    // A frame is an array and an object. The document, the root and what the leaf holds add three.
-    if json::nests_deeper(text, 2 * DEEPEST + 3) {
-        return Err(Cause::invalid(format_args!(
-            "the profile nests deeper than the limit of {DEEPEST} frames"
-        )));
-    }
-    let parse = || {
-        let mut parser = serde_json::Deserializer::from_slice(text);
-        parser.disable_recursion_limit();
-        let nodes = flattened(Recording::deserialize(&mut parser)?.head);
-        parser.end().map(|()| nodes)
-    };
-    let parsed = thread::scope(|scope| {
-        let parser = thread::Builder::new().stack_size(DEEPEST * STACK_PER_FRAME);
-        parser.spawn_scoped(scope, parse).map(thread::ScopedJoinHandle::join)
-    })?;
-    let parsed = parsed.unwrap_or_else(|payload| panic::resume_unwind(payload));
-    parsed.map_err(|error| json::fault(&error, FORMAT.description))
+    let mut parser = serde_json::Deserializer::from_slice(text);
+    parser.disable_recursion_limit();
+    let recording = Recording::deserialize(serde_stacker::Deserializer::new(&mut parser));
+    let nodes = recording.and_then(|recording| parser.end().map(|()| recording.head));
+    nodes.map_err(|error| json::fault(&error, FORMAT.description))
 }
 
-/// The nodes with parents first.
-fn flattened(root: NestedNode) -> Vec<ListedNode> {
-    let (mut nodes, mut waiting) = (Vec::new(), vec![(None, root)]);
-    while let Some((parent, node)) = waiting.pop() {
-        waiting.extend(node.children.into_iter().map(|child| (Some(nodes.len()), child)));
-        nodes.push(ListedNode { parent, frame: node.call_frame, bytes: node.self_size });
+/// The nodes with parents first. A nested form would need a deep stack to be dropped.
+fn listed_nodes<'de, D: de::Deserializer<'de>>(head: D) -> Result<Vec<ListedNode>, D::Error> {
+    let mut nodes = Vec::new();
+    Subtree { nodes: &mut nodes, parent: None, depth: 0 }.deserialize(head)?;
+    Ok(nodes)
+}
+
+/// Adds a node and all below it to the list.
+struct Subtree<'a> {
+    nodes: &'a mut Vec<ListedNode>,
+    parent: Option<usize>,
+    depth: usize,
+}
+
+/// The same for each node of an array.
+struct Children<'a>(Subtree<'a>);
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "camelCase")]
+enum Key {
+    CallFrame,
+    SelfSize,
+    Children,
+    #[serde(other)]
+    Other,
+}
+
+impl<'de> DeserializeSeed<'de> for Subtree<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, node: D) -> Result<(), D::Error> {
+        node.deserialize_map(self)
     }
-    nodes
+}
+
+impl<'de> Visitor<'de> for Subtree<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a node")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut node: A) -> Result<(), A::Error> {
+        let Self { nodes, parent, depth } = self;
+        if depth > DEEPEST {
+            let text = format_args!("it nests deeper than the limit of {DEEPEST} frames");
+            return Err(de::Error::custom(text));
+        }
+        let (index, mut frame, mut bytes) = (nodes.len(), None, None);
+        nodes.push(ListedNode::default());
+        while let Some(key) = node.next_key()? {
+            match key {
+                Key::CallFrame => frame = Some(node.next_value()?),
+                Key::SelfSize => bytes = Some(node.next_value()?),
+                Key::Children => {
+                    let below = Subtree { nodes, parent: Some(index), depth: depth + 1 };
+                    node.next_value_seed(Children(below))?;
+                }
+                Key::Other => _ = node.next_value::<IgnoredAny>()?,
+            }
+        }
+        nodes[index] = ListedNode {
+            parent,
+            frame: frame.ok_or_else(|| de::Error::missing_field("callFrame"))?,
+            bytes: bytes.ok_or_else(|| de::Error::missing_field("selfSize"))?,
+        };
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Children<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, array: D) -> Result<(), D::Error> {
+        array.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Children<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an array of nodes")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
+        let Subtree { nodes, parent, depth } = self.0;
+        while array.next_element_seed(Subtree { nodes, parent, depth })?.is_some() {}
+        Ok(())
+    }
 }

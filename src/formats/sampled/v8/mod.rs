@@ -16,7 +16,7 @@ use crate::model::{Frame, FunctionId, Position, Stacks};
 const ENGINE: &[u8] = b"[v8]";
 
 /// Names are bytes, since JavaScript allows half a surrogate pair in them.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CallFrame {
     function_name: BString,

@@ -4,7 +4,7 @@ use super::amount::{Amount, Totals};
 use super::stacked::Stacked;
 use super::sums::{Flow, Sums};
 use super::{CallGraph, levels, pairs, stated};
-use crate::model::{Caveat, Metric};
+use crate::model::{Caveat, Metric, StackId};
 
 /// The costs of one event in a [`CallGraph`]. None exceeds the total.
 ///
@@ -93,7 +93,7 @@ impl Costs {
 /// Totals from whole stacks are as exact as the stacks.
 fn totals_of_stacks(graph: &CallGraph, stacked: &Stacked, metric: &Metric) -> Totals {
     let (topology, totals) = (graph.topology(), stacked.totals(metric));
-    let by = |bound, key: &dyn Fn(usize) -> Option<usize>| {
+    let by = |bound, key: &dyn Fn(StackId) -> Option<usize>| {
         stacked.totals_by(&totals, bound, key).into_iter().map(Amount::measured)
     };
     let component = |stack| Some(topology.component_of(stacked.node(stack)));

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use super::Amount;
-use crate::model::{Metric, Preorder, Stacks};
+use crate::model::{Metric, Preorder, StackId, Stacks};
 
 /// The stacks of a part, and where each ends in its call graph.
 #[derive(Debug)]
@@ -19,11 +19,11 @@ pub(crate) struct Stacked<'a> {
 }
 
 impl Stacked<'_> {
-    pub(crate) fn node(&self, stack: usize) -> usize {
+    pub(crate) fn node(&self, stack: StackId) -> usize {
         self.nodes[stack] as usize
     }
 
-    pub(crate) fn edge(&self, stack: usize) -> Option<usize> {
+    pub(crate) fn edge(&self, stack: StackId) -> Option<usize> {
         self.edges[stack].map(|edge| edge as usize)
     }
 
@@ -41,7 +41,7 @@ impl Stacked<'_> {
     pub(crate) fn count_once<K: Copy + Eq + Hash>(
         &self,
         totals: &[u64],
-        key: impl Fn(usize) -> Option<K>,
+        key: impl Fn(StackId) -> Option<K>,
     ) -> impl Iterator<Item = (K, u64)> {
         self.preorder.outermost(key).map(|(stack, key)| (key, totals[stack]))
     }
@@ -51,7 +51,7 @@ impl Stacked<'_> {
         &self,
         totals: &[u64],
         bound: usize,
-        key: impl Fn(usize) -> Option<usize>,
+        key: impl Fn(StackId) -> Option<usize>,
     ) -> Vec<u64> {
         let mut sums = vec![0_u64; bound];
         for (key, cost) in self.count_once(totals, key) {

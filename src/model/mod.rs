@@ -19,6 +19,7 @@ mod rows;
 mod self_costs;
 mod stacks;
 mod symbols;
+mod tree;
 mod units;
 
 pub use body::{Body, Call, Jump, Marks};
@@ -36,9 +37,10 @@ pub(crate) use notes::Topic;
 pub use position::Position;
 pub use positions::Positions;
 pub(crate) use recursion::{Correction, Evidence};
-pub(crate) use stacks::{Frame, Preorder, Stacks, Tally};
+pub(crate) use stacks::{Frame, FrameId, Preorder, StackId, Stacks, Tally};
 pub(crate) use symbols::Namesakes;
 pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};
+pub(crate) use tree::{RowId, Tree};
 pub(crate) use units::Unit;
 
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::{
     Body, Builder, Call, CanonicalOrder, Correction, Detail, FileId, Frame, Function, FunctionId,
     Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile, SortedBody,
-    Stacks, Symbols,
+    StackId, Stacks, Symbols,
 };
 use crate::names::{Context, Fold};
 
@@ -137,10 +137,10 @@ impl Folder<'_> {
             (frame.function, frame.position) =
                 (self.function(frame.function), self.position(frame.position));
         }
-        let (mut folded, mut copies) = (Stacks::default(), vec![0; stacks.len()]);
-        for stack in Preorder::sorted(stacks, |stack| ranks[stacks.frame_index(stack)]).iter() {
+        let (mut folded, mut copies) = (Stacks::default(), vec![StackId::default(); stacks.len()]);
+        for stack in Preorder::sorted(stacks, |stack| ranks[stacks.frame_id(stack)]).iter() {
             let parent = stacks.parent(stack).map(|parent| copies[parent]);
-            copies[stack] = folded.push(parent, frames[stacks.frame_index(stack)]);
+            copies[stack] = folded.push(parent, frames[stacks.frame_id(stack)]);
             folded.tally_mut(copies[stack]).absorb(stacks.tally(stack))?;
         }
         self.builder.attach_stacks(part, &folded)

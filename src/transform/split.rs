@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::BString;
 
 use super::merge::{copy, merge, sort_by_time};
-use crate::model::{Body, Builder, Detail, FunctionId, Grouping, Overflow, Part, Profile, Symbols};
+use crate::model::{
+    Body, Builder, Detail, FunctionId, Grouping, Overflow, Part, Profile, StackId, Symbols,
+};
 
 /// What each piece of a split holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +76,7 @@ pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
 struct Contents<'a> {
     bodies: Vec<(FunctionId, &'a Body)>,
     /// The stacks that end in it.
-    stacks: Vec<usize>,
+    stacks: Vec<StackId>,
 }
 
 fn split_by_object(sum: Profile) -> Result<Split, Overflow> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{Call, FileId, IndexMap, Marks, Position};
+use crate::model::{Call, FileId, IndexMap, Marks, Position, StackId};
 use crate::names::{Owner, Pattern};
 
 /// What was measured at one line or instruction.
@@ -171,7 +171,7 @@ type Sites = IndexMap<(Position, usize), Vec<Amount>>;
 
 /// By caller. The records count a stack only at the outermost site of each pair.
 fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<usize, Sites> {
-    let site = |stack: usize| {
+    let site = |stack: StackId| {
         stacked.edge(stack).filter(|&edge| view.graph.topology().is_internal(edge))?;
         let parent = stacked.stacks.parent(stack)?;
         Some((stacked.node(parent), stacked.stacks.frame(parent).position, stacked.node(stack)))

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::View;
-use crate::model::{Caveat, Function, FunctionId, IndexMap, Symbols};
+use crate::model::{Caveat, Function, FunctionId, Symbols, Tree};
 use crate::names::Fold;
 
 /// A dense graph has exponentially many paths. Past these bounds, cost goes to the frame of a [`Cut`].
@@ -38,8 +38,8 @@ pub struct Paths<'a> {
     fold: Fold,
     /// The id in `symbols` of each original function.
     folded: FxHashMap<FunctionId, FunctionId>,
-    /// The self cost of each path, by its parent and last function. A parent comes first.
-    ends: IndexMap<(Option<usize>, FunctionId), u64>,
+    /// The self cost of each path, by its functions.
+    ends: Tree<usize, FunctionId, u64>,
     /// Whether the cost of any path is a guess.
     pub has_shares: bool,
 }
@@ -51,20 +51,20 @@ impl<'a> Paths<'a> {
             original: view.symbols,
             fold,
             folded: FxHashMap::default(),
-            ends: IndexMap::default(),
+            ends: Tree::default(),
             has_shares: view.part.header().has(Caveat::EstimatedStacks),
         }
     }
 
     /// The parent, the last function and the self cost of each path.
     pub fn iter(&self) -> impl Iterator<Item = (Option<usize>, FunctionId, u64)> {
-        self.ends.iter().map(|(&(parent, function), &own)| (parent, function, own))
+        self.ends.iter().map(|(parent, function, &own)| (parent, function, own))
     }
 
     /// The paths without a parent, and the children of each path.
     pub fn roots_and_children(&self) -> (Vec<usize>, Vec<Vec<usize>>) {
         let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.ends.len()]);
-        for (path, (parent, _)) in self.ends.keys().enumerate() {
+        for (path, (parent, ..)) in self.ends.iter().enumerate() {
             parent.map_or(&mut roots, |parent| &mut children[parent]).push(path);
         }
         (roots, children)
@@ -72,14 +72,14 @@ impl<'a> Paths<'a> {
 
     pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
         let function = self.folded(function);
-        self.path(parent, function)
+        self.ends.push(parent, function)
     }
 
     /// The path that stands for all that was cut below `parent`.
     pub(super) fn cut_below(&mut self, parent: usize, cut: Cut) -> usize {
         let name = self.symbols.add_name(cut.name().as_bytes());
         let function = self.symbols.add_function(Function { name, ..Function::default() });
-        self.path(Some(parent), function)
+        self.ends.push(Some(parent), function)
     }
 
     pub(super) fn charge(&mut self, path: usize, cost: u64) {
@@ -88,13 +88,6 @@ impl<'a> Paths<'a> {
 
     pub(super) fn is_full(&self) -> bool {
         self.ends.len() >= MOST_PATHS
-    }
-
-    fn path(&mut self, parent: Option<usize>, function: FunctionId) -> usize {
-        let entry = self.ends.entry((parent, function));
-        let path = entry.index();
-        entry.or_default();
-        path
     }
 
     fn folded(&mut self, function: FunctionId) -> FunctionId {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{DrawOptions, Link, View};
 use crate::graph::Stacked;
-use crate::model::{IndexMap, Marks};
+use crate::model::{IndexMap, Marks, StackId};
 
 /// The stacks from their outermost root down that pass through a leaf.
 pub(super) struct Region<'a> {
@@ -42,15 +42,15 @@ impl<'a> Region<'a> {
         Some(Self { view, stacked, is_inside, is_whole, totals: stacks.sums_of(own.clone()), own })
     }
 
-    fn node(&self, stack: usize) -> Option<usize> {
+    fn node(&self, stack: StackId) -> Option<usize> {
         self.is_inside[stack].then(|| self.stacked.node(stack))
     }
 
-    fn parent(&self, stack: usize) -> Option<usize> {
+    fn parent(&self, stack: StackId) -> Option<StackId> {
         self.stacked.stacks.parent(stack).filter(|&parent| self.is_inside[parent])
     }
 
-    fn stacks(&self) -> impl Iterator<Item = usize> {
+    fn stacks(&self) -> impl Iterator<Item = StackId> {
         self.stacked.stacks.all().filter(|&stack| self.is_inside[stack])
     }
 
@@ -99,7 +99,7 @@ impl<'a> Region<'a> {
             tally.through_removed |= stacks.frame(stack).through_removed;
         }
         let costs = |counts: fn(bool) -> bool| {
-            let link = |stack: usize| link_of[stack].filter(|it| counts(it.1)).map(|it| it.0);
+            let link = |stack: StackId| link_of[stack].filter(|it| counts(it.1)).map(|it| it.0);
             self.stacked.totals_by(&self.totals, links.len(), link)
         };
         let costs = costs(|_| true).into_iter().zip(costs(|is_direct| is_direct));

@@ -6,7 +6,7 @@ use super::records::{Records, position};
 use crate::formats::input::fields::{first_word, words};
 use crate::formats::input::lines::Line;
 use crate::formats::input::state::ReadState;
-use crate::model::{Frame, Function, Overflow, Stacks};
+use crate::model::{Frame, Function, Overflow, StackId, Stacks};
 
 /// `OBJECT FILE FUNCTION FILE POSITION WORD…`, with names as ids.
 pub(super) const FRAME_COMMENT: &str = "# frame:";
@@ -23,7 +23,7 @@ pub(super) struct StackLines {
     frames: Vec<Frame>,
     stacks: Stacks,
     /// The latest stack of each depth.
-    latest: Vec<usize>,
+    latest: Vec<StackId>,
     numbers: Vec<u64>,
     is_damaged: bool,
 }

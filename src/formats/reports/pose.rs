@@ -9,7 +9,8 @@ use crate::formats::input::fields::decimal;
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
 use crate::model::{
-    Call, Event, Frame, Function, FunctionId, Header, Marks, Namesakes, Overflow, Position, Stacks,
+    Call, Event, Frame, Function, FunctionId, Header, Marks, Namesakes, Overflow, Position,
+    StackId, Stacks,
 };
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
@@ -244,7 +245,7 @@ fn stacks(rows: &[Row], nodes: &mut Vec<Node>) -> Result<Option<Stacks>, Overflo
         return Ok(None);
     }
     order.extend(rows.len()..nodes.len());
-    let (mut stacks, mut stack_of) = (Stacks::default(), vec![0; nodes.len()]);
+    let (mut stacks, mut stack_of) = (Stacks::default(), vec![StackId::default(); nodes.len()]);
     for &at in &order {
         let Node { parent, function, calls, own, .. } = nodes[at];
         let frame = Frame::new(function, Position::default());

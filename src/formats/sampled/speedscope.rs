@@ -10,7 +10,7 @@ use crate::formats::input::fields::decimal;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::Declared;
-use crate::model::{Event, Frame, FunctionId, Header, Overflow, Position, Stacks};
+use crate::model::{Event, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "speedscope",
@@ -254,7 +254,7 @@ impl Tallies<'_> {
         Ok(scaled.round() as i128)
     }
 
-    fn charge(&mut self, stack: usize, cost: i128) -> Result<(), Overflow> {
+    fn charge(&mut self, stack: StackId, cost: i128) -> Result<(), Overflow> {
         self.stacks.tally_mut(stack).add_cost(0, cost.try_into().map_err(|_| Overflow)?)
     }
 }

@@ -1,7 +1,7 @@
 //! The self costs and calls that stacks imply, for readers that know only those.
 
 use super::{Builder, OpenPart};
-use crate::model::{Call, Caveat, IndexMap, Marks, Overflow, Preorder, Stacks, Tally};
+use crate::model::{Call, Caveat, FrameId, IndexMap, Marks, Overflow, Preorder, Stacks, Tally};
 
 impl Builder {
     /// Adds the cost of each stack to its last frame, and to every call on it. A cost counts once
@@ -9,7 +9,7 @@ impl Builder {
     pub(super) fn add_records(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
         let mut own = vec![Tally::default(); stacks.frames().len()];
         for stack in stacks.all() {
-            own[stacks.frame_index(stack)].absorb(stacks.tally(stack))?;
+            own[stacks.frame_id(stack)].absorb(stacks.tally(stack))?;
         }
         for (frame, tally) in stacks.frames().zip(own).filter(|(_, tally)| !tally.is_empty()) {
             self.enter(part, frame.function)?;
@@ -36,11 +36,11 @@ impl Builder {
 }
 
 /// All that passed from one frame to another.
-fn calls(stacks: &Stacks) -> Result<IndexMap<(usize, usize), Tally>, Overflow> {
+fn calls(stacks: &Stacks) -> Result<IndexMap<(FrameId, FrameId), Tally>, Overflow> {
     let mut calls: IndexMap<_, Tally> = IndexMap::default();
     let mut call_of = vec![0; stacks.len()];
     for (stack, parent) in stacks.all().filter_map(|stack| Some((stack, stacks.parent(stack)?))) {
-        let entry = calls.entry((stacks.frame_index(parent), stacks.frame_index(stack)));
+        let entry = calls.entry((stacks.frame_id(parent), stacks.frame_id(stack)));
         call_of[stack] = entry.index();
         entry.or_default().add_calls(stacks.tally(stack).calls)?;
     }

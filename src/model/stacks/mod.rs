@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::costs::Column;
+use super::tree::{RowId, Tree, row_id};
 use super::{FunctionId, IndexSet, Overflow, Position, add_costs};
 
 /// A function on a stack, and where it was: at a call, or at the cost if nothing is on top of it.
@@ -71,93 +72,93 @@ impl Tally {
     }
 }
 
-/// Distinct stacks, each known by its index, which is above that of its parent.
+row_id!(
+    /// One of the distinct stacks of a [`Stacks`]. It is above that of its parent.
+    StackId
+);
+row_id!(
+    /// One of its distinct frames.
+    FrameId
+);
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stacks {
     frames: IndexSet<Frame>,
-    /// The parent plus 1, or 0, and the index of the frame.
-    links: IndexSet<(u32, u32)>,
-    tallies: Vec<Tally>,
+    tree: Tree<StackId, FrameId, Tally>,
     /// The latest path. The next sample mostly starts as it does, which spares the lookups.
-    trail: Vec<(Frame, usize)>,
+    trail: Vec<(Frame, StackId)>,
 }
 
 impl Stacks {
     pub(crate) fn len(&self) -> usize {
-        self.links.len()
+        self.tree.len()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.links.is_empty()
+        self.len() == 0
     }
 
     /// All stacks, parents first.
-    pub(crate) fn all(&self) -> std::ops::Range<usize> {
-        0..self.len()
+    pub(crate) fn all(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = StackId> + ExactSizeIterator + Clone + use<> {
+        self.tree.ids()
     }
 
     /// The stack without its last frame, unless that is its only one.
-    pub(crate) fn parent(&self, stack: usize) -> Option<usize> {
-        (self.links[stack].0 as usize).checked_sub(1)
+    pub(crate) fn parent(&self, stack: StackId) -> Option<StackId> {
+        self.tree.parent(stack)
     }
 
     /// The last frame of a stack.
-    pub(crate) fn frame(&self, stack: usize) -> Frame {
-        self.frames[self.frame_index(stack)]
+    pub(crate) fn frame(&self, stack: StackId) -> Frame {
+        self.frame_at(self.frame_id(stack))
     }
 
-    pub(crate) fn frame_at(&self, index: usize) -> Frame {
-        self.frames[index]
+    pub(crate) fn frame_id(&self, stack: StackId) -> FrameId {
+        self.tree.key(stack)
     }
 
-    pub(crate) fn function(&self, stack: usize) -> FunctionId {
+    pub(crate) fn frame_at(&self, frame: FrameId) -> Frame {
+        self.frames[frame.index()]
+    }
+
+    pub(crate) fn function(&self, stack: StackId) -> FunctionId {
         self.frame(stack).function
     }
 
-    /// The distinct frames.
+    /// The distinct frames, in the order of their ids.
     pub(crate) fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
         self.frames.iter()
     }
 
-    /// The place of a stack's last frame among the [`frames`](Self::frames).
-    pub(crate) fn frame_index(&self, stack: usize) -> usize {
-        self.links[stack].1 as usize
+    pub(crate) fn tally(&self, stack: StackId) -> &Tally {
+        &self.tree[stack]
     }
 
-    pub(crate) fn tally(&self, stack: usize) -> &Tally {
-        &self.tallies[stack]
-    }
-
-    pub(crate) fn tally_mut(&mut self, stack: usize) -> &mut Tally {
-        &mut self.tallies[stack]
+    pub(crate) fn tally_mut(&mut self, stack: StackId) -> &mut Tally {
+        &mut self.tree[stack]
     }
 
     /// The stack that has `frame` on top of `parent`.
-    pub(crate) fn push(&mut self, parent: Option<usize>, frame: Frame) -> usize {
+    pub(crate) fn push(&mut self, parent: Option<StackId>, frame: Frame) -> StackId {
         let frame = self.add_frame(frame);
         self.push_known(parent, frame)
     }
 
-    /// The place among the [`frames`](Self::frames) of one that is about to be pushed.
-    pub(crate) fn add_frame(&mut self, frame: Frame) -> usize {
-        self.frames.insert_full(frame).0
+    /// The id of a frame that is about to be pushed.
+    pub(crate) fn add_frame(&mut self, frame: Frame) -> FrameId {
+        FrameId::from_index(self.frames.insert_full(frame).0)
     }
 
-    /// As [`push`](Self::push), for a frame whose place is known.
+    /// As [`push`](Self::push), for a frame whose id is known.
     #[inline]
-    pub(crate) fn push_known(&mut self, parent: Option<usize>, frame: usize) -> usize {
-        let narrow =
-            |index: usize| u32::try_from(index).expect("memory runs out before 2^32 stacks");
-        let link = (narrow(parent.map_or(0, |it| it + 1)), narrow(frame));
-        let (stack, is_new) = self.links.insert_full(link);
-        if is_new {
-            self.tallies.push(Tally::default());
-        }
-        stack
+    pub(crate) fn push_known(&mut self, parent: Option<StackId>, frame: FrameId) -> StackId {
+        self.tree.push(parent, frame)
     }
 
     /// The stack of these frames, outermost first, if there are any.
-    pub(crate) fn path(&mut self, frames: impl IntoIterator<Item = Frame>) -> Option<usize> {
+    pub(crate) fn path(&mut self, frames: impl IntoIterator<Item = Frame>) -> Option<StackId> {
         let mut stack = None;
         for (depth, frame) in frames.into_iter().enumerate() {
             if self.trail.get(depth).is_none_or(|&(earlier, _)| earlier != frame) {
@@ -171,13 +172,13 @@ impl Stacks {
     }
 
     /// The stack itself, then its parent, and so on.
-    pub(crate) fn ancestry(&self, stack: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn ancestry(&self, stack: StackId) -> impl Iterator<Item = StackId> {
         std::iter::successors(Some(stack), |&stack| self.parent(stack))
     }
 
     /// By stack: a figure of its tally, added to that of all stacks that start with it.
     pub(crate) fn sums(&self, of: impl Fn(&Tally) -> u64) -> Vec<u64> {
-        self.sums_of(self.tallies.iter().map(of).collect())
+        self.sums_of(self.tree.values().iter().map(of).collect())
     }
 
     /// By stack: its figure, added to that of all stacks that start with it.
@@ -191,18 +192,21 @@ impl Stacks {
     }
 
     pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
-        self.tallies.iter_mut().try_for_each(|tally| column.convert_in(&mut tally.costs))
+        self.tree.values_mut().iter_mut().try_for_each(|tally| column.convert_in(&mut tally.costs))
     }
 
     /// The same stacks with other frames. Those that become equal add up.
-    pub(crate) fn with_frames(&self, change: impl FnMut(usize) -> Frame) -> Result<Self, Overflow> {
+    pub(crate) fn with_frames(
+        &self,
+        change: impl FnMut(StackId) -> Frame,
+    ) -> Result<Self, Overflow> {
         let mut changed = Self::default();
         changed.absorb(self, change, Column::same)?;
         Ok(changed)
     }
 
     /// Only the tallies of these stacks.
-    pub(crate) fn only(&self, stacks: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn only(&self, stacks: impl IntoIterator<Item = StackId>) -> Self {
         let (mut chosen, mut copies) = (Self::default(), FxHashMap::default());
         for stack in stacks {
             let missing: Vec<_> =
@@ -211,7 +215,7 @@ impl Stacks {
                 let parent = self.parent(original).map(|parent| copies[&parent]);
                 copies.insert(original, chosen.push(parent, self.frame(original)));
             }
-            chosen.tallies[copies[&stack]].clone_from(&self.tallies[stack]);
+            chosen.tree[copies[&stack]].clone_from(&self.tree[stack]);
         }
         chosen
     }
@@ -221,14 +225,14 @@ impl Stacks {
     pub(super) fn absorb(
         &mut self,
         other: &Self,
-        mut frame_of: impl FnMut(usize) -> Frame,
+        mut frame_of: impl FnMut(StackId) -> Frame,
         column: impl Fn(usize) -> Column,
     ) -> Result<(), Overflow> {
         let tallied = other.sums(|tally| (!tally.is_empty()).into());
-        let mut copies = vec![0; other.len()];
+        let mut copies = vec![StackId::default(); other.len()];
         for stack in other.all().filter(|&stack| tallied[stack] > 0) {
             copies[stack] = self.push(other.parent(stack).map(|it| copies[it]), frame_of(stack));
-            let (sum, tally) = (&mut self.tallies[copies[stack]], other.tally(stack));
+            let (sum, tally) = (&mut self.tree[copies[stack]], other.tally(stack));
             sum.add_calls(tally.calls)?;
             sum.add_samples(tally.samples)?;
             for (event, &cost) in tally.costs.iter().enumerate() {

@@ -1,13 +1,13 @@
 //! Stripping whole stacks, which leaves nothing to estimate.
 
 use super::{Charge, Job};
-use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, Stacks};
+use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
 
 /// What has become of a stack.
 #[derive(Clone, Copy, Default)]
 struct Remains {
     /// Its kept frames, if it has any.
-    kept: Option<usize>,
+    kept: Option<StackId>,
     /// The stand-in for its last frame, if that was removed.
     stand_in: Option<FunctionId>,
 }

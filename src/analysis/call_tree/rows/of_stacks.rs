@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Repeat, TreeOptions, TreeRow};
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::IndexMap;
+use crate::model::{IndexMap, Tree};
 
 #[derive(Default)]
 struct Path {
@@ -23,14 +23,14 @@ pub(super) fn rows(
     least: u64,
 ) -> Vec<TreeRow> {
     let paths = paths(view, stacked, options);
-    let node = |path: usize| paths.keys()[path].1;
+    let node = |path: usize| paths.key(path);
     let is_shown = |&path: &usize| {
-        paths[path].total >= least || paths.keys()[path].0.is_none() && !options.roots.is_empty()
+        paths[path].total >= least || paths.parent(path).is_none() && !options.roots.is_empty()
     };
     let mut shown: Vec<usize> = (0..paths.len()).filter(is_shown).collect();
     shown.sort_by_key(|&path| (Reverse(paths[path].total), view.name(node(path))));
     let mut children: IndexMap<Option<usize>, Vec<usize>> = IndexMap::default();
-    shown.into_iter().for_each(|it| children.entry(paths.keys()[it].0).or_default().push(it));
+    shown.into_iter().for_each(|it| children.entry(paths.parent(it)).or_default().push(it));
     let below = |parent: Option<usize>, depth: usize| {
         let last_first = children.get(&parent).into_iter().flatten().rev();
         last_first.enumerate().map(move |(from_last, &path)| (path, depth, from_last == 0))
@@ -56,26 +56,22 @@ pub(super) fn rows(
     rows
 }
 
-/// By parent and node: the stacks from their outermost root down, with equal ones added up.
-fn paths(
-    view: &View,
-    stacked: &Stacked,
-    options: &TreeOptions,
-) -> IndexMap<(Option<usize>, usize), Path> {
+/// By their nodes: the stacks from their outermost root down, with equal ones added up.
+fn paths(view: &View, stacked: &Stacked, options: &TreeOptions) -> Tree<usize, usize, Path> {
     let roots = FxHashSet::from_iter(options.roots.iter().copied());
     let is_root = |node| match roots.is_empty() {
         true => !options.start_up.contains(node),
         false => roots.contains(&node),
     };
     let (stacks, totals) = (stacked.stacks, stacked.totals(view.metric()));
-    let mut paths: IndexMap<_, Path> = IndexMap::default();
+    let mut paths: Tree<_, _, Path> = Tree::default();
     let mut path_of = vec![None; stacks.len()];
     for stack in stacks.all() {
         let (parent, node) = (stacks.parent(stack).and_then(|it| path_of[it]), stacked.node(stack));
         if parent.is_some() || is_root(node) {
-            let (entry, tally) = (paths.entry((parent, node)), stacks.tally(stack));
-            path_of[stack] = Some(entry.index());
-            let path = entry.or_default();
+            let (index, tally) = (paths.push(parent, node), stacks.tally(stack));
+            path_of[stack] = Some(index);
+            let path = &mut paths[index];
             path.total = path.total.saturating_add(totals[stack]);
             path.own = path.own.saturating_add(view.metric().of(&tally.costs));
             path.calls = path.calls.saturating_add(tally.calls);

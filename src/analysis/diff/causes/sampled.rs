@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::diff::noise::Noise;
 use crate::analysis::{Diff, View};
 use crate::graph::Stacked;
-use crate::model::IndexMap;
+use crate::model::{IndexMap, StackId};
 use crate::names::Owner;
 
 /// How many callers above a cost are searched for the one that it changed under.
@@ -134,7 +134,7 @@ impl Division<'_> {
         let (stacks, subject) = (stacked.stacks, |stack| subject_of[stacked.node(stack)]);
         // By stack: the highest call with the strongest sign, and where it leaves the user's code.
         let mut blamed: Vec<Option<(Sign, Blame)>> = vec![None; stacks.len()];
-        let mut exits: Vec<Option<usize>> = vec![None; stacks.len()];
+        let mut exits: Vec<Option<StackId>> = vec![None; stacks.len()];
         for stack in stacks.all() {
             if let Some(parent) = stacks.parent(stack) {
                 let (caller, callee) = (subject(parent), subject(stack));

@@ -6,7 +6,7 @@
 
 use super::packed::Packed;
 use super::{MOST_PATHS, Setback};
-use crate::model::{Frame, IndexSet, Overflow, Stacks};
+use crate::model::{Frame, IndexSet, Overflow, StackId, Stacks, Tree};
 
 const WHOLE: &str = "the tape holds whole nodes";
 
@@ -18,9 +18,7 @@ pub(super) fn push_node(tape: &mut Packed, figures: &[u64], subtrees: usize, fra
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Path {
-    /// The index of the caller's path plus 1, or 0.
-    caller: u32,
+struct Step {
     /// The caller's frame at the call.
     site: u32,
     /// The function's frame at its self cost.
@@ -29,7 +27,7 @@ struct Path {
 
 /// Distinct paths, each after that of its caller.
 pub(super) struct Paths {
-    paths: IndexSet<Path>,
+    paths: Tree<usize, Step, ()>,
     /// For each path, `width` of them: its count of calls, then its self costs.
     figures: Vec<u64>,
     width: usize,
@@ -40,15 +38,15 @@ impl Paths {
     pub(super) fn pop(tape: &mut Packed, start: usize, width: usize) -> Result<Self, Setback> {
         // Most tables are small and many, so growing them would take longer than filling them.
         let room = ((tape.bytes() - start) / (width + 3)).min(1024);
-        let mut paths = IndexSet::with_capacity_and_hasher(room, Default::default());
+        let mut paths = Tree::with_capacity(room);
         let mut figures = Vec::with_capacity(room * width);
         let mut awaited = Packed::default();
         while tape.bytes() > start {
             let [caller, site] = awaited.pop_all().unwrap_or_default();
             let [subtrees, frame] = tape.pop_all().expect(WHOLE);
-            let path = Path { caller: caller as u32, site: site as u32, frame: frame as u32 };
-            let (index, is_new) = paths.insert_full(path);
-            if is_new {
+            let step = Step { site: site as u32, frame: frame as u32 };
+            let index = paths.push(caller.checked_sub(1), step);
+            if figures.len() < paths.len() * width {
                 if paths.len() > MOST_PATHS {
                     return Err(Setback::TooManyPaths);
                 }
@@ -70,8 +68,10 @@ impl Paths {
     pub(super) fn push(&self, tape: &mut Packed) {
         let mut first_callee = vec![None; self.paths.len()];
         let mut next_sibling = first_callee.clone();
-        for (index, path) in self.paths.iter().enumerate().skip(1) {
-            next_sibling[index] = first_callee[path.caller as usize - 1].replace(index);
+        for (index, caller) in
+            self.paths.ids().filter_map(|path| Some((path, self.paths.parent(path)?)))
+        {
+            next_sibling[index] = first_callee[caller].replace(index);
         }
         let callees = |of: usize| std::iter::successors(first_callee[of], |&it| next_sibling[it]);
         let mut unwritten = vec![(0, false)];
@@ -79,10 +79,15 @@ impl Paths {
             if are_callees_written {
                 let mut subtrees = 0;
                 for callee in callees(index) {
-                    tape.push(self.paths[callee].site.into());
+                    tape.push(self.paths.key(callee).site.into());
                     subtrees += 1;
                 }
-                push_node(tape, self.figures(index), subtrees, self.paths[index].frame as usize);
+                push_node(
+                    tape,
+                    self.figures(index),
+                    subtrees,
+                    self.paths.key(index).frame as usize,
+                );
             } else {
                 unwritten.push((index, true));
                 unwritten.extend(callees(index).map(|callee| (callee, false)));
@@ -93,11 +98,10 @@ impl Paths {
     pub(super) fn into_stacks(self, frames: &IndexSet<Frame>) -> Result<Stacks, Overflow> {
         let mut stacks = Stacks::default();
         // By path: the stack below its function.
-        let mut below: Vec<Option<usize>> = Vec::with_capacity(self.paths.len());
-        for (index, path) in self.paths.iter().enumerate() {
-            let caller = (path.caller as usize).checked_sub(1);
-            below.push(caller.map(|it| stacks.push(below[it], frames[path.site as usize])));
-            let stack = stacks.push(below[index], frames[path.frame as usize]);
+        let mut below: Vec<Option<StackId>> = Vec::with_capacity(self.paths.len());
+        for (index, (caller, step, ())) in self.paths.iter().enumerate() {
+            below.push(caller.map(|it| stacks.push(below[it], frames[step.site as usize])));
+            let stack = stacks.push(below[index], frames[step.frame as usize]);
             let (tally, figures) = (stacks.tally_mut(stack), self.figures(index));
             tally.add_calls(figures[0])?;
             tally.add_costs(&figures[1..])?;

@@ -21,7 +21,7 @@ impl Writer<'_> {
             self.write_frame(frame);
             self.text.pass_on_if_long(output)?;
         }
-        let rank = |stack| frame_ranks[stacks.frame_index(stack)];
+        let rank = |stack| frame_ranks[stacks.frame_id(stack)];
         let mut depths = vec![0; stacks.len()];
         for stack in Preorder::sorted(stacks, rank).iter() {
             depths[stack] = stacks.parent(stack).map_or(0, |parent| depths[parent] + 1);

@@ -5,7 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::syntax::without_modifiers;
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::model::{Event, Frame, Function, Header, IndexSet, Positions, Stacks, Tally};
+use crate::model::{Event, Frame, Function, Header, IndexSet, Positions, StackId, Stacks, Tally};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(in crate::formats) struct Thread {
@@ -106,7 +106,7 @@ impl Events {
 }
 
 /// The last frame of a stack, with the callers that its name is to carry.
-fn with_callers(stacks: &Stacks, stack: usize, state: &mut ReadState) -> Frame {
+fn with_callers(stacks: &Stacks, stack: StackId, state: &mut ReadState) -> Frame {
     let symbols = &mut state.builder.symbols;
     let chain = stacks.ancestry(stack).take(1 + state.options.separate_callers);
     let name = bstr::join("'", chain.map(|stack| symbols.name_of(stacks.function(stack))));

@@ -22,10 +22,10 @@ use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::state::ReadState;
 use crate::formats::sampled::perf::{Events, Thread, check_size};
 use crate::formats::{Cause, ReadOptions};
-use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally};
+use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally, Tree};
 
-/// By parent and location, parents first.
-type Tree = IndexMap<(Option<u32>, u32), Tally>;
+/// Stacks of indexes into `Recording::locations`.
+type LocationTree = Tree<usize, u32, Tally>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Program {
@@ -56,7 +56,7 @@ pub(super) struct Recording {
     keeps_threads: bool,
     executables: IndexSet<BString>,
     locations: IndexSet<Location>,
-    trees: IndexMap<(Program, Option<Thread>), Tree>,
+    trees: IndexMap<(Program, Option<Thread>), LocationTree>,
     stack_count: usize,
     troubles: Troubles,
     frames: Vec<Location>,
@@ -197,13 +197,11 @@ impl Recording {
         let (tree, mut stack) = (self.trees.entry((program, thread)).or_default(), None);
         let known = tree.len();
         for &location in self.frames.iter().rev() {
-            let entry = tree.entry((stack, self.locations.insert_full(location).0 as u32));
-            stack = Some(entry.index() as u32);
-            entry.or_default();
+            stack = Some(tree.push(stack, self.locations.insert_full(location).0 as u32));
         }
         self.stack_count += tree.len() - known;
         check_size(self.objects.features.attributes.len(), self.stack_count)?;
-        let tally = &mut tree[stack.expect("a sample has a frame") as usize];
+        let tally = &mut tree[stack.expect("a sample has a frame")];
         for (event, cost) in costs {
             tally.add_samples(1)?;
             tally.add_cost(event, cost)?;
@@ -278,7 +276,7 @@ impl Recording {
     pub(super) fn book(self, state: &mut ReadState) -> Result<(), Cause> {
         self.troubles.report(state);
         let mut samples = vec![0_u64; self.locations.len()];
-        for (&(_, location), tally) in self.trees.values().flatten() {
+        for (_, location, tally) in self.trees.values().flat_map(Tree::iter) {
             samples[location as usize] += tally.samples;
         }
         let frames = naming::frames(&self.locations, &samples, &self.objects, state);
@@ -290,8 +288,8 @@ impl Recording {
                 Program::OfRun(run) => self.tasks.program(run),
             };
             let (stacks, mut stack_of) = (parts.entry((program, thread)).or_default(), Vec::new());
-            for (&(parent, location), tally) in tree {
-                let parent = parent.map(|parent| stack_of[parent as usize]);
+            for (parent, location, tally) in tree.iter() {
+                let parent = parent.map(|parent| stack_of[parent]);
                 let push = |parent, &frame| Some(stacks.push(parent, frame));
                 let stack =
                     frames[location as usize].iter().fold(parent, push).expect("it has a frame");

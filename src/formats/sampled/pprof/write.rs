@@ -6,7 +6,9 @@ use prost::Message;
 
 use super::CREATOR;
 use super::messages::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
-use crate::model::{Caveat, Event, FunctionId, IndexSet, NameId, Part, Stacks, Symbols, Unit};
+use crate::model::{
+    Caveat, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks, Symbols, Unit,
+};
 use crate::names::printable;
 
 /// An event as pprof can state it.
@@ -112,7 +114,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// A location is a frame with those that are inlined into it, by index, the innermost first.
-    fn fill(&self, sample: &mut Sample, stack: usize, locations: &mut IndexSet<Vec<usize>>) {
+    fn fill(&self, sample: &mut Sample, stack: StackId, locations: &mut IndexSet<Vec<FrameId>>) {
         sample.clear();
         let costs = self.stacks.tally(stack).costs.iter().chain(std::iter::repeat(&0));
         let values = self.types.iter().zip(costs).map(|(it, cost)| cost * it.factor);
@@ -120,7 +122,7 @@ impl<'a> Encoder<'a> {
 
         let mut frames = Vec::new();
         for stack in self.stacks.ancestry(stack) {
-            frames.push(self.stacks.frame_index(stack));
+            frames.push(self.stacks.frame_id(stack));
             if !self.shares_location_with_caller(stack) {
                 let known = locations.get_index_of(&frames);
                 let index = known.unwrap_or_else(|| locations.insert_full(frames.clone()).0);
@@ -130,24 +132,24 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn shares_location_with_caller(&self, stack: usize) -> bool {
+    fn shares_location_with_caller(&self, stack: StackId) -> bool {
         let object = |stack| self.symbols.function(self.stacks.function(stack)).object;
         self.stacks.frame(stack).is_inlined
             && self.stacks.parent(stack).is_some_and(|caller| object(caller) == object(stack))
     }
 
-    fn tables(&self, locations: &IndexSet<Vec<usize>>, mut strings: Strings) -> Profile {
+    fn tables(&self, locations: &IndexSet<Vec<FrameId>>, mut strings: Strings) -> Profile {
         let (symbols, frames) = (self.symbols, Vec::from_iter(self.stacks.frames()));
         // The first mapping names the program.
         let program = self.part.header().program().map_or(0, |path| strings.add(path));
         let mut objects = IndexSet::from_iter([program]);
         let mut functions = IndexSet::<FunctionId>::default();
 
-        let location = |(index, members): (usize, &Vec<usize>)| {
+        let location = |(index, members): (usize, &Vec<FrameId>)| {
             let innermost = frames[members[0]].function;
             let object = strings.add_path(symbols.object_of(innermost));
             let is_bare = members.len() == 1 && symbols.function(innermost).name == NameId::UNKNOWN;
-            let line = |&member: &usize| {
+            let line = |&member: &FrameId| {
                 let (function, position) = (frames[member].function, frames[member].position);
                 // A line has no file but that of its function.
                 let is_in_file = position.file == symbols.function(function).file;

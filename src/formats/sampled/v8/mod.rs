@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::Declared;
-use crate::model::{Frame, FunctionId, Position, Stacks};
+use crate::model::{Frame, FunctionId, Position, StackId, Stacks};
 
 /// The object of what is built into V8. It has no URL, but the user's scripts may lack one too.
 const ENGINE: &[u8] = b"[v8]";
@@ -54,7 +54,7 @@ struct Node<'a> {
 }
 
 /// The stacks of a tree, and that of each node. A frame is at the first line of its function.
-fn stacks_of(nodes: &[Node], state: &mut ReadState) -> (Stacks, Vec<usize>) {
+fn stacks_of(nodes: &[Node], state: &mut ReadState) -> (Stacks, Vec<StackId>) {
     let files: Vec<_> = nodes.iter().map(|node| json::path_of(&node.frame.url)).collect();
     let declared: Vec<_> =
         nodes.iter().zip(&files).map(|(node, file)| node.frame.declared(file)).collect();

@@ -90,9 +90,7 @@ fn asm_shows_jumps_and_notices_another_build() {
 #[ignore = "needs gcc, binutils and perf"]
 fn asm_agrees_with_perf_annotate() {
     let shell = workshop();
-    if shell.run("perf record -q -N -e cpu-clock -c 200000 -o data ./mill 50000000").status != 0 {
-        return eprintln!("perf cannot record here");
-    }
+    shell.ok("perf record -q -N -e cpu-clock -c 200000 -o data ./mill 50000000");
     let mut theirs = BTreeMap::new();
     for line in shell.ok("perf annotate -i data --stdio -n -s grind").out.lines() {
         if let [count, ":", address, ..] = line.split_whitespace().collect::<Vec<_>>()[..]

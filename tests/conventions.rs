@@ -5,7 +5,8 @@ use std::io::Write;
 use callgrind_tools::formats;
 
 use crate::support::{
-    FILTERS, SHOP, Shell, VIEWS, assert_has, canonical, commands, profile_samples, sample, sh,
+    SHOP, Shell, assert_has, canonical, commands, filters, profile_samples, sample,
+    sample_of_each_format, sh, views,
 };
 
 #[test]
@@ -29,18 +30,14 @@ fn each_command_prints_its_man_page_and_completions() {
 
 #[test]
 fn filters_and_views_read_every_format() {
-    let samples = [
-        "gprof/brief.gprof",
-        "oprofile/calls-c.txt",
-        "fnccheck/v3-demo.txt",
-        "pose/full.txt",
-        "perf/stacks.txt.gz",
-    ];
-    for command in FILTERS.iter().chain(&VIEWS) {
-        for sample in samples {
-            let output = sh(&format!("{command} < samples/{sample}"));
+    let shell = Shell::new();
+    for sample in sample_of_each_format() {
+        // A copy has no dumps beside it.
+        shell.ok(&format!("cp -f {sample} in"));
+        for command in filters().into_iter().chain(views()) {
+            let output = shell.ok(&format!("{command} < in")).out;
             assert!(
-                !output.is_empty() && output == sh(&format!("{command} samples/{sample}")),
+                !output.is_empty() && output == shell.ok(&format!("{command} in")).out,
                 "{command} {sample}"
             );
         }
@@ -151,7 +148,11 @@ fn views_never_print_control_bytes() {
         "callgrind-split --by object",
         "callgrind-strip -o out --explain --drop-function '*'",
     ];
-    for command in VIEWS.into_iter().chain(more).chain(others.iter().map(String::as_str)) {
+    // pprof's format is binary, and is never written to a terminal.
+    let views = views().into_iter().filter(|view| view != "callgrind2pprof").collect::<Vec<_>>();
+    for command in
+        views.iter().map(String::as_str).chain(more).chain(others.iter().map(String::as_str))
+    {
         let ran = shell.run(&format!("{command} in"));
         let text = ran.out + &ran.err;
         assert!(
@@ -201,7 +202,7 @@ fn a_pattern_that_matches_nothing_draws_the_closest_names() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    for command in FILTERS.iter().chain(&VIEWS) {
+    for command in filters().into_iter().chain(views()) {
         assert_eq!(Shell::new().ok(&format!("{command} -q {SHOP} | true")).err, "");
     }
 }

@@ -3,6 +3,7 @@
 use callgrind_tools::formats::{
     self, Cause, Content, Executable, Format, Input, ReadOptions, Reader,
 };
+use callgrind_tools::model::Part;
 use callgrind_tools::transform::{StripOptions, strip};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -71,15 +72,10 @@ fn check_input(bytes: &[u8]) {
                     .map(|it| it.totals())
                     .eq(profile.parts.iter().map(|it| it.totals()))
             );
-            if let Ok(stripped) = strip(profile, &StripOptions::default()) {
-                assert!(
-                    again.parts.iter().map(|it| it.totals()).eq(stripped
-                        .profile
-                        .parts
-                        .iter()
-                        .map(|it| it.totals()))
-                );
-            }
+            let stripped = strip(profile, &StripOptions::default()).unwrap().profile;
+            assert!(
+                again.parts.iter().map(Part::totals).eq(stripped.parts.iter().map(Part::totals))
+            );
         }
         Err(error) => {
             let is_about_all =

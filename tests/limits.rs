@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::paths::sum_of_stacks;
-use crate::support::{FILTERS, Shell, VIEWS, assert_has};
+use crate::support::{Shell, assert_has, filters, views};
 
 const SMALL: &str = "ulimit -v 200000 -t 60;";
 const LARGE: &str = "ulimit -v 4000000 -t 300;";
@@ -35,8 +35,11 @@ fn costs_that_overflow_are_an_error() {
     let shell = Shell::with("one", format!("event: Twice = 2 X\nevents: X\nfn=f\n1 {most}\n"))
         .and("sum", format!("events: X\nfn=f\n1 {most}\nfn=g\n1 1\n"))
         .and("number", format!("events: X\nfn=f\n1 {most}0\n"));
-    for command in FILTERS.iter().chain(&VIEWS) {
-        shell.ok(&format!("{command} one"));
+    for command in filters().into_iter().chain(views()) {
+        match &*command {
+            "callgrind2pprof" => assert_has(&shell.error("callgrind2pprof one"), "63 bits"),
+            _ => _ = shell.ok(&format!("{command} one")),
+        }
         for file in ["sum", "number"] {
             assert_has(&shell.error(&format!("{command} {file}")), "overflows 64 bits");
         }
@@ -50,11 +53,7 @@ fn through_every_command(text: &str, total: u64) {
     let shell = Shell::with("in", text);
     let run = |command: &str| shell.ok(&format!("{LARGE} {command} in")).out;
     let strips = ["--drop-function '*1'", "--keep-function f0", "--keep-function f0 --cost object"];
-    for filter in FILTERS
-        .map(String::from)
-        .into_iter()
-        .chain(strips.map(|it| format!("callgrind-strip {it}")))
-    {
+    for filter in filters().into_iter().chain(strips.map(|it| format!("callgrind-strip {it}"))) {
         assert!(run(&filter).ends_with(&format!("totals: {total}\n")), "{filter}");
     }
     assert_has(&run("callgrind-strip --cost discard --drop-function '*1'"), "totals: ");
@@ -65,7 +64,7 @@ fn through_every_command(text: &str, total: u64) {
         "callgrind2dot --expand-cycles --leaf f1",
         "callgrind-diff in",
     ];
-    for view in VIEWS.into_iter().chain(others) {
+    for view in views().iter().map(String::as_str).chain(others) {
         assert!((1..20_000_000).contains(&run(view).len()), "{view}");
     }
 }

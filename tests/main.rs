@@ -19,6 +19,7 @@ mod oprofile;
 mod paths;
 mod perf;
 mod perf_data;
+mod perf_recordings;
 mod pprof;
 mod python;
 mod refusals;

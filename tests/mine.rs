@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::support::{Function, Report, Shell, VIEWS, assert_has, assert_lacks, sh};
+use crate::support::{Function, Report, Shell, assert_has, assert_lacks, sh, views};
 
 fn is_stand_in(function: &Function) -> bool {
     function.name.starts_with('(') && function.file == "???" && function.name != "(anonymous)"
@@ -60,9 +60,16 @@ fn short_paths_keep_packages_and_say_how_to_record() {
 #[test]
 fn every_view_takes_mine_and_except() {
     let path = "samples/modern/docs.cpuprofile.gz";
-    for view in VIEWS.into_iter().chain(["callgrind2pprof"]) {
-        let piped = sh(&format!("callgrind-strip --mine --except lodash {path} | {view} | cksum"));
-        assert_eq!(sh(&format!("{view} --mine --except lodash {path} | cksum")), piped, "{view}");
+    for view in views() {
+        let direct = sh(&format!("{view} --mine --except lodash {path}"));
+        if view == "callgrind2html" {
+            // The page holds all code too, and starts with the user's.
+            assert_has(&direct, r#""startsWithMine":true"#);
+            assert_ne!(direct, sh(&format!("{view} --mine {path}")));
+        } else {
+            let piped = sh(&format!("callgrind-strip --mine --except lodash {path} | {view}"));
+            assert_eq!(direct, piped, "{view}");
+        }
     }
     let diff = sh(&format!("callgrind-diff --json --mine --except lodash {path} {path}"));
     assert_has(&diff, "baseSortBy");

@@ -74,3 +74,15 @@ impl Command {
 }
 
 const PLAIN: &str = "samples/callgrind/plain.callgrind";
+
+/// The start of a command line that prints a callgrind file, for each filter.
+pub fn filters() -> Vec<String> {
+    Command::with_roles(&[Role::Filter])
+        .iter()
+        .map(|filter| format!("{} -o -", filter.name))
+        .collect()
+}
+
+pub fn views() -> Vec<String> {
+    Command::with_roles(&[Role::View]).into_iter().map(|view| view.name).collect()
+}

@@ -8,14 +8,12 @@ mod shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use commands::{Command, Role, commands};
+use callgrind_tools::formats::{self, Format, Input};
+pub use commands::{Command, Role, commands, filters, views};
 pub use profiles::{Function, Report, canonical, parse, records};
 pub use shell::{Shell, sh};
 
 pub const SHOP: &str = "samples/shop/shop-10000.callgrind";
-pub const FILTERS: [&str; 3] = ["callgrind-merge", "callgrind-strip", "callgrind-split -o -"];
-pub const VIEWS: [&str; 5] =
-    ["callgrind-report", "callgrind2dot", "callgrind2vcg", "callgrind2folded", "callgrind2map"];
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -57,6 +55,23 @@ pub fn profile_samples() -> Vec<String> {
     samples.sort();
     assert!(samples.len() > 100);
     samples
+}
+
+/// The smallest sample with any cost, for each of the product's formats.
+pub fn sample_of_each_format() -> Vec<String> {
+    let mut samples: Vec<_> =
+        profile_samples().into_iter().map(|path| (sample(&path), path)).collect();
+    samples.sort_by_key(|(bytes, _)| bytes.len());
+    let has_cost = |bytes: &[u8]| {
+        formats::read(bytes)
+            .is_ok_and(|(profile, _)| profile.parts.iter().any(|part| part.totals()[0] > 0))
+    };
+    let of_format = |&format: &Format| {
+        let is_it = |bytes: &[u8]| Input::open(bytes).unwrap().content().format() == Some(format);
+        let found = samples.iter().find(|(bytes, _)| is_it(bytes) && has_cost(bytes));
+        found.unwrap_or_else(|| panic!("{format:?} has no sample")).1.clone()
+    };
+    Format::ALL.iter().map(of_format).collect()
 }
 
 /// The content of a sample, unpacked.

@@ -17,10 +17,10 @@ pub use call_tree::paths::Paths;
 pub use call_tree::rows::{Repeat, TreeOptions, TreeRow, tree};
 pub use call_tree::samples::Samples;
 pub use diff::{
-    Bound, Cause, Causes, Change, Check, CostLimit, Diff, Figures, GroupChange, Manner, Obstacle,
-    Side,
+    Bound, Cause, Causes, Change, ChangeKind, Check, CostLimit, Diff, Figures, GroupChange,
+    Obstacle, Side,
 };
-pub use page::{Cut, PathRow, Survey, Views};
+pub use page::{Cut, PageData, PathRow, Views};
 pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
 pub use picture::shapes::{Link, Shape};

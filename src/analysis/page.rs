@@ -44,7 +44,7 @@ pub struct Cut<T> {
     pub left_out: usize,
 }
 
-pub struct Survey<'a> {
+pub struct PageData<'a> {
     pub view: &'a View<'a>,
     pub nodes: Cut<usize>,
     pub edges: Cut<usize>,
@@ -59,7 +59,7 @@ pub struct Survey<'a> {
     pub comparison: Option<(Diff<'a>, Causes<'a>)>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> PageData<'a> {
     /// `fold` makes the names of `unfolded` those of `folded`.
     pub fn new(views: Views<'a>, base: Option<Views<'a>>, fold: Fold) -> Self {
         let (view, costs) = (views.folded, views.folded.costs());

@@ -30,7 +30,7 @@ use load::{Extent, Inputs, Loader};
 use mine::Mine;
 use options::{Folding, choice, group, pattern, percentage};
 use output::Output;
-use view::{Limit, Naming, Title};
+use view::{Limit, Title, ViewArgs};
 
 /// What a command comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;

@@ -12,7 +12,7 @@ use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, P
 use crate::names::{Fold, Pattern, printable};
 
 #[derive(Args)]
-pub struct Naming {
+pub struct ViewArgs {
     #[command(flatten)]
     pub(super) mine: Mine,
     /// Show names in full
@@ -23,7 +23,7 @@ pub struct Naming {
     fold: Vec<Folding>,
 }
 
-impl Naming {
+impl ViewArgs {
     pub(super) fn options(&self, detail: Detail) -> ReadOptions {
         let mut options = ReadOptions { detail, grouping: Grouping::Sum, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut options);
@@ -106,7 +106,7 @@ impl Limit {
 
 // The options of a view that shows one event.
 #[derive(Args)]
-pub struct Viewed {
+pub struct OneEventArgs {
     #[command(flatten)]
     pub(super) inputs: Inputs,
     #[command(flatten)]
@@ -115,7 +115,7 @@ pub struct Viewed {
     #[arg(long, value_name = "NAME")]
     pub(super) event: Option<String>,
     #[command(flatten)]
-    pub(super) naming: Naming,
+    pub(super) view_args: ViewArgs,
 }
 
 /// A report without rows has no part, and is shown as an empty one.

@@ -15,7 +15,7 @@ pub(super) trait Record: Copy {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Row<R> {
+struct StoredRow<R> {
     record: R,
     costs: Span,
 }
@@ -37,7 +37,7 @@ impl Span {
 /// Memory so follows the number of distinct keys, at a fraction of the cost of a hash map.
 #[derive(Clone, Debug)]
 pub(super) struct Rows<R> {
-    rows: Vec<Row<R>>,
+    rows: Vec<StoredRow<R>>,
     /// The costs of all rows, each without its trailing zeros. Most functions need no heap for them.
     costs: SmallVec<[u64; 2]>,
     /// How many rows, from the first, are known to be sorted and distinct.
@@ -84,7 +84,7 @@ impl<R: Record> Rows<R> {
         let mut rest = &self.rows[..];
         std::iter::from_fn(move || {
             let value = of(&rest.first()?.record);
-            let is_in_run = |row: &Row<R>| of(&row.record) == value;
+            let is_in_run = |row: &StoredRow<R>| of(&row.record) == value;
             // Most functions lie in one file, and a search would touch memory all over their rows.
             let is_last = is_in_run(rest.last()?);
             rest = if is_last { &[] } else { &rest[rest.partition_point(is_in_run)..] };
@@ -174,7 +174,7 @@ impl<R: Record> Rows<R> {
         &mut self,
         mut take: impl FnMut(R, &[u64]) -> Result<(), Overflow>,
     ) -> Result<(), Overflow> {
-        let key = |row: &Row<R>| row.record.key();
+        let key = |row: &StoredRow<R>| row.record.key();
         // The stable sort finds the runs that are in order already, which is most of them.
         self.rows.sort_by_key(key);
         for run in self.rows.chunk_by(|a, b| key(a) == key(b)) {
@@ -204,7 +204,7 @@ impl<R: Record> Rows<R> {
         // Most rows have a cost or two, which a loop copies faster than a call to `memcpy`.
         costs.iter().for_each(|&cost| self.costs.push(cost));
         let end = self.costs.len().try_into().expect("memory runs out before 2^32 costs");
-        self.rows.push(Row { record, costs: Span { start, end } });
+        self.rows.push(StoredRow { record, costs: Span { start, end } });
     }
 
     pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
@@ -219,7 +219,7 @@ impl<R: Record> Rows<R> {
     }
 
     #[inline]
-    fn costs_of(&self, row: &Row<R>) -> &[u64] {
+    fn costs_of(&self, row: &StoredRow<R>) -> &[u64] {
         &self.costs[row.costs.range()]
     }
 }

@@ -2,8 +2,8 @@
 
 mod context;
 mod demangle;
+mod families;
 mod fold;
-mod kin;
 mod labels;
 mod nameless;
 mod ownership;
@@ -18,8 +18,8 @@ mod tokens;
 
 pub(crate) use context::Context;
 pub(crate) use demangle::{demangle, demangle_with_context};
+pub(crate) use families::FunctionFamilies;
 pub use fold::Fold;
-pub(crate) use kin::Kin;
 pub(crate) use labels::labels;
 pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, nameless_shares};
 pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership};

@@ -2,7 +2,7 @@
 
 use super::figures::{marked, separated, times};
 use super::site::{Quote, at_site};
-use crate::analysis::{Bound, Cause, Causes, Check, Diff, Manner, View};
+use crate::analysis::{Bound, Cause, Causes, ChangeKind, Check, Diff, View};
 use crate::graph::Amount;
 use crate::names::printable;
 
@@ -11,16 +11,18 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let (unit, callee) = (diff.new.unit(), cause.callee.map(label).unwrap_or_default());
     let count = |count| times(Amount::measured(count));
     let deed = match cause.manner {
-        Manner::OwnCost([old, new]) => {
+        ChangeKind::OwnCost([old, new]) => {
             format!("spends {} itself, not {}", unit.show(new), unit.show(old))
         }
-        Manner::Calls([0, new]) => format!("now calls {callee} {}", count(new)),
-        Manner::Calls([_, 0]) | Manner::CostOfCalls([_, 0]) => format!("no longer calls {callee}"),
-        Manner::Calls([old, new]) => {
+        ChangeKind::Calls([0, new]) => format!("now calls {callee} {}", count(new)),
+        ChangeKind::Calls([_, 0]) | ChangeKind::CostOfCalls([_, 0]) => {
+            format!("no longer calls {callee}")
+        }
+        ChangeKind::Calls([old, new]) => {
             format!("calls {callee} {}, not {}", count(new), separated(old))
         }
-        Manner::CostOfCalls([0, new]) => format!("now spends {} in {callee}", unit.show(new)),
-        Manner::CostOfCalls([old, new]) => {
+        ChangeKind::CostOfCalls([0, new]) => format!("now spends {} in {callee}", unit.show(new)),
+        ChangeKind::CostOfCalls([old, new]) => {
             format!("spends {} in {callee}, not {}", unit.show(new), unit.show(old))
         }
     };

@@ -39,12 +39,12 @@ impl Writing {
     }
 }
 
-enum Tenant<'a> {
+enum TileContent<'a> {
     Function(&'a Symbols, FunctionId),
     Group(&'a [u8]),
 }
 
-impl Tenant<'_> {
+impl TileContent<'_> {
     /// The full name, and a function's file and object.
     fn details(&self) -> String {
         const LONGEST: usize = 600;
@@ -63,7 +63,7 @@ impl Tenant<'_> {
 
 struct Tile<'a> {
     label: String,
-    subject: Tenant<'a>,
+    subject: TileContent<'a>,
     own: u64,
     total: u64,
     children: Vec<usize>,
@@ -86,7 +86,7 @@ impl<'a> Treemap<'a> {
         let tiles = paths.iter().zip(labels).zip(children).map(
             |(((_, function, own), label), children)| Tile {
                 label,
-                subject: Tenant::Function(&paths.symbols, function),
+                subject: TileContent::Function(&paths.symbols, function),
                 own,
                 total: 0,
                 children,
@@ -103,9 +103,15 @@ impl<'a> Treemap<'a> {
             let label =
                 printable(if name.starts_with(b"/") { path_tail(name, 2) } else { name }).into();
             roots.push(tiles.len());
-            tiles.push(Tile { label, subject: Tenant::Group(name), own: 0, total: 0, children });
+            tiles.push(Tile {
+                label,
+                subject: TileContent::Group(name),
+                own: 0,
+                total: 0,
+                children,
+            });
             for (&node, label) in members.iter().zip(view.labels(members.iter().copied())) {
-                let subject = Tenant::Function(view.symbols, view.graph.function(node));
+                let subject = TileContent::Function(view.symbols, view.graph.function(node));
                 let own = view.costs().own(node);
                 tiles.push(Tile { label, subject, own, total: 0, children: Vec::new() });
             }

@@ -12,7 +12,7 @@ use super::{GroupBy, View};
 use crate::analysis::groups;
 use crate::graph::Amount;
 use crate::model::IndexMap;
-pub use causes::{Cause, Causes, Manner};
+pub use causes::{Cause, Causes, ChangeKind};
 pub use limits::{Bound, Check, CostLimit, Obstacle};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The whole graph as it would be drawn: a shape for each function or small cycle.
 
 use super::shapes::{Link, Shape};
-use super::stack_selection::Region;
+use super::stack_selection::StackSelection;
 use crate::analysis::View;
 use crate::graph::{Amount, Topology};
 use crate::model::IndexMap;
@@ -9,7 +9,7 @@ use crate::model::IndexMap;
 /// A larger cycle in one box would hide the program, so it is drawn in full if its totals are known.
 const LARGEST_BOX: usize = 4;
 
-pub(super) struct Outline {
+pub(super) struct CollapsedGraph {
     pub shapes: Vec<Shape>,
     /// By node of the call graph.
     pub shape_of: Vec<usize>,
@@ -19,9 +19,9 @@ pub(super) struct Outline {
     pub topology: Topology,
 }
 
-impl Outline {
-    pub(super) fn of_region(view: &View, region: &Region, expand_cycles: bool) -> Self {
-        let cycles = Topology::new(view.graph.nodes().len(), region.edges());
+impl CollapsedGraph {
+    pub(super) fn of_stacks(view: &View, selection: &StackSelection, expand_cycles: bool) -> Self {
+        let cycles = Topology::new(view.graph.nodes().len(), selection.edges());
         let (groups, shape_of) = grouped(&cycles, if expand_cycles { 1 } else { LARGEST_BOX });
         let shape = |(members, (own, total)): (&&[usize], _)| Shape {
             members: members.to_vec(),
@@ -29,8 +29,8 @@ impl Outline {
             total: Amount::measured(total),
         };
         let shapes: Vec<_> =
-            groups.iter().zip(region.costs(&shape_of, groups.len())).map(shape).collect();
-        let mut links = region.links(|node| Some(shape_of[node]));
+            groups.iter().zip(selection.costs(&shape_of, groups.len())).map(shape).collect();
+        let mut links = selection.links(|node| Some(shape_of[node]));
         links.retain(|link| link.caller != link.callee || groups[link.caller].len() == 1);
         let weights = links.iter().map(|link| Some(link.cost?.value)).collect();
         Self::new(shapes, shape_of, links, weights)

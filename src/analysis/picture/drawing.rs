@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::collapsed::Outline;
+use super::collapsed::CollapsedGraph;
 use super::options::DrawOptions;
-use super::pruner::Focus;
+use super::pruner::GraphPruner;
 use super::shapes::{Link, Shape};
-use super::stack_selection::Region;
+use super::stack_selection::StackSelection;
 use crate::analysis::{Order, View};
 
 /// The shapes that matter most, each still connected to its callers.
@@ -22,20 +22,20 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(view: &View, options: &DrawOptions) -> Self {
-        let region = Region::new(view, options);
-        let outline = match &region {
-            Some(region) => Outline::of_region(view, region, options.expand_cycles),
-            None => Outline::of_edges(view, options.expand_cycles),
+        let selection = StackSelection::new(view, options);
+        let collapsed = match &selection {
+            Some(selection) => CollapsedGraph::of_stacks(view, selection, options.expand_cycles),
+            None => CollapsedGraph::of_edges(view, options.expand_cycles),
         };
-        let focus = Focus::new(view, &outline, region.as_ref(), options);
-        let mut shown = focus.choose(&outline, options);
+        let pruner = GraphPruner::new(view, &collapsed, selection.as_ref(), options);
+        let mut shown = pruner.choose(&collapsed, options);
         shown.sort_by_cached_key(|&shape| {
-            let Shape { members, total, .. } = &outline.shapes[shape];
+            let Shape { members, total, .. } = &collapsed.shapes[shape];
             (Reverse(total.value), view.name(members[0]))
         });
-        let mut links = match &region {
-            Some(region) => focus.connect_by_stacks(&outline, region, &shown, options),
-            None => focus.connect(&outline, &shown, options),
+        let mut links = match &selection {
+            Some(selection) => pruner.connect_by_stacks(&collapsed, selection, &shown, options),
+            None => pruner.connect(&collapsed, &shown, options),
         };
         links.sort_by_key(|link| (link.caller, link.callee));
         for cost in links.iter_mut().filter_map(|link| link.cost.as_mut()) {
@@ -43,14 +43,14 @@ impl Drawing {
         }
 
         let ordered = |&shape: &usize| {
-            let shape = outline.shapes[shape].clone();
+            let shape = collapsed.shapes[shape].clone();
             Shape { members: view.first(shape.members, Order::Own, usize::MAX), ..shape }
         };
         let shapes: Vec<Shape> = shown.iter().map(ordered).collect();
         let functions: usize = shapes.iter().map(|shape| shape.members.len()).sum();
         let is_narrowed = !(options.roots.is_empty() && options.leaves.is_empty());
         Self {
-            chosen_stacks: region.filter(|_| is_narrowed).map(|region| region.total()),
+            chosen_stacks: selection.filter(|_| is_narrowed).map(|selection| selection.total()),
             functions_left_out: view.graph.nodes().len() - functions,
             cost_left_out: shapes
                 .iter()

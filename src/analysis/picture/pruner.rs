@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::collapsed::Outline;
+use super::collapsed::CollapsedGraph;
 use super::shapes::Link;
-use super::stack_selection::Region;
+use super::stack_selection::StackSelection;
 use crate::analysis::view::coverage::coverage;
 use crate::analysis::view::forest::{Forest, distances};
 use crate::analysis::view::threshold;
@@ -16,7 +16,7 @@ use crate::model::{IndexMap, IndexSet, Marks};
 const BRIDGE_TOLL: f64 = 10.0;
 
 /// The region of the graph that the options ask for, and the ways into it.
-pub(super) struct Focus {
+pub(super) struct GraphPruner {
     direction: Direction,
     is_whole_graph: bool,
     starts: Vec<usize>,
@@ -37,15 +37,15 @@ struct Anchor {
     is_only_way: bool,
 }
 
-impl Focus {
+impl GraphPruner {
     pub(super) fn new(
         view: &View,
-        outline: &Outline,
-        region: Option<&Region>,
+        collapsed: &CollapsedGraph,
+        selection: Option<&StackSelection>,
         options: &DrawOptions,
     ) -> Self {
         let shapes_of = |nodes: &[usize]| -> Vec<usize> {
-            nodes.iter().map(|&node| outline.shape_of[node]).collect()
+            nodes.iter().map(|&node| collapsed.shape_of[node]).collect()
         };
         let (direction, seeds) = match (&options.roots[..], &options.leaves[..]) {
             ([], leaves @ [_, ..]) => (Direction::Incoming, leaves),
@@ -57,35 +57,36 @@ impl Focus {
 
         let depth = options.depth.unwrap_or(usize::MAX);
         let within_depth = |distance: Option<usize>| distance.is_some_and(|it| it <= depth);
-        let mut is_within: Vec<bool> = distances(&outline.topology, &starts, direction)
+        let mut is_within: Vec<bool> = distances(&collapsed.topology, &starts, direction)
             .into_iter()
             .map(within_depth)
             .collect();
         if direction == Direction::Outgoing && !options.leaves.is_empty() {
             let to_leaves =
-                distances(&outline.topology, &shapes_of(&options.leaves), Direction::Incoming);
+                distances(&collapsed.topology, &shapes_of(&options.leaves), Direction::Incoming);
             is_within
                 .iter_mut()
                 .zip(to_leaves)
                 .for_each(|(is, distance)| *is &= distance.is_some());
             starts.retain(|&shape| is_within[shape]);
         }
-        let forest = Forest::grow(&outline.topology, &starts, direction, |index| {
-            let link = &outline.links[index];
-            let weight = (view.rank(link.cost), outline.weights[index], link.count);
+        let forest = Forest::grow(&collapsed.topology, &starts, direction, |index| {
+            let link = &collapsed.links[index];
+            let weight = (view.rank(link.cost), collapsed.weights[index], link.count);
             (is_within[link.caller] && is_within[link.callee]).then_some(weight)
         });
 
-        let mut weights: Vec<u64> = outline.shapes.iter().map(|shape| shape.total.value).collect();
+        let mut weights: Vec<u64> =
+            collapsed.shapes.iter().map(|shape| shape.total.value).collect();
         let mut whole = view.costs().total();
-        if let Some(region) = region {
-            whole = region.total();
+        if let Some(selection) = selection {
+            whole = selection.total();
         } else if !is_whole_graph {
             let covered = match &options.leaves[..] {
                 [] => coverage(view, seeds, direction),
                 leaves => coverage(view, leaves, Direction::Incoming),
             };
-            for (weight, shape) in weights.iter_mut().zip(&outline.shapes) {
+            for (weight, shape) in weights.iter_mut().zip(&collapsed.shapes) {
                 let members = shape.members.iter().map(|&node| covered[node].value.ceil() as u64);
                 *weight = members.max().unwrap_or(0).min(*weight);
             }
@@ -94,15 +95,20 @@ impl Focus {
         Self { direction, is_whole_graph, starts, forest, weights, whole }
     }
 
-    fn parent(&self, outline: &Outline, shape: usize) -> Option<usize> {
-        self.forest.edge_to[shape].map(|link| outline.topology.ends_along(link, self.direction).0)
+    fn parent(&self, collapsed: &CollapsedGraph, shape: usize) -> Option<usize> {
+        self.forest.edge_to[shape].map(|link| collapsed.topology.ends_along(link, self.direction).0)
     }
 
     /// Each shape comes with the start of its way, so that it has something to hang from.
-    pub(super) fn choose(&self, outline: &Outline, options: &DrawOptions) -> IndexSet<usize> {
-        let mut start_of = vec![0; outline.shapes.len()];
+    pub(super) fn choose(
+        &self,
+        collapsed: &CollapsedGraph,
+        options: &DrawOptions,
+    ) -> IndexSet<usize> {
+        let mut start_of = vec![0; collapsed.shapes.len()];
         for &shape in &self.forest.order {
-            start_of[shape] = self.parent(outline, shape).map_or(shape, |parent| start_of[parent]);
+            start_of[shape] =
+                self.parent(collapsed, shape).map_or(shape, |parent| start_of[parent]);
         }
         let least = threshold(self.whole, options.node_threshold);
         let was_asked_for = |shape: usize| !self.is_whole_graph && start_of[shape] == shape;
@@ -112,7 +118,7 @@ impl Focus {
             // All is spread thin, and the largest still say more than an empty picture.
             candidates.clone_from(&self.forest.order);
         }
-        candidates.sort_by_cached_key(|&shape| Reverse(self.interest(outline, shape)));
+        candidates.sort_by_cached_key(|&shape| Reverse(self.interest(collapsed, shape)));
         let mut shown = IndexSet::default();
         for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
             if shown.len() < options.most_nodes {
@@ -123,35 +129,36 @@ impl Focus {
     }
 
     /// Where cost is spent or divides says more than where it only passes through.
-    fn interest(&self, outline: &Outline, shape: usize) -> u128 {
+    fn interest(&self, collapsed: &CollapsedGraph, shape: usize) -> u128 {
         let weight = self.weights[shape];
         if self.direction == Direction::Incoming {
             return weight.into();
         }
-        let costs = outline.topology.outgoing(shape).filter_map(|link| outline.links[link].cost);
+        let costs =
+            collapsed.topology.outgoing(shape).filter_map(|link| collapsed.links[link].cost);
         let beside_heaviest = weight.saturating_sub(costs.map(|it| it.value).max().unwrap_or(0));
-        let own = outline.shapes[shape].own.min(weight);
+        let own = collapsed.shapes[shape].own.min(weight);
         u128::from(weight) + 10 * u128::from(beside_heaviest) + 20 * u128::from(own)
     }
 
     /// The links between shown shapes, by their place in `shown`, with what hidden ones pass on.
     pub(super) fn connect_by_stacks(
         &self,
-        outline: &Outline,
-        region: &Region,
+        collapsed: &CollapsedGraph,
+        selection: &StackSelection,
         shown: &IndexSet<usize>,
         options: &DrawOptions,
     ) -> Vec<Link> {
-        let mut links = region.links(|node| shown.get_index_of(&outline.shape_of[node]));
+        let mut links = selection.links(|node| shown.get_index_of(&collapsed.shape_of[node]));
         links.retain(|it| {
-            it.caller != it.callee || outline.shapes[shown[it.caller]].members.len() == 1
+            it.caller != it.callee || collapsed.shapes[shown[it.caller]].members.len() == 1
         });
         let topology = Topology::new(shown.len(), links.iter().map(|it| (it.caller, it.callee)));
         let starts: Vec<_> = self.starts.iter().filter_map(|it| shown.get_index_of(it)).collect();
         let cost = |index: usize| links[index].cost.map(|cost| cost.value);
         let ways = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
         let is_needed = |index| ways[topology.ends_along(index, self.direction).1] == Some(index);
-        let direct: IndexSet<_> = outline.links.iter().map(|it| (it.caller, it.callee)).collect();
+        let direct: IndexSet<_> = collapsed.links.iter().map(|it| (it.caller, it.callee)).collect();
         let least = |Link { caller, callee, .. }| {
             let is_direct = direct.contains(&(shown[caller], shown[callee]));
             threshold(
@@ -166,21 +173,21 @@ impl Focus {
     /// The same without stacks, where a bridge over hidden shapes may be an estimate.
     pub(super) fn connect(
         &self,
-        outline: &Outline,
+        collapsed: &CollapsedGraph,
         shown: &IndexSet<usize>,
         options: &DrawOptions,
     ) -> Vec<Link> {
-        let anchors = self.anchors(outline, shown);
+        let anchors = self.anchors(collapsed, shown);
         let least = threshold(self.whole, options.edge_threshold);
         let mut direct: IndexMap<(usize, usize), Link> = IndexMap::default();
         // Each with whether it is the way that holds its shape in the picture.
         let mut bridges: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
-        for (index, &link) in outline.links.iter().enumerate() {
-            let (near, far) = outline.topology.ends_along(index, self.direction);
+        for (index, &link) in collapsed.links.iter().enumerate() {
+            let (near, far) = collapsed.topology.ends_along(index, self.direction);
             let (Some(anchor), true) = (anchors[near], shown.contains(&far)) else { continue };
             let is_needed = self.forest.edge_to[far] == Some(index);
             if anchor.shape == near {
-                if is_needed || outline.weights[index].is_none_or(|weight| weight >= least) {
+                if is_needed || collapsed.weights[index].is_none_or(|weight| weight >= least) {
                     direct.insert((near, far), link);
                 }
             } else if anchor.shape != far && (is_needed || link.cost.is_some()) {
@@ -206,13 +213,13 @@ impl Focus {
         direct.into_values().filter_map(renumbered).collect()
     }
 
-    fn anchors(&self, outline: &Outline, shown: &IndexSet<usize>) -> Vec<Option<Anchor>> {
-        let mut anchors: Vec<Option<Anchor>> = vec![None; outline.shapes.len()];
+    fn anchors(&self, collapsed: &CollapsedGraph, shown: &IndexSet<usize>) -> Vec<Option<Anchor>> {
+        let mut anchors: Vec<Option<Anchor>> = vec![None; collapsed.shapes.len()];
         for &shape in &self.forest.order {
             let through_parent = || {
-                let above = anchors[self.parent(outline, shape)?]?;
-                let cost = outline.links[self.forest.edge_to[shape]?].cost;
-                let has_one_caller = outline.topology.incoming(shape).nth(1).is_none();
+                let above = anchors[self.parent(collapsed, shape)?]?;
+                let cost = collapsed.links[self.forest.edge_to[shape]?].cost;
+                let has_one_caller = collapsed.topology.incoming(shape).nth(1).is_none();
                 Some(Anchor {
                     narrowest: above.narrowest.min(cost.map_or(u64::MAX, |cost| cost.value)),
                     is_only_way: above.is_only_way && has_one_caller,
@@ -250,12 +257,12 @@ impl Focus {
 fn entries(view: &View, options: &DrawOptions) -> Vec<usize> {
     let (topology, start_up) = (view.graph.topology(), &options.start_up);
     // The loader's work would be a second picture beside the program's, so it must earn its room.
-    let least_chore = threshold(view.costs().total(), 10.0 * options.node_threshold);
+    let least_startup_work = threshold(view.costs().total(), 10.0 * options.node_threshold);
     let is_start = |&(node, cost): &(usize, Amount)| {
         let mut callers =
             topology.entering(topology.component_of(node)).map(|it| topology.ends(it).0);
-        match start_up.is_chore(node) {
-            true => cost.value >= least_chore,
+        match start_up.is_startup_work(node) {
+            true => cost.value >= least_startup_work,
             false => callers.next().is_none_or(|first| {
                 start_up.contains(first) || callers.any(|it| start_up.contains(it))
             }),

@@ -7,7 +7,7 @@ use crate::graph::Stacked;
 use crate::model::{IndexMap, Marks, StackId};
 
 /// The stacks from their outermost root down that pass through a leaf.
-pub(super) struct Region<'a> {
+pub(super) struct StackSelection<'a> {
     view: &'a View<'a>,
     stacked: &'a Stacked<'a>,
     /// By stack: whether its last frame is part of it.
@@ -18,7 +18,7 @@ pub(super) struct Region<'a> {
     totals: Vec<u64>,
 }
 
-impl<'a> Region<'a> {
+impl<'a> StackSelection<'a> {
     pub(super) fn new(view: &'a View<'a>, options: &DrawOptions) -> Option<Self> {
         let stacked = view.graph.stacked()?;
         let stacks = stacked.stacks;

@@ -20,7 +20,7 @@ const LAUNCHERS: [&str; 3] = ["__libc_start_", "(below main)", "std::rt::lang_st
 pub struct StartUp {
     frames: FxHashSet<usize>,
     /// What they call beside the program, as the loader's work.
-    chores: FxHashSet<usize>,
+    startup_work: FxHashSet<usize>,
 }
 
 impl StartUp {
@@ -57,8 +57,9 @@ impl StartUp {
             frames.extend(&chain[..program.unwrap_or(launched.min(chain.len() - 1))]);
         }
         let called = frames.iter().flat_map(|&node| graph.topology().outgoing(node));
-        let chores = called.map(|edge| graph.edges()[edge].callee).filter(|&it| is_system(it));
-        Self { chores: chores.collect(), frames }
+        let startup_work =
+            called.map(|edge| graph.edges()[edge].callee).filter(|&it| is_system(it));
+        Self { startup_work: startup_work.collect(), frames }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,8 +70,8 @@ impl StartUp {
         self.frames.contains(&node)
     }
 
-    pub(in crate::analysis) fn is_chore(&self, node: usize) -> bool {
-        self.chores.contains(&node)
+    pub(in crate::analysis) fn is_startup_work(&self, node: usize) -> bool {
+        self.startup_work.contains(&node)
     }
 }
 

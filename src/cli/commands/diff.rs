@@ -10,7 +10,7 @@ use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, Obstacle, Side, Vi
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::view::{event_names, with_a_part};
 use crate::cli::{
-    Console, Extent, Failure, Limit, Loader, Naming, Outcome, Output, Title, choice, group,
+    Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group,
     percentage,
 };
 use crate::model::{Detail, Profile};
@@ -66,7 +66,7 @@ pub struct Compare {
     #[arg(long, value_name = "LIST")]
     event: Vec<String>,
     #[command(flatten)]
-    naming: Naming,
+    view_args: ViewArgs,
     #[command(flatten)]
     loader: Loader,
     #[command(flatten)]
@@ -117,7 +117,7 @@ impl Compare {
                     &profiles[side].symbols,
                     parts[side],
                     vec![metrics[side].clone()],
-                    self.naming.full_names,
+                    self.view_args.full_names,
                 )
             };
             Ok([0, 1].map(view))
@@ -148,11 +148,11 @@ impl Compare {
     }
 
     fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
-        let mut options = self.naming.options(Detail::Line);
+        let mut options = self.view_args.options(Detail::Line);
         options.fold.clones = true;
         let load =
             |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
-        let mut profile = self.naming.mine.load(options, console, load)?;
+        let mut profile = self.view_args.mine.load(options, console, load)?;
         if self.markdown {
             hide_arguments(&mut profile);
         }

@@ -6,14 +6,14 @@ use clap::{Args, Parser};
 
 use crate::analysis::{DrawOptions, Drawing, GroupBy, StartUp};
 use crate::cli::options::detail_for;
-use crate::cli::view::{Viewed, matching};
+use crate::cli::view::{OneEventArgs, matching};
 use crate::cli::{Console, Extent, Outcome, Title, choice, group, pattern, percentage};
 use crate::names::Pattern;
 use crate::render::{ColorBy, Glyphs, Picture, dot, vcg};
 use crate::transform::hide_arguments;
 
 #[derive(Args)]
-struct Drawn {
+struct GraphArgs {
     /// Draw only what these functions call
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     root: Vec<Pattern>,
@@ -42,10 +42,10 @@ struct Drawn {
     #[command(flatten)]
     title: Title,
     #[command(flatten)]
-    viewed: Viewed,
+    common: OneEventArgs,
 }
 
-impl Drawn {
+impl GraphArgs {
     fn draw(
         &self,
         cluster: Option<GroupBy>,
@@ -53,11 +53,15 @@ impl Drawn {
         write: fn(&Picture, &mut dyn Write) -> io::Result<()>,
         console: &mut Console,
     ) -> Outcome {
-        let Viewed { inputs, output, event, naming } = &self.viewed;
-        let mut profile =
-            naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(cluster)), console)?;
+        let OneEventArgs { inputs, output, event, view_args } = &self.common;
+        let mut profile = view_args.load(
+            inputs,
+            Extent::WholeRuns,
+            view_args.options(detail_for(cluster)),
+            console,
+        )?;
         hide_arguments(&mut profile);
-        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
+        let view = view_args.view_of_one(&profile, event.as_slice(), console)?;
         let (roots, leaves) =
             (matching(&view, &self.root, console), matching(&view, &self.leaf, console));
         let has_found =
@@ -103,12 +107,12 @@ pub struct ToDot {
     #[arg(long, value_name = "WHAT", value_parser = group(), hide_possible_values = true)]
     cluster: Option<GroupBy>,
     #[command(flatten)]
-    drawn: Drawn,
+    graph: GraphArgs,
 }
 
 impl ToDot {
     pub fn run(self, console: &mut Console) -> Outcome {
-        self.drawn.draw(self.cluster, &Glyphs::UNICODE, dot, console)
+        self.graph.draw(self.cluster, &Glyphs::UNICODE, dot, console)
     }
 }
 
@@ -118,11 +122,11 @@ impl ToDot {
 #[command(after_help = "Example:\n  callgrind-strip callgrind.out.1234 | callgrind2vcg > app.vcg")]
 pub struct ToVcg {
     #[command(flatten)]
-    drawn: Drawn,
+    graph: GraphArgs,
 }
 
 impl ToVcg {
     pub fn run(self, console: &mut Console) -> Outcome {
-        self.drawn.draw(None, &Glyphs::ASCII, vcg, console)
+        self.graph.draw(None, &Glyphs::ASCII, vcg, console)
     }
 }

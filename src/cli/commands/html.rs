@@ -6,13 +6,13 @@ use std::time::SystemTime;
 
 use clap::Parser;
 
-use crate::analysis::{Survey, View, Views, source_files};
+use crate::analysis::{PageData, View, Views, source_files};
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::failure::place;
 use crate::cli::mine::{folding, tell_about, unfolded};
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{event_names, metric, postpone_folding, with_a_part};
-use crate::cli::{Console, Extent, Failure, Inputs, Naming, Outcome, Output, Title};
+use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Title, ViewArgs};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::{Fold, printable};
@@ -49,7 +49,7 @@ pub struct ToHtml {
     #[command(flatten)]
     title: Title,
     #[command(flatten)]
-    naming: Naming,
+    view_args: ViewArgs,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -94,7 +94,7 @@ impl Forms {
 impl ToHtml {
     pub fn run(self, console: &mut Console) -> Outcome {
         refuse_two_streams(self.inputs.files().chain(self.base.as_deref()))?;
-        let mut options = self.naming.options(Detail::Line);
+        let mut options = self.view_args.options(Detail::Line);
         options.fold.clones = self.base.is_some();
         let fold = postpone_folding(&mut options.clone());
         let profile = self.inputs.load(Extent::WholeRuns, unfolded(&options), console)?;
@@ -123,9 +123,9 @@ impl ToHtml {
         if self.source {
             self.add_sources(&mut page, &sum, profile_date, console);
         }
-        let (header, naming) = (sum.parts()[0].header(), &self.naming);
+        let (header, view_args) = (sum.parts()[0].header(), &self.view_args);
         self.output.write(console, |out| {
-            page.write(header, self.title.text(), naming.mine.mine, naming.full_names, out)
+            page.write(header, self.title.text(), view_args.mine.mine, view_args.full_names, out)
         })
     }
 
@@ -143,8 +143,8 @@ impl ToHtml {
         };
         hide_arguments(&mut profile);
         let all = scopes(&profile)?;
-        let stripped = self.naming.mine.strip(profile)?;
-        if self.naming.mine.mine {
+        let stripped = self.view_args.mine.strip(profile)?;
+        if self.view_args.mine.mine {
             tell_about(&stripped, console);
         }
         let mine = scopes(&stripped.profile)?;
@@ -163,10 +163,10 @@ impl ToHtml {
         fn paired<'a>([folded, unfolded]: &'a [View<'a>; 2]) -> Views<'a> {
             Views { folded, unfolded }
         }
-        let views = forms.views(part, metric, self.naming.full_names);
-        let base = base.map(|(base, metric)| base.views(0, &metric, self.naming.full_names));
+        let views = forms.views(part, metric, self.view_args.full_names);
+        let base = base.map(|(base, metric)| base.views(0, &metric, self.view_args.full_names));
         let [all, mine] = [0, 1].map(|scope| {
-            Survey::new(paired(&views[scope]), base.as_ref().map(|it| paired(&it[scope])), fold)
+            PageData::new(paired(&views[scope]), base.as_ref().map(|it| paired(&it[scope])), fold)
         });
         page.sheet(&all, &mine)
     }

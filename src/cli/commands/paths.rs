@@ -6,7 +6,7 @@ use clap::{Args, Parser};
 
 use crate::analysis::{GroupBy, Paths, View, groups};
 use crate::cli::options::detail_for;
-use crate::cli::view::{SHARES_NOTE, Viewed, postpone_folding};
+use crate::cli::view::{OneEventArgs, SHARES_NOTE, postpone_folding};
 use crate::cli::{Console, Extent, Outcome, Title, group, percentage};
 use crate::formats::Format;
 use crate::model::Detail;
@@ -15,19 +15,19 @@ use crate::render::Treemap;
 use crate::transform::hide_arguments;
 
 #[derive(Args)]
-struct Traced {
+struct PathArgs {
     /// Add paths below this share to their parent
     #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
     threshold: f64,
     #[command(flatten)]
-    viewed: Viewed,
+    common: OneEventArgs,
 }
 
-impl Traced {
+impl PathArgs {
     fn write_folded(&self, console: &mut Console) -> Outcome {
         self.with_paths(Extent::NamedFiles, console, |view, paths, console| {
             let write = |out: &mut dyn Write| render::folded(view, paths, out);
-            self.viewed.output.write_as(Some(Format::FOLDED), console, write)?;
+            self.common.output.write_as(Some(Format::FOLDED), console, write)?;
             if paths.has_shares {
                 console.note(SHARES_NOTE);
             }
@@ -36,16 +36,20 @@ impl Traced {
     }
 
     fn write_map(&self, group: Option<GroupBy>, title: &Title, console: &mut Console) -> Outcome {
-        let Viewed { inputs, output, event, naming } = &self.viewed;
+        let OneEventArgs { inputs, output, event, view_args } = &self.common;
         let Some(by) = group else {
             return self.with_paths(Extent::WholeRuns, console, |view, paths, console| {
                 output.write(console, |out| Treemap::of_paths(view, paths).write(title.text(), out))
             });
         };
-        let mut profile =
-            naming.load(inputs, Extent::WholeRuns, naming.options(detail_for(group)), console)?;
+        let mut profile = view_args.load(
+            inputs,
+            Extent::WholeRuns,
+            view_args.options(detail_for(group)),
+            console,
+        )?;
         hide_arguments(&mut profile);
-        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
+        let view = view_args.view_of_one(&profile, event.as_slice(), console)?;
         output.write(console, |out| {
             Treemap::of_groups(&view, &groups(&view, by)).write(title.text(), out)
         })
@@ -57,12 +61,12 @@ impl Traced {
         console: &mut Console,
         show: impl FnOnce(&View, &Paths, &mut Console) -> Outcome,
     ) -> Outcome {
-        let Viewed { inputs, event, naming, .. } = &self.viewed;
-        let mut options = naming.options(Detail::Function);
+        let OneEventArgs { inputs, event, view_args, .. } = &self.common;
+        let mut options = view_args.options(Detail::Function);
         let fold = postpone_folding(&mut options);
-        let mut profile = naming.load(inputs, extent, options, console)?;
+        let mut profile = view_args.load(inputs, extent, options, console)?;
         hide_arguments(&mut profile);
-        let view = naming.view_of_one(&profile, event.as_slice(), console)?;
+        let view = view_args.view_of_one(&profile, event.as_slice(), console)?;
         let paths = Paths::new(&view, fold, self.threshold);
         show(&view, &paths, console)
     }
@@ -76,12 +80,12 @@ impl Traced {
 )]
 pub struct ToFolded {
     #[command(flatten)]
-    traced: Traced,
+    paths: PathArgs,
 }
 
 impl ToFolded {
     pub fn run(self, console: &mut Console) -> Outcome {
-        self.traced.write_folded(console)
+        self.paths.write_folded(console)
     }
 }
 
@@ -96,11 +100,11 @@ pub struct ToMap {
     #[command(flatten)]
     title: Title,
     #[command(flatten)]
-    traced: Traced,
+    paths: PathArgs,
 }
 
 impl ToMap {
     pub fn run(self, console: &mut Console) -> Outcome {
-        self.traced.write_map(self.group, &self.title, console)
+        self.paths.write_map(self.group, &self.title, console)
     }
 }

@@ -5,7 +5,7 @@ use super::invocations::Invocations;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
-use super::self_costs::BookedCosts;
+use super::self_costs::RecordedSelfCosts;
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
 use crate::formats::Cause;
 use crate::formats::input::fields::words;
@@ -72,7 +72,7 @@ pub(super) struct Records {
     names: IdTable<Name>,
     levels: Levels,
     /// Kept only in a part with stacks, which must give the same.
-    self_costs: Option<BookedCosts>,
+    self_costs: Option<RecordedSelfCosts>,
     /// Followed only in a part by Xdebug.
     invocations: Option<Box<Invocations>>,
     functions: Functions,
@@ -152,10 +152,10 @@ impl Records {
     }
 
     pub(super) fn keep_self_costs(&mut self, state: &ReadState) {
-        self.self_costs = Some(BookedCosts::new(self.totals(state)));
+        self.self_costs = Some(RecordedSelfCosts::new(self.totals(state)));
     }
 
-    pub(super) fn take_self_costs(&mut self, state: &ReadState) -> Option<BookedCosts> {
+    pub(super) fn take_self_costs(&mut self, state: &ReadState) -> Option<RecordedSelfCosts> {
         self.end_function(state);
         self.self_costs.take()
     }
@@ -321,7 +321,7 @@ impl Records {
 
     fn end_function(&mut self, state: &ReadState) {
         if let Some(mut self_costs) = self.self_costs.take() {
-            self_costs.book(self.current.function.unwrap_or_default(), self.totals(state));
+            self_costs.add_records(self.current.function.unwrap_or_default(), self.totals(state));
             self.self_costs = Some(self_costs);
         }
     }

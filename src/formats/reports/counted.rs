@@ -31,7 +31,7 @@ impl CountedProfile {
         self.inclusive.insert(function, cost);
     }
 
-    pub(super) fn book(self, header: Header, state: &mut ReadState) -> Result<(), Overflow> {
+    pub(super) fn add_records(self, header: Header, state: &mut ReadState) -> Result<(), Overflow> {
         let part = state.builder.open_part(header);
         let mut nodes = IndexSet::default();
         let mut self_costs = Vec::new();

@@ -39,7 +39,7 @@ struct Columns {
     has_trailer: bool,
 }
 
-struct Row {
+struct PathRow {
     line: u64,
     index: Option<u64>,
     parent: Option<u64>,
@@ -50,7 +50,7 @@ struct Row {
     inclusive: u64,
 }
 
-impl Row {
+impl PathRow {
     /// Whether it is one of the emulator's own top rows, and no function.
     fn is_cover(&self) -> bool {
         let is_top = self.parent.is_none() && self.depth.is_none_or(|depth| depth == 0);
@@ -92,7 +92,7 @@ impl Columns {
         })
     }
 
-    fn row(&self, text: &[u8], line: u64) -> Option<Row> {
+    fn row(&self, text: &[u8], line: u64) -> Option<PathRow> {
         let fields: Vec<_> = fields(text).collect();
         // A row that stops within its last needed figure must not pass for whole.
         let needed = [self.name, self.calls, self.own, self.inclusive].into_iter().max()?;
@@ -101,7 +101,7 @@ impl Columns {
             None | Some(Some(&b"-1")) => Some(None),
             Some(field) => decimal(field?).map(Some),
         };
-        Some(Row {
+        Some(PathRow {
             line,
             index: number(self.index)?,
             parent: number(self.parent)?,
@@ -130,7 +130,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             rows.push(row);
         } else if is_heading(text) {
             if columns.is_some() {
-                book(&std::mem::take(&mut rows), state)?;
+                add_records(&std::mem::take(&mut rows), state)?;
             }
             awaits_trailer = columns.insert(Columns::parse(text)?).has_trailer;
         } else if text[0].is_ascii_lowercase() && text.contains_str(":\t") {
@@ -145,14 +145,14 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     if awaits_trailer {
         state.warnings.cut_short(lines.number(), "it lacks the closing `cycles counted:` line");
     }
-    Ok(book(&rows, state)?)
+    Ok(add_records(&rows, state)?)
 }
 
 /// The row of each row's caller. Parents may follow their children, so this waits for all rows.
-fn parents(rows: &[Row], state: &mut ReadState) -> Vec<Option<usize>> {
+fn parents(rows: &[PathRow], state: &mut ReadState) -> Vec<Option<usize>> {
     let by_index: FxHashMap<_, _> = rows.iter().zip(0..).map(|(row, at)| (row.index, at)).collect();
     let mut latest_at_depth = FxHashMap::default();
-    let parent = |(at, row): (usize, &Row)| {
+    let parent = |(at, row): (usize, &PathRow)| {
         let parent = match row.depth {
             None => by_index.get(&Some(row.parent?)),
             Some(depth) => {
@@ -168,7 +168,7 @@ fn parents(rows: &[Row], state: &mut ReadState) -> Vec<Option<usize>> {
     rows.iter().enumerate().map(parent).collect()
 }
 
-fn functions(rows: &[Row], state: &mut ReadState) -> Vec<FunctionId> {
+fn functions(rows: &[PathRow], state: &mut ReadState) -> Vec<FunctionId> {
     // A real function keeps its name, and a cover of the same name is numbered after it.
     let mut functions = vec![FunctionId::UNKNOWN; rows.len()];
     let (mut namesakes, mut by_name) = (Namesakes::default(), FxHashMap::default());
@@ -213,22 +213,22 @@ fn parents_first(nodes: &[Node]) -> Option<Vec<usize>> {
 }
 
 /// The rows whose inclusive cost has cycles that neither they nor their children account for.
-fn excesses(rows: &[Row], nodes: &[Node]) -> Vec<(usize, u64)> {
+fn excesses(rows: &[PathRow], nodes: &[Node]) -> Vec<(usize, u64)> {
     let mut left: Vec<_> = nodes.iter().map(|it| it.inclusive.saturating_sub(it.own)).collect();
     for (node, parent) in nodes.iter().filter_map(|it| Some((it, it.parent?))) {
         left[parent] = left[parent].saturating_sub(node.inclusive);
     }
     // `overflow` counts nested calls repeatedly, and a `partial` may count interrupts again.
-    let is_real = |row: &Row| !row.is_overflow() && !row.is_partial();
+    let is_real = |row: &PathRow| !row.is_overflow() && !row.is_partial();
     left.into_iter().enumerate().filter(|&(at, left)| left > 0 && is_real(&rows[at])).collect()
 }
 
 /// Hangs the cycles of `overflow` below the rows that they are missing from.
 /// Tells whether that accounts for all that are missing; if not, it changes nothing.
-fn place_overflow(rows: &[Row], nodes: &mut Vec<Node>) -> bool {
+fn place_overflow(rows: &[PathRow], nodes: &mut Vec<Node>) -> bool {
     let excesses = excesses(rows, nodes);
     let missing: u128 = excesses.iter().map(|&(_, cycles)| u128::from(cycles)).sum();
-    let fits = |row: &Row| row.is_overflow() && u128::from(row.own) == missing;
+    let fits = |row: &PathRow| row.is_overflow() && u128::from(row.own) == missing;
     let Some(overflow) = rows.iter().position(fits) else { return missing == 0 };
     let function = nodes[overflow].function;
     (nodes[overflow].calls, nodes[overflow].own) = (0, 0);
@@ -239,7 +239,7 @@ fn place_overflow(rows: &[Row], nodes: &mut Vec<Node>) -> bool {
 }
 
 /// The stacks, if the rows add up to a tree. Inclusive costs then become those of the stacks.
-fn stacks(rows: &[Row], nodes: &mut Vec<Node>) -> Result<Option<Stacks>, Overflow> {
+fn stacks(rows: &[PathRow], nodes: &mut Vec<Node>) -> Result<Option<Stacks>, Overflow> {
     let Some(mut order) = parents_first(nodes) else { return Ok(None) };
     if !place_overflow(rows, nodes) {
         return Ok(None);
@@ -264,8 +264,8 @@ fn stacks(rows: &[Row], nodes: &mut Vec<Node>) -> Result<Option<Stacks>, Overflo
     Ok(Some(stacks))
 }
 
-fn book(rows: &[Row], state: &mut ReadState) -> Result<(), Overflow> {
-    let node = |((row, parent), function): ((&Row, _), _)| Node {
+fn add_records(rows: &[PathRow], state: &mut ReadState) -> Result<(), Overflow> {
+    let node = |((row, parent), function): ((&PathRow, _), _)| Node {
         parent,
         function,
         calls: row.calls,
@@ -287,7 +287,7 @@ fn book(rows: &[Row], state: &mut ReadState) -> Result<(), Overflow> {
         ),
     }
     for (at, node) in nodes.iter().enumerate() {
-        if node.own == 0 && rows.get(at).is_some_and(Row::is_cover) {
+        if node.own == 0 && rows.get(at).is_some_and(PathRow::is_cover) {
             continue;
         }
         state.builder.enter(&part, node.function)?;

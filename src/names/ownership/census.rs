@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::lines::LineOwners;
 use super::rules::{named, native};
 use crate::model::Symbols;
-use crate::names::{Context, Kin, is_nameless};
+use crate::names::{Context, FunctionFamilies, is_nameless};
 
 #[derive(Clone, Default)]
 pub(super) struct Census<'a> {
@@ -21,9 +21,14 @@ impl<'a> Census<'a> {
     /// A linker adds about this many functions that Valgrind has no name for.
     const MOST_STUBS: usize = 8;
 
-    pub(super) fn of_objects(symbols: &'a Symbols, kin: &Kin, lines: &[LineOwners]) -> Vec<Self> {
+    pub(super) fn of_objects(
+        symbols: &'a Symbols,
+        families: &FunctionFamilies,
+        lines: &[LineOwners],
+    ) -> Vec<Self> {
         let mut objects = vec![Self::default(); symbols.objects().len()];
-        for (&id, lines) in kin.heads().iter().zip(lines).filter(|(_, lines)| lines.is_present) {
+        for (&id, lines) in families.heads().iter().zip(lines).filter(|(_, lines)| lines.is_present)
+        {
             objects[symbols.function(id).object.index()].add(symbols.name_of(id), lines);
         }
         objects

@@ -7,7 +7,7 @@ use super::by_path::{Origin, is_python_module};
 use super::packages::is_go_file;
 use super::rules::{go, is_among, java, javascript, located, named, native, php, python, ruby};
 use crate::model::{FileId, Function, ObjectId, Symbols};
-use crate::names::Kin;
+use crate::names::FunctionFamilies;
 
 /// What a profile as a whole shows, where one name or path would be ambiguous.
 #[derive(Default)]
@@ -21,9 +21,9 @@ pub(super) struct Languages {
 }
 
 impl Languages {
-    pub(super) fn new(symbols: &Symbols, kin: &Kin, files: &[Origin]) -> Self {
+    pub(super) fn new(symbols: &Symbols, families: &FunctionFamilies, files: &[Origin]) -> Self {
         let paths = || symbols.files().map(|file| symbols.file(file));
-        let names = || kin.heads().iter().map(|&head| symbols.name_of(head));
+        let names = || families.heads().iter().map(|&head| symbols.name_of(head));
         let is_script =
             |it: &[u8]| [".js", ".mjs", ".cjs", ".ts"].iter().any(|end| it.ends_with_str(end));
         let is_short =

@@ -3,7 +3,7 @@
 use super::by_path::Origin;
 use super::{Owner, PackageId};
 use crate::model::{FileId, FunctionId, Part, Symbols};
-use crate::names::Kin;
+use crate::names::FunctionFamilies;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct LineOwners {
@@ -26,11 +26,11 @@ impl LineOwners {
         symbols: &Symbols,
         parts: &[Part],
         files: &[Origin],
-        kin: &Kin,
+        families: &FunctionFamilies,
     ) -> Vec<Self> {
-        let mut all = vec![Self::default(); kin.heads().len()];
+        let mut all = vec![Self::default(); families.heads().len()];
         let mut add = |function: FunctionId, file: FileId| {
-            let lines = &mut all[kin.family(function)];
+            let lines = &mut all[families.family(function)];
             lines.is_present = true;
             match files[file.index()] {
                 Origin::Unknown => {}

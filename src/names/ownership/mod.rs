@@ -12,7 +12,7 @@ mod rules;
 use bstr::{BStr, ByteSlice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, Kin, class_of, is_nameless, is_stand_in};
+use super::{Context, FunctionFamilies, class_of, is_nameless, is_stand_in};
 use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
 use by_name::native_rule;
 use by_path::{Origin, Packages};
@@ -63,7 +63,7 @@ pub(crate) enum Ambiguity {
 /// The owners of all functions and files of a profile.
 pub(crate) struct Ownership {
     /// All levels and contexts of a function have one verdict.
-    pub kin: Kin,
+    pub families: FunctionFamilies,
     pub ambiguity: Option<Ambiguity>,
     /// By family.
     verdicts: Vec<Verdict>,
@@ -74,14 +74,14 @@ pub(crate) struct Ownership {
 impl Ownership {
     /// The parts should have their lines, since an optimised function may start in any file.
     pub(crate) fn new(symbols: &Symbols, parts: &[Part]) -> Self {
-        let (kin, mut packages) = (Kin::new(symbols), Packages::default());
+        let (families, mut packages) = (FunctionFamilies::new(symbols), Packages::default());
         let mut files: Vec<_> =
             symbols.files().map(|it| packages.of_file(symbols.file(it))).collect();
         adopt_installed_program(symbols, &mut files);
-        let languages = Languages::new(symbols, &kin, &files);
+        let languages = Languages::new(symbols, &families, &files);
         languages.claim_files(symbols, &mut files);
-        let lines = LineOwners::of_all(symbols, parts, &files, &kin);
-        let censuses = Census::of_objects(symbols, &kin, &lines);
+        let lines = LineOwners::of_all(symbols, parts, &files, &families);
+        let censuses = Census::of_objects(symbols, &families, &lines);
 
         let programs: FxHashSet<_> = parts.iter().filter_map(|it| it.header().program()).collect();
         let of_object = |object: ObjectId| {
@@ -95,10 +95,9 @@ impl Ownership {
         let objects = symbols.objects().map(of_object).collect();
         let namespaces = Namespaces::new(symbols, &files, &packages);
         let judge = Judge { symbols, files: &files, objects, censuses, languages, namespaces };
-        let families = kin.heads().iter().zip(&lines);
-        let mut verdicts =
-            Vec::from_iter(families.map(|(&head, lines)| judge.verdict(head, lines)));
-        assign_evaluated_code(symbols, &kin, &mut verdicts);
+        let heads = families.heads().iter().zip(&lines);
+        let mut verdicts = Vec::from_iter(heads.map(|(&head, lines)| judge.verdict(head, lines)));
+        assign_evaluated_code(symbols, &families, &mut verdicts);
 
         let ambiguity = match judge.languages {
             Languages { has_short_python_paths: true, .. } => Some(Ambiguity::ShortPythonPaths),
@@ -108,11 +107,11 @@ impl Ownership {
                 .all(|it| it.user.is_none() && it.package.is_none())
                 .then_some(Ambiguity::NoFiles),
         };
-        Self { kin, ambiguity, verdicts, files, packages }
+        Self { families, ambiguity, verdicts, files, packages }
     }
 
     pub(crate) fn verdict(&self, function: FunctionId) -> Verdict {
-        self.verdicts[self.kin.family(function)]
+        self.verdicts[self.families.family(function)]
     }
 
     pub(crate) fn of(&self, function: FunctionId) -> Owner {
@@ -208,21 +207,23 @@ fn adopt_installed_program(symbols: &Symbols, files: &mut [Origin]) {
 
 /// Code that was made from a string belongs with the rest of its class. Without one, what
 /// libraries generate is the system's, unless the whole program is a string.
-fn assign_evaluated_code(symbols: &Symbols, kin: &Kin, verdicts: &mut [Verdict]) {
+fn assign_evaluated_code(symbols: &Symbols, families: &FunctionFamilies, verdicts: &mut [Verdict]) {
     if !symbols.files().any(|file| is_evaluated(symbols.file(file))) {
         return;
     }
     let (evaluated, written): (Vec<_>, Vec<_>) =
-        kin.heads().iter().copied().skip(1).partition(|&it| is_evaluated(symbols.file_of(it)));
-    let owners: FxHashMap<_, _> =
-        written.iter().map(|&it| (class_of(symbols, it), verdicts[kin.family(it)].owner)).collect();
-    let has_files = written.iter().any(|&it| verdicts[kin.family(it)].owner == Owner::User);
+        families.heads().iter().copied().skip(1).partition(|&it| is_evaluated(symbols.file_of(it)));
+    let owners: FxHashMap<_, _> = written
+        .iter()
+        .map(|&it| (class_of(symbols, it), verdicts[families.family(it)].owner))
+        .collect();
+    let has_files = written.iter().any(|&it| verdicts[families.family(it)].owner == Owner::User);
     for function in evaluated {
         let class = class_of(symbols, function);
         let generated =
             named(&[python::GENERATED], symbols.name_of(function)).filter(|_| has_files);
         let owner = owners.get(&class).copied().filter(|_| !class.is_empty());
-        verdicts[kin.family(function)].owner =
+        verdicts[families.family(function)].owner =
             owner.or(generated.map(Owner::System)).unwrap_or(Owner::User);
     }
 }

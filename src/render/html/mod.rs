@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::source_text::{SourceFault, SourceText, code};
 use super::title::{program, subject};
-use crate::analysis::Survey;
+use crate::analysis::PageData;
 use crate::model::Header;
 use crate::names::printable;
 use names::Names;
@@ -80,13 +80,13 @@ struct Index<'a> {
     events: Vec<String>,
     parts: &'a [String],
     notes: &'a [String],
-    functions: Vec<names::Row>,
+    functions: Vec<names::NameRow>,
     texts: Vec<String>,
 }
 
 impl WebPage {
-    pub fn sheet(&mut self, all: &Survey, mine: &Survey) -> Sheet {
-        Sheet([all, mine].map(|survey| json(&sheet::Data::new(survey, &mut self.names))))
+    pub fn sheet(&mut self, all: &PageData, mine: &PageData) -> Sheet {
+        Sheet([all, mine].map(|page_data| json(&sheet::Data::new(page_data, &mut self.names))))
     }
 
     /// About how many bytes it has so far, without source text.

@@ -14,13 +14,13 @@ const LONGEST_TEXT: usize = 600;
 pub(super) struct Names {
     symbols: Symbols,
     /// In the order of the functions in `symbols`, without their labels.
-    rows: Vec<Row>,
+    rows: Vec<NameRow>,
     texts: IndexSet<String>,
 }
 
 /// The label, the full name if that differs, `[package, object, file, class]` as texts, and the owner.
 #[derive(Clone, Default, Serialize)]
-pub(super) struct Row(String, String, [usize; 4], u8);
+pub(super) struct NameRow(String, String, [usize; 4], u8);
 
 impl Names {
     /// The number that the page knows a function by.
@@ -32,7 +32,7 @@ impl Names {
             name: self.symbols.add_name(from.name_of(function)),
         };
         let id = self.symbols.add_function(function).index();
-        self.rows.resize(self.rows.len().max(id + 1), Row::default());
+        self.rows.resize(self.rows.len().max(id + 1), NameRow::default());
         if self.rows[id].1.is_empty() {
             let groups = [GroupBy::Package, GroupBy::Object, GroupBy::File, GroupBy::Class];
             let groups = groups.map(|by| self.text(&by.key(view, node)));
@@ -41,7 +41,7 @@ impl Names {
                 Owner::Package(_) => 1,
                 Owner::System(_) => 2,
             };
-            self.rows[id] = Row(
+            self.rows[id] = NameRow(
                 String::new(),
                 elided(&printable(view.name(node)), LONGEST_TEXT).into(),
                 groups,
@@ -65,7 +65,7 @@ impl Names {
             .sum()
     }
 
-    pub(super) fn finish(mut self, full_names: bool) -> (Vec<Row>, Vec<String>) {
+    pub(super) fn finish(mut self, full_names: bool) -> (Vec<NameRow>, Vec<String>) {
         let labels = labels(&self.symbols, &Vec::from_iter(self.symbols.functions()), full_names);
         for (row, label) in self.rows.iter_mut().zip(labels) {
             row.0 = elided(&label, if full_names { LONGEST_TEXT } else { LONGEST_LABEL }).into();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::layout::{Area, Layout};
 use super::names::Names;
-use crate::analysis::{Causes, Change, Diff, LineCosts, Survey, View};
+use crate::analysis::{Causes, Change, Diff, LineCosts, PageData, View};
 use crate::graph::Amount;
 use crate::model::{Marks, Unit};
 use crate::names::printable;
@@ -89,10 +89,10 @@ fn flags(cost: Option<Amount>, count: Amount, third: bool) -> u8 {
 }
 
 impl Data {
-    pub(super) fn new(survey: &Survey, names: &mut Names) -> Self {
-        let (view, costs) = (survey.view, survey.view.costs());
+    pub(super) fn new(page_data: &PageData, names: &mut Names) -> Self {
+        let (view, costs) = (page_data.view, page_data.view.costs());
         let mut ids = vec![0; view.graph.nodes().len()];
-        survey.nodes.kept.iter().for_each(|&node| ids[node] = names.id(view, node));
+        page_data.nodes.kept.iter().for_each(|&node| ids[node] = names.id(view, node));
         let function = |&node: &usize| {
             let (total, calls) = (costs.inclusive(node), view.calls(node));
             (
@@ -109,11 +109,11 @@ impl Data {
             let flags = flags(cost, count, edge.marks.contains(Marks::THROUGH_REMOVED));
             (ids[edge.caller], ids[edge.callee], (cost.map(|it| it.value), count.value, flags))
         };
-        let paths = survey.paths.kept.iter().map(|it| {
+        let paths = page_data.paths.kept.iter().map(|it| {
             let growth = it.old_total.map_or(0, |old| i128::from(it.total) - i128::from(old));
             (it.parent.map_or(0, |parent| parent + 1), ids[it.node], it.own, it.total, growth)
         });
-        let lines = survey.lines.kept.iter().map(|&((node, file, line), ref costs)| {
+        let lines = page_data.lines.kept.iter().map(|&((node, file, line), ref costs)| {
             (
                 ids[node],
                 names.text(view.symbols.file(file)),
@@ -125,7 +125,7 @@ impl Data {
         let has_callers = |node| {
             view.graph.topology().incoming(node).any(|it| view.graph.edges()[it].caller != node)
         };
-        let answers = survey
+        let answers = page_data
             .multipliers
             .iter()
             .map(|&(node, it)| (ids[node], answer(view, it, has_callers(node))));
@@ -139,11 +139,11 @@ impl Data {
             },
             quantity: if quantity == "Ir" { "instructions".into() } else { quantity.into() },
             counts_calls: view.graph.counts_calls(),
-            has_shares: survey.has_shares,
-            extent: match &survey.comparison { Some((diff, _)) => extents(diff), None => extent(view.part.header()) },
-            notes: caveats(view.part.header(), false).into_iter().chain(omissions(survey)).collect(),
-            functions: survey.nodes.kept.iter().map(function).collect(),
-            edges: survey.edges.kept.iter().map(edge).collect(),
+            has_shares: page_data.has_shares,
+            extent: match &page_data.comparison { Some((diff, _)) => extents(diff), None => extent(view.part.header()) },
+            notes: caveats(view.part.header(), false).into_iter().chain(omissions(page_data)).collect(),
+            functions: page_data.nodes.kept.iter().map(function).collect(),
+            edges: page_data.edges.kept.iter().map(edge).collect(),
             paths: paths.collect(),
             lines: lines.collect(),
             answers: answers.collect(),
@@ -151,8 +151,8 @@ impl Data {
                 true => "Where its calls multiply is left out of this page; callgrind-report --why says it.".into(),
                 false => answer(view, None, true),
             },
-            graph: Graph::new(survey, names),
-            comparison: survey.comparison.as_ref().map(|(diff, causes)| Comparison::new(diff, causes, survey, names)),
+            graph: Graph::new(page_data, names),
+            comparison: page_data.comparison.as_ref().map(|(diff, causes)| Comparison::new(diff, causes, page_data, names)),
         }
     }
 }
@@ -167,12 +167,12 @@ fn calls_of_line(costs: &LineCosts, ids: &[usize]) -> Vec<(usize, CallRow)> {
         .collect()
 }
 
-fn omissions(survey: &Survey) -> Option<String> {
+fn omissions(page_data: &PageData) -> Option<String> {
     let counts = [
-        (survey.nodes.left_out, "function"),
-        (survey.edges.left_out, "call"),
-        (survey.paths.left_out, "path"),
-        (survey.lines.left_out, "line"),
+        (page_data.nodes.left_out, "function"),
+        (page_data.edges.left_out, "call"),
+        (page_data.paths.left_out, "path"),
+        (page_data.lines.left_out, "line"),
     ];
     let counts: Vec<_> = counts
         .into_iter()
@@ -185,7 +185,7 @@ fn omissions(survey: &Survey) -> Option<String> {
 }
 
 impl Graph {
-    fn new(Survey { view, drawing, .. }: &Survey, names: &mut Names) -> Self {
+    fn new(PageData { view, drawing, .. }: &PageData, names: &mut Names) -> Self {
         const MOST_MEMBERS: usize = 50;
         let picture = Picture::new(view, drawing, ColorBy::Own, None, None, &Glyphs::UNICODE);
         let layout = Layout::new(&picture);
@@ -213,7 +213,7 @@ impl Graph {
 }
 
 impl Comparison {
-    fn new(diff: &Diff, causes: &Causes, survey: &Survey, names: &mut Names) -> Self {
+    fn new(diff: &Diff, causes: &Causes, page_data: &PageData, names: &mut Names) -> Self {
         const MOST_GONE: usize = 500;
         let mut id = |(view, node): (&View, usize)| names.id(view, node);
         let sentences = causes
@@ -222,7 +222,7 @@ impl Comparison {
             .map(|it| (id(it.function), cause(diff, it, str::to_owned), it.change > 0));
         let sentences = sentences.collect();
         let mut is_kept = vec![false; diff.new.graph.nodes().len()];
-        survey.nodes.kept.iter().for_each(|&node| is_kept[node] = true);
+        page_data.nodes.kept.iter().for_each(|&node| is_kept[node] = true);
         let kept = diff.changes.iter().filter(|it| it.new.is_some_and(|it| is_kept[it.node]));
         let gone = diff.changes.iter().filter(|it| it.new.is_none()).take(MOST_GONE);
         let row = |change: &Change| {

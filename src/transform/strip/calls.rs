@@ -2,8 +2,8 @@
 
 use super::doubts::Doubts;
 use super::hand_up::Shares;
-use super::load::{Portion, Sink};
-use super::{Charge, Selection, StandIns};
+use super::removed_cost::{CallShares, Destination};
+use super::{Charge, Removals, StandIns};
 use crate::model::{
     Builder, Call, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part, Position,
     add_costs,
@@ -12,7 +12,7 @@ use crate::model::{
 /// Most functions call no removed code, and their records are not touched.
 pub(super) fn strip(
     old: Part,
-    selection: &Selection,
+    removals: &Removals,
     shares: &Shares,
     doubts: &Doubts,
     stand_ins: &StandIns,
@@ -24,7 +24,7 @@ pub(super) fn strip(
         let rows = next_row..next_row + body.calls().len();
         next_row = rows.end;
         if rows.clone().any(|row| shares.of_row.contains_key(&row))
-            || doubts.concern(function) && selection.reason(function).is_none()
+            || doubts.concern(function) && removals.reason(function).is_none()
         {
             callers.push((function, rows));
         }
@@ -32,14 +32,14 @@ pub(super) fn strip(
     let has_levels = old.evidence() == Evidence::Levels;
     let keeps_totals = old.evidence() > Evidence::Pairs;
     let mut total = vec![0; old.totals().len()];
-    let part = builder.reopen_part(old, header, |function| selection.reason(function).is_none());
+    let part = builder.reopen_part(old, header, |function| removals.reason(function).is_none());
     for (function, rows) in callers {
         builder.enter(&part, function)?;
         let calls = builder.take_calls();
         for ((&call, costs), row) in calls.calls().zip(rows) {
             match shares.of_row.get(&row) {
                 Some(load) => {
-                    let head = |function| selection.head(function);
+                    let head = |function| removals.head(function);
                     // A guess may give a function its own first call, which is then no entry.
                     let must_reenter =
                         |it| has_levels && load.is_guess() && head(it) == head(function);
@@ -63,12 +63,14 @@ pub(super) fn strip(
     }
     // A stand-in makes no calls, or it would tie the program into one cycle.
     let called = shares.of_row.values().filter(|_| stand_ins.charge == Charge::Object);
-    for &(sink, ref share) in called.chain([&shares.without_caller]).flat_map(|it| &it.shares) {
-        if let Sink::Library { stand_in, .. } = sink
+    for &(destination, ref share) in
+        called.chain([&shares.without_caller]).flat_map(|it| &it.shares)
+    {
+        if let Destination::Library { stand_in, .. } = destination
             && share.costs.iter().any(|&cost| cost > 0)
         {
             builder.enter(&part, stand_in)?;
-            builder.add_cost(sink.position(Position::default()), &share.costs)?;
+            builder.add_cost(destination.position(Position::default()), &share.costs)?;
             if stand_ins.charge == Charge::Caller && shares.without_caller.is_guess() {
                 builder.correct_total(&Correction::estimate());
             }
@@ -79,7 +81,7 @@ pub(super) fn strip(
 
 fn replace(
     call: &Call,
-    load: &Portion,
+    load: &CallShares,
     stand_ins: &StandIns,
     must_reenter: impl Fn(FunctionId) -> bool,
     marks_of: impl Fn(FunctionId) -> Marks,
@@ -93,19 +95,19 @@ fn replace(
         Charge::Caller => builder.add_cost(call.site, &[])?,
         _ => builder.add_call(Call { marks, ..Call::new(call.site, called, call.count) }, &[])?,
     }
-    for &(sink, ref share) in &load.shares {
-        let mut direct = sink.call(call.site, share);
-        match sink {
-            Sink::Library { .. } if stand_ins.charge == Charge::Caller => {
+    for &(destination, ref share) in &load.shares {
+        let mut direct = destination.call(call.site, share);
+        match destination {
+            Destination::Library { .. } if stand_ins.charge == Charge::Caller => {
                 builder.add_cost(direct.site, &share.costs)?;
                 continue;
             }
-            Sink::Library { stand_in, .. } if stand_in != called => {
+            Destination::Library { stand_in, .. } if stand_in != called => {
                 direct.count = call.count;
                 direct.marks |= Marks::THROUGH_REMOVED | Marks::ESTIMATED_COUNT;
             }
-            Sink::Library { .. } => {}
-            Sink::Callback { callee, .. } => {
+            Destination::Library { .. } => {}
+            Destination::Callback { callee, .. } => {
                 direct.reenters |= must_reenter(callee);
                 direct.marks |= marks_of(callee);
             }

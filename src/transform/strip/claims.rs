@@ -1,7 +1,7 @@
 //! Dividing what removed code holds among the calls that enter it.
 
-use super::load::Share;
 use super::removed::Entry;
+use super::removed_cost::Share;
 use crate::graph::apportion;
 
 /// How much each entry, and last the lack of a caller, has yet to get.

@@ -6,7 +6,7 @@ use crate::graph::{CallGraph, Uncalled, apportion};
 use crate::model::{Builder, Call, Correction, FunctionId, Marks, Overflow, Part};
 
 /// One row of calls, with the cost that is left of it.
-struct Row {
+struct LoweredCall {
     caller: FunctionId,
     call: Call,
     costs: Vec<u64>,
@@ -14,7 +14,7 @@ struct Row {
     has_estimated_loss: bool,
 }
 
-impl Row {
+impl LoweredCall {
     fn cost(&self, event: usize) -> u64 {
         self.costs.get(event).copied().unwrap_or(0)
     }
@@ -55,7 +55,7 @@ pub(super) fn without(
         builder.enter(&open, rows[0].caller)?;
         builder.take_calls();
         corrections.get(&rows[0].caller).into_iter().for_each(|it| builder.correct_total(it));
-        for Row { call, costs, .. } in rows {
+        for LoweredCall { call, costs, .. } in rows {
             match call.callee == discarded {
                 true => builder.add_cost(call.site, &[])?,
                 false => builder.add_call(*call, costs)?,
@@ -70,16 +70,16 @@ fn lowered_calls(
     discarded: FunctionId,
     part: &Part,
     has_guessed_roots: bool,
-) -> (Vec<Row>, FxHashMap<FunctionId, Correction>) {
+) -> (Vec<LoweredCall>, FxHashMap<FunctionId, Correction>) {
     let graph = CallGraph::new(part);
     let (topology, uncalled) = (graph.topology(), Uncalled::new(&graph));
     let calls = part.bodies().flat_map(|(caller, body)| body.calls().map(move |it| (caller, it)));
     let row = |(caller, (&call, costs)): (_, (&Call, &[u64]))| {
         let has_estimated_loss =
             call.callee == discarded && call.marks.contains(Marks::ESTIMATED_COST);
-        Row { caller, call, costs: costs.into(), has_estimated_loss }
+        LoweredCall { caller, call, costs: costs.into(), has_estimated_loss }
     };
-    let mut rows: Vec<Row> = calls.map(row).collect();
+    let mut rows: Vec<LoweredCall> = calls.map(row).collect();
     let edges: Vec<_> = graph.edges_of_calls().collect();
     let mut links = vec![Links::default(); topology.components().len()];
     for (row, edge) in edges.iter().enumerate() {

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Job;
+use super::PartToStrip;
 use super::hand_up::Shares;
 use crate::graph::Uncalled;
 use crate::model::{FunctionId, Marks};
-use crate::names::Kin;
+use crate::names::FunctionFamilies;
 
 /// Views fold levels and contexts, so each function is known here by the head of its kin.
 pub(super) struct Doubts<'a> {
-    kin: &'a Kin,
+    families: &'a FunctionFamilies,
     /// Those for which it is a guess what they call, and those that they may call.
     callers: FxHashSet<FunctionId>,
     callbacks: FxHashSet<FunctionId>,
@@ -21,10 +21,15 @@ pub(super) struct Doubts<'a> {
 }
 
 impl<'a> Doubts<'a> {
-    pub(super) fn new(job: &Job, shares: &Shares, uncalled: &Uncalled, kin: &'a Kin) -> Self {
-        let callbacks = shares.guessed_callbacks.iter().map(|&it| kin.head(it)).collect();
+    pub(super) fn new(
+        job: &PartToStrip,
+        shares: &Shares,
+        uncalled: &Uncalled,
+        families: &'a FunctionFamilies,
+    ) -> Self {
+        let callbacks = shares.guessed_callbacks.iter().map(|&it| families.head(it)).collect();
         let (callers, in_broken_cycle, unsettled) = Default::default();
-        let mut doubts = Self { kin, callers, callbacks, in_broken_cycle, unsettled };
+        let mut doubts = Self { families, callers, callbacks, in_broken_cycle, unsettled };
         let has_estimates = shares.of_row.values().any(|load| load.marks != Marks::NONE);
         if has_estimates && job.graph.measures_calls() {
             doubts.add_callers(job, shares, uncalled);
@@ -35,7 +40,7 @@ impl<'a> Doubts<'a> {
 
     /// What the guess leaves unknown about the calls from one kept function to another.
     pub(super) fn marks(&self, caller: FunctionId, callee: FunctionId) -> Marks {
-        let (caller, callee) = (self.kin.head(caller), self.kin.head(callee));
+        let (caller, callee) = (self.families.head(caller), self.families.head(callee));
         let may_lack_calls = self.callers.contains(&caller) && self.callbacks.contains(&callee);
         let may_recurse = [caller, callee].iter().all(|it| self.in_broken_cycle.contains(it));
         Marks::ESTIMATED_COUNT.when(may_lack_calls)
@@ -44,18 +49,18 @@ impl<'a> Doubts<'a> {
 
     /// Whether the pairs that are left give only an estimate of a function's total.
     pub(super) fn has_guessed_pairs(&self, function: FunctionId) -> bool {
-        let head = self.kin.head(function);
+        let head = self.families.head(function);
         self.unsettled.contains(&head) || self.in_broken_cycle.contains(&head)
     }
 
     /// Whether any of this concerns a function's records.
     pub(super) fn concern(&self, function: FunctionId) -> bool {
-        self.callers.contains(&self.kin.head(function)) || self.has_guessed_pairs(function)
+        self.callers.contains(&self.families.head(function)) || self.has_guessed_pairs(function)
     }
 
-    fn add_callers(&mut self, job: &Job, shares: &Shares, uncalled: &Uncalled) {
-        let (graph, kin) = (&job.graph, self.kin);
-        let head = |node| kin.head(graph.function(node));
+    fn add_callers(&mut self, job: &PartToStrip, shares: &Shares, uncalled: &Uncalled) {
+        let (graph, families) = (&job.graph, self.families);
+        let head = |node| families.head(graph.function(node));
         let mut is_called = vec![false; job.part.function_bound()];
         let (mut with_estimates, mut uneven) = (FxHashSet::default(), FxHashSet::default());
         let calls = job.part.bodies().flat_map(|(_, body)| body.calls());
@@ -63,7 +68,7 @@ impl<'a> Doubts<'a> {
             is_called[head(edge.callee).index()] |= !job.is_removed[edge.caller];
             let Some(load) = shares.of_row.get(&row) else { continue };
             for callback in load.callbacks() {
-                is_called[kin.head(callback).index()] = true;
+                is_called[families.head(callback).index()] = true;
             }
             let caller = head(edge.caller);
             self.callers.extend(load.is_guess().then_some(caller));
@@ -77,7 +82,7 @@ impl<'a> Doubts<'a> {
         let roots = graph.nodes().filter(|&node| uncalled.may_have_root(&[node])).map(head);
         let orphans = shares.without_caller.callbacks();
         let with_unknown_callers =
-            roots.chain(orphans.map(|it| kin.head(it))).chain(self.callbacks.iter().copied());
+            roots.chain(orphans.map(|it| families.head(it))).chain(self.callbacks.iter().copied());
         self.unsettled = with_unknown_callers
             .filter(|it| with_estimates.contains(it))
             .filter(|it| is_called[it.index()] || uneven.contains(it))
@@ -85,13 +90,13 @@ impl<'a> Doubts<'a> {
     }
 
     /// Levels say which calls re-enter, with or without their cycle.
-    fn add_cycles(&mut self, job: &Job) {
+    fn add_cycles(&mut self, job: &PartToStrip) {
         if self.callers.is_empty() || job.graph.has_levels() {
             return;
         }
         let topology = job.graph.topology();
         for nodes in topology.components().map(|it| topology.members(it)) {
-            let members = nodes.iter().map(|&node| self.kin.head(job.graph.function(node)));
+            let members = nodes.iter().map(|&node| self.families.head(job.graph.function(node)));
             if members.len() > 1
                 && members.clone().any(|it| self.callers.contains(&it))
                 && members.clone().any(|it| self.callbacks.contains(&it))

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Job;
+use super::PartToStrip;
 use super::claims::Claims;
-use super::load::{Load, Portion, Share, Sink};
 use super::removed::{Entry, Removed};
+use super::removed_cost::{CallShares, Destination, RemovedCost, Share};
 use crate::graph::Uncalled;
 use crate::model::{Call, FunctionId, Marks, Overflow, Symbols};
 
@@ -24,8 +24,8 @@ const FEW_SINKS: usize = 16;
 #[derive(Default)]
 pub(super) struct Shares {
     /// What each call from kept code into removed code leads to, by its place among all calls.
-    pub of_row: FxHashMap<usize, Portion>,
-    pub without_caller: Portion,
+    pub of_row: FxHashMap<usize, CallShares>,
+    pub without_caller: CallShares,
     /// The callbacks whose callers are a guess.
     pub guessed_callbacks: FxHashSet<FunctionId>,
     pub has_estimated_costs: bool,
@@ -33,7 +33,7 @@ pub(super) struct Shares {
 
 impl Shares {
     pub(super) fn has_estimated_callbacks(&self) -> bool {
-        self.of_row.values().any(Portion::is_guess)
+        self.of_row.values().any(CallShares::is_guess)
     }
 }
 
@@ -57,14 +57,14 @@ impl Owners {
 }
 
 pub(super) fn hand_up(
-    job: &Job,
+    job: &PartToStrip,
     uncalled: &Uncalled,
     symbols: &Symbols,
 ) -> Result<Shares, Overflow> {
     let removed = Removed::new(job.part, &job.graph, job.is_removed);
     let owners = owners(&removed, uncalled);
-    let mut loads: FxHashMap<usize, Load> = FxHashMap::default();
-    let (mut shares, mut without_caller) = (Shares::default(), Load::default());
+    let mut loads: FxHashMap<usize, RemovedCost> = FxHashMap::default();
+    let (mut shares, mut without_caller) = (Shares::default(), RemovedCost::default());
     let mut work_left = FREE_WORK + WORK_PER_EDGE * job.graph.edges().len();
     for component in removed.components() {
         let mut load = loads.remove(&component).unwrap_or_default();
@@ -130,36 +130,40 @@ fn owners(removed: &Removed, uncalled: &Uncalled) -> Vec<Owners> {
 
 /// Adds the self cost and the callbacks of a removed function.
 fn add_function(
-    load: &mut Load,
+    load: &mut RemovedCost,
     node: usize,
-    job: &Job,
+    job: &PartToStrip,
     symbols: &Symbols,
 ) -> Result<(), Overflow> {
     let Some(body) = job.graph.body(node) else { return Ok(()) };
     let function = job.graph.function(node);
     let stand_in = job.stand_ins.of(function, symbols);
     let mut own = Share { costs: job.graph.self_costs(node).into(), ..Share::default() };
-    for (&position, costs) in job.selection.host(function).iter().flat_map(|_| body.costs()) {
+    for (&position, costs) in job.removals.host(function).iter().flat_map(|_| body.costs()) {
         if let site @ Some(_) = job.users_line(function, position) {
             own.costs.iter_mut().zip(costs).for_each(|(rest, cost)| *rest -= cost);
             let share = Share { costs: costs.into(), ..Share::default() };
-            load.add(Sink::Library { stand_in, site }, share)?;
+            load.add(Destination::Library { stand_in, site }, share)?;
         }
     }
-    load.add(Sink::Library { stand_in, site: None }, own)?;
+    load.add(Destination::Library { stand_in, site: None }, own)?;
     for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {
         let marks = call.marks | Marks::THROUGH_REMOVED;
         let Call { callee, target_address: address, target_line: line, reenters, .. } = *call;
         let site = job.users_line(function, call.site);
-        let sink = Sink::Callback { callee, address, line, reenters, site };
-        load.add(sink, Share { costs: costs.into(), count: call.count, marks })?;
+        let destination = Destination::Callback { callee, address, line, reenters, site };
+        load.add(destination, Share { costs: costs.into(), count: call.count, marks })?;
     }
     Ok(())
 }
 
 /// A portion for each entry, and last the one that none accounts for.
-fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, Overflow> {
-    let mut portions: Vec<Load> = (0..=entries).map(|_| Load::default()).collect();
+fn divide(
+    load: RemovedCost,
+    mut claims: Claims,
+    entries: usize,
+) -> Result<Vec<RemovedCost>, Overflow> {
+    let mut portions: Vec<RemovedCost> = (0..=entries).map(|_| RemovedCost::default()).collect();
     if claims.has_one_claimant() {
         portions[0] = load;
         return Ok(portions);
@@ -167,11 +171,12 @@ fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, O
     portions.iter_mut().for_each(|portion| _ = portion.mark(load.marks()));
     // A single call cannot be divided, so the largest callbacks choose first.
     let mut shares: Vec<_> = load.shares().iter().collect();
-    shares
-        .sort_by_key(|(sink, share)| (matches!(sink, Sink::Library { .. }), Reverse(&share.costs)));
-    for (&sink, share) in shares {
+    shares.sort_by_key(|(destination, share)| {
+        (matches!(destination, Destination::Library { .. }), Reverse(&share.costs))
+    });
+    for (&destination, share) in shares {
         for (claimant, share) in claims.divide(share) {
-            portions[claimant].add(sink, share)?;
+            portions[claimant].add(destination, share)?;
         }
     }
     Ok(portions)
@@ -179,27 +184,29 @@ fn divide(load: Load, mut claims: Claims, entries: usize) -> Result<Vec<Load>, O
 
 /// The same portions, with each sink whole where it can be. Each claimant takes sinks until it has
 /// its claim, and the largest gets what is left without a look at it.
-fn deal(mut load: Load, claims: &Claims) -> Result<Vec<Load>, Overflow> {
+fn deal(mut load: RemovedCost, claims: &Claims) -> Result<Vec<RemovedCost>, Overflow> {
     let (event, weights) = claims.weights();
     let largest = (0..weights.len()).max_by_key(|&it| weights[it]).unwrap_or(0);
-    let mut portions: Vec<Load> = weights.iter().map(|_| Load::default()).collect();
+    let mut portions: Vec<RemovedCost> = weights.iter().map(|_| RemovedCost::default()).collect();
     // Without its sinks, a portion would not know that they are a guess.
     portions.iter_mut().for_each(|portion| _ = portion.mark(load.marks()));
     let mut owed = 0_i128;
     for claimant in (0..weights.len()).filter(|&it| it != largest) {
         owed += i128::from(weights[claimant]);
         while owed > 0 && weights[claimant] > 0 {
-            let Some((sink, mut share)) = load.pop() else { break };
+            let Some((destination, mut share)) = load.pop() else { break };
             let size = event.map_or(share.count, |it| share.costs.get(it).copied().unwrap_or(0));
-            if let Some(rest) =
-                share.split_off(owed.min(size.into()) as u64, size, sink.callback().is_some())
-            {
-                load.add(sink, rest)?;
+            if let Some(rest) = share.split_off(
+                owed.min(size.into()) as u64,
+                size,
+                destination.callback().is_some(),
+            ) {
+                load.add(destination, rest)?;
                 owed = 0;
             } else {
                 owed -= i128::from(size);
             }
-            portions[claimant].add(sink, share)?;
+            portions[claimant].add(destination, share)?;
         }
     }
     portions[largest] = load;

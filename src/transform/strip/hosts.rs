@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::removals::Removals;
 use super::removed::Removed;
-use super::select::Selection;
 use crate::graph::CallGraph;
 use crate::model::{Body, FunctionId, Metric, Part, Symbols};
 use crate::names::{Context, Host, base_name, short_name};
@@ -14,16 +14,16 @@ use crate::names::{Context, Host, base_name, short_name};
 const MOST_WITHOUT_CALLER: f64 = 0.01;
 
 /// The hosts whose cost would find no kept caller in this part.
-pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<FunctionId> {
+pub(super) fn without_caller(part: &Part, removals: &Removals) -> Vec<FunctionId> {
     let mut hosts = Vec::new();
-    if !part.bodies().any(|(function, _)| selection.host(function).is_some()) {
+    if !part.bodies().any(|(function, _)| removals.host(function).is_some()) {
         return hosts;
     }
     let graph = &CallGraph::new(part);
-    let is_removed = selection.removed_nodes(graph);
+    let is_removed = removals.removed_nodes(graph);
     let removed = Removed::new(part, graph, &is_removed);
     let metric = Metric::of_column(part.header(), 0);
-    let is_host = |&node: &usize| match (selection.host(graph.function(node)), graph.body(node)) {
+    let is_host = |&node: &usize| match (removals.host(graph.function(node)), graph.body(node)) {
         (Some(Host::Presumed), Some(body)) => does_work(body, &metric),
         (host, _) => matches!(host, Some(Host::ByLines(_))),
     };
@@ -59,16 +59,16 @@ pub(super) fn without_caller(part: &Part, selection: &Selection) -> Vec<Function
 }
 
 /// Names these hosts after the user's file that they hold: `(main.rs inlined into call_mut)`.
-pub(super) fn rename(hosts: &[FunctionId], selection: &Selection, symbols: &mut Symbols) {
+pub(super) fn rename(hosts: &[FunctionId], removals: &Removals, symbols: &mut Symbols) {
     let mut names: FxHashMap<FunctionId, Vec<u8>> = FxHashMap::default();
     let mut counts: FxHashMap<Vec<u8>, usize> = FxHashMap::default();
-    let heads: FxHashSet<_> = hosts.iter().map(|&host| selection.head(host)).collect();
-    for function in symbols.functions().filter(|&it| heads.contains(&selection.head(it))) {
-        let Some(Host::ByLines(file)) = selection.ownership.verdict(function).host else {
+    let heads: FxHashSet<_> = hosts.iter().map(|&host| removals.head(host)).collect();
+    for function in symbols.functions().filter(|&it| heads.contains(&removals.head(it))) {
+        let Some(Host::ByLines(file)) = removals.ownership.verdict(function).host else {
             continue;
         };
         let context = Context::parse(symbols.name_of(function));
-        let name = names.entry(selection.head(function)).or_insert_with(|| {
+        let name = names.entry(removals.head(function)).or_insert_with(|| {
             let short = short_name(context.function);
             let host = short.rsplit_str("::").find(|it| !it.starts_with(b"{")).unwrap_or(&short);
             let name =

@@ -6,10 +6,10 @@ mod discard;
 mod doubts;
 mod hand_up;
 mod hosts;
-mod load;
 mod remarks;
+mod removals;
 mod removed;
-mod select;
+mod removed_cost;
 mod stacks;
 mod stand_ins;
 
@@ -22,9 +22,9 @@ use crate::model::{
 };
 use crate::names::Pattern;
 use doubts::Doubts;
-use load::Line;
 pub(crate) use remarks::Remark;
-use select::Selection;
+use removals::Removals;
+use removed_cost::Line;
 use stand_ins::StandIns;
 
 /// Patterns for each way of naming code. A function matches if any of them does.
@@ -145,16 +145,16 @@ pub struct Stripped {
 /// # Ok::<(), formats::Error>(())
 /// ```
 pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
-    let mut selection = Selection::new(&profile, options);
+    let mut removals = Removals::new(&profile, options);
     let mut kept_hosts = Vec::new();
     for part in &profile.parts {
-        for host in hosts::without_caller(part, &selection) {
-            selection.keep(host);
+        for host in hosts::without_caller(part, &removals) {
+            removals.keep(host);
             kept_hosts.push(host);
         }
     }
     if options.mine {
-        hosts::rename(&kept_hosts, &selection, &mut profile.symbols);
+        hosts::rename(&kept_hosts, &removals, &mut profile.symbols);
     }
     let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
     let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
@@ -164,7 +164,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
 
     for part in std::mem::take(&mut profile.parts) {
         let graph = CallGraph::new(&part);
-        let is_removed = selection.removed_nodes(&graph);
+        let is_removed = removals.removed_nodes(&graph);
         let metric = part.header().metric(&first_event);
         for node in graph.nodes().filter(|&node| is_removed[node]) {
             let sum = removed_costs.entry(graph.function(node)).or_default();
@@ -177,15 +177,15 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         let (symbols, mut header) = (&mut profile.symbols, part.header().clone());
         header.add(options.charge.caveat());
-        for object in selection.objects_removed_nameless(symbols, &part) {
+        for object in removals.objects_removed_nameless(symbols, &part) {
             header.add_note(Topic::RemovedNameless, symbols.object(object));
         }
-        let job = Job {
+        let job = PartToStrip {
             part: &part,
             graph,
             is_removed: &is_removed,
             stand_ins: &stand_ins,
-            selection: &selection,
+            removals: &removals,
         };
         if let Some(stacks) = part.stacks() {
             profile
@@ -195,7 +195,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         let uncalled = Uncalled::new(&job.graph);
         let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
-        let doubts = Doubts::new(&job, &shares, &uncalled, &selection.ownership.kin);
+        let doubts = Doubts::new(&job, &shares, &uncalled, &removals.ownership.families);
         drop((job, uncalled));
         if shares.has_estimated_callbacks() {
             has_estimated_callbacks = true;
@@ -205,7 +205,7 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
             header.add(Caveat::SelfCostsEstimated);
         }
         let mut part = build(symbols, |builder| {
-            calls::strip(part, &selection, &shares, &doubts, &stand_ins, header, builder)
+            calls::strip(part, &removals, &shares, &doubts, &stand_ins, header, builder)
         })?;
         if let Some(discarded) = stand_ins.discarded() {
             let has_guessed_roots = shares.without_caller.is_guess();
@@ -213,18 +213,18 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
         }
         profile.parts.push(part);
     }
-    let mut remarks = remarks::of(&profile, &selection.ownership, options, removed_costs.len());
+    let mut remarks = remarks::of(&profile, &removals.ownership, options, removed_costs.len());
     if could_separate_callers
-        && remarks::has_joined_instances(&profile.symbols, &selection.ownership.kin)
+        && remarks::has_joined_instances(&profile.symbols, &removals.ownership.families)
     {
         remarks.push(Remark::JoinedInstances);
     }
     let removal = |(function, cost)| {
-        let reason = selection.reason(function).expect("it was removed for one").clone();
+        let reason = removals.reason(function).expect("it was removed for one").clone();
         Removal { function, reason, cost }
     };
     let removed = removed_costs.into_iter().map(removal).collect();
-    let unmatched = selection.unmatched;
+    let unmatched = removals.unmatched;
     Ok(Stripped {
         profile,
         removed,
@@ -236,20 +236,20 @@ pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, O
 }
 
 /// One part, and what is to go from it.
-struct Job<'a> {
+struct PartToStrip<'a> {
     part: &'a Part,
     graph: CallGraph<'a>,
     /// By node.
     is_removed: &'a [bool],
     stand_ins: &'a StandIns,
-    selection: &'a Selection,
+    removals: &'a Removals,
 }
 
-impl Job<'_> {
+impl PartToStrip<'_> {
     /// The user's line within a removed function keeps its cost, unless that goes elsewhere.
     fn users_line(&self, function: FunctionId, at: Position) -> Option<Line> {
         let is_kept =
-            self.stand_ins.charge == Charge::Caller && self.selection.is_users_line(function, at);
+            self.stand_ins.charge == Charge::Caller && self.removals.is_users_line(function, at);
         is_kept.then_some((at.file, at.line))
     }
 

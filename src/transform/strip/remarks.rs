@@ -2,7 +2,7 @@
 
 use super::StripOptions;
 use crate::model::{Part, Profile, Symbols};
-use crate::names::{Ambiguity, Context, Kin, Owner, Ownership, is_stand_in};
+use crate::names::{Ambiguity, Context, FunctionFamilies, Owner, Ownership, is_stand_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Remark {
@@ -43,7 +43,8 @@ pub(super) fn of(
 }
 
 /// Valgrind drops the hash that tells the instances of a Rust generic apart.
-pub(super) fn has_joined_instances(symbols: &Symbols, kin: &Kin) -> bool {
-    let mut names = kin.heads().iter().map(|&head| Context::parse(symbols.name_of(head)).function);
+pub(super) fn has_joined_instances(symbols: &Symbols, families: &FunctionFamilies) -> bool {
+    let mut names =
+        families.heads().iter().map(|&head| Context::parse(symbols.name_of(head)).function);
     names.any(|name| name == b"std::rt::lang_start::{{closure}}")
 }

@@ -1,11 +1,11 @@
 //! Stripping whole stacks, which leaves nothing to estimate.
 
-use super::{Charge, Job};
+use super::{Charge, PartToStrip};
 use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
 
 /// What has become of a stack.
 #[derive(Clone, Copy, Default)]
-struct Remains {
+struct StrippedStack {
     /// Its kept frames, if it has any.
     kept: Option<StackId>,
     /// The stand-in for its last frame, if that was removed.
@@ -13,15 +13,15 @@ struct Remains {
 }
 
 pub(super) fn strip(
-    job: &Job,
+    job: &PartToStrip,
     stacks: &Stacks,
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
     let mut stripped = Stacks::default();
-    let mut remains: Vec<Remains> = Vec::with_capacity(stacks.len());
+    let mut outcomes: Vec<StrippedStack> = Vec::with_capacity(stacks.len());
     for stack in stacks.all() {
-        let above = stacks.parent(stack).map(|parent| remains[parent]).unwrap_or_default();
+        let above = stacks.parent(stack).map(|parent| outcomes[parent]).unwrap_or_default();
         let (mut frame, tally) = (stacks.frame(stack), stacks.tally(stack));
         if !job.removes(frame.function) {
             let follows_removed = above.stand_in.is_some();
@@ -30,7 +30,7 @@ pub(super) fn strip(
             frame.is_inlined &= !follows_removed;
             let kept = stripped.push(above.kept, frame);
             stripped.tally_mut(kept).absorb(tally)?;
-            remains.push(Remains { kept: Some(kept), stand_in: None });
+            outcomes.push(StrippedStack { kept: Some(kept), stand_in: None });
             continue;
         }
         let stand_in = job.stand_ins.of(frame.function, &builder.symbols);
@@ -42,7 +42,7 @@ pub(super) fn strip(
             let position = Position { file, line, ..frame.position };
             kept = Some(stripped.push(stripped.parent(caller), Frame { position, ..frame }));
         }
-        remains.push(Remains { stand_in: Some(stand_in), kept });
+        outcomes.push(StrippedStack { stand_in: Some(stand_in), kept });
         let sum = match (job.stand_ins.charge, kept) {
             (Charge::Discard, _) => continue,
             (Charge::Caller, Some(caller)) => stripped.tally_mut(caller),

@@ -22,7 +22,7 @@ const DEVIATIONS: f64 = 3.0;
 
 /// What a function does differently, with the old and the new figure.
 #[derive(Clone, Copy)]
-pub enum Manner {
+pub enum ChangeKind {
     OwnCost([u64; 2]),
     Calls([u64; 2]),
     /// Of calls that are not counted, or that lead into a library.
@@ -35,7 +35,7 @@ pub struct Cause<'a> {
     /// In the old profile, if only that has the line.
     pub site: (&'a View<'a>, Site),
     pub callee: Option<(&'a View<'a>, usize)>,
-    pub manner: Manner,
+    pub manner: ChangeKind,
     /// How often the function is entered in each profile, if that is counted and has changed.
     pub entries: Option<[u64; 2]>,
     pub change: i128,
@@ -116,7 +116,9 @@ impl<'a> Diff<'a> {
                     site_in(usize::from(in_old.is_none()), in_old.or(in_new).map(|(at, _)| at));
                 (
                     site,
-                    Manner::OwnCost([change.old, change.new].map(|it| it.map_or(0, |it| it.own))),
+                    ChangeKind::OwnCost(
+                        [change.old, change.new].map(|it| it.map_or(0, |it| it.own)),
+                    ),
                 )
             }
             Some(link) => {
@@ -128,8 +130,8 @@ impl<'a> Diff<'a> {
                         || u128::from(old) * u128::from(is.max(1))
                             != u128::from(new) * u128::from(was.max(1)));
                 let manner = match self.counts_calls() && calls_differ {
-                    true => Manner::Calls([old, new]),
-                    false => Manner::CostOfCalls(
+                    true => ChangeKind::Calls([old, new]),
+                    false => ChangeKind::CostOfCalls(
                         link.sites.map(|it| it.map_or(0, |(_, calls)| calls.cost)),
                     ),
                 };

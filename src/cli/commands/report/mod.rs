@@ -14,7 +14,7 @@ use crate::cli::options::detail_for;
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{matching, metric};
 use crate::cli::{
-    Console, Extent, Inputs, Limit, Naming, Outcome, Output, choice, group, pattern, percentage,
+    Console, Extent, Inputs, Limit, Outcome, Output, ViewArgs, choice, group, pattern, percentage,
 };
 use crate::model::{Detail, Grouping, Profile};
 use crate::names::{Pattern, closest, short_name};
@@ -88,7 +88,7 @@ pub struct Report {
     #[arg(long, value_name = "LIST")]
     event: Vec<String>,
     #[command(flatten)]
-    naming: Naming,
+    view_args: ViewArgs,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -127,7 +127,7 @@ impl Report {
     fn table(&self, console: &mut Console) -> Outcome {
         let profile =
             self.load(if self.lines { Detail::Line } else { detail_for(self.group) }, console)?;
-        let mut view = self.naming.view(&profile, &self.event)?;
+        let mut view = self.view_args.view(&profile, &self.event)?;
         if self.json && self.event.is_empty() {
             view.add_other_events();
         }
@@ -168,7 +168,7 @@ impl Report {
     }
 
     fn lines(&self, view: &View, console: &mut Console) -> Outcome {
-        let mut lines = analysis::costly_lines(view, self.naming.mine.is_only_users());
+        let mut lines = analysis::costly_lines(view, self.view_args.mine.is_only_users());
         let available = lines.len();
         lines.retain(|line| self.is_listed(view, line.node));
         lines.truncate(self.rows());
@@ -184,7 +184,7 @@ impl Report {
 
     fn tree(&self, console: &mut Console) -> Outcome {
         let profile = self.load(Detail::Function, console)?;
-        let view = self.naming.view_of_one(&profile, &self.event, console)?;
+        let view = self.view_args.view_of_one(&profile, &self.event, console)?;
         let roots = matching(&view, &self.root, console);
         let start_up = if self.root.is_empty() { StartUp::find(&view) } else { StartUp::default() };
         let has_found = roots.is_empty() == self.root.is_empty();
@@ -195,7 +195,7 @@ impl Report {
 
     fn source(&self, pattern: Option<Pattern>, console: &mut Console) -> Outcome {
         let profile = self.load(Detail::Line, console)?;
-        let view = self.naming.view(&profile, &self.event)?;
+        let view = self.view_args.view(&profile, &self.event)?;
         let files = analysis::source_files(&view, pattern.as_ref());
         if files.is_empty() {
             matching(&view, pattern.as_slice(), console);
@@ -221,8 +221,8 @@ impl Report {
     ) -> Outcome {
         let profile = self.load(detail, console)?;
         let view = match self.asm {
-            Some(_) => self.naming.view(&profile, &self.event)?,
-            None => self.naming.view_of_one(&profile, &self.event, console)?,
+            Some(_) => self.view_args.view(&profile, &self.event)?,
+            None => self.view_args.view_of_one(&profile, &self.event, console)?,
         };
         let (nodes, rows) = (matching(&view, std::slice::from_ref(pattern), console), self.rows());
         if nodes.len() > rows {
@@ -256,9 +256,9 @@ impl Report {
     }
 
     fn parts(&self, console: &mut Console) -> Outcome {
-        let mut options = self.naming.options(Detail::Function);
+        let mut options = self.view_args.options(Detail::Function);
         options.grouping = Grouping::Parts;
-        let mut profile = self.naming.load(&self.inputs, Extent::WholeRuns, options, console)?;
+        let mut profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
         sort_by_time(&mut profile.parts);
         let (symbols, first) = (&profile.symbols, &profile.parts[0]);
         let event = self.event.first().map_or(&first.header().events[0].name[..], String::as_bytes);
@@ -273,7 +273,7 @@ impl Report {
             console.warn_unmatched(pattern, &closest(pattern, names));
         }
         let summaries =
-            analysis::summarise_parts(&profile, event, function, self.naming.full_names);
+            analysis::summarise_parts(&profile, event, function, self.view_args.full_names);
         self.output.print(
             &render::parts(&summaries, event, function.is_some(), self.output.look()),
             console,
@@ -298,7 +298,12 @@ impl Report {
     }
 
     fn load(&self, detail: Detail, console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
-        self.naming.load(&self.inputs, Extent::WholeRuns, self.naming.options(detail), console)
+        self.view_args.load(
+            &self.inputs,
+            Extent::WholeRuns,
+            self.view_args.options(detail),
+            console,
+        )
     }
 
     fn print(&self, view: &View, console: &mut Console, fill: impl FnOnce(&mut Page)) -> Outcome {

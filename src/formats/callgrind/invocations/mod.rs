@@ -20,7 +20,7 @@ const SLACK: usize = 512;
 
 /// Why a run gives no stacks.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-enum Setback {
+enum NoStacksReason {
     #[error("the blocks are not one for each invocation, callees first, as Xdebug writes them")]
     OtherOrder,
     #[error("the invocations that wait for their caller's block need more than {BUDGET_MIB} MiB")]
@@ -30,7 +30,7 @@ enum Setback {
 }
 
 /// Follows the blocks of one run, until a setback.
-pub(super) struct Invocations(Result<Forest, Setback>);
+pub(super) struct Invocations(Result<Forest, NoStacksReason>);
 
 impl Invocations {
     pub(super) fn new(events: usize) -> Self {
@@ -61,7 +61,7 @@ impl Invocations {
     /// The run has a record that Xdebug never writes.
     #[cold]
     pub(super) fn reject(&mut self) {
-        self.attempt(|_| Err(Setback::OtherOrder));
+        self.attempt(|_| Err(NoStacksReason::OtherOrder));
     }
 
     /// Gives the stacks to their part, or says why there are none.
@@ -78,7 +78,7 @@ impl Invocations {
     }
 
     #[inline]
-    fn attempt(&mut self, step: impl FnOnce(&mut Forest) -> Result<(), Setback>) {
+    fn attempt(&mut self, step: impl FnOnce(&mut Forest) -> Result<(), NoStacksReason>) {
         if let Ok(forest) = &mut self.0
             && let Err(setback) = step(forest)
         {
@@ -106,9 +106,9 @@ struct Forest {
 }
 
 impl Forest {
-    fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), Setback> {
+    fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), NoStacksReason> {
         if self.own_frame.is_some() {
-            return Err(Setback::OtherOrder);
+            return Err(NoStacksReason::OtherOrder);
         }
         self.own_frame = Some(self.frame(position));
         self.figures.fill(0);
@@ -117,9 +117,14 @@ impl Forest {
         Ok(())
     }
 
-    fn add_call(&mut self, call: &Call, site: Position, symbols: &Symbols) -> Result<(), Setback> {
+    fn add_call(
+        &mut self,
+        call: &Call,
+        site: Position,
+        symbols: &Symbols,
+    ) -> Result<(), NoStacksReason> {
         if call.count != 1 || self.own_frame.is_none() {
-            return Err(Setback::OtherOrder);
+            return Err(NoStacksReason::OtherOrder);
         }
         let site = self.frame(site);
         self.calls.push_all([name(call.callee, symbols), site]);
@@ -130,12 +135,12 @@ impl Forest {
     ///
     /// Equal paths in a tree are merged once it has doubled. So it stays near the size of its
     /// distinct paths, and a deep recursion is not merged again at every level.
-    fn end_block(&mut self, symbols: &Symbols) -> Result<(), Setback> {
+    fn end_block(&mut self, symbols: &Symbols) -> Result<(), NoStacksReason> {
         let Some(frame) = self.own_frame.take() else { return Ok(()) };
         let (mut start, mut subtrees, mut merged) = (self.tape.bytes(), 0, 0);
         while let Some([callee, site]) = self.calls.pop_all() {
             let root = self.roots.pop_all().filter(|&[name, _, _]| name == callee);
-            let [_, bytes, merged_within] = root.ok_or(Setback::OtherOrder)?;
+            let [_, bytes, merged_within] = root.ok_or(NoStacksReason::OtherOrder)?;
             self.tape.push_all([site]);
             (start, subtrees, merged) = (start - bytes, subtrees + 1, merged.max(merged_within));
         }
@@ -149,7 +154,7 @@ impl Forest {
     }
 
     /// Whatever still waits is a root: `{main}`, what ran after it, or what a dead run left.
-    fn finish(mut self, symbols: &Symbols) -> Result<(Paths, IndexSet<Frame>), Setback> {
+    fn finish(mut self, symbols: &Symbols) -> Result<(Paths, IndexSet<Frame>), NoStacksReason> {
         self.end_block(symbols)?;
         Ok((Paths::pop(&mut self.tape, 0, self.figures.len())?, self.frames))
     }
@@ -158,9 +163,9 @@ impl Forest {
         self.frames.insert_full(Frame::new(self.function, position)).0
     }
 
-    fn check_budget(&self) -> Result<(), Setback> {
+    fn check_budget(&self) -> Result<(), NoStacksReason> {
         let bytes = self.tape.bytes() + self.roots.bytes() + self.calls.bytes();
-        if bytes > BUDGET_MIB << 20 { Err(Setback::OverBudget) } else { Ok(()) }
+        if bytes > BUDGET_MIB << 20 { Err(NoStacksReason::OverBudget) } else { Ok(()) }
     }
 }
 

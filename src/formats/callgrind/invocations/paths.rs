@@ -5,7 +5,7 @@
 //! So a caller adopts the trees below it without moving them.
 
 use super::packed::Packed;
-use super::{MOST_PATHS, Setback};
+use super::{MOST_PATHS, NoStacksReason};
 use crate::model::{Frame, IndexSet, Overflow, StackId, Stacks, Tree};
 
 const WHOLE: &str = "the tape holds whole nodes";
@@ -35,7 +35,11 @@ pub(super) struct Paths {
 
 impl Paths {
     /// Takes the trees above the first `start` bytes off the tape.
-    pub(super) fn pop(tape: &mut Packed, start: usize, width: usize) -> Result<Self, Setback> {
+    pub(super) fn pop(
+        tape: &mut Packed,
+        start: usize,
+        width: usize,
+    ) -> Result<Self, NoStacksReason> {
         // Most tables are small and many, so growing them would take longer than filling them.
         let room = ((tape.bytes() - start) / (width + 3)).min(1024);
         let mut paths = Tree::with_capacity(room);
@@ -48,7 +52,7 @@ impl Paths {
             let index = paths.push(caller.checked_sub(1), step);
             if figures.len() < paths.len() * width {
                 if paths.len() > MOST_PATHS {
-                    return Err(Setback::TooManyPaths);
+                    return Err(NoStacksReason::TooManyPaths);
                 }
                 figures.resize(paths.len() * width, 0_u64);
             }

@@ -3,9 +3,9 @@
 //! It keeps to what KCachegrind, `callgrind_annotate` and gprof2dot all read alike.
 
 mod ahead;
+mod chunk;
 mod header;
 mod ids;
-mod passage;
 mod stacks;
 mod text;
 
@@ -17,13 +17,13 @@ use crate::graph::CallGraph;
 use crate::model::{
     Body, Call, CanonicalOrder, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols,
 };
+use chunk::{Mention, OutputChunk};
 use header::write_header;
 use ids::Ids;
-use passage::{Mention, Passage};
 use text::Text;
 
 /// About 100 KB of text, which is worth the handing over between cores.
-const RECORDS_PER_PASSAGE: usize = 5_000;
+const RECORDS_PER_CHUNK: usize = 5_000;
 
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
@@ -92,17 +92,18 @@ impl<'a> Writer<'a> {
     fn write_records(&mut self, part: &Part, output: &mut dyn Write) -> io::Result<()> {
         let (symbols, order, positions) = (self.symbols, Arc::clone(&self.order), self.positions);
         let bodies = order.bodies(part);
-        let passages = passages(&bodies);
-        let spell = |bodies| Passage::new(symbols, &order, positions).with_functions(part, bodies);
+        let chunks = chunks(&bodies);
+        let spell =
+            |bodies| OutputChunk::new(symbols, &order, positions).with_functions(part, bodies);
         let mut partly_called = None;
-        let mut write = |passage| {
+        let mut write = |chunk| {
             // The other cores are spelling ahead by now, and this one has freed memory to reuse.
             partly_called.get_or_insert_with(|| CallGraph::new(part).partly_called());
-            self.fill_in(passage);
+            self.fill_in(chunk);
             self.text.pass_on_if_long(output)
         };
-        if passages.len() > 1 {
-            ahead::in_order(passages, spell, write)?;
+        if chunks.len() > 1 {
+            ahead::in_order(chunks, spell, write)?;
         } else {
             write(spell(&bodies))?;
         }
@@ -110,7 +111,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn fill_in(&mut self, Passage { text, gaps, .. }: Passage) {
+    fn fill_in(&mut self, OutputChunk { text, gaps, .. }: OutputChunk) {
         let mut done = 0;
         for (place, mention) in gaps {
             self.text.add_bytes(&text.bytes()[done..place]);
@@ -158,12 +159,12 @@ impl<'a> Writer<'a> {
         self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
         self.function_ids
             .write(self.text.add("fn="), self.symbols.functions().len(), || NO_CALLER.into());
-        let mut passage = Passage::new(self.symbols, &order, self.positions);
+        let mut chunk = OutputChunk::new(self.symbols, &order, self.positions);
         for (callee, costs) in calls {
             // `callgrind_annotate` takes the cost of no calls for self cost.
-            passage.write_call(&Call::new(Position::default(), callee, 1), &costs);
+            chunk.write_call(&Call::new(Position::default(), callee, 1), &costs);
         }
-        self.fill_in(passage);
+        self.fill_in(chunk);
     }
 
     fn name_object(&mut self, key: &str, id: ObjectId) {
@@ -179,11 +180,11 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn passages<'a, 'b>(bodies: &'a [(FunctionId, &'b Body)]) -> Vec<&'a [(FunctionId, &'b Body)]> {
+fn chunks<'a, 'b>(bodies: &'a [(FunctionId, &'b Body)]) -> Vec<&'a [(FunctionId, &'b Body)]> {
     let mut records = 0;
     let is_last = |(_, body): &(FunctionId, &Body)| {
         records += 1 + body.len();
-        records >= RECORDS_PER_PASSAGE && std::mem::take(&mut records) > 0
+        records >= RECORDS_PER_CHUNK && std::mem::take(&mut records) > 0
     };
     bodies.split_inclusive(is_last).collect()
 }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::report::{Report, Row};
+use super::report::{FunctionRow, Report};
 use super::second_report;
 use crate::formats::Cause;
 use crate::formats::input::fields::decimal;
@@ -57,13 +57,13 @@ pub(super) fn read(
 }
 
 /// The name comes last, and may hold bars of its own.
-fn parse_row(text: &[u8]) -> Option<Row> {
+fn parse_row(text: &[u8]) -> Option<FunctionRow> {
     let fields: Vec<_> = text[1..].splitn_str(7, "|").collect();
     let [own, _, inclusive, _, calls, _, name] = fields[..] else { return None };
     let unbarred = name
         .strip_suffix(b"|")
         .filter(|name| !name.ends_with(b"operator") && !name.ends_with(b"operator|"));
-    Row::parse(unbarred.unwrap_or(name), own, inclusive, calls)
+    FunctionRow::parse(unbarred.unwrap_or(name), own, inclusive, calls)
 }
 
 /// Each `[index]`, but not the bound of an array in a name: `f(int (&) [4])`.

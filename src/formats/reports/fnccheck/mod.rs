@@ -56,14 +56,14 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         } else if plain::is_start(text) {
             let section = plain::Section::of(text);
             plain::read(section, lines, &mut report, state)?;
-            return Ok(report.book(lines.number(), state)?);
+            return Ok(report.add_records(lines.number(), state)?);
         } else if decorated::is_start(text) {
             decorated::read(lines, &mut report, state)?;
-            return Ok(report.book(lines.number(), state)?);
+            return Ok(report.add_records(lines.number(), state)?);
         } else if version3::is_start(text) {
             let bars = text.find_iter("|").count();
             version3::read(bars, lines, &mut report, state)?;
-            return Ok(report.book(lines.number(), state)?);
+            return Ok(report.add_records(lines.number(), state)?);
         }
     }
     Err(Cause::invalid("the input ends before FunctionCheck's table of functions"))

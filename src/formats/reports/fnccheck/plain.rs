@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::report::{Report, Row};
+use super::report::{FunctionRow, Report};
 use super::second_report;
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, first_word, words};
@@ -86,7 +86,7 @@ fn index(word: &[u8]) -> Option<usize> {
     decimal(word)?.try_into().ok()
 }
 
-fn parse_row(mut text: &[u8]) -> Option<Row> {
+fn parse_row(mut text: &[u8]) -> Option<FunctionRow> {
     let [own, _, inclusive, _, calls, _] = [(); 6].map(|()| {
         let word;
         (word, text) = first_word(text);
@@ -96,7 +96,7 @@ fn parse_row(mut text: &[u8]) -> Option<Row> {
         Some(quoted) => quoted.rsplit_once_str("\"")?.0,
         None => text,
     };
-    Row::parse(name, own, inclusive, calls)
+    FunctionRow::parse(name, own, inclusive, calls)
 }
 
 /// `"name" index`, with one more field if callers follow.

@@ -12,7 +12,7 @@ use crate::model::{
 use crate::names::printable;
 
 /// One function. Times are microseconds.
-pub(super) struct Row {
+pub(super) struct FunctionRow {
     /// With `-details`, it ends in `:file:line`.
     pub name: BString,
     pub own: u64,
@@ -20,7 +20,7 @@ pub(super) struct Row {
     pub calls: u64,
 }
 
-impl Row {
+impl FunctionRow {
     pub(super) fn parse(name: &[u8], own: &[u8], inclusive: &[u8], calls: &[u8]) -> Option<Self> {
         let row = Self {
             name: name.trim_ascii().into(),
@@ -58,7 +58,7 @@ pub(super) struct Report {
     pub program: Option<BString>,
     pub process: Option<u64>,
     pub promised_rows: Option<u64>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<FunctionRow>,
     /// By the rows of callee and caller. A caller outside the profile has none.
     pub arcs: IndexMap<(usize, Option<usize>), Arc>,
 }
@@ -70,12 +70,12 @@ impl Report {
         self.arcs.entry((callee, Some(caller))).or_default();
     }
 
-    pub(super) fn book(mut self, end: u64, state: &mut ReadState) -> Result<(), Overflow> {
+    pub(super) fn add_records(mut self, end: u64, state: &mut ReadState) -> Result<(), Overflow> {
         if self.promised_rows > Some(self.rows.len() as u64) {
             state.warnings.cut_short(end, "the table has fewer rows than it announces");
         }
         let (mut profile, mut namesakes) = (CountedProfile::default(), Namesakes::default());
-        let add = |row: &Row| {
+        let add = |row: &FunctionRow| {
             let (name, file, line) = row.place();
             let function = state.unfolded_function(b"", file, name);
             let position = Position::at_line(function.file, line);
@@ -110,14 +110,14 @@ impl Report {
         let mut header = Header::new([Event::new(MICROSECONDS)]);
         header.process = self.process;
         self.program.iter().for_each(|program| header.set_program(program));
-        profile.book(header, state)
+        profile.add_records(header, state)
     }
 }
 
 /// Shares a function's calls among the arcs into it, each with one at least, and tells whether
 /// that took estimating. The table's column is right where the counts of arcs are not.
 fn counts(
-    row: &Row,
+    row: &FunctionRow,
     arcs: &[(usize, Option<usize>, Arc)],
     state: &mut ReadState,
 ) -> (Vec<u64>, bool) {

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::namesakes::{Item, resolve};
-use super::report::{Report, Row};
+use super::report::{FunctionRow, Report};
 use super::second_report;
 use crate::formats::Cause;
 use crate::formats::input::fields::decimal;
@@ -66,10 +66,10 @@ pub(super) fn read(
 }
 
 /// Total time comes first. The name comes last, and may hold bars of its own.
-fn parse_row(text: &[u8], bars: usize) -> Option<Row> {
+fn parse_row(text: &[u8], bars: usize) -> Option<FunctionRow> {
     let fields: Vec<_> = text.splitn_str(bars + 1, "|").collect();
     let [inclusive, _, own, .., calls, name] = fields[..] else { return None };
-    Row::parse(name, own, inclusive, calls).filter(|_| fields.len() == bars + 1)
+    FunctionRow::parse(name, own, inclusive, calls).filter(|_| fields.len() == bars + 1)
 }
 
 fn parse_head(text: &[u8]) -> Option<(&[u8], bool)> {

@@ -95,7 +95,7 @@ pub(in crate::formats) fn read(
     if has_shared_bins {
         header.add(Caveat::SharedBins);
     }
-    Ok(profile.book(header, state)?)
+    Ok(profile.add_records(header, state)?)
 }
 
 /// The event, and the fraction of it that a sample is.

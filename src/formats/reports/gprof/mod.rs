@@ -14,7 +14,7 @@ use crate::formats::input::fields::is_rule;
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
 use report::{Entry, Report};
-use rows::Row;
+use rows::GraphRow;
 use unit::Unit;
 
 pub(super) use unit::event_of_unit;
@@ -33,7 +33,7 @@ fn is_signature(line: &[u8]) -> bool {
     ["Flat profile:", "Each sample counts as", "granularity: ", "ngranularity: ", "index % time"]
         .iter()
         .any(|start| line.starts_with_str(start))
-        || matches!(Row::parse(line, 2), Some(Row::Flat(_) | Row::Primary { .. }))
+        || matches!(GraphRow::parse(line, 2), Some(GraphRow::Flat(_) | GraphRow::Primary { .. }))
 }
 
 fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
@@ -45,24 +45,24 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         let text = line.text.trim_ascii_start();
         ends_in_heading =
             ["index %", "granularity:", "Call graph"].iter().any(|it| text.starts_with_str(it));
-        match Row::parse(text, unit.places()) {
-            Some(Row::Flat(row)) => {
+        match GraphRow::parse(text, unit.places()) {
+            Some(GraphRow::Flat(row)) => {
                 if report.is_restarted_by(&row) {
-                    std::mem::take(&mut report).book(&unit, line.number, state)?;
+                    std::mem::take(&mut report).add_records(&unit, line.number, state)?;
                 }
                 report.add_flat(&row);
             }
-            Some(Row::Primary { function, own }) => {
+            Some(GraphRow::Primary { function, own }) => {
                 if report.has_entry(function.index) {
-                    std::mem::take(&mut report).book(&unit, line.number, state)?;
+                    std::mem::take(&mut report).add_records(&unit, line.number, state)?;
                 }
                 if entry.has_primary() {
                     report.add_entry(std::mem::take(&mut entry));
                 }
                 entry.set_primary(&function, own);
             }
-            Some(Row::Arc { function, count }) => entry.add_arc(&function, count),
-            Some(Row::NoCaller) => {}
+            Some(GraphRow::Arc { function, count }) => entry.add_arc(&function, count),
+            Some(GraphRow::NoCaller) => {}
             None if is_rule(text) => report.add_entry(std::mem::take(&mut entry)),
             None => {
                 let looks_like_row = matches!(text[0], b'0'..=b'9' | b'[');
@@ -85,5 +85,5 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     } else if ends_in_heading {
         state.warnings.cut_short(lines.number(), "it ends in the heading of the call graph");
     }
-    Ok(report.book(&unit, lines.number(), state)?)
+    Ok(report.add_records(&unit, lines.number(), state)?)
 }

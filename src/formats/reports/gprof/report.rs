@@ -99,7 +99,7 @@ impl Report {
         }
     }
 
-    pub(super) fn book(
+    pub(super) fn add_records(
         mut self,
         unit: &Unit,
         end: u64,
@@ -153,7 +153,7 @@ impl Report {
             );
         }
         header.add(Caveat::CallCostsFromCounts);
-        profile.book(header, state)
+        profile.add_records(header, state)
     }
 
     fn check_completeness(&self, end: u64, state: &mut ReadState) {

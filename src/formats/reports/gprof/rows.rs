@@ -11,7 +11,7 @@ use crate::formats::input::fields::{decimal, file_and_line, fixed_point, hexadec
 
 type Failure<'a> = nom::error::Error<&'a [u8]>;
 
-pub(super) enum Row<'a> {
+pub(super) enum GraphRow<'a> {
     Flat(FlatRow<'a>),
     /// The row that a call graph's entry is about.
     Primary {
@@ -46,7 +46,7 @@ pub(super) struct Reference<'a> {
     pub is_suppressed: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> GraphRow<'a> {
     /// Figures are scaled by `places` decimal places.
     pub(super) fn parse(line: &'a [u8], places: usize) -> Option<Self> {
         let count = || terminated(number, space1);

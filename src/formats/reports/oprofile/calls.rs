@@ -1,6 +1,6 @@
 //! The calls of a call graph (`-c`). Its figures are samples, not numbers of calls.
 
-use super::book::Parts;
+use super::parts::Parts;
 use super::symbols::Symbols;
 use super::table::Role;
 use crate::formats::input::state::ReadState;
@@ -21,7 +21,7 @@ struct Copies {
     at_callee: Vec<Arc>,
 }
 
-pub(super) fn book_calls(
+pub(super) fn add_calls(
     symbols: &Symbols,
     parts: &mut Parts,
     state: &mut ReadState,

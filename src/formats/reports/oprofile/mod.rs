@@ -1,9 +1,9 @@
 //! The text output of OProfile's `opreport`, from 0.8 to 1.4.
 
-mod book;
 mod calls;
 mod layout;
 mod names;
+mod parts;
 mod preamble;
 mod programs;
 mod samples;
@@ -81,10 +81,15 @@ impl Rows {
         }
     }
 
-    fn book(self, preamble: &Preamble, line: u64, state: &mut ReadState) -> Result<(), Cause> {
+    fn add_records(
+        self,
+        preamble: &Preamble,
+        line: u64,
+        state: &mut ReadState,
+    ) -> Result<(), Cause> {
         match self {
-            Self::Symbols(table) => samples::book(&table, preamble, line, state),
-            Self::Images(summary) => summary.book(preamble, state),
+            Self::Symbols(table) => samples::add_records(&table, preamble, line, state),
+            Self::Images(summary) => summary.add_records(preamble, state),
         }
     }
 }
@@ -107,7 +112,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
                 continue;
             }
             // Another report follows.
-            rows.take().map(|rows| rows.book(&preamble, line.number, state)).transpose()?;
+            rows.take().map(|rows| rows.add_records(&preamble, line.number, state)).transpose()?;
             if !Layout::is_title(text) {
                 preamble = Preamble::default();
             }
@@ -120,7 +125,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     }
     state.warnings.expect_line_end(lines);
     match rows {
-        Some(rows) => rows.book(&preamble, lines.number(), state),
+        Some(rows) => rows.add_records(&preamble, lines.number(), state),
         None if has_report => {
             state.warnings.cut_short(lines.number(), "its last report has no table");
             Ok(())

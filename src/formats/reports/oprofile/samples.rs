@@ -1,7 +1,7 @@
 //! Turning the rows of a table into self costs and calls.
 
-use super::book::{Parts, Slice};
-use super::calls::book_calls;
+use super::calls::add_calls;
+use super::parts::{Parts, Slice};
 use super::preamble::Preamble;
 use super::symbols::Symbols;
 use super::table::{Role, Table};
@@ -9,7 +9,7 @@ use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
 use crate::model::{Overflow, Positions};
 
-pub(super) fn book(
+pub(super) fn add_records(
     table: &Table,
     preamble: &Preamble,
     end: u64,
@@ -29,15 +29,15 @@ pub(super) fn book(
         for (index, row) in table.rows.iter().enumerate() {
             if row.role == Role::Symbol && slice.has_samples(table.counts(index)) {
                 symbols.enter(index, slice, &mut parts, state)?;
-                book_samples(table, index, slice, state)?;
+                add_samples(table, index, slice, state)?;
             }
         }
     }
-    Ok(book_calls(&symbols, &mut parts, state)?)
+    Ok(add_calls(&symbols, &mut parts, state)?)
 }
 
 /// Detail rows repeat their symbol's samples, so the symbol's own row gives only what they leave.
-fn book_samples(
+fn add_samples(
     table: &Table,
     index: usize,
     slice: Slice,

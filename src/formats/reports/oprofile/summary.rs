@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::book::Parts;
 use super::layout::{Layout, refuse_comparison};
+use super::parts::Parts;
 use super::preamble::Preamble;
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, first_word, is_rule};
@@ -107,7 +107,11 @@ impl Summary {
     }
 
     /// Each image becomes one function named after it, as `opreport` does for one without symbols.
-    pub(super) fn book(self, preamble: &Preamble, state: &mut ReadState) -> Result<(), Cause> {
+    pub(super) fn add_records(
+        self,
+        preamble: &Preamble,
+        state: &mut ReadState,
+    ) -> Result<(), Cause> {
         let mut parts = Parts::new(preamble.groups(self.groups, state)?, Positions::LINE, false);
         for mut program in self.programs {
             let is_whole = program.images.is_empty() && !program.has_nested_titles;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::book::{Parts, Slice};
 use super::names::{Names, Splitter};
+use super::parts::{Parts, Slice};
 use super::programs::{Candidates, name_programs};
 use super::table::{Role, Table};
 use crate::formats::input::state::ReadState;

@@ -22,7 +22,7 @@ pub(super) enum Role {
     Stray,
 }
 
-pub(super) struct Row {
+pub(super) struct SampleRow {
     pub role: Role,
     pub line: u64,
     pub position: Position,
@@ -34,7 +34,7 @@ pub(super) struct Row {
 
 pub(super) struct Table {
     pub layout: Layout,
-    pub rows: Vec<Row>,
+    pub rows: Vec<SampleRow>,
     /// One for each group of each row.
     counts: Vec<u64>,
     text: Vec<u8>,
@@ -72,7 +72,7 @@ impl Table {
         }
     }
 
-    pub(super) fn names(&self, row: &Row) -> &[u8] {
+    pub(super) fn names(&self, row: &SampleRow) -> &[u8] {
         &self.text[row.names.clone()]
     }
 
@@ -80,7 +80,7 @@ impl Table {
         &self.counts[row * self.layout.groups..][..self.layout.groups]
     }
 
-    pub(super) fn details(&self, row: &Row) -> impl Iterator<Item = (Position, &[u64])> {
+    pub(super) fn details(&self, row: &SampleRow) -> impl Iterator<Item = (Position, &[u64])> {
         let counts =
             self.detail_counts[row.details.start * self.layout.groups..].chunks(self.layout.groups);
         self.details[row.details.clone()].iter().copied().zip(counts)
@@ -114,7 +114,7 @@ impl Table {
             Some(symbol) => Role::CalleeOf(symbol),
             None => Role::Stray,
         };
-        self.rows.push(Row {
+        self.rows.push(SampleRow {
             role,
             line: line.number,
             position,

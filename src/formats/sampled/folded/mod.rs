@@ -131,14 +131,14 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         header.add(Caveat::Incomplete);
     }
     if has_stacks {
-        Ok(book(&header, threads, &meanings, state)?)
+        Ok(add_records(&header, threads, &meanings, state)?)
     } else {
         Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
     }
 }
 
 /// Each thread is a part.
-fn book(
+fn add_records(
     header: &Header,
     threads: BTreeMap<Option<u64>, Stacks>,
     frames: &Frames,

@@ -76,7 +76,7 @@ impl Events {
     }
 
     /// Adds the stacks of one program or thread, whose costs are by recorded event.
-    pub(in crate::formats) fn book(
+    pub(in crate::formats) fn add_records(
         &self,
         program: Option<&[u8]>,
         thread: Option<Thread>,

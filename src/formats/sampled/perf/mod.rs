@@ -75,5 +75,5 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     state.warnings.expect_line_end(lines);
     recording.end_sample(frames.take_stack(state))?;
     frames.finish(state);
-    recording.book(&frames, state)
+    recording.add_records(&frames, state)
 }

@@ -80,7 +80,7 @@ impl Recording {
         Ok(stacks.tally_mut(stack).add_cost(event, weight)?)
     }
 
-    pub(super) fn book(self, frames: &Frames, state: &mut ReadState) -> Result<(), Cause> {
+    pub(super) fn add_records(self, frames: &Frames, state: &mut ReadState) -> Result<(), Cause> {
         let names = Vec::from_iter(self.events);
         let events = Events::new(&names, self.stacks.values(), self.has_periods)?;
         for (owner, stacks) in self.stacks {
@@ -92,7 +92,7 @@ impl Recording {
                 let function = frames.completed(stacks.function(stack), symbols);
                 Frame { function: symbols.add_function(function), ..stacks.frame(stack) }
             })?;
-            events.book(Some(program), owner.thread, stacks, state)?;
+            events.add_records(Some(program), owner.thread, stacks, state)?;
         }
         Ok(())
     }

@@ -63,7 +63,7 @@ pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(
         Ending::Cut(sign) => state.warnings.cut_short(None, sign),
         Ending::Refused(cause) => return Err(cause),
     }
-    recording.book(state)
+    recording.add_records(state)
 }
 
 fn damaged(error: impl std::fmt::Display) -> Cause {

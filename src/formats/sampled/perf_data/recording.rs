@@ -273,7 +273,7 @@ impl Recording {
         process.run
     }
 
-    pub(super) fn book(self, state: &mut ReadState) -> Result<(), Cause> {
+    pub(super) fn add_records(self, state: &mut ReadState) -> Result<(), Cause> {
         self.troubles.report(state);
         let mut samples = vec![0_u64; self.locations.len()];
         for (_, location, tally) in self.trees.values().flat_map(Tree::iter) {
@@ -302,7 +302,7 @@ impl Recording {
             (0..features.attributes.len()).map(|it| features.event_name(it)).collect();
         let events = Events::new(&names, parts.values(), true)?;
         for ((program, thread), stacks) in parts {
-            events.book(program.map(|it| it.as_bytes()), thread, stacks, state)?;
+            events.add_records(program.map(|it| it.as_bytes()), thread, stacks, state)?;
         }
         Ok(())
     }

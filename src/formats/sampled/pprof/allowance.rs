@@ -4,9 +4,9 @@ use crate::formats::Cause;
 
 /// How many more frames, and bytes of names, the references in a file may stand for.
 /// Without a bound, a few kilobytes could stand for billions.
-pub(super) struct Allowance(usize);
+pub(super) struct ExpansionBudget(usize);
 
-impl Allowance {
+impl ExpansionBudget {
     pub(super) fn for_file(bytes: &[u8]) -> Self {
         Self(bytes.len().saturating_mul(64).saturating_add(4_000_000))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::allowance::Allowance;
+use super::allowance::ExpansionBudget;
 use super::tables::{Tables, insert, missing};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
@@ -24,7 +24,7 @@ type Placed = (u64, u64);
 impl Frames {
     pub(super) fn new(
         tables: &Tables,
-        allowance: &mut Allowance,
+        allowance: &mut ExpansionBudget,
         state: &mut ReadState,
     ) -> Result<Self, Cause> {
         // Each with its lowest address.
@@ -73,7 +73,7 @@ fn line_number(line: i64) -> u32 {
 fn declare(
     placed: &IndexMap<Placed, u64>,
     tables: &Tables,
-    allowance: &mut Allowance,
+    allowance: &mut ExpansionBudget,
     state: &mut ReadState,
 ) -> Result<Vec<(FunctionId, FileId)>, Cause> {
     let mut ids = vec![(FunctionId::UNKNOWN, FileId::UNKNOWN); placed.len()];

@@ -1,7 +1,7 @@
 //! From samples to stacks. A first pass checks them and measures what they expand to.
 
 use super::CREATOR;
-use super::allowance::Allowance;
+use super::allowance::ExpansionBudget;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
 use super::messages::Sample;
@@ -25,7 +25,7 @@ struct Column {
 
 pub(super) fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let tables = Tables::of(bytes)?;
-    let mut allowance = Allowance::for_file(bytes);
+    let mut allowance = ExpansionBudget::for_file(bytes);
     let frames = Frames::new(&tables, &mut allowance, state)?;
     let mut columns = columns(&tables, &mut allowance)?;
     survey(bytes, &frames, &mut columns, &mut allowance)?;
@@ -52,7 +52,7 @@ fn each_sample(
 }
 
 /// The one that pprof shows comes first: the stated default, or else the last.
-fn columns(tables: &Tables, allowance: &mut Allowance) -> Result<Vec<Column>, Cause> {
+fn columns(tables: &Tables, allowance: &mut ExpansionBudget) -> Result<Vec<Column>, Cause> {
     let (mut names, mut units) = (Vec::new(), Vec::new());
     for sample_type in &tables.sample_types {
         let (name, unit) = (tables.string(sample_type.name)?, tables.string(sample_type.unit)?);
@@ -77,7 +77,7 @@ fn survey(
     bytes: &[u8],
     frames: &Frames,
     columns: &mut [Column],
-    allowance: &mut Allowance,
+    allowance: &mut ExpansionBudget,
 ) -> Result<(), Cause> {
     each_sample(bytes, |Sample { location_ids, values }| {
         let (found, expected) = (values.len(), columns.len());

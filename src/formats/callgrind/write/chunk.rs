@@ -21,7 +21,7 @@ pub(super) enum Mention {
     JumpFile(FileId),
 }
 
-pub(super) struct Passage<'a> {
+pub(super) struct OutputChunk<'a> {
     symbols: &'a Symbols,
     order: &'a CanonicalOrder,
     positions: Positions,
@@ -30,7 +30,7 @@ pub(super) struct Passage<'a> {
     pub gaps: Vec<(usize, Mention)>,
 }
 
-impl<'a> Passage<'a> {
+impl<'a> OutputChunk<'a> {
     pub(super) fn new(
         symbols: &'a Symbols,
         order: &'a CanonicalOrder,

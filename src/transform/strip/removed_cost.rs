@@ -15,7 +15,7 @@ pub(super) type Line = (FileId, u32);
 ///
 /// `site` is the last line of the user's on the way there, if removed code had one inlined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sink {
+pub(super) enum Destination {
     /// In a kept function, which is entered at this address and line.
     Callback { callee: FunctionId, address: u64, line: u32, reenters: bool, site: Option<Line> },
     /// In removed code, known by its stand-in.
@@ -48,7 +48,7 @@ impl Share {
     }
 }
 
-impl Sink {
+impl Destination {
     /// Where it is charged, if the kept function calls removed code at `call`.
     pub(super) fn position(self, call: Position) -> Position {
         let (Self::Callback { site, .. } | Self::Library { site, .. }) = self;
@@ -77,18 +77,18 @@ impl Sink {
 }
 
 #[derive(Default)]
-pub(super) struct Load {
-    shares: BTreeMap<Sink, Share>,
+pub(super) struct RemovedCost {
+    shares: BTreeMap<Destination, Share>,
     /// What is estimated about it, which holds for the shares that came out as nothing too.
     marks: Marks,
-    /// For each of [`ESTIMATES`], the sinks that may lack it. Marking all each time would be quadratic.
-    unmarked: [Vec<Sink>; 2],
+    /// For each of [`ESTIMATES`], the destinations that may lack it. Marking all each time would be quadratic.
+    unmarked: [Vec<Destination>; 2],
 }
 
 const ESTIMATES: [Marks; 2] = [Marks::ESTIMATED_COST, Marks::ESTIMATED_COUNT];
 
-impl Load {
-    pub(super) fn shares(&self) -> &BTreeMap<Sink, Share> {
+impl RemovedCost {
+    pub(super) fn shares(&self) -> &BTreeMap<Destination, Share> {
         &self.shares
     }
 
@@ -97,15 +97,15 @@ impl Load {
     }
 
     pub(super) fn has_callbacks(&self) -> bool {
-        matches!(self.shares.first_key_value(), Some((Sink::Callback { .. }, _)))
+        matches!(self.shares.first_key_value(), Some((Destination::Callback { .. }, _)))
     }
 
-    pub(super) fn add(&mut self, sink: Sink, more: Share) -> Result<(), Overflow> {
-        let share = match self.shares.entry(sink) {
+    pub(super) fn add(&mut self, destination: Destination, more: Share) -> Result<(), Overflow> {
+        let share = match self.shares.entry(destination) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 entry.insert(more);
-                self.unmarked.iter_mut().for_each(|sinks| sinks.push(sink));
+                self.unmarked.iter_mut().for_each(|destinations| destinations.push(destination));
                 return Ok(());
             }
         };
@@ -121,22 +121,23 @@ impl Load {
             std::mem::swap(self, &mut other);
         }
         self.marks |= other.marks;
-        other.shares.into_iter().try_for_each(|(sink, share)| self.add(sink, share))
+        other.shares.into_iter().try_for_each(|(destination, share)| self.add(destination, share))
     }
 
     /// All that has passed no line of the user's yet passes this one.
     pub(super) fn through(self, line: Line) -> Result<Self, Overflow> {
         let mut moved = Self { marks: self.marks, ..Self::default() };
-        for (mut sink, share) in self.shares {
-            let (Sink::Callback { site, .. } | Sink::Library { site, .. }) = &mut sink;
+        for (mut destination, share) in self.shares {
+            let (Destination::Callback { site, .. } | Destination::Library { site, .. }) =
+                &mut destination;
             site.get_or_insert(line);
-            moved.add(sink, share)?;
+            moved.add(destination, share)?;
         }
         Ok(moved)
     }
 
     /// Takes out the callback that sorts first, or if there is none, a part of the removed cost.
-    pub(super) fn pop(&mut self) -> Option<(Sink, Share)> {
+    pub(super) fn pop(&mut self) -> Option<(Destination, Share)> {
         self.shares.pop_first()
     }
 
@@ -144,13 +145,13 @@ impl Load {
     pub(super) fn mark(&mut self, marks: Marks) -> Vec<FunctionId> {
         self.marks |= marks;
         let mut callbacks = Vec::new();
-        for (mark, sinks) in
+        for (mark, destinations) in
             ESTIMATES.into_iter().zip(&mut self.unmarked).filter(|it| marks.contains(it.0))
         {
-            for sink in sinks.drain(..) {
-                let Some(share) = self.shares.get_mut(&sink) else { continue };
+            for destination in destinations.drain(..) {
+                let Some(share) = self.shares.get_mut(&destination) else { continue };
                 share.marks |= mark;
-                callbacks.extend(sink.callback().filter(|_| mark == Marks::ESTIMATED_COUNT));
+                callbacks.extend(destination.callback().filter(|_| mark == Marks::ESTIMATED_COUNT));
             }
         }
         callbacks
@@ -159,22 +160,22 @@ impl Load {
 
 /// A load that has arrived at kept code. There are many, so it takes no more room than it needs.
 #[derive(Default)]
-pub(super) struct Portion {
-    pub shares: Box<[(Sink, Share)]>,
+pub(super) struct CallShares {
+    pub shares: Box<[(Destination, Share)]>,
     pub marks: Marks,
 }
 
-impl From<Load> for Portion {
-    fn from(load: Load) -> Self {
+impl From<RemovedCost> for CallShares {
+    fn from(load: RemovedCost) -> Self {
         let mut shares = Vec::with_capacity(load.shares.len());
         shares.extend(load.shares);
         Self { shares: shares.into(), marks: load.marks }
     }
 }
 
-impl Portion {
+impl CallShares {
     pub(super) fn callbacks(&self) -> impl Iterator<Item = FunctionId> {
-        self.shares.iter().map_while(|(sink, _)| sink.callback())
+        self.shares.iter().map_while(|(destination, _)| destination.callback())
     }
 
     /// Whether it is a guess which callbacks it holds.

@@ -7,14 +7,14 @@ use crate::model::{Function, FunctionId, Symbols};
 
 /// A *family* is a function with all its levels and contexts. The first of them, its *head*,
 /// speaks for all. With caller contexts, a table by family is a small part of one by function.
-pub(crate) struct Kin {
+pub(crate) struct FunctionFamilies {
     /// By function.
     families: Vec<u32>,
     /// By family.
     heads: Vec<FunctionId>,
 }
 
-impl Kin {
+impl FunctionFamilies {
     pub(crate) fn new(symbols: &Symbols) -> Self {
         if !symbols.names().any(|name| symbols.name(name).contains(&b'\'')) {
             let heads = Vec::from_iter(symbols.functions());

@@ -8,7 +8,7 @@ use crate::names::{
     is_stand_in, nameless_shares, short_name,
 };
 
-pub(super) struct Selection {
+pub(super) struct Removals {
     pub ownership: Ownership,
     /// By [family](crate::names::Kin).
     reasons: Vec<Option<Reason>>,
@@ -83,21 +83,22 @@ impl Patterns {
     }
 }
 
-impl Selection {
+impl Removals {
     pub(super) fn new(profile: &Profile, options: &StripOptions) -> Self {
         let symbols = &profile.symbols;
         let (ownership, mut unmatched) = (Ownership::new(symbols, &profile.parts), Vec::new());
         // By family: the first pattern that it matches under any of its names.
         let mut first_matches = |patterns: Vec<(&Pattern, Target)>| {
             let mut first =
-                vec![None; if patterns.is_empty() { 0 } else { ownership.kin.heads().len() }];
+                vec![None; if patterns.is_empty() { 0 } else { ownership.families.heads().len() }];
             for (pattern, target) in patterns {
                 let found = target.select(pattern, symbols, &ownership);
                 if found.is_empty() {
                     unmatched.push((pattern.clone(), target.closest(pattern, symbols)));
                 }
                 for function in found {
-                    first[ownership.kin.family(function)].get_or_insert_with(|| pattern.clone());
+                    first[ownership.families.family(function)]
+                        .get_or_insert_with(|| pattern.clone());
                 }
             }
             first
@@ -120,16 +121,16 @@ impl Selection {
                 _ => None,
             }
         };
-        let reasons = ownership.kin.heads().iter().enumerate().map(reason).collect();
+        let reasons = ownership.families.heads().iter().enumerate().map(reason).collect();
         Self { reasons, ownership, unmatched }
     }
 
     pub(super) fn head(&self, function: FunctionId) -> FunctionId {
-        self.ownership.kin.head(function)
+        self.ownership.families.head(function)
     }
 
     pub(super) fn reason(&self, function: FunctionId) -> Option<&Reason> {
-        self.reasons[self.ownership.kin.family(function)].as_ref()
+        self.reasons[self.ownership.families.family(function)].as_ref()
     }
 
     pub(super) fn removed_nodes(&self, graph: &CallGraph) -> Vec<bool> {
@@ -159,7 +160,7 @@ impl Selection {
     }
 
     pub(super) fn keep(&mut self, function: FunctionId) {
-        self.reasons[self.ownership.kin.family(function)] = None;
+        self.reasons[self.ownership.families.family(function)] = None;
     }
 
     /// Set if it goes only for being another's, although it holds inlined code of the user's.

@@ -16,13 +16,14 @@ const MOST_PATHS: usize = 12_000;
 const MOST_LINES: usize = 6_000;
 const MOST_ANSWERS: usize = 800;
 
-/// Each answer takes a pass over all stacks, and over its way up, which may be the whole profile.
+/// Limits the work for all `--why` answers. Each takes a pass over all stacks and over its chain of
+/// callers, which may be the whole profile.
 const EFFORT_FOR_ANSWERS: usize = 10_000_000;
 
 /// In percent, as `callgrind2folded` has it.
 const PATH_THRESHOLD: f64 = 0.01;
 
-/// One profile, as it is seen for its functions and as it is seen for its paths.
+/// Two views of one profile: with folded names for its functions, and unfolded for its paths.
 #[derive(Clone, Copy)]
 pub struct Views<'a> {
     pub folded: &'a View<'a>,
@@ -33,12 +34,13 @@ pub struct PathRow {
     pub parent: Option<usize>,
     pub node: usize,
     pub own: u64,
-    /// It exceeds the self cost and the rows below by what was left out.
+    /// Its self cost, plus the rows below it, plus the cost of the paths below it that were left
+    /// out.
     pub total: u64,
     pub old_total: Option<u64>,
 }
 
-/// Some of many things, the costliest.
+/// The costliest items of a list, and how many others were left out.
 pub struct Cut<T> {
     pub kept: Vec<T>,
     pub left_out: usize,
@@ -66,10 +68,10 @@ impl<'a> PageData<'a> {
         let nodes = view.first(view.graph.nodes().collect(), Order::Total, MOST_FUNCTIONS);
         let is_kept: IndexSet<usize> = nodes.iter().copied().collect();
         let mut edges: Vec<_> = (0..view.graph.edges().len()).collect();
-        edges.retain(|&it| {
-            [view.graph.edges()[it].caller, view.graph.edges()[it].callee]
+        edges.retain(|&edge| {
+            [view.graph.edges()[edge].caller, view.graph.edges()[edge].callee]
                 .iter()
-                .all(|it| is_kept.contains(it))
+                .all(|node| is_kept.contains(node))
         });
         edges.sort_by_key(|&edge| Reverse(costs.flow(edge).all()));
         edges.truncate(MOST_EDGES);
@@ -106,15 +108,17 @@ fn path_rows(Views { folded, unfolded }: Views, fold: Fold) -> (Vec<PathRow>, bo
     let nodes: FxHashMap<_, _> = folded
         .graph
         .nodes()
-        .map(|it| (identity(folded.symbols, folded.graph.function(it)), it))
+        .map(|node| (identity(folded.symbols, folded.graph.function(node)), node))
         .collect();
     let (mut rows, mut row_of): (Vec<PathRow>, Vec<Option<usize>>) = Default::default();
     for (parent, function, own) in paths.iter() {
         let parent = parent.and_then(|parent| row_of[parent]);
-        // The frame of a cut has no node, and neither has a callee that folding has let the reader
-        // place. Its cost counts only in the total of its caller.
+        // The placeholder frame of a cut has no node. Nor has a callee whose file or object the
+        // reader could only fill in after folding. Its cost counts only in the total of its caller.
         let Some(&node) = nodes.get(&identity(&paths.symbols, function)) else {
-            parent.into_iter().for_each(|parent| rows[parent].total += own);
+            if let Some(parent) = parent {
+                rows[parent].total += own;
+            }
             row_of.push(parent);
             continue;
         };
@@ -130,15 +134,19 @@ fn path_rows(Views { folded, unfolded }: Views, fold: Fold) -> (Vec<PathRow>, bo
 }
 
 fn add_old_totals(rows: &mut [PathRow], old_rows: &[PathRow], diff: &Diff) {
-    let pairs = diff.changes.iter().filter_map(|it| Some((it.old?.node, it.new?.node)));
+    let pairs = diff.changes.iter().filter_map(|change| Some((change.old?.node, change.new?.node)));
     let successors: FxHashMap<usize, usize> = pairs.collect();
     let places: FxHashMap<_, _> = rows.iter().map(|row| (row.parent, row.node)).zip(0..).collect();
-    rows.iter_mut().for_each(|row| row.old_total = Some(0));
+    for row in rows.iter_mut() {
+        row.old_total = Some(0);
+    }
     let mut place_of: Vec<Option<usize>> = Vec::new();
     for old in old_rows {
         let find = |parent| places.get(&(parent, *successors.get(&old.node)?)).copied();
         let place = old.parent.map_or_else(|| find(None), |parent| find(Some(place_of[parent]?)));
-        place.into_iter().for_each(|place| rows[place].old_total = Some(old.total));
+        if let Some(place) = place {
+            rows[place].old_total = Some(old.total);
+        }
         place_of.push(place);
     }
 }
@@ -166,14 +174,16 @@ fn costliest_lines(view: &View, nodes: &IndexSet<usize>) -> Cut<((usize, FileId,
         if at.line > 0 && at.file != FileId::UNKNOWN && nodes.contains(&node) {
             let costs = lines.entry((node, at.file, at.line)).or_default();
             costs.add_own(view.values(own));
-            call.into_iter()
-                .filter(|it| nodes.contains(&it.0))
-                .for_each(|(callee, call)| costs.add_call(callee, call));
+            if let Some((callee, call)) = call
+                && nodes.contains(&callee)
+            {
+                costs.add_call(callee, call);
+            }
         }
     });
     lines.sort_by_cached_key(|_, costs| {
         let calls = costs.calls.values().filter_map(|call| call.costs.first());
-        Reverse(calls.map(|it| it.value).fold(costs.own[0], u64::saturating_add))
+        Reverse(calls.map(|cost| cost.value).fold(costs.own[0], u64::saturating_add))
     });
     Cut {
         left_out: lines.len().saturating_sub(MOST_LINES),

@@ -1,4 +1,7 @@
-//! Why a function is called so often: who is behind its cost, and where its calls multiply.
+//! Why a function is called so often: which callers cause its cost, and where its calls multiply.
+//!
+//! [`CallerPaths`] finds the callers of an [`Explanation`]. Its [`Multiplier`] is the step at which
+//! the call count grows most, along a chain of [`ChainNode`]s from the function upward.
 
 use std::cmp::Reverse;
 
@@ -19,7 +22,7 @@ pub struct Explanation {
 
 pub struct Caller {
     pub node: usize,
-    /// The number of calls on the way from it that carries most cost.
+    /// The number of calls on the costliest path from it to the function.
     pub distance: usize,
     /// How much of the function's inclusive cost is spent below this caller.
     pub covers: Portion,
@@ -40,75 +43,84 @@ pub struct Multiplier<S = Site> {
 }
 
 pub fn explain(view: &View, node: usize) -> Explanation {
-    let ways = match view.graph.stacked() {
-        Some(stacked) => Ways::of_stacks(view, stacked, node),
-        None => Ways::of_edges(view, node),
+    let paths = match view.graph.stacked() {
+        Some(stacked) => CallerPaths::of_stacks(view, stacked, node),
+        None => CallerPaths::of_edges(view, node),
     };
     let whole = view.costs().inclusive(node).value as f64;
     let mut distances = vec![0; view.graph.nodes().len()];
     let mut callers = Vec::new();
-    for &caller in &ways.heaviest.order {
-        if let Some(edge) = ways.heaviest.edge_to[caller] {
+    for &caller in &paths.heaviest.order {
+        if let Some(edge) = paths.heaviest.edge_to[caller] {
             distances[caller] = distances[view.graph.edges()[edge].callee] + 1;
-            let covers = ways.covered[caller];
+            let covers = paths.covered[caller];
             let covers = Portion { value: covers.value.min(whole), ..covers };
             callers.push(Caller { node: caller, distance: distances[caller], covers });
         }
     }
-    callers.sort_by_key(|it| (it.distance, Reverse(it.covers.value as u64), view.name(it.node)));
+    callers.sort_by_key(|caller| {
+        (caller.distance, Reverse(caller.covers.value as u64), view.name(caller.node))
+    });
     let multiplier = view
         .graph
         .counts_calls()
-        .then(|| multiplier(&mut Sites::new(view), &way_up(view, &|it| ways.is_taken[it], node)))
+        .then(|| {
+            multiplier(
+                &mut BusiestCallSites::new(view),
+                &caller_chain(view, &|it| paths.is_taken[it], node),
+            )
+        })
         .flatten();
     Explanation { callers, multiplier }
 }
 
-/// Only the multipliers of [`explain`], for as many of `nodes` as `effort` pays for.
-/// A look at a stack or an edge costs one.
+/// Only the multipliers of [`explain`], for as many of `nodes` as fit within `effort`. Examining
+/// one stack or one edge takes one unit of effort.
 pub(super) fn multipliers(
     view: &View,
     nodes: impl Iterator<Item = usize>,
     effort: usize,
 ) -> Vec<(usize, Option<Multiplier>)> {
-    const EFFORT_OF_A_STOP: usize = 10;
+    const EFFORT_PER_CHAIN_NODE: usize = 10;
     let (topology, stacked) = (view.graph.topology(), view.graph.stacked());
-    let (mut sites, mut left) = (Sites::new(view), effort);
+    let (mut sites, mut left) = (BusiestCallSites::new(view), effort);
     let answer = |node| {
-        let stops = match stacked {
+        let chain = match stacked {
             Some(stacked) => {
                 left = left.checked_sub(stacked.stacks.len())?;
-                let ways = Ways::of_stacks(view, stacked, node);
-                way_up(view, &|edge| ways.is_taken[edge], node)
+                let paths = CallerPaths::of_stacks(view, stacked, node);
+                caller_chain(view, &|edge| paths.is_taken[edge], node)
             }
-            None => way_up(view, &|edge| may_lead_to(view, node, edge), node),
+            None => caller_chain(view, &|edge| may_lead_to(view, node, edge), node),
         };
-        let effort_at = |stop: &Stop| EFFORT_OF_A_STOP + topology.incoming(stop.node).count();
-        left = left.checked_sub(stops.iter().map(effort_at).sum())?;
-        Some((node, multiplier(&mut sites, &stops)))
+        let effort_at =
+            |member: &ChainNode| EFFORT_PER_CHAIN_NODE + topology.incoming(member.node).count();
+        left = left.checked_sub(chain.iter().map(effort_at).sum())?;
+        Some((node, multiplier(&mut sites, &chain)))
     };
     nodes.filter(|_| view.graph.counts_calls()).map_while(answer).collect()
 }
 
 fn may_lead_to(view: &View, node: usize, edge: usize) -> bool {
     let (costs, Edge { caller, callee, .. }) = (view.costs(), view.graph.edges()[edge]);
-    // pstats lists built-ins, whose most frequent caller may have nothing to do with their cost.
-    let is_trifle = view.graph.has_stated_totals()
+    // pstats lists built-ins, whose most frequent caller may have nothing to do with their cost. So
+    // a call with under 1% of its callee's cost is ignored.
+    let is_negligible = view.graph.has_stated_totals()
         && costs.flow(edge).all() < costs.inclusive(callee).value / 100;
     // A call that only re-enters leads to the function only if it is the function's recursion.
-    view.rank(costs.edge(edge)).is_some() && !is_trifle || callee == node || callee == caller
+    view.rank(costs.edge(edge)).is_some() && !is_negligible || callee == node || callee == caller
 }
 
-/// The ways that lead to one function.
-struct Ways {
+/// The call paths that lead to one function.
+struct CallerPaths {
     /// By node.
     covered: Vec<Portion>,
     heaviest: Forest,
-    /// By edge: whether it may lie on one.
+    /// By edge: whether it may lie on one of the paths.
     is_taken: Vec<bool>,
 }
 
-impl Ways {
+impl CallerPaths {
     fn of_edges(view: &View, node: usize) -> Self {
         let heaviest = view.heaviest_ways(&[node], Direction::Incoming);
         let is_taken =
@@ -118,7 +130,8 @@ impl Ways {
 
     fn of_stacks(view: &View, stacked: &Stacked, node: usize) -> Self {
         let (graph, stacks, totals) = (&view.graph, stacked.stacks, stacked.totals(view.metric()));
-        // By stack: the function's cost in the longer stacks, and in those with its last frame.
+        // By stack: the function's cost in the longer stacks that start with it (`below`), and the
+        // same with the stack's own last frame included (`reached`).
         let (mut below, mut reached) = (vec![0_u64; stacks.len()], vec![0; stacks.len()]);
         let mut leads_there = vec![false; stacks.len()];
         let mut is_taken = vec![false; graph.edges().len()];
@@ -132,8 +145,9 @@ impl Ways {
                 (leads_there[parent], is_taken[edge]) = (true, true);
             }
         }
-        let covered = stacked.totals_by(&below, graph.nodes().len(), |it| Some(stacked.node(it)));
-        let weights = stacked.totals_by(&reached, graph.edges().len(), |it| stacked.edge(it));
+        let covered =
+            stacked.totals_by(&below, graph.nodes().len(), |stack| Some(stacked.node(stack)));
+        let weights = stacked.totals_by(&reached, graph.edges().len(), |stack| stacked.edge(stack));
         let weight = |edge: usize| is_taken[edge].then_some(weights[edge]);
         Self {
             covered: covered.into_iter().map(|cost| stacked.amount(cost).into()).collect(),
@@ -143,86 +157,86 @@ impl Ways {
     }
 }
 
-/// A function on the way up, with the edges that lead into it.
-struct Stop {
+/// A function in the chain of callers, with the edges that lead into it.
+struct ChainNode {
     node: usize,
-    /// That with most calls from a function that is on the way already.
+    /// Of the edges from functions that are already in the chain, the one with most calls.
     recursion: Option<usize>,
-    /// The others, that with most calls first.
+    /// The other edges, ordered from most calls to fewest.
     entries: Vec<usize>,
 }
 
 /// Follows the edges with most calls upward.
-fn way_up(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Vec<Stop> {
+fn caller_chain(view: &View, is_taken: &dyn Fn(usize) -> bool, node: usize) -> Vec<ChainNode> {
     let (topology, edges) = (view.graph.topology(), view.graph.edges());
-    let (mut stops, mut seen, mut next) = (Vec::new(), FxHashSet::default(), Some(node));
+    let (mut chain, mut seen, mut next) = (Vec::new(), FxHashSet::default(), Some(node));
     while let Some(node) = next {
         seen.insert(node);
         let taken = topology.incoming(node).filter(|&edge| is_taken(edge));
         let (recursive, mut entries): (Vec<_>, Vec<_>) =
-            taken.partition(|&it| seen.contains(&edges[it].caller));
+            taken.partition(|&edge| seen.contains(&edges[edge].caller));
         entries.sort_by_key(|&edge| (Reverse(edges[edge].count), edge));
         next = entries.first().map(|&edge| edges[edge].caller);
-        stops.push(Stop {
+        chain.push(ChainNode {
             node,
-            recursion: recursive.into_iter().max_by_key(|&it| edges[it].count),
+            recursion: recursive.into_iter().max_by_key(|&edge| edges[edge].count),
             entries,
         });
     }
-    stops
+    chain
 }
 
-/// The step of that way where the count grows most. A loop in a library is blamed on the user's
-/// line that leads there, if there is one.
-fn multiplier(sites: &mut Sites, stops: &[Stop]) -> Option<Multiplier> {
+/// The step of the chain where the call count grows most. A loop in a library is blamed on the
+/// user's line that leads there, if there is one.
+fn multiplier(sites: &mut BusiestCallSites, chain: &[ChainNode]) -> Option<Multiplier> {
     let (view, edges) = (sites.view, sites.view.graph.edges());
     let is_users = |node| view.owner(node) == Owner::User;
-    let last_of_users = stops.iter().rposition(|stop| is_users(stop.node)).unwrap_or(0);
+    let last_of_users = chain.iter().rposition(|member| is_users(member.node)).unwrap_or(0);
     let may_be_named = |node| last_of_users == 0 || is_users(node);
     let (mut best, mut largest_factor) = (None, 1.0);
-    // A loop cannot be to blame for more calls than come through the narrowest step below it.
-    let mut narrowest = u64::MAX;
-    // The function that the library code on the way calls, and how often.
+    // A loop cannot cause more calls than the lowest call count of a step below it.
+    let mut fewest_calls = u64::MAX;
+    // The function that the library code in the chain calls, and how often.
     let mut callback: Option<(usize, Amount)> = None;
-    for stop in stops {
+    for member in chain {
         let mut steps = Vec::new();
         if let Some(caller) =
-            stop.recursion.map(|it| edges[it].caller).filter(|&it| may_be_named(it))
+            member.recursion.map(|edge| edges[edge].caller).filter(|&caller| may_be_named(caller))
         {
-            let entries = stop.entries.iter().map(|&edge| view.calls_along(edge)).sum();
-            let step = sites.step(caller, stop.node, entries);
+            let entries = member.entries.iter().map(|&edge| view.calls_along(edge)).sum();
+            let step = sites.step(caller, member.node, entries);
             steps.extend(step.map(|step| Step { is_recursion: true, ..step }));
         }
         if let Some((_, calls)) = &mut callback {
-            // The way goes on through one of the callers, which is taken to have its share.
-            let counts: Vec<_> = stop.entries.iter().map(|&edge| edges[edge].count).collect();
+            // The chain goes on through one of the callers, which gets a share by call count.
+            let counts: Vec<_> = member.entries.iter().map(|&edge| edges[edge].count).collect();
             calls.value = apportion(calls.value, &counts).first().copied().unwrap_or(0);
             calls.is_estimate |= counts.len() > 1;
         }
-        if let Some(&edge) = stop.entries.first() {
+        if let Some(&edge) = member.entries.first() {
             let caller = edges[edge].caller;
             if may_be_named(caller) {
                 let callback = callback.take();
-                steps.extend(sites.step(caller, stop.node, view.calls(caller)).map(|step| {
+                steps.extend(sites.step(caller, member.node, view.calls(caller)).map(|step| {
                     match callback {
                         Some((callee, calls)) if calls.value > step.calls.value => {
-                            Step { callee, calls, through: Some(stop.node), ..step }
+                            Step { callee, calls, through: Some(member.node), ..step }
                         }
                         _ => step,
                     }
                 }));
             } else {
-                callback.get_or_insert((stop.node, view.calls_along(edge)));
+                callback.get_or_insert((member.node, view.calls_along(edge)));
             }
         }
         for step in steps {
-            let factor = step.calls.value.min(narrowest) as f64 / step.entries.value as f64;
+            let factor = step.calls.value.min(fewest_calls) as f64 / step.entries.value as f64;
             if factor > largest_factor {
                 (best, largest_factor) = (Some(step), factor);
             }
         }
         if callback.is_none() {
-            narrowest = narrowest.min(view.graph.calls(stop.node));
+            fewest_calls = fewest_calls.min(view.graph.calls(member.node));
         }
     }
     let Step { caller, callee, site, through, entries, is_recursion, calls } = best?;
@@ -232,13 +246,13 @@ fn multiplier(sites: &mut Sites, stops: &[Stop]) -> Option<Multiplier> {
 
 type Step = Multiplier<Position>;
 
-struct Sites<'a> {
+struct BusiestCallSites<'a> {
     view: &'a View<'a>,
     /// For each callee, the line that calls it most.
     of_caller: FxHashMap<usize, FxHashMap<FunctionId, (Position, Amount)>>,
 }
 
-impl<'a> Sites<'a> {
+impl<'a> BusiestCallSites<'a> {
     fn new(view: &'a View<'a>) -> Self {
         Self { view, of_caller: FxHashMap::default() }
     }

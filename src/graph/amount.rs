@@ -1,4 +1,4 @@
-//! Costs that know whether they were measured.
+//! Costs with a flag for estimates.
 
 /// A cost, and whether it was measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl std::iter::Sum for Amount {
     }
 }
 
-/// What each kind of evidence gives.
+/// The inclusive costs of a graph, as `levels`, `pairs` and `stated` each work them out.
 pub(super) struct Totals {
     pub nodes: Vec<Amount>,
     pub edges: Vec<Option<Amount>>,

@@ -1,7 +1,7 @@
 //! Totals from calls that say whether they re-enter a running function.
 //!
-//! The outermost runs of a function never overlap. So the calls that enter it add up to its total,
-//! and so do its self cost and calls, less those of its inner runs.
+//! The outermost runs of a function never overlap. So its total is the sum of the calls that enter
+//! it. It is also its self cost plus its calls, minus what its inner runs count a second time.
 
 use super::amount::Totals;
 use super::sums::Sums;
@@ -20,7 +20,8 @@ pub(super) fn totals(
         let correction = graph.part.correction(graph.function(node));
         let from_below = sums.corrected(graph, metric, node);
 
-        // A call to itself that does not re-enter shows that levels were off for this function.
+        // A call to itself that does not re-enter shows that levels were not recorded for this
+        // function.
         let enters_itself =
             |edge: usize| topology.ends(edge).0 == node && graph.edges()[edge].enters;
         let is_doubtful = correction.is_some_and(|it| it.is_doubtful)

@@ -1,8 +1,8 @@
 //! Totals from pairs of caller and callee alone.
 //!
-//! The total of a function, or of a cycle as a whole, is the larger of its incoming calls and its
-//! self cost plus outgoing calls, because real profiles lose callers and overshoot on calls. A side
-//! that is wholly measured wins over one that is not.
+//! The total of a function, or of a cycle as a whole, is the larger of two sums: its incoming
+//! calls, and its self cost plus outgoing calls. Real profiles lose callers and overstate calls, so
+//! the two can differ. A sum that is wholly measured is preferred to one with estimates.
 
 use super::amount::Totals;
 use super::sums::Sums;
@@ -22,10 +22,12 @@ pub(super) fn totals(graph: &CallGraph, sums: &Sums, uncalled: &[Amount], total:
         totals.components.push(whole);
         match *topology.members(component) {
             [node] => totals.nodes[node] = whole,
-            ref members => members.iter().for_each(|&node| {
-                let value = of_member(graph, sums, uncalled[node].value, node);
-                totals.nodes[node] = Amount::estimated(value).at_most(whole.value);
-            }),
+            ref members => {
+                for &node in members {
+                    let value = of_member(graph, sums, uncalled[node].value, node);
+                    totals.nodes[node] = Amount::estimated(value).at_most(whole.value);
+                }
+            }
         }
     }
     totals
@@ -53,7 +55,7 @@ fn of_component(
         _ => from_below,
     };
     if !graph.measures_calls() {
-        // Here the calls above were worked out from those below, and inherit their doubt.
+        // The incoming calls were worked out from the cost below, so they are estimates if that is.
         whole.is_estimate = from_below.is_estimate;
         for edge in topology.entering(component) {
             if let Some(call) = &mut edges[edge] {
@@ -69,8 +71,9 @@ fn of_component(
     whole.at_most(total)
 }
 
-/// Both sides of a cycle's member count inner runs again, so the lesser is nearer the truth.
-/// What it spends itself and passes out of the cycle is the least it can have.
+/// Estimates the total of a cycle's member. Its incoming and its outgoing calls both count inner
+/// runs again, so the smaller sum is nearer the truth. The lower bound is its self cost plus its
+/// calls out of the cycle.
 fn of_member(graph: &CallGraph, sums: &Sums, uncalled: u64, node: usize) -> u64 {
     let topology = graph.topology();
     let sum = |start: u64, edges: &mut dyn Iterator<Item = usize>| {

@@ -28,13 +28,15 @@ pub(crate) fn apportion(amount: u64, weights: &[u64]) -> Vec<u64> {
         let mut order: Vec<_> =
             (0..shares.len()).map(|index| (Reverse(product(index) % divisor), index)).collect();
         order.select_nth_unstable(left_over);
-        order[..left_over].iter().for_each(|&(_, index)| shares[index] += 1);
+        for &(_, index) in &order[..left_over] {
+            shares[index] += 1;
+        }
     }
     shares
 }
 
-/// The weights for sharing a callee's `whole` cost among the calls into it: their `costs`, and
-/// last what they leave [`unclaimed`].
+/// The weights for sharing a callee's `whole` cost among the calls into it: the `costs` of the
+/// calls, followed by the cost that is [`unclaimed`].
 pub(crate) fn claims_on(
     whole: u128,
     costs: impl Iterator<Item = u64>,
@@ -46,9 +48,10 @@ pub(crate) fn claims_on(
     claims
 }
 
-/// What the calls into a callee leave of its `whole` cost without a caller.
+/// The part of a callee's `whole` cost that has no caller.
 ///
-/// Unless calls `are_measured` and have a cost at all, a shortfall is no sign of a lost caller.
+/// It is 0 unless calls `are_measured` and have some cost. Otherwise a shortfall does not show that
+/// a caller was lost.
 fn unclaimed(whole: u128, claimed: u128, are_measured: bool) -> u64 {
     let shortfall = if are_measured && claimed > 0 { whole.saturating_sub(claimed) } else { 0 };
     shortfall.try_into().unwrap_or(u64::MAX)
@@ -73,7 +76,8 @@ pub(crate) struct CallCost {
 /// Gives each call its share of the callee's inclusive cost, by call count.
 ///
 /// A cycle counts as one callee, and the calls within it get no cost. The inclusive cost is self
-/// cost plus calls, unless `measured` knows that of the one function that all calls enter.
+/// cost plus calls. If all calls enter one function and `measured` has a cost for it, that is used
+/// instead.
 pub(crate) fn share_by_count(
     self_costs: &[u64],
     calls: &[CountedCall],

@@ -37,7 +37,8 @@ impl Stacked<'_> {
         self.stacks.sums(|tally| metric.of(&tally.costs))
     }
 
-    /// Passes on `totals` so that each key gets the cost that arose while it was on the stack.
+    /// Yields each key with the total of each outermost stack that has it. So a cost counts once
+    /// for a key, however often the key is on the stack.
     pub(crate) fn count_once<K: Copy + Eq + Hash>(
         &self,
         totals: &[u64],

@@ -1,4 +1,4 @@
-//! Totals that the profiler gave outright.
+//! Totals that the profiler stated itself.
 //!
 //! The cost of a pair is the time during which such a call was running. Within a cycle, several
 //! pairs can run at once, so the calls into a function may add up to more than its total.
@@ -46,8 +46,8 @@ pub(super) fn totals(
 
 /// By node: the cost of its runs that have no caller.
 ///
-/// A function has at least what its callers leave of its total. Nothing overlaps at the border of
-/// a cycle, which tells how much more its members have together.
+/// A function has at least its total minus the calls into it. The calls into and out of a cycle do
+/// not overlap, so they tell how much more its members have together.
 pub(super) fn uncalled(graph: &CallGraph, sums: &Sums, metric: &Metric) -> Vec<Amount> {
     let topology = graph.topology();
     let mut uncalled = vec![Amount::default(); graph.nodes().len()];
@@ -74,7 +74,7 @@ pub(super) fn uncalled(graph: &CallGraph, sums: &Sums, metric: &Metric) -> Vec<A
         for node in members {
             let Amount { value, is_estimate } = &mut uncalled[node];
             let share = rest.min(total(node) - *value);
-            // A known root that ran for as long as the whole cycle leaves no choice.
+            // The share is exact only for a known root that ran for as long as the whole cycle.
             *is_estimate |= share > 0 && (*value == 0 || total(node) < spent.value);
             *value += share;
             rest -= share;

@@ -44,10 +44,11 @@ impl Sums {
         Amount { value: self.flows[edge].all(), is_estimate }
     }
 
-    /// A node's self cost and calls, less what they are known to count again.
+    /// A node's self cost plus its calls, minus the cost that they are known to count twice.
     pub(super) fn corrected(&self, graph: &CallGraph, metric: &Metric, node: usize) -> u64 {
         let correction = graph.part.correction(graph.function(node));
-        let overcount = correction.map_or(0, |it| metric.of_difference(&it.overcount));
+        let overcount =
+            correction.map_or(0, |correction| metric.of_difference(&correction.overcount));
         let calls = graph.topology().outgoing(node).map(|edge| i128::from(self.flows[edge].all()));
         let sum = calls.sum::<i128>() + i128::from(self.own[node]);
         sum.saturating_sub(overcount).clamp(0, u64::MAX.into()) as u64

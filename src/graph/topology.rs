@@ -1,4 +1,4 @@
-//! Who is connected to whom, and the cycles among them. Nothing here recurses.
+//! The edges and cycles of a graph. No function here is recursive, so a deep graph is safe.
 
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -32,7 +32,9 @@ impl Topology {
             (vec![0; nodes], Vec::with_capacity(nodes), vec![0]);
         for (component, mut nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
             nodes.sort_unstable();
-            nodes.iter().for_each(|node| component_of[node.index()] = component);
+            for node in &nodes {
+                component_of[node.index()] = component;
+            }
             members.extend(nodes.iter().map(|node| node.index()));
             bounds.push(members.len());
         }
@@ -90,7 +92,7 @@ impl Topology {
             .filter(|&edge| !self.is_internal(edge))
     }
 
-    /// The edges that lead on from a node, to its callees or to its callers, and their far ends.
+    /// The edges from a node to its callees or to its callers, each with the node at its other end.
     pub(crate) fn onward(
         &self,
         node: usize,

@@ -22,25 +22,31 @@ impl Uncalled {
         }
         let of_event = |metric: &Metric| -> Vec<u64> {
             let sums = Sums::new(graph, metric);
-            // Unless calls are measured and have this event at all, a shortfall is no lost caller.
-            let is_telling = graph.measures_calls() && sums.flows.iter().any(|it| it.all() > 0);
+            // A shortfall shows a lost caller only if calls are measured and have some cost in this
+            // event.
+            let shows_lost_callers =
+                graph.measures_calls() && sums.flows.iter().any(|flow| flow.all() > 0);
             let uncalled = sums.uncalled(graph, metric);
             let costs = uncalled.iter().zip(&is_called);
-            costs.map(|(it, called)| if is_telling || !called { it.value } else { 0 }).collect()
+            costs
+                .map(|(cost, called)| if shows_lost_callers || !called { cost.value } else { 0 })
+                .collect()
         };
         let costs = graph.by_event(of_event);
         let has_cost = |node: usize| costs.iter().any(|costs| costs[node] > 0);
         let mut may_be_root: Vec<_> =
             graph.nodes().map(|node| !is_called[node] || has_cost(node)).collect();
 
-        // Pairs do not say which member of a cycle it starts with.
+        // Pairs of caller and callee do not say which member of a cycle ran first.
         if !graph.measures_cycles()
             && graph.nodes().any(|node| is_called[node] && may_be_root[node])
         {
             let topology = graph.topology();
-            for members in topology.components().map(|it| topology.members(it)) {
+            for members in topology.components().map(|component| topology.members(component)) {
                 let has_root = members.iter().any(|&node| may_be_root[node]);
-                members.iter().for_each(|&node| may_be_root[node] = has_root);
+                for &node in members {
+                    may_be_root[node] = has_root;
+                }
             }
         }
         Self { costs, may_be_root }
@@ -70,7 +76,7 @@ impl Sums {
         if graph.has_stated_totals() {
             return stated::uncalled(graph, self, metric);
         }
-        // What a node spends and passes on, less what it receives.
+        // By node: its self cost plus its outgoing calls, minus its incoming calls.
         let mut balances: Vec<i128> = self.own.iter().map(|&own| own.into()).collect();
         let mut rests_on_estimates = vec![false; balances.len()];
         let mut is_called = vec![false; balances.len()];
@@ -118,7 +124,9 @@ impl CallGraph<'_> {
             return Vec::new();
         }
         let mut is_called = vec![false; self.nodes().len()];
-        self.edges_of_calls().for_each(|edge| is_called[edge.callee] = true);
+        for edge in self.edges_of_calls() {
+            is_called[edge.callee] = true;
+        }
         let by_event = self.by_event(|metric| {
             let uncalled = Sums::new(self, metric).uncalled(self, metric);
             let costs = uncalled.into_iter().map(|it| it.value).enumerate();

@@ -10,7 +10,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let label = |(view, node): (&View, usize)| quote(&view.labels([node]).concat());
     let (unit, callee) = (diff.new.unit(), cause.callee.map(label).unwrap_or_default());
     let count = |count| times(Amount::measured(count));
-    let deed = match cause.manner {
+    let predicate = match cause.kind {
         ChangeKind::OwnCost([old, new]) => {
             format!("spends {} itself, not {}", unit.show(new), unit.show(old))
         }
@@ -33,7 +33,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let was_there = site.first_line > 0 && !std::ptr::eq(site_view, diff.new);
     let place = at_site(site_view, site, quote) + if was_there { " (old)" } else { "" };
     let (function, entries) = (label(cause.function), entries.unwrap_or_default());
-    format!("{function}{place} {deed}{entries}: {}", change(diff, cause.change))
+    format!("{function}{place} {predicate}{entries}: {}", change(diff, cause.change))
 }
 
 /// `+500 (99.8% of the change)`.
@@ -44,7 +44,8 @@ fn change(diff: &Diff, change: i128) -> String {
         _ if diff.is_normalized => {
             format!("{:+.1}% of the total", of(diff.new.costs().total().max(1) as f64))
         }
-        // Beside a change that others all but cancel, a share would say nothing.
+        // If other changes nearly cancel this one, a share of the small net change would mean
+        // nothing.
         whole if change.abs() > 10 * whole.abs() => figure,
         whole => format!("{figure} ({:.1}% of the change)", of(whole as f64)),
     }
@@ -54,8 +55,11 @@ fn change(diff: &Diff, change: i128) -> String {
 pub(super) fn remarks(diff: &Diff, causes: &Causes) -> Vec<String> {
     let whole = diff.growth_of_total();
     let noise = diff.noise().filter(|&noise| whole.unsigned_abs() <= noise.into());
-    let noise = noise.map(|it| {
-        format!("The change of the total is within sampling noise (±{}).", diff.new.unit().show(it))
+    let noise = noise.map(|noise| {
+        format!(
+            "The change of the total is within sampling noise (±{}).",
+            diff.new.unit().show(noise)
+        )
     });
     let rest = match causes.unexplained {
         _ if diff.is_normalized || whole == 0 || noise.is_some() => None,
@@ -66,15 +70,16 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes) -> Vec<String> {
     noise.into_iter().chain(rest).collect()
 }
 
-/// `shows_event` is for when several are checked.
+/// One sentence on whether a limit is kept. Set `shows_event` if several events are checked.
 pub fn verdict(check: &Check, shows_event: bool) -> String {
     quoted_verdict(check, shows_event, str::to_owned)
 }
 
 pub(super) fn quoted_verdict(check: &Check, shows_event: bool, quote: Quote) -> String {
     let mut subject = "the total".to_owned();
-    subject
-        .extend(check.limit.pattern.as_ref().map(|it| format!(" of {}", quote(&it.to_string()))));
+    subject.extend(
+        check.limit.pattern.as_ref().map(|pattern| format!(" of {}", quote(&pattern.to_string()))),
+    );
     subject.extend(shows_event.then(|| format!(" in {}", quote(&printable(check.metric.name())))));
     let relation = if check.has_passed() { "within" } else { "more than" };
     match check.limit.bound {

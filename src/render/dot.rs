@@ -17,7 +17,7 @@ pub fn dot(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
         quoted(&(picture.title.join("\n") + "\n "))
     )?;
     if picture.edges.is_empty() {
-        // Unconnected nodes would stand in one endless row.
+        // Without this, Graphviz puts all unconnected nodes in one long row.
         writeln!(out, "  graph [pack=12, packmode=\"array_u4\"];")?;
     }
     let mut clusters: IndexMap<Option<&str>, Vec<usize>> = IndexMap::default();

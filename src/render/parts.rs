@@ -81,7 +81,7 @@ pub fn parts(summaries: &[PartSummary], event: &[u8], was_asked_for: bool, look:
     }
     let mut page = Page::new(look);
     page.add_table(&table);
-    summaries.first().map(|it| page.finish(it.part.header())).unwrap_or_default()
+    summaries.first().map(|summary| page.finish(summary.part.header())).unwrap_or_default()
 }
 
 fn function_cells(view: &View, nodes: &[usize], was_asked_for: bool) -> Vec<Figure> {

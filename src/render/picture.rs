@@ -1,4 +1,5 @@
-//! The words and colours of a call graph, which dot and VCG then spell in their own ways.
+//! The labels and colours of a call graph, which the dot and VCG writers then put in their own
+//! syntax.
 
 use super::figures::{counted, marked, separated, share, share_of};
 use super::text::{elided, wrapped};
@@ -13,7 +14,7 @@ pub enum ColorBy {
     Total,
 }
 
-/// The signs that a picture is written with.
+/// The special characters in a picture's labels.
 pub struct Glyphs {
     cycle: &'static str,
     times: &'static str,
@@ -152,7 +153,7 @@ fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
     }
 }
 
-/// From white to a salmon that black text is still easy to read on.
+/// From white to a salmon pink on which black text is still easy to read.
 pub(super) fn heat_color(heat: f64) -> [u8; 3] {
     [244.0, 132.0, 104.0]
         .map(|hottest: f64| (255.0 - (255.0 - hottest) * heat.powf(0.8)).round() as u8)

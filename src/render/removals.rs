@@ -25,21 +25,23 @@ pub fn removals(symbols: &Symbols, removed: &[Removal]) -> String {
         };
         rules.entry(rule).or_default().push(removal);
     }
-    let cost = |removals: &[&Removal]| removals.iter().map(|it| u128::from(it.cost)).sum::<u128>();
+    let cost = |removals: &[&Removal]| {
+        removals.iter().map(|removal| u128::from(removal.cost)).sum::<u128>()
+    };
     rules.sort_by_cached_key(|rule, removals| (Reverse(cost(removals)), rule.clone()));
 
     let mut page = Page::new(Look::default());
     page.add_text(&format!("removed {}", counted(removed.len(), "function")), Style::new());
     for (rule, mut removals) in rules {
         let (functions, cost) = (counted(removals.len(), "function"), separated(cost(&removals)));
-        removals.sort_by_key(|it| (Reverse(it.cost), symbols.name_of(it.function)));
+        removals.sort_by_key(|removal| (Reverse(removal.cost), symbols.name_of(removal.function)));
         let names: IndexSet<_> = removals
             .iter()
             .take(MOST_NAMED)
-            .map(|it| shown_name(symbols, it.function, Keep::NAME))
+            .map(|removal| shown_name(symbols, removal.function, Keep::NAME))
             .collect();
         let names: Vec<_> =
-            names.iter().map(|it| elided(&printable(it), WIDEST_NAME).into_owned()).collect();
+            names.iter().map(|name| elided(&printable(name), WIDEST_NAME).into_owned()).collect();
         let more = if removals.len() > MOST_NAMED { ", …" } else { "" };
         page.add_text(
             &format!("{rule}: {functions}, self cost {cost} ({}{more})", names.join(", ")),

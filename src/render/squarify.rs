@@ -21,7 +21,7 @@ pub(super) fn squarify(mut room: Rectangle, mut sizes: &[f64]) -> Vec<Rectangle>
     while !sizes.is_empty() {
         // A column is laid along the shorter side.
         let is_tall = room.height > room.width;
-        let turned = |it: Rectangle| if is_tall { it.transposed() } else { it };
+        let turned = |area: Rectangle| if is_tall { area.transposed() } else { area };
         let wide = turned(room);
         let (column, rest) = sizes.split_at(column_length(sizes, wide.height.powi(2) / scale));
         let sum: f64 = column.iter().sum();
@@ -37,7 +37,7 @@ pub(super) fn squarify(mut room: Rectangle, mut sizes: &[f64]) -> Vec<Rectangle>
     pieces
 }
 
-/// How many to put in a column before its most oblong piece gets worse.
+/// How many pieces to put in a column: one more would make its worst aspect ratio worse.
 /// `square` is the size of a square as high as the column.
 fn column_length(sizes: &[f64], square: f64) -> usize {
     let (mut sum, mut smallest, mut largest, mut best) =

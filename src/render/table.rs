@@ -1,4 +1,7 @@
 //! Columns of text that fit the terminal.
+//!
+//! A [`Table`] has [`Column`]s and rows. A [`Page`] collects tables and text, and lays them out for
+//! the width and colours in its [`Look`].
 
 use std::fmt::Write;
 
@@ -15,7 +18,7 @@ use crate::model::Header;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
-/// What the place that text goes to can show. The default suits a file or a pipe.
+/// The width and colour support of the output. The default suits a file or a pipe.
 #[derive(Clone, Copy, Default)]
 pub struct Look {
     pub width: Option<usize>,
@@ -25,21 +28,22 @@ pub struct Look {
 pub(super) struct Column {
     heading: String,
     is_text: bool,
-    /// Where space is short, the columns with the highest number go first. Those with 0 stay.
-    dispensability: u8,
+    /// Where space is short, the columns with the highest number are dropped first. Those with 0
+    /// stay.
+    drop_priority: u8,
 }
 
 impl Column {
     pub(super) fn figures(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), is_text: false, dispensability: 0 }
+        Self { heading: heading.into(), is_text: false, drop_priority: 0 }
     }
 
     pub(super) fn text(heading: impl Into<String>) -> Self {
         Self { is_text: true, ..Self::figures(heading) }
     }
 
-    pub(super) fn dispensable(self, dispensability: u8) -> Self {
-        Self { dispensability, ..self }
+    pub(super) fn dispensable(self, drop_priority: u8) -> Self {
+        Self { drop_priority, ..self }
     }
 }
 
@@ -76,9 +80,9 @@ impl Table {
         };
         let needed = wanted.min(Self::NARROWEST_LAST);
         while left(&shown) < needed {
-            let dispensability = |&(index, _): &(usize, usize)| self.columns[index].dispensability;
-            let Some(most @ 1..) = shown.iter().map(dispensability).max() else { break };
-            shown.retain(|column| dispensability(column) < most);
+            let drop_priority = |&(index, _): &(usize, usize)| self.columns[index].drop_priority;
+            let Some(most @ 1..) = shown.iter().map(drop_priority).max() else { break };
+            shown.retain(|column| drop_priority(column) < most);
         }
         shown.push((last, left(&shown).max(needed / 2)));
         shown
@@ -114,7 +118,9 @@ impl Page {
 
     /// The text, ending with what a reader must know about the figures under this header.
     pub fn finish(mut self, header: &Header) -> String {
-        caveats(header, self.shows_estimates).iter().for_each(|line| self.add_text(line, DIM));
+        for line in &caveats(header, self.shows_estimates) {
+            self.add_text(line, DIM);
+        }
         self.text
     }
 
@@ -122,7 +128,8 @@ impl Page {
         self.text
     }
 
-    /// Notes a figure that stands in a sentence, so that its mark is explained.
+    /// Records that a sentence shows this figure, so that the mark for estimates is explained if
+    /// needed.
     pub(super) fn shows(&mut self, amount: Amount) {
         self.shows_estimates |= amount.is_estimate;
     }

@@ -1,4 +1,7 @@
 //! A treemap as one SVG file, with no script and nothing to fetch.
+//!
+//! A [`Treemap`] is a tree of [`Tile`]s, each for a function or a group. [`squarify`] divides the
+//! area of a tile among its children.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -20,22 +23,23 @@ const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 74
 const LABEL_HEIGHT: f64 = 15.0;
 const BASELINE: f64 = 11.5;
 const BORDER: f64 = 2.0;
-/// Of a monospace font at 11 pixels, which lets a label be cut to fit without measuring it.
+/// The width of a character in a monospace font at 11 pixels. With it, a label can be cut to fit
+/// without measuring it.
 const CHARACTER_WIDTH: f64 = 6.7;
 const SMALLEST_SIDE: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Writing {
+enum LabelDirection {
     Across,
     Down,
 }
 
-impl Writing {
+impl LabelDirection {
     fn that_fits(label: &str, Rectangle { width, height, .. }: Rectangle) -> Option<Self> {
         let is_cramped = width < (label.width().min(12) + 1) as f64 * CHARACTER_WIDTH;
-        let writing = if is_cramped && height > 1.5 * width { Self::Down } else { Self::Across };
+        let direction = if is_cramped && height > 1.5 * width { Self::Down } else { Self::Across };
         (width.min(height) >= LABEL_HEIGHT && width.max(height) >= 4.0 * CHARACTER_WIDTH)
-            .then_some(writing)
+            .then_some(direction)
     }
 }
 
@@ -52,7 +56,7 @@ impl TileContent<'_> {
             Self::Group(name) => vec![name],
             Self::Function(symbols, id) => {
                 let places = [symbols.file_of(id), symbols.object_of(id)];
-                let places = places.into_iter().filter(|&it| it != "???");
+                let places = places.into_iter().filter(|&place| place != "???");
                 [symbols.name_of(id)].into_iter().chain(places).map(|line| &**line).collect()
             }
         };
@@ -63,7 +67,7 @@ impl TileContent<'_> {
 
 struct Tile<'a> {
     label: String,
-    subject: TileContent<'a>,
+    content: TileContent<'a>,
     own: u64,
     total: u64,
     children: Vec<usize>,
@@ -86,7 +90,7 @@ impl<'a> Treemap<'a> {
         let tiles = paths.iter().zip(labels).zip(children).map(
             |(((_, function, own), label), children)| Tile {
                 label,
-                subject: TileContent::Function(&paths.symbols, function),
+                content: TileContent::Function(&paths.symbols, function),
                 own,
                 total: 0,
                 children,
@@ -105,15 +109,15 @@ impl<'a> Treemap<'a> {
             roots.push(tiles.len());
             tiles.push(Tile {
                 label,
-                subject: TileContent::Group(name),
+                content: TileContent::Group(name),
                 own: 0,
                 total: 0,
                 children,
             });
             for (&node, label) in members.iter().zip(view.labels(members.iter().copied())) {
-                let subject = TileContent::Function(view.symbols, view.graph.function(node));
+                let content = TileContent::Function(view.symbols, view.graph.function(node));
                 let own = view.costs().own(node);
-                tiles.push(Tile { label, subject, own, total: 0, children: Vec::new() });
+                tiles.push(Tile { label, content, own, total: 0, children: Vec::new() });
             }
         }
         Self::new(view, tiles, roots, false)
@@ -159,10 +163,10 @@ impl<'a> Treemap<'a> {
         while let Some((first, area)) = stack.pop() {
             let (last, label) = self.chain_from(first);
             let tile = &self.tiles[last];
-            let writing = Writing::that_fits(&label, area);
-            self.write_tile(&self.tiles[first], tile, &label, writing, area, out)?;
-            let margin = |side| if writing == Some(side) { LABEL_HEIGHT } else { BORDER };
-            let (left, top) = (margin(Writing::Down), margin(Writing::Across));
+            let direction = LabelDirection::that_fits(&label, area);
+            self.write_tile(&self.tiles[first], tile, &label, direction, area, out)?;
+            let margin = |side| if direction == Some(side) { LABEL_HEIGHT } else { BORDER };
+            let (left, top) = (margin(LabelDirection::Down), margin(LabelDirection::Across));
             let (width, height) = (area.width - left - BORDER, area.height - top - BORDER);
             if width.min(height) >= 2.0 * SMALLEST_SIDE {
                 let inside = Rectangle { x: area.x + left, y: area.y + top, width, height };
@@ -176,7 +180,8 @@ impl<'a> Treemap<'a> {
         writeln!(out, "</svg>")
     }
 
-    /// The tiles that are large enough to see, each with its area. `empty` is their parent's own.
+    /// The tiles that are large enough to see, each with its area. `empty` is their parent's self
+    /// cost, whose area stays empty.
     fn place(&self, tiles: &[usize], empty: u64, room: Rectangle) -> Vec<(usize, Rectangle)> {
         let mut pieces: Vec<_> = tiles
             .iter()
@@ -195,19 +200,19 @@ impl<'a> Treemap<'a> {
             .collect()
     }
 
-    /// A long run of functions that only pass their cost on would leave no room for what they
-    /// call, so it becomes one tile. Gives its last, and its label.
+    /// A long chain of functions that only pass their cost on would leave no room for what they
+    /// call, so it becomes one tile. Returns the last tile that is merged into it, and the label.
     fn chain_from(&self, first: usize) -> (usize, String) {
         const LONGEST_SHOWN: usize = 3;
         let whole = self.tiles[first].total;
-        let heir = |&tile: &usize| {
+        let dominant_child = |&tile: &usize| {
             self.tiles[tile]
                 .children
                 .iter()
                 .copied()
-                .find(|&it| self.tiles[it].total >= whole - whole / 500)
+                .find(|&child| self.tiles[child].total >= whole - whole / 500)
         };
-        let chain: Vec<usize> = std::iter::successors(Some(first), heir).collect();
+        let chain: Vec<usize> = std::iter::successors(Some(first), dominant_child).collect();
         match chain[..] {
             [_, .., last, _] if chain.len() > LONGEST_SHOWN + 1 => {
                 (last, format!("{} › … › {}", self.tiles[first].label, self.tiles[last].label))
@@ -221,7 +226,7 @@ impl<'a> Treemap<'a> {
         first: &Tile,
         last: &Tile,
         label: &str,
-        writing: Option<Writing>,
+        direction: Option<LabelDirection>,
         area: Rectangle,
         out: &mut dyn Write,
     ) -> io::Result<()> {
@@ -230,7 +235,7 @@ impl<'a> Treemap<'a> {
         let part = share(first.total, total);
         let cost = marked(format!("{} ({part})", unit.show(first.total)), self.has_shares);
         let tooltip =
-            format!("{}\ntotal {cost}, self {}", last.subject.details(), share(last.own, total));
+            format!("{}\ntotal {cost}, self {}", last.content.details(), share(last.own, total));
         // A function has one colour wherever it appears.
         let hue = rustc_hash::FxBuildHasher.hash_one(&last.label) % 360;
         write!(out, "<g><title>{}</title>", escape(tooltip))?;
@@ -242,12 +247,12 @@ impl<'a> Treemap<'a> {
             let columns = ((length - 2.0 * BORDER) / CHARACTER_WIDTH) as usize;
             escape(fitted_label(label, &part, columns)).into_owned()
         };
-        match writing {
-            Some(Writing::Across) => {
+        match direction {
+            Some(LabelDirection::Across) => {
                 let (x, y) = (x + BORDER + 1.0, y + BASELINE);
                 write!(out, r#"<text x="{x:.1}" y="{y:.1}">{}</text>"#, fitted(width))?;
             }
-            Some(Writing::Down) => {
+            Some(LabelDirection::Down) => {
                 let (x, y) = (x + LABEL_HEIGHT - BASELINE, y + BORDER + 1.0);
                 write!(
                     out,
@@ -261,7 +266,8 @@ impl<'a> Treemap<'a> {
     }
 }
 
-/// As much of a label as fits. What told it from others goes first, and then its outer scopes.
+/// As much of a label as fits. The details that tell it from similar names are dropped first, and
+/// then its outer scopes.
 fn fitted_label(label: &str, share: &str, columns: usize) -> String {
     let short = short_name(label.as_bytes());
     let short = short.to_str_lossy();

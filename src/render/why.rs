@@ -8,13 +8,14 @@ use super::site::at_site;
 use super::table::{BOLD, Column, DIM, Page, Table};
 use crate::analysis::{Explanation, Multiplier, View};
 
-/// Shows the `most` callers that cover most, nearest first.
+/// Shows the callers that cover most cost, at most `most` of them, nearest first.
 pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation, most: usize) {
     let mut callers: Vec<_> = explanation.callers.iter().enumerate().collect();
     callers.sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value as u64));
     callers.truncate(most);
     callers.sort_by_key(|&(place, _)| place);
-    let labels = view.labels([node].into_iter().chain(callers.iter().map(|(_, it)| it.node)));
+    let labels =
+        view.labels([node].into_iter().chain(callers.iter().map(|(_, caller)| caller.node)));
 
     let (inclusive, counts_calls) = (view.costs().inclusive(node), view.graph.counts_calls());
     let cost = format!(
@@ -37,7 +38,9 @@ pub fn why(page: &mut Page, view: &View, node: usize, explanation: &Explanation,
         Style::new(),
     );
     let counts = explanation.multiplier.iter().flat_map(|step| [step.entries, step.calls]);
-    counts.chain([inclusive, view.calls(node)]).for_each(|amount| page.shows(amount));
+    for amount in counts.chain([inclusive, view.calls(node)]) {
+        page.shows(amount);
+    }
 
     let figures = ["distance", "covers", "calls"].map(Column::figures);
     let mut table = Table::new(figures.into_iter().chain([Column::text("caller")]));
@@ -70,7 +73,7 @@ pub(super) fn answer(view: &View, multiplier: Option<Multiplier>, has_callers: b
 fn multiplication(view: &View, step: Multiplier) -> String {
     let labels = view.labels([step.caller, step.callee].into_iter().chain(step.through));
     let (caller, callee) = (&labels[0], &labels[1]);
-    let through = labels.get(2).map(|it| format!(" through {it}")).unwrap_or_default();
+    let through = labels.get(2).map(|label| format!(" through {label}")).unwrap_or_default();
     let (entries, calls) = (times(step.entries), counted_calls(step.calls));
     let how = match step.is_recursion {
         true => format!("{callee} is entered {entries}, and recursion adds {calls} from there"),

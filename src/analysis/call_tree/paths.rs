@@ -6,7 +6,8 @@ use crate::analysis::View;
 use crate::model::{Caveat, Function, FunctionId, Symbols, Tree};
 use crate::names::Fold;
 
-/// A dense graph has exponentially many paths. Past these bounds, cost goes to the frame of a [`Cut`].
+/// A dense graph has exponentially many paths. Beyond these limits, cost goes to a placeholder
+/// frame that is named after the [`Cut`].
 const MOST_PATHS: usize = 100_000;
 pub(super) const DEEPEST: usize = 500;
 
@@ -14,7 +15,7 @@ pub(super) const DEEPEST: usize = 500;
 #[derive(Clone, Copy)]
 pub(super) enum Cut {
     TooDeep,
-    /// Pairs do not say how deep a recursion went.
+    /// Pairs of caller and callee do not say how deep a recursion went.
     Recursion,
     TooMany,
 }
@@ -32,7 +33,7 @@ impl Cut {
 
 /// A tree of paths, whose self costs add up exactly to the total.
 pub struct Paths<'a> {
-    /// The functions on the paths, under their folded names. They are few beside the profile's.
+    /// The functions on the paths, under their folded names. They are far fewer than the profile's.
     pub symbols: Symbols,
     original: &'a Symbols,
     fold: Fold,

@@ -32,9 +32,11 @@ impl<'a> Samples<'a> {
         let mut samples =
             Self { part, symbols: symbols.clone(), stacks: Stacks::default(), has_shares: false };
         let mut fold_name = |function| samples.adopt(symbols, function, fold);
-        let folded: FxHashMap<_, _> = symbols.functions().map(|it| (it, fold_name(it))).collect();
+        let folded: FxHashMap<_, _> =
+            symbols.functions().map(|function| (function, fold_name(function))).collect();
         if let Some(stacks) = part.stacks() {
-            let frame = |it| Frame { function: folded[&stacks.function(it)], ..stacks.frame(it) };
+            let frame =
+                |stack| Frame { function: folded[&stacks.function(stack)], ..stacks.frame(stack) };
             samples.stacks = stacks.with_frames(frame)?;
             return Ok(samples);
         }
@@ -43,7 +45,10 @@ impl<'a> Samples<'a> {
             let mut unplaced: FxHashMap<_, Unplaced> = FxHashMap::default();
             for (function, body) in part.bodies() {
                 let costs = body.costs().map(|(position, costs)| (*position, metric.of(costs)));
-                unplaced.entry(folded[&function]).or_default().extend(costs.filter(|it| it.1 > 0));
+                unplaced
+                    .entry(folded[&function])
+                    .or_default()
+                    .extend(costs.filter(|&(_, cost)| cost > 0));
             }
             let view = View::new(symbols, part, vec![metric], true);
             samples.add_paths(&Paths::new(&view, fold, percent), event, unplaced)?;
@@ -51,7 +56,8 @@ impl<'a> Samples<'a> {
         Ok(samples)
     }
 
-    /// A function's lines are dealt out to its paths in turn, so that each line keeps its cost.
+    /// Adds the paths as stacks. The self cost of a function's lines is assigned to its paths one
+    /// line after another, so that each line keeps its cost.
     fn add_paths(
         &mut self,
         paths: &Paths,

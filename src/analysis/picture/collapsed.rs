@@ -1,4 +1,4 @@
-//! The whole graph as it would be drawn: a shape for each function or small cycle.
+//! The whole graph before pruning, with a shape for each function or small cycle.
 
 use super::shapes::{Link, Shape};
 use super::stack_selection::StackSelection;
@@ -6,15 +6,16 @@ use crate::analysis::View;
 use crate::graph::{Amount, Topology};
 use crate::model::IndexMap;
 
-/// A larger cycle in one box would hide the program, so it is drawn in full if its totals are known.
-const LARGEST_BOX: usize = 4;
+/// The most functions of a cycle that share one box. A larger box would hide the program's
+/// structure, so a larger cycle gets a box for each function, if their totals are known.
+const MOST_FUNCTIONS_IN_BOX: usize = 4;
 
 pub(super) struct CollapsedGraph {
     pub shapes: Vec<Shape>,
     /// By node of the call graph.
     pub shape_of: Vec<usize>,
     pub links: Vec<Link>,
-    /// By link: the cost that decides whether it is drawn, if there is any to go by.
+    /// By link: the cost that decides whether it is drawn, if one is known.
     pub weights: Vec<Option<u64>>,
     pub topology: Topology,
 }
@@ -22,7 +23,8 @@ pub(super) struct CollapsedGraph {
 impl CollapsedGraph {
     pub(super) fn of_stacks(view: &View, selection: &StackSelection, expand_cycles: bool) -> Self {
         let cycles = Topology::new(view.graph.nodes().len(), selection.edges());
-        let (groups, shape_of) = grouped(&cycles, if expand_cycles { 1 } else { LARGEST_BOX });
+        let (groups, shape_of) =
+            grouped(&cycles, if expand_cycles { 1 } else { MOST_FUNCTIONS_IN_BOX });
         let shape = |(members, (own, total)): (&&[usize], _)| Shape {
             members: members.to_vec(),
             own,
@@ -40,7 +42,7 @@ impl CollapsedGraph {
         let (graph, costs, cycles) = (&view.graph, view.costs(), view.graph.topology());
         let largest = match graph.measures_cycles() {
             _ if expand_cycles => 1,
-            true => LARGEST_BOX,
+            true => MOST_FUNCTIONS_IN_BOX,
             false => usize::MAX,
         };
         let (groups, shape_of) = grouped(cycles, largest);
@@ -79,7 +81,8 @@ impl CollapsedGraph {
         links: Vec<Link>,
         weights: Vec<Option<u64>>,
     ) -> Self {
-        let topology = Topology::new(shapes.len(), links.iter().map(|it| (it.caller, it.callee)));
+        let topology =
+            Topology::new(shapes.len(), links.iter().map(|link| (link.caller, link.callee)));
         Self { shapes, shape_of, links, weights, topology }
     }
 }
@@ -87,11 +90,14 @@ impl CollapsedGraph {
 /// The members of each shape, and the shape of each node.
 fn grouped(cycles: &Topology, largest: usize) -> (Vec<&[usize]>, Vec<usize>) {
     let members = cycles.components().map(|component| cycles.members(component));
-    let groups: Vec<&[usize]> =
-        members.flat_map(|it| it.chunks(if it.len() > largest { 1 } else { it.len() })).collect();
+    let groups: Vec<&[usize]> = members
+        .flat_map(|cycle| cycle.chunks(if cycle.len() > largest { 1 } else { cycle.len() }))
+        .collect();
     let mut shape_of = vec![0; cycles.node_count()];
     for (shape, members) in groups.iter().enumerate() {
-        members.iter().for_each(|&node| shape_of[node] = shape);
+        for &node in *members {
+            shape_of[node] = shape;
+        }
     }
     (groups, shape_of)
 }

@@ -16,7 +16,8 @@ pub struct Drawing {
     pub links: Vec<Link>,
     pub functions_left_out: usize,
     pub cost_left_out: u64,
-    /// The cost of the stacks that a root or a leaf chose, if all figures are of those alone.
+    /// The cost of the stacks that the roots or leaves select, if all figures cover only those
+    /// stacks.
     pub chosen_stacks: Option<u64>,
 }
 
@@ -54,7 +55,7 @@ impl Drawing {
             functions_left_out: view.graph.nodes().len() - functions,
             cost_left_out: shapes
                 .iter()
-                .map(|it| it.own)
+                .map(|shape| shape.own)
                 .fold(view.costs().total(), u64::saturating_sub),
             shapes,
             links,

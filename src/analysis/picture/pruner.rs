@@ -1,4 +1,7 @@
 //! Pruning a graph without cutting any shape off from its callers.
+//!
+//! [`GraphPruner`] picks the shapes to show. Where a path between two of them leads through hidden
+//! shapes, it adds a *bridge*: a link that starts at the [`Anchor`] of the last hidden shape.
 
 use std::cmp::Reverse;
 
@@ -12,29 +15,30 @@ use crate::analysis::{DrawOptions, View};
 use crate::graph::{Amount, Direction, Topology};
 use crate::model::{IndexMap, IndexSet, Marks};
 
-/// Nearly any two shapes are joined by some hidden way, so a bridge needs this many times more cost.
-const BRIDGE_TOLL: f64 = 10.0;
+/// A bridge must pass the edge threshold times this factor, because nearly any two shapes are
+/// joined by some path through hidden ones.
+const BRIDGE_THRESHOLD_FACTOR: f64 = 10.0;
 
-/// The region of the graph that the options ask for, and the ways into it.
+/// The part of the graph that the options select, and the heaviest path to each of its shapes.
 pub(super) struct GraphPruner {
     direction: Direction,
     is_whole_graph: bool,
     starts: Vec<usize>,
     forest: Forest,
-    /// By shape: how much of the cost in focus passes through it.
+    /// By shape: how much of the selected cost passes through it.
     weights: Vec<u64>,
     /// The cost that thresholds are percentages of.
     whole: u64,
 }
 
-/// How a shape hangs from the nearest one above it that is shown.
+/// The nearest shown shape on the path to a shape, which may be that shape itself.
 #[derive(Clone, Copy)]
 struct Anchor {
     shape: usize,
-    /// No more cost than this can have come all the way.
-    narrowest: u64,
-    /// Whether there is no other way.
-    is_only_way: bool,
+    /// The lowest cost of a link on the path from there. No more can have passed along all of it.
+    bottleneck: u64,
+    /// Whether there is no other path.
+    is_only_path: bool,
 }
 
 impl GraphPruner {
@@ -64,10 +68,9 @@ impl GraphPruner {
         if direction == Direction::Outgoing && !options.leaves.is_empty() {
             let to_leaves =
                 distances(&collapsed.topology, &shapes_of(&options.leaves), Direction::Incoming);
-            is_within
-                .iter_mut()
-                .zip(to_leaves)
-                .for_each(|(is, distance)| *is &= distance.is_some());
+            for (within, distance) in is_within.iter_mut().zip(to_leaves) {
+                *within &= distance.is_some();
+            }
             starts.retain(|&shape| is_within[shape]);
         }
         let forest = Forest::grow(&collapsed.topology, &starts, direction, |index| {
@@ -99,7 +102,7 @@ impl GraphPruner {
         self.forest.edge_to[shape].map(|link| collapsed.topology.ends_along(link, self.direction).0)
     }
 
-    /// Each shape comes with the start of its way, so that it has something to hang from.
+    /// The shapes to show. Each comes with the start of its path, so that it can be connected.
     pub(super) fn choose(
         &self,
         collapsed: &CollapsedGraph,
@@ -115,10 +118,10 @@ impl GraphPruner {
         let mut candidates = self.forest.order.clone();
         candidates.retain(|&shape| self.weights[shape] >= least || was_asked_for(shape));
         if candidates.is_empty() && options.node_threshold <= 100.0 {
-            // All is spread thin, and the largest still say more than an empty picture.
+            // No shape passes the threshold. Show the largest ones rather than an empty picture.
             candidates.clone_from(&self.forest.order);
         }
-        candidates.sort_by_cached_key(|&shape| Reverse(self.interest(collapsed, shape)));
+        candidates.sort_by_cached_key(|&shape| Reverse(self.importance(collapsed, shape)));
         let mut shown = IndexSet::default();
         for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
             if shown.len() < options.most_nodes {
@@ -128,20 +131,23 @@ impl GraphPruner {
         shown
     }
 
-    /// Where cost is spent or divides says more than where it only passes through.
-    fn interest(&self, collapsed: &CollapsedGraph, shape: usize) -> u128 {
+    /// The rank of a shape. One that has self cost, or splits its cost among callees, ranks above
+    /// one that only passes cost on.
+    fn importance(&self, collapsed: &CollapsedGraph, shape: usize) -> u128 {
         let weight = self.weights[shape];
         if self.direction == Direction::Incoming {
             return weight.into();
         }
         let costs =
             collapsed.topology.outgoing(shape).filter_map(|link| collapsed.links[link].cost);
-        let beside_heaviest = weight.saturating_sub(costs.map(|it| it.value).max().unwrap_or(0));
+        let beside_heaviest =
+            weight.saturating_sub(costs.map(|cost| cost.value).max().unwrap_or(0));
         let own = collapsed.shapes[shape].own.min(weight);
         u128::from(weight) + 10 * u128::from(beside_heaviest) + 20 * u128::from(own)
     }
 
-    /// The links between shown shapes, by their place in `shown`, with what hidden ones pass on.
+    /// The links between shown shapes, by their index in `shown`. They include the cost that passes
+    /// through hidden shapes.
     pub(super) fn connect_by_stacks(
         &self,
         collapsed: &CollapsedGraph,
@@ -150,20 +156,24 @@ impl GraphPruner {
         options: &DrawOptions,
     ) -> Vec<Link> {
         let mut links = selection.links(|node| shown.get_index_of(&collapsed.shape_of[node]));
-        links.retain(|it| {
-            it.caller != it.callee || collapsed.shapes[shown[it.caller]].members.len() == 1
+        links.retain(|link| {
+            link.caller != link.callee || collapsed.shapes[shown[link.caller]].members.len() == 1
         });
-        let topology = Topology::new(shown.len(), links.iter().map(|it| (it.caller, it.callee)));
-        let starts: Vec<_> = self.starts.iter().filter_map(|it| shown.get_index_of(it)).collect();
+        let topology =
+            Topology::new(shown.len(), links.iter().map(|link| (link.caller, link.callee)));
+        let starts: Vec<_> =
+            self.starts.iter().filter_map(|start| shown.get_index_of(start)).collect();
         let cost = |index: usize| links[index].cost.map(|cost| cost.value);
-        let ways = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
-        let is_needed = |index| ways[topology.ends_along(index, self.direction).1] == Some(index);
-        let direct: IndexSet<_> = collapsed.links.iter().map(|it| (it.caller, it.callee)).collect();
+        let edge_to = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
+        let is_needed =
+            |index| edge_to[topology.ends_along(index, self.direction).1] == Some(index);
+        let direct: IndexSet<_> =
+            collapsed.links.iter().map(|link| (link.caller, link.callee)).collect();
         let least = |Link { caller, callee, .. }| {
             let is_direct = direct.contains(&(shown[caller], shown[callee]));
             threshold(
                 self.whole,
-                options.edge_threshold * if is_direct { 1.0 } else { BRIDGE_TOLL },
+                options.edge_threshold * if is_direct { 1.0 } else { BRIDGE_THRESHOLD_FACTOR },
             )
         };
         let matters = |&index: &usize| is_needed(index) || cost(index) >= Some(least(links[index]));
@@ -180,7 +190,7 @@ impl GraphPruner {
         let anchors = self.anchors(collapsed, shown);
         let least = threshold(self.whole, options.edge_threshold);
         let mut direct: IndexMap<(usize, usize), Link> = IndexMap::default();
-        // Each with whether it is the way that holds its shape in the picture.
+        // Each with whether it is needed to keep its shape connected.
         let mut bridges: IndexMap<(usize, usize), (Link, bool)> = IndexMap::default();
         for (index, &link) in collapsed.links.iter().enumerate() {
             let (near, far) = collapsed.topology.ends_along(index, self.direction);
@@ -197,7 +207,7 @@ impl GraphPruner {
                     is_needed;
             }
         }
-        let least = threshold(self.whole, options.edge_threshold * BRIDGE_TOLL);
+        let least = threshold(self.whole, options.edge_threshold * BRIDGE_THRESHOLD_FACTOR);
         for (ends, (bridge, is_needed)) in bridges {
             if is_needed || bridge.cost.is_some_and(|cost| cost.value >= least) {
                 direct.entry(ends).or_insert(bridge);
@@ -221,15 +231,15 @@ impl GraphPruner {
                 let cost = collapsed.links[self.forest.edge_to[shape]?].cost;
                 let has_one_caller = collapsed.topology.incoming(shape).nth(1).is_none();
                 Some(Anchor {
-                    narrowest: above.narrowest.min(cost.map_or(u64::MAX, |cost| cost.value)),
-                    is_only_way: above.is_only_way && has_one_caller,
+                    bottleneck: above.bottleneck.min(cost.map_or(u64::MAX, |cost| cost.value)),
+                    is_only_path: above.is_only_path && has_one_caller,
                     ..above
                 })
             };
             let own = Anchor {
                 shape,
-                narrowest: u64::MAX,
-                is_only_way: self.direction == Direction::Outgoing,
+                bottleneck: u64::MAX,
+                is_only_path: self.direction == Direction::Outgoing,
             };
             anchors[shape] = if shown.contains(&shape) { Some(own) } else { through_parent() };
         }
@@ -243,11 +253,11 @@ impl GraphPruner {
             Direction::Incoming => link.callee = anchor.shape,
         }
         link.marks |= Marks::THROUGH_REMOVED;
-        if !anchor.is_only_way {
+        if !anchor.is_only_path {
             link.count = 0;
             link.cost = link
                 .cost
-                .map(|cost| Amount { value: cost.value.min(anchor.narrowest), is_estimate: true });
+                .map(|cost| Amount { value: cost.value.min(anchor.bottleneck), is_estimate: true });
         }
         link
     }
@@ -256,15 +266,16 @@ impl GraphPruner {
 /// Where a picture of the whole graph starts.
 fn entries(view: &View, options: &DrawOptions) -> Vec<usize> {
     let (topology, start_up) = (view.graph.topology(), &options.start_up);
-    // The loader's work would be a second picture beside the program's, so it must earn its room.
+    // Start-up work, such as the loader's, would be a second graph beside the program's. So it is
+    // shown only if it costs at least 10 times the node threshold.
     let least_startup_work = threshold(view.costs().total(), 10.0 * options.node_threshold);
     let is_start = |&(node, cost): &(usize, Amount)| {
         let mut callers =
-            topology.entering(topology.component_of(node)).map(|it| topology.ends(it).0);
+            topology.entering(topology.component_of(node)).map(|edge| topology.ends(edge).0);
         match start_up.is_startup_work(node) {
             true => cost.value >= least_startup_work,
             false => callers.next().is_none_or(|first| {
-                start_up.contains(first) || callers.any(|it| start_up.contains(it))
+                start_up.contains(first) || callers.any(|caller| start_up.contains(caller))
             }),
         }
     };

@@ -6,13 +6,14 @@ use crate::analysis::{DrawOptions, Link, View};
 use crate::graph::Stacked;
 use crate::model::{IndexMap, Marks, StackId};
 
-/// The stacks from their outermost root down that pass through a leaf.
+/// The stacks that pass through one of the leaves, each from its outermost root down.
 pub(super) struct StackSelection<'a> {
     view: &'a View<'a>,
     stacked: &'a Stacked<'a>,
-    /// By stack: whether its last frame is part of it.
+    /// By stack: whether its last frame is in the selection.
     is_inside: Vec<bool>,
-    /// By stack: whether all that starts with it is, so that its count of calls applies.
+    /// By stack: whether all stacks that start with it are selected, so that its count of calls
+    /// applies.
     is_whole: Vec<bool>,
     own: Vec<u64>,
     totals: Vec<u64>,
@@ -35,10 +36,12 @@ impl<'a> StackSelection<'a> {
         let is_below_root = from(&options.roots, &vec![true; stacks.len()]);
         let is_whole = from(&options.leaves, &is_below_root);
 
-        let own_of = |it| if is_whole[it] { view.metric().of(&stacks.tally(it).costs) } else { 0 };
+        let own_of =
+            |stack| if is_whole[stack] { view.metric().of(&stacks.tally(stack).costs) } else { 0 };
         let own: Vec<u64> = stacks.all().map(own_of).collect();
         let wholes = stacks.sums_of(is_whole.iter().map(|&it| it.into()).collect());
-        let is_inside = stacks.all().map(|it| is_below_root[it] && wholes[it] > 0).collect();
+        let is_inside =
+            stacks.all().map(|stack| is_below_root[stack] && wholes[stack] > 0).collect();
         Some(Self { view, stacked, is_inside, is_whole, totals: stacks.sums_of(own.clone()), own })
     }
 
@@ -58,11 +61,13 @@ impl<'a> StackSelection<'a> {
         self.own.iter().fold(0, |sum, &own| sum.saturating_add(own))
     }
 
-    /// The callers and callees that it holds.
+    /// The pairs of caller and callee in the selection.
     pub(super) fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
         let mut is_held = vec![false; self.view.graph.edges().len()];
         let called = self.stacks().filter(|&stack| self.parent(stack).is_some());
-        called.filter_map(|stack| self.stacked.edge(stack)).for_each(|edge| is_held[edge] = true);
+        for edge in called.filter_map(|stack| self.stacked.edge(stack)) {
+            is_held[edge] = true;
+        }
         let held = self.view.graph.edges().iter().zip(is_held).filter(|&(_, is_held)| is_held);
         held.map(|(edge, _)| (edge.caller, edge.callee))
     }
@@ -78,11 +83,11 @@ impl<'a> StackSelection<'a> {
         own.into_iter().zip(self.stacked.totals_by(&self.totals, count, shape)).collect()
     }
 
-    /// The calls between shapes, over the frames that have none.
+    /// The calls between shapes. Frames without a shape are skipped.
     pub(super) fn links(&self, shape_of: impl Fn(usize) -> Option<usize>) -> Vec<Link> {
         let (stacks, counts_calls) = (self.stacked.stacks, self.view.graph.counts_calls());
         let shape = |stack| shape_of(self.stacked.node(stack));
-        let mut links: IndexMap<(usize, usize), Tally> = IndexMap::default();
+        let mut links: IndexMap<(usize, usize), LinkTally> = IndexMap::default();
         // By stack: the last shape on it, and the link that leads to its last frame.
         let (mut last_shape, mut link_of) = (vec![None; stacks.len()], vec![None; stacks.len()]);
         for stack in self.stacks() {
@@ -99,12 +104,14 @@ impl<'a> StackSelection<'a> {
             tally.through_removed |= stacks.frame(stack).through_removed;
         }
         let costs = |counts: fn(bool) -> bool| {
-            let link = |stack: StackId| link_of[stack].filter(|it| counts(it.1)).map(|it| it.0);
+            let link = |stack: StackId| {
+                link_of[stack].filter(|&(_, is_direct)| counts(is_direct)).map(|(link, _)| link)
+            };
             self.stacked.totals_by(&self.totals, links.len(), link)
         };
         let costs = costs(|_| true).into_iter().zip(costs(|is_direct| is_direct));
 
-        let link = |((&(caller, callee), tally), (cost, direct)): ((_, &Tally), (u64, u64))| {
+        let link = |((&(caller, callee), tally), (cost, direct)): ((_, &LinkTally), (u64, u64))| {
             let is_indirect = !tally.is_ever_direct || direct < cost - direct;
             (caller != callee || tally.is_ever_direct).then_some(Link {
                 caller,
@@ -119,7 +126,7 @@ impl<'a> StackSelection<'a> {
 }
 
 #[derive(Default)]
-struct Tally {
+struct LinkTally {
     calls: u64,
     /// Only some of those calls led to a leaf, and nothing says how many.
     lacks_calls: bool,

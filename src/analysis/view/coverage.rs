@@ -4,7 +4,7 @@
 use crate::analysis::View;
 use crate::graph::{Amount, Direction};
 
-/// A cost that is divided again and again, and would not survive being rounded each time.
+/// A cost as a floating-point number. It is divided many times, so rounding errors would add up.
 #[derive(Clone, Copy, Default)]
 pub struct Portion {
     pub value: f64,
@@ -24,10 +24,10 @@ impl std::ops::AddAssign for Portion {
     }
 }
 
-/// By node: the part of its cost that is spent below `seeds`, or on the way to them.
+/// By node: the part of its cost that is spent below `seeds`, or in calls that lead to them.
 ///
-/// Beyond a function that has other business too, the cost is divided in proportion, and is an
-/// estimate.
+/// Where only part of a function's cost is related to the seeds, that part is divided among the
+/// next calls in proportion, and is an estimate.
 pub(in crate::analysis) fn coverage(
     view: &View,
     seeds: &[usize],
@@ -35,9 +35,10 @@ pub(in crate::analysis) fn coverage(
 ) -> Vec<Portion> {
     let topology = view.graph.topology();
     let nothing = vec![Portion::default(); topology.node_count()];
-    let mut spread = Spread { view, direction, waiting: nothing.clone(), covered: nothing };
+    let mut propagation =
+        Propagation { view, direction, pending: nothing.clone(), covered: nothing };
     for &node in seeds {
-        spread.waiting[node] = view.costs().inclusive(node).into();
+        propagation.pending[node] = view.costs().inclusive(node).into();
     }
     let mut order: Vec<usize> = topology.components().collect();
     if direction == Direction::Outgoing {
@@ -45,31 +46,32 @@ pub(in crate::analysis) fn coverage(
     }
     for component in order {
         if view.graph.measures_cycles() && topology.members(component).len() > 1 {
-            spread.circulate(component);
+            propagation.propagate_in_cycle(component);
         }
-        spread.pass_on(component);
+        propagation.pass_on(component);
     }
-    spread.covered
+    propagation.covered
 }
 
-struct Spread<'a> {
+struct Propagation<'a> {
     view: &'a View<'a>,
     direction: Direction,
-    /// By node: what has arrived there, and has not yet gone on.
-    waiting: Vec<Portion>,
+    /// By node: the cost that has reached it and has not been passed on yet.
+    pending: Vec<Portion>,
     covered: Vec<Portion>,
 }
 
-impl Spread<'_> {
-    /// The calls that lead on from a node, by their far end, with their cost.
+impl Propagation<'_> {
+    /// The calls from a node in the direction of the walk: the node at the other end, and the cost.
     fn onward(&self, node: usize) -> Vec<(usize, Amount)> {
         let edges = self.view.graph.topology().onward(node, self.direction);
         let calls = edges.filter_map(|(edge, far)| Some((far, self.view.costs().edge(edge)?)));
         calls.filter(|(_, cost)| cost.value > 0).collect()
     }
 
-    /// Follows the calls that enter a cycle's members, until nearly all cost has left the cycle.
-    fn circulate(&mut self, component: usize) {
+    /// Passes cost along the calls of a cycle's members, round after round, until nearly all of it
+    /// has left the cycle.
+    fn propagate_in_cycle(&mut self, component: usize) {
         const ROUNDS: usize = 50;
         let (topology, costs) = (self.view.graph.topology(), self.view.costs());
         let mut members = topology.members(component).to_vec();
@@ -83,7 +85,7 @@ impl Spread<'_> {
             && members.iter().all(|&node| costs.uncalled(node).value == 0);
 
         for &node in std::iter::repeat_n(&members, ROUNDS).flatten() {
-            let here = self.waiting[node];
+            let here = self.pending[node];
             if here.value == 0.0 {
                 continue;
             }
@@ -92,15 +94,16 @@ impl Spread<'_> {
                 Direction::Outgoing => costs.own(node),
                 Direction::Incoming => costs.uncalled(node).value,
             };
-            let whole = calls.iter().map(|it| it.1.value as f64).sum::<f64>() + ending as f64;
+            let whole =
+                calls.iter().map(|(_, cost)| cost.value as f64).sum::<f64>() + ending as f64;
             if whole == 0.0 && self.direction == Direction::Incoming {
                 continue;
             }
-            self.waiting[node].value = 0.0;
+            self.pending[node].value = 0.0;
             self.covered[node] += Portion { is_estimate: true, ..here };
             for (far, cost) in calls {
                 let is_guess = !has_one_way_in && topology.component_of(far) != component;
-                self.waiting[far] += Portion {
+                self.pending[far] += Portion {
                     value: here.value * cost.value as f64 / whole,
                     is_estimate: here.is_estimate || cost.is_estimate || is_guess,
                 };
@@ -108,12 +111,15 @@ impl Spread<'_> {
         }
     }
 
-    /// Takes a component as one function, and shares what waits there among the calls beyond it.
+    /// Treats a component as one function, and shares its pending cost among the calls that lead
+    /// out of it in the direction of the walk.
     fn pass_on(&mut self, component: usize) {
         let (topology, costs) = (self.view.graph.topology(), self.view.costs());
         let (members, whole) = (topology.members(component), costs.component(component));
         let mut here = Portion::default();
-        members.iter().for_each(|&node| here += self.waiting[node]);
+        for &node in members {
+            here += self.pending[node];
+        }
         let is_all = here.value >= whole.value as f64;
         if is_all {
             here = Portion { is_estimate: here.is_estimate || whole.is_estimate, ..whole.into() };
@@ -130,7 +136,7 @@ impl Spread<'_> {
             for (far, cost) in self.onward(node) {
                 if topology.component_of(far) != component {
                     let is_divided = !is_all && cost.value < whole.value;
-                    self.waiting[far] += Portion {
+                    self.pending[far] += Portion {
                         value: here.value * cost.at_most(whole.value).value as f64
                             / whole.value as f64,
                         is_estimate: here.is_estimate || cost.is_estimate || is_divided,

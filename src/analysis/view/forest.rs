@@ -1,4 +1,4 @@
-//! For each node, the one way to it that carries most cost.
+//! A spanning forest of the call graph: for each node, the one path to it that carries most cost.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -9,12 +9,12 @@ use crate::graph::{Direction, Topology};
 pub(in crate::analysis) struct Forest {
     /// The nodes that were reached, each after its parent.
     pub order: Vec<usize>,
-    /// By node: the edge that reached it, which a start has none of.
+    /// By node: the edge that reached it. A start has none.
     pub edge_to: Vec<Option<usize>>,
 }
 
 impl Forest {
-    /// By node: the numbers that it and all below it get in a walk that goes depth first.
+    /// By node: the range of depth-first numbers of the node and its descendants.
     pub(in crate::analysis) fn spans(
         &self,
         parent_by: impl Fn(usize) -> usize,

@@ -13,8 +13,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// A profile does not say at which line a library's code was inlined into a function of the
-    /// user's, so such a position becomes all the lines that the function has in its own file.
+    /// A profile does not say at which line a library's code was inlined into a user's function. So
+    /// such a position becomes the range of all lines that the function has in its own file.
     pub(in crate::analysis) fn new(
         view: &View,
         node: usize,
@@ -27,8 +27,9 @@ impl Site {
         let positions = view.graph.body(node).into_iter().flat_map(|body| {
             body.costs().map(|(at, _)| *at).chain(body.calls().map(|(call, _)| call.site))
         });
-        let file =
-            Some(verdict.home).filter(|&it| !view.ownership().is_foreign(it)).unwrap_or_default();
+        let file = Some(verdict.home)
+            .filter(|&home| !view.ownership().is_foreign(home))
+            .unwrap_or_default();
         let lines = positions.filter(|at| at.file == file && at.line > 0).map(|at| at.line);
         Self {
             file,

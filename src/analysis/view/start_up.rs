@@ -12,14 +12,15 @@ use crate::names::Owner;
 /// No runtime puts more frames above `main`.
 const LONGEST_CHAIN: usize = 32;
 
-/// What leads to one of these is start-up code, even if it has no name or is called `main`.
+/// A function that leads to one of these is start-up code, even if it has no name or is called
+/// `main`.
 const LAUNCHERS: [&str; 3] = ["__libc_start_", "(below main)", "std::rt::lang_start"];
 
 /// Nodes of the call graph. The default is a program without start-up code.
 #[derive(Default)]
 pub struct StartUp {
     frames: FxHashSet<usize>,
-    /// What they call beside the program, as the loader's work.
+    /// The system functions that those frames call besides the program, such as the loader's.
     startup_work: FxHashSet<usize>,
 }
 
@@ -27,8 +28,9 @@ impl StartUp {
     pub fn find(view: &View) -> Self {
         let (graph, costs) = (&view.graph, view.costs());
         let is_system = |node: usize| matches!(view.owner(node), Owner::System(_));
-        let is_launcher =
-            |&node: &usize| LAUNCHERS.iter().any(|it| view.name(node).starts_with(it.as_bytes()));
+        let is_launcher = |&node: &usize| {
+            LAUNCHERS.iter().any(|launcher| view.name(node).starts_with(launcher.as_bytes()))
+        };
 
         let mut heaviest_call: Vec<Option<(u64, usize)>> = vec![None; graph.nodes().len()];
         for (index, edge) in graph.edges().iter().enumerate() {
@@ -36,7 +38,7 @@ impl StartUp {
             let call = call.filter(|_| edge.caller != edge.callee);
             heaviest_call[edge.caller] = heaviest_call[edge.caller].max(call);
         }
-        let heir = |&node: &usize| {
+        let main_callee = |&node: &usize| {
             let passes_on = costs.own(node) <= costs.inclusive(node).value / 100;
             heaviest_call[node].filter(|_| passes_on).map(|(_, callee)| callee)
         };
@@ -50,15 +52,15 @@ impl StartUp {
         let mut frames = FxHashSet::default();
         for (root, _) in view.roots() {
             let chain: Vec<_> =
-                std::iter::successors(Some(root), heir).take(LONGEST_CHAIN).collect();
+                std::iter::successors(Some(root), main_callee).take(LONGEST_CHAIN).collect();
             let launched = chain.iter().rposition(is_launcher).map_or(0, |it| it + 1);
-            let program =
-                (launched..chain.len()).find(|&it| !is_system(chain[it]) || is_reused(chain[it]));
+            let program = (launched..chain.len())
+                .find(|&index| !is_system(chain[index]) || is_reused(chain[index]));
             frames.extend(&chain[..program.unwrap_or(launched.min(chain.len() - 1))]);
         }
         let called = frames.iter().flat_map(|&node| graph.topology().outgoing(node));
         let startup_work =
-            called.map(|edge| graph.edges()[edge].callee).filter(|&it| is_system(it));
+            called.map(|edge| graph.edges()[edge].callee).filter(|&callee| is_system(callee));
         Self { startup_work: startup_work.collect(), frames }
     }
 
@@ -76,7 +78,8 @@ impl StartUp {
 }
 
 impl View<'_> {
-    /// The roots, with what start-up code calls in place of that code. The costliest comes first.
+    /// The roots, where start-up code is replaced by the functions that it calls. The costliest
+    /// comes first.
     pub(in crate::analysis) fn entries(&self, start_up: &StartUp) -> Vec<(usize, Amount)> {
         let edges = self.graph.edges().iter().enumerate();
         let started = edges.filter(|(_, edge)| start_up.contains(edge.caller));

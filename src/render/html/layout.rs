@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::model::IndexSet;
 use crate::render::Picture;
 
-/// Of the monospace font that the page draws graphs in.
+/// The width of a character in the monospace font that the page draws graphs in.
 const CHARACTER_WIDTH: f64 = 7.3;
 const LINE_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 8.0;
@@ -17,7 +17,7 @@ const GAP: f64 = 20.0;
 /// Unconnected pieces stand in rows of about this width.
 const ROW_WIDTH: f64 = 900.0;
 
-/// Beyond this many points, the last improvement of crossings takes seconds.
+/// With more points than this, the transpose step, which reduces crossings, takes seconds.
 const MOST_TRANSPOSED: usize = 300;
 
 /// The middle of something, and its size.
@@ -43,11 +43,13 @@ fn size_of(label: &[String]) -> Size {
 }
 
 impl Layout {
-    /// The crate places nodes only. So each edge becomes a chain of points, one in each layer that
-    /// it passes, and there is a layer for labels between any two of nodes.
+    /// `rust_sugiyama` places only nodes. So each edge becomes a chain of points, one in each layer
+    /// that it crosses, and a layer for labels lies between any two layers of nodes.
     pub(super) fn new(picture: &Picture) -> Self {
         let mut sizes: Vec<Size> = picture.nodes.iter().map(|node| size_of(&node.label)).collect();
-        sizes.iter_mut().for_each(|size| size.0 += PADDING);
+        for size in &mut sizes {
+            size.0 += PADDING;
+        }
         let (ends, count) = (downward_edges(picture), sizes.len());
         let distinct: IndexSet<_> = ends.iter().copied().filter(|(a, b)| a != b).collect();
         let mut layers = vec![0; count];
@@ -55,9 +57,9 @@ impl Layout {
             let mut heights: Vec<i64> = piece.iter().map(|&(_, (_, y))| y as i64).collect();
             heights.sort_unstable();
             heights.dedup();
-            piece.iter().for_each(|&(node, (_, y))| {
-                layers[node] = heights.partition_point(|&it| it < y as i64)
-            });
+            for &(node, (_, y)) in &piece {
+                layers[node] = heights.partition_point(|&height| height < y as i64);
+            }
         }
 
         let (mut segments, mut chains) = (Vec::new(), Vec::new());
@@ -72,7 +74,8 @@ impl Layout {
             if upper != edge.caller {
                 chain.reverse();
             }
-            // A label stands on its point, and a loop to the right of its node.
+            // Reserve space for the label: at the edge's first point, or to the right of the node
+            // for a call to itself.
             let (width, height) = size_of(&edge.label);
             match chain.first() {
                 Some(&first) => sizes[first] = (width - 2.0 * PADDING, height + GAP),
@@ -84,10 +87,9 @@ impl Layout {
         let bends =
             chains.iter().map(|chain| chain.iter().map(|&point| areas[point]).collect()).collect();
         areas.truncate(count);
-        areas
-            .iter_mut()
-            .zip(&picture.nodes)
-            .for_each(|(area, node)| area.width = size_of(&node.label).0 as i32);
+        for (area, node) in areas.iter_mut().zip(&picture.nodes) {
+            area.width = size_of(&node.label).0 as i32;
+        }
         Self { nodes: areas, bends }
     }
 }
@@ -95,7 +97,9 @@ impl Layout {
 /// The ends of each edge, swapped for those that close a cycle. The costliest nodes come first.
 fn downward_edges(picture: &Picture) -> Vec<(usize, usize)> {
     let mut graph = petgraph::graph::DiGraph::<(), (), usize>::default();
-    picture.nodes.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in &picture.nodes {
+        graph.add_node(());
+    }
     let mut edges: Vec<_> = picture.edges.iter().collect();
     edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut upward = IndexSet::default();

@@ -1,7 +1,8 @@
-//! Adjusting calls so that what enters each node is what it spends and passes on.
+//! Adjusts the costs of calls, so that the cost that enters each node equals its self cost plus the
+//! cost of its calls.
 //!
-//! Self costs are trusted. Calls are not: they overshoot, get lost, count a sample once however
-//! often it passes, or have no cost within a cycle.
+//! Self costs are trusted. Calls are not: they may be too large or missing, count a sample only
+//! once however often the call is on its stack, or have no cost within a cycle.
 
 use std::cmp::Reverse;
 
@@ -9,29 +10,33 @@ use super::Network;
 use crate::analysis::view::forest::Forest;
 use crate::graph::{Direction, apportion, claims_on};
 
-/// Each round of lowering calls looks at the whole graph. This bounds the sum of those looks.
+/// Each round of lowering calls visits every node and edge. This limits the visits of all rounds.
 const MOST_STEPS: usize = 5_000_000;
 
-/// By node: what enters it, less what it spends and passes on. Each cycle's add up to 0.
+/// By node: the cost that enters it, minus its self cost and its calls. The surpluses of each cycle
+/// add up to 0.
 type Surpluses = [i128];
 
 impl Network<'_> {
     pub(super) fn balance(&mut self) {
-        self.topology.components().for_each(|component| self.balance_entries(component));
+        for component in self.topology.components() {
+            self.balance_entries(component);
+        }
 
         let mut surpluses: Vec<_> = (0..self.nodes.len()).map(|node| self.surplus(node)).collect();
-        // A lowered call cannot take its callee over its total, so raising is the last resort.
+        // Lower calls first, because that cannot push a callee over its total. Raise calls only for
+        // the surplus that remains.
         for _ in 0..=MOST_STEPS / (self.nodes.len() + self.arcs.len() + 1) {
-            if is_even(&surpluses) || !self.lower_calls(&mut surpluses) {
+            if is_balanced(&surpluses) || !self.lower_calls(&mut surpluses) {
                 break;
             }
         }
-        if !is_even(&surpluses) {
+        if !is_balanced(&surpluses) {
             self.raise_calls(&mut surpluses);
         }
     }
 
-    /// Shares a component's cost among the calls into it. Its callees must have had their turn.
+    /// Shares a component's cost among the calls into it. Its callees must be balanced already.
     fn balance_entries(&mut self, component: usize) {
         let topology = self.topology;
         let own = topology.members(component).iter().map(|&node| self.nodes[node].own);
@@ -42,7 +47,7 @@ impl Network<'_> {
         let claims = claims_on(whole.into(), costs, self.measures_calls);
         let claimants = claims.iter().filter(|&&claim| claim > 0).count();
         if claimants == 0 {
-            return self.start_in(component, whole);
+            return self.assign_uncalled_cost(component, whole);
         }
         let shares = apportion(whole, &claims);
         let is_guess = claimants > 1 && shares != claims;
@@ -51,12 +56,13 @@ impl Network<'_> {
             self.arcs[edge].is_estimate |= is_guess;
         }
         if let Some(&unclaimed @ 1..) = shares.last() {
-            self.start_in(component, unclaimed);
+            self.assign_uncalled_cost(component, unclaimed);
         }
     }
 
-    /// Makes roots for a component's cost that has no caller, at the members that lack calls.
-    fn start_in(&mut self, component: usize, cost: u64) {
+    /// Assigns a component's cost that has no caller to the members that receive too little from
+    /// their callers. Those members become roots.
+    fn assign_uncalled_cost(&mut self, component: usize, cost: u64) {
         let members = self.topology.members(component);
         if self.measures_calls {
             let is_stated = members.iter().any(|&node| self.nodes[node].stated_uncalled > 0);
@@ -76,14 +82,15 @@ impl Network<'_> {
         }
     }
 
-    /// Hands surpluses back to callers, towards nodes that lack cost. Tells whether any moved.
+    /// Lowers calls within cycles, which moves surplus from callees to callers, towards the nodes
+    /// that receive too little. Returns whether any surplus moved.
     fn lower_calls(&mut self, surpluses: &mut Surpluses) -> bool {
         let lacking: Vec<_> = (0..surpluses.len()).filter(|&node| surpluses[node] < 0).collect();
         let forest = Forest::grow(self.topology, &lacking, Direction::Outgoing, |edge| {
             Some(self.arcs[edge].cost()).filter(|&cost| cost > 0 && self.topology.is_internal(edge))
         });
         let mut has_moved = false;
-        for (callee, edge) in from_the_tips(&forest) {
+        for (callee, edge) in children_first(&forest) {
             let amount = clamped(surpluses[callee]).min(self.arcs[edge].cost());
             self.adjust(edge, -i128::from(amount), surpluses);
             has_moved |= amount > 0;
@@ -91,20 +98,21 @@ impl Network<'_> {
         has_moved
     }
 
-    /// Leads all surplus of a cycle to one member, and from there to those that lack cost.
-    /// This always succeeds, since each member of a cycle reaches every other.
+    /// Raises calls to move all surplus of a cycle to one member, and from there to the members
+    /// that receive too little. This always succeeds, since each member of a cycle reaches every
+    /// other.
     fn raise_calls(&mut self, surpluses: &mut Surpluses) {
         let topology = self.topology;
-        let richest = |component| {
+        let largest_surplus = |component| {
             topology.members(component).iter().min_by_key(|&&node| Reverse(surpluses[node]))
         };
-        let hubs: Vec<usize> = topology.components().filter_map(richest).copied().collect();
+        let hubs: Vec<usize> = topology.components().filter_map(largest_surplus).copied().collect();
         for (direction, sign) in [(Direction::Incoming, 1), (Direction::Outgoing, -1)] {
             let forest = Forest::grow(topology, &hubs, direction, |edge| {
                 let arc = &self.arcs[edge];
                 topology.is_internal(edge).then_some((arc.cost(), arc.count))
             });
-            for (node, edge) in from_the_tips(&forest) {
+            for (node, edge) in children_first(&forest) {
                 self.adjust(edge, (sign * surpluses[node]).max(0), surpluses);
             }
         }
@@ -131,11 +139,11 @@ impl Network<'_> {
 }
 
 /// Each node with the edge that reached it, children before their parent.
-fn from_the_tips(forest: &Forest) -> impl Iterator<Item = (usize, usize)> {
+fn children_first(forest: &Forest) -> impl Iterator<Item = (usize, usize)> {
     forest.order.iter().rev().filter_map(|&node| Some((node, forest.edge_to[node]?)))
 }
 
-fn is_even(surpluses: &Surpluses) -> bool {
+fn is_balanced(surpluses: &Surpluses) -> bool {
     surpluses.iter().all(|&surplus| surplus == 0)
 }
 

@@ -1,4 +1,7 @@
-//! All that paths are made from, as plain figures.
+//! The call graph as plain numbers, from which paths are made.
+//!
+//! A [`Network`] has a [`Node`] for each recursion level and caller context of a [`Function`], and
+//! an [`Arc`] for the calls from one node to another.
 
 use rustc_hash::FxHashMap;
 
@@ -7,10 +10,10 @@ use crate::graph::{Topology, apportion};
 use crate::model::{FunctionId, Marks};
 use crate::names::Context;
 
-/// The factor by which one walk can raise the pull of an arc.
-const MOST_FAVOUR: f64 = 2.0;
+/// The largest factor by which one walk can raise the `boost` of an arc.
+const MOST_BOOST: f64 = 2.0;
 
-/// A call graph whose levels and contexts are still apart.
+/// A call graph in which each recursion level and caller context is still a node of its own.
 #[derive(Clone)]
 pub(super) struct Network<'a> {
     pub topology: &'a Topology,
@@ -39,9 +42,10 @@ pub(super) struct Node {
     pub own: u64,
     /// The cost that starts here, with no caller. Balancing works it out.
     pub uncalled: u64,
-    /// What stated totals say of that cost, which the overlapping calls of a cycle do not show.
+    /// That cost according to the totals that the profiler stated. The calls of a cycle overlap, so
+    /// they do not show it.
     pub stated_uncalled: u64,
-    /// Whether any path through it is a guess, whatever way its cost takes.
+    /// Whether every path through it is an estimate, whichever calls the path takes.
     pub is_estimate: bool,
 }
 
@@ -53,8 +57,8 @@ pub(super) struct Arc {
     pub reentering: u64,
     /// Whether all the calls are known to re-enter.
     only_reenters: bool,
-    /// How much more than its share it draws from the paths that can take it.
-    pub pull: f64,
+    /// A factor on its weight when the cost of a path is divided among calls. It starts at 1.
+    pub boost: f64,
     pub count: u64,
     pub is_estimate: bool,
 }
@@ -64,15 +68,16 @@ impl Arc {
         self.entering.saturating_add(self.reentering)
     }
 
-    /// Raises the pull by as much as a walk that left `unused` fell short. Tells whether it did.
-    pub(super) fn favour(&mut self, unused: u64) -> bool {
+    /// Raises `boost` by the ratio of the arc's cost to the part that a walk used, if the walk left
+    /// some `unused`. Returns whether it did.
+    pub(super) fn raise_boost(&mut self, unused: u64) -> bool {
         if unused > 0 {
-            self.pull *= (self.cost() as f64 / (self.cost() - unused) as f64).min(MOST_FAVOUR);
+            self.boost *= (self.cost() as f64 / (self.cost() - unused) as f64).min(MOST_BOOST);
         }
         unused > 0
     }
 
-    /// Both kinds of call keep their proportion.
+    /// Sets the cost, and keeps the ratio of `entering` to `reentering`.
     pub(super) fn set_cost(&mut self, cost: u64) {
         [self.entering, self.reentering] = match [self.entering, self.reentering] {
             _ if self.only_reenters => [0, cost],
@@ -90,7 +95,7 @@ impl<'a> Network<'a> {
             entering: costs.flow(index).entering,
             reentering: costs.flow(index).reentering,
             only_reenters: !edge.enters,
-            pull: 1.0,
+            boost: 1.0,
             count: edge.count,
             is_estimate: edge.marks.contains(Marks::ESTIMATED_COST),
         });
@@ -124,11 +129,12 @@ impl<'a> Network<'a> {
         self.nodes[self.topology.ends(edge).1].function
     }
 
-    /// How much cost an edge can take from a path, on which its callee is running or is not.
-    /// If it `is_bent`, that includes the calls that were made in the other case.
-    pub(super) fn room(&self, edge: usize, is_reentry: bool, is_bent: bool) -> u64 {
+    /// How much cost an edge can still take from a path. `is_reentry` says whether the callee is
+    /// already on that path, which decides whether entering or re-entering calls count. With
+    /// `ignores_levels`, both kinds count.
+    pub(super) fn capacity(&self, edge: usize, is_reentry: bool, ignores_levels: bool) -> u64 {
         let (arc, callee) = (&self.arcs[edge], self.functions[self.function_called(edge)]);
-        match (is_reentry, is_bent) {
+        match (is_reentry, ignores_levels) {
             (true, false) if callee.has_levels => arc.reentering,
             (true, _) => arc.cost(),
             (false, false) => arc.entering.min(callee.budget),
@@ -136,7 +142,8 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// Uses up `cost` of an edge's [`room`](Self::room), first that of the fitting kind of call.
+    /// Uses up `cost` of an edge's [`capacity`](Self::capacity). The kind of call that matches
+    /// `is_reentry` is used first.
     pub(super) fn take(&mut self, edge: usize, is_reentry: bool, cost: u64) {
         let function = self.function_called(edge);
         let Arc { entering, reentering, .. } = &mut self.arcs[edge];
@@ -150,8 +157,9 @@ impl<'a> Network<'a> {
     }
 }
 
-/// A node's total. Where calls are not measured, that of a cycle's member leaves out what it
-/// passes on to other members, so only the cycle's total bounds it.
+/// An upper bound for the cost of the paths through a node: its total. Where calls are not
+/// measured, the total of a cycle's member leaves out its calls to other members, so the bound is
+/// the total of the cycle.
 fn most_cost(view: &View, node: usize) -> u64 {
     match view.graph.measures_calls() {
         true => view.costs().inclusive(node).value,

@@ -1,85 +1,102 @@
-//! Dividing the cost that reaches a node by one path.
+//! Divides the cost that reaches a node by one path among the node's self cost and its calls.
+//!
+//! Each of those is an [`Outlet`]. [`divide`] gives each a share, and [`Rounding`] then rounds the
+//! small shares.
 
 use std::cmp::Reverse;
 
 use crate::graph::apportion;
 
-/// How many lumps make the total. More would give finer paths, but their number soon explodes.
-const LUMPS: u64 = 1000;
+/// The rounding unit is the total divided by this. A smaller unit would give finer paths, but far
+/// more of them.
+const UNITS_IN_TOTAL: u64 = 1000;
 
 /// Where cost can go: into a call, or without an edge into self cost.
 pub(super) struct Outlet {
     pub edge: Option<usize>,
     pub is_reentry: bool,
-    pub room: u64,
+    pub capacity: u64,
     pub weight: u64,
 }
 
-/// A share of `cost` for each outlet, by weight as far as its room allows.
-/// The shares fall short of `cost` only if they fill all outlets.
+/// A share of `cost` for each outlet, in proportion to its weight and at most its capacity. The
+/// shares add up to less than `cost` only if all outlets are full.
 pub(super) fn divide(cost: u64, outlets: &[Outlet], avoids_recursion: bool) -> Vec<u64> {
-    let weight = |it: &Outlet| if avoids_recursion && it.is_reentry { 0 } else { it.weight };
+    let weight =
+        |outlet: &Outlet| if avoids_recursion && outlet.is_reentry { 0 } else { outlet.weight };
     let mut shares = apportion(cost, &outlets.iter().map(weight).collect::<Vec<_>>());
-    shares.iter_mut().zip(outlets).for_each(|(share, outlet)| *share = outlet.room.min(*share));
+    for (share, outlet) in shares.iter_mut().zip(outlets) {
+        *share = outlet.capacity.min(*share);
+    }
 
     let overflow = cost - shares.iter().sum::<u64>();
     if overflow > 0 {
-        let rooms: Vec<_> =
-            outlets.iter().zip(&shares).map(|(it, share)| it.room - share).collect();
-        let room = rooms.iter().copied().fold(0, u64::saturating_add);
-        let more = apportion(overflow.min(room), &rooms);
-        shares.iter_mut().zip(more).for_each(|(share, more)| *share += more);
+        let capacities: Vec<_> =
+            outlets.iter().zip(&shares).map(|(outlet, share)| outlet.capacity - share).collect();
+        let capacity = capacities.iter().copied().fold(0, u64::saturating_add);
+        let more = apportion(overflow.min(capacity), &capacities);
+        for (share, more) in shares.iter_mut().zip(more) {
+            *share += more;
+        }
     }
     shares
 }
 
-/// Rounds small guessed shares to nothing or to a lump.
+/// Rounds small estimated shares to 0 or to one `unit`.
 ///
-/// Guessed paths multiply at each step, and would soon all fold into their callers. So the small
-/// outlets take turns, and each gets about its due over all paths.
+/// Estimated paths split at each call, so they would soon all be below the threshold and be merged
+/// into their callers. Instead, the small outlets take turns to get a whole unit. Over all paths,
+/// each gets about its exact share.
 pub(super) struct Rounding {
-    pub lump: u64,
-    /// By edge: what it has gone without so far.
+    pub unit: u64,
+    /// By edge: its exact shares so far, minus the rounded shares that it got.
     owed: Vec<i128>,
 }
 
 impl Rounding {
     pub(super) fn new(total: u64, edges: usize) -> Self {
-        Self { lump: total / LUMPS, owed: vec![0; edges] }
+        Self { unit: total / UNITS_IN_TOTAL, owed: vec![0; edges] }
     }
 
-    /// Keeps the sum of the shares, and each within its room.
+    /// Keeps the sum of the shares, and keeps each within the capacity of its outlet.
     pub(super) fn round(&mut self, outlets: &[Outlet], shares: &mut [u64]) {
         let Some(largest) = (0..shares.len()).max_by_key(|&index| shares[index]) else { return };
-        let lump = self.lump;
+        let unit = self.unit;
         let mut small: Vec<(usize, usize)> = (outlets.iter().enumerate())
-            .filter(|&(index, it)| index != largest && shares[index] < lump.min(it.room))
-            .filter_map(|(index, it)| Some((index, it.edge?)))
+            .filter(|&(index, outlet)| {
+                index != largest && shares[index] < unit.min(outlet.capacity)
+            })
+            .filter_map(|(index, outlet)| Some((index, outlet.edge?)))
             .collect();
         let mut pool = std::mem::take(&mut shares[largest]);
         for &(index, edge) in &small {
             self.owed[edge] += i128::from(shares[index]);
             pool += std::mem::take(&mut shares[index]);
         }
-        // Self cost would wear a lump down. Larger paths make up for it.
-        if pool < lump && outlets[0].edge.is_none() && largest != 0 {
+        // If less than a unit is left, do not shrink it further by self cost. Larger paths will
+        // take that self cost instead.
+        if pool < unit && outlets[0].edge.is_none() && largest != 0 {
             pool += std::mem::take(&mut shares[0]);
         }
 
         small.sort_by_key(|&(_, edge)| Reverse(self.owed[edge]));
         let mut give = |index: usize, most: u64| {
-            let most = if pool.saturating_sub(most) < lump / 4 { pool } else { most };
-            let amount = most.min(pool).min(outlets[index].room - shares[index]);
+            let most = if pool.saturating_sub(most) < unit / 4 { pool } else { most };
+            let amount = most.min(pool).min(outlets[index].capacity - shares[index]);
             shares[index] += amount;
             pool -= amount;
         };
         for &(index, edge) in &small {
-            if self.owed[edge] >= i128::from(lump.min(outlets[index].room) / 2) {
-                give(index, lump);
+            if self.owed[edge] >= i128::from(unit.min(outlets[index].capacity) / 2) {
+                give(index, unit);
             }
         }
         let others = small.iter().map(|&(index, _)| index);
-        [largest].into_iter().chain(others).chain([0]).for_each(|index| give(index, u64::MAX));
-        small.iter().for_each(|&(index, edge)| self.owed[edge] -= i128::from(shares[index]));
+        for index in [largest].into_iter().chain(others).chain([0]) {
+            give(index, u64::MAX);
+        }
+        for &(index, edge) in &small {
+            self.owed[edge] -= i128::from(shares[index]);
+        }
     }
 }

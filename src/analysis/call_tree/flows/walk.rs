@@ -1,4 +1,7 @@
-//! Letting cost flow down a balanced network, the largest amounts first.
+//! Passes cost down a balanced network from its roots, the largest amounts first.
+//!
+//! A [`Walk`] keeps a queue of [`Arrival`]s. Each becomes a [`Visit`], which keeps some cost as
+//! self cost and queues the rest for its callees. The visits then become the paths.
 
 use std::collections::BinaryHeap;
 use std::iter::successors;
@@ -8,11 +11,13 @@ use super::outlets::{Outlet, Rounding, divide};
 use crate::analysis::Paths;
 use crate::analysis::call_tree::paths::{Cut, DEEPEST};
 
-/// After looking at this many calls and frames, the cost that is left is cut off.
+/// After this many calls and frames have been examined, the remaining cost goes to a [`Cut`].
 const MOST_STEPS: usize = 20_000_000;
-/// From this depth on, cost leaves a recursion as soon as it can. At twice that, it is cut off.
-const DEEP: usize = DEEPEST / 4;
-/// How often cost that found no way on is offered to other paths.
+/// From this depth on, recursive calls get only the cost that fits nowhere else. At twice this
+/// depth, they are cut off.
+const AVOID_RECURSION_DEPTH: usize = DEEPEST / 4;
+/// How often excess cost is offered to other paths: this many times with levels respected, and as
+/// many again with levels ignored.
 const RETRIES: usize = 4;
 
 /// Cost on its way to a node.
@@ -35,7 +40,8 @@ struct Visit {
 }
 
 pub(super) struct Walk<'a> {
-    /// What is left of it. Visits use it up, so that self costs come out whole over all paths.
+    /// The cost that is not on a path yet. Visits subtract from it, so that each node's self cost
+    /// over all paths adds up to that in the profile.
     network: Network<'a>,
     least: u64,
     rounding: Rounding,
@@ -43,12 +49,14 @@ pub(super) struct Walk<'a> {
     visits: Vec<Visit>,
     /// The visit, the reason and the cost of each call that a limit kept from being followed.
     cuts: Vec<(usize, Cut, u64)>,
-    /// By node: the cost that it keeps beyond its self cost, because no call was open to it.
-    stranded: Vec<u64>,
+    /// By node: the cost that it keeps beyond its self cost, because none of its calls could take
+    /// it.
+    excess: Vec<u64>,
     /// By function: the latest visit that had it on its path.
     running_at: Vec<Option<usize>>,
-    /// Whether cost that would strand may take a call that was made at another level.
-    bends_levels: bool,
+    /// Whether cost that would become excess may take a call that was made at another recursion
+    /// level.
+    may_ignore_levels: bool,
     has_guessed: bool,
     pub steps: usize,
 }
@@ -56,7 +64,7 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn through(network: Network<'a>, total: u64, least: u64) -> Self {
         let mut walk = Self {
-            stranded: vec![0; network.nodes.len()],
+            excess: vec![0; network.nodes.len()],
             running_at: vec![None; network.functions.len()],
             rounding: Rounding::new(total, network.arcs.len()),
             network,
@@ -64,7 +72,7 @@ impl<'a> Walk<'a> {
             arrivals: BinaryHeap::new(),
             visits: Vec::new(),
             cuts: Vec::new(),
-            bends_levels: false,
+            may_ignore_levels: false,
             has_guessed: false,
             steps: 0,
         };
@@ -82,40 +90,43 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Where cost stranded, or a cycle's member was entered too little, the paths that could take a
-    /// call took too little of it. Has the next walk on `network` take more, and tells if it will.
-    pub(super) fn favour_missed_calls(&self, network: &mut Network) -> bool {
-        let (topology, mut has_favoured) = (network.topology, false);
+    /// Boosts, in `network`, the calls that this walk used too little, so that the next walk gives
+    /// them more. Those are the calls of a node with excess cost, and the calls within a cycle that
+    /// entered their callee too little. Returns whether any call was boosted.
+    pub(super) fn boost_underused_calls(&self, network: &mut Network) -> bool {
+        let (topology, mut has_boosted) = (network.topology, false);
         for (edge, unused) in self.network.arcs.iter().enumerate() {
-            let is_missed_entry = unused.entering > self.rounding.lump
+            let is_missed_entry = unused.entering > self.rounding.unit
                 && topology.is_internal(edge)
                 && network.functions[network.function_called(edge)].has_levels;
-            if is_missed_entry || self.stranded[topology.ends(edge).0] > 0 {
-                has_favoured |= network.arcs[edge].favour(unused.cost());
+            if is_missed_entry || self.excess[topology.ends(edge).0] > 0 {
+                has_boosted |= network.arcs[edge].raise_boost(unused.cost());
             }
         }
-        has_favoured
+        has_boosted
     }
 
-    /// A call that was closed to one path may be open to another. That one can trade its self cost
-    /// for the call, which makes up for what the first had to keep. Bending is the last resort.
-    pub(super) fn place_stranded(&mut self) {
+    /// Moves excess cost into calls. A call that one path could not take may be possible on another
+    /// path to the same node. That path moves some of its self cost into the call, which makes up
+    /// for the excess on the first. Recursion levels are ignored only in the second half of the
+    /// retries.
+    pub(super) fn move_excess_into_calls(&mut self) {
         for retry in 0..2 * RETRIES {
-            self.bends_levels = retry >= RETRIES;
+            self.may_ignore_levels = retry >= RETRIES;
             for index in 0..self.visits.len() {
                 let visit = &mut self.visits[index];
-                let cost = visit.own.min(self.stranded[visit.node]);
+                let cost = visit.own.min(self.excess[visit.node]);
                 if cost > 0 && self.steps <= MOST_STEPS {
                     visit.own -= cost;
-                    self.stranded[visit.node] -= cost;
-                    self.spend(index, cost);
+                    self.excess[visit.node] -= cost;
+                    self.distribute(index, cost);
                 }
             }
             self.follow_arrivals();
         }
     }
 
-    pub(super) fn lay_out(self, paths: &mut Paths) {
+    pub(super) fn add_to_paths(self, paths: &mut Paths) {
         paths.has_shares |= self.has_guessed;
         // By visit: its path, and whether that is the frame of a cut.
         let mut path_of: Vec<(usize, bool)> = Vec::with_capacity(self.visits.len());
@@ -150,33 +161,33 @@ impl<'a> Walk<'a> {
                 }
                 _ => {
                     self.visits.push(Visit { node, caller, depth, own: 0, folded: 0 });
-                    self.spend(self.visits.len() - 1, cost);
+                    self.distribute(self.visits.len() - 1, cost);
                 }
             }
         }
     }
 
     /// Divides cost between the self cost and the calls of a visit.
-    fn spend(&mut self, visit: usize, cost: u64) {
+    fn distribute(&mut self, visit: usize, cost: u64) {
         self.mark_running(visit);
         let node = self.visits[visit].node;
         let mut kept = self.pass_on(visit, cost, false);
-        if self.bends_levels && kept > self.network.nodes[node].own {
+        if self.may_ignore_levels && kept > self.network.nodes[node].own {
             kept = self.pass_on(visit, kept, true);
         }
         let own = &mut self.network.nodes[node].own;
-        let stranded = kept.saturating_sub(*own);
-        *own -= kept - stranded;
+        let excess = kept.saturating_sub(*own);
+        *own -= kept - excess;
         self.visits[visit].own += kept;
-        self.stranded[node] = self.stranded[node].saturating_add(stranded);
-        self.has_guessed |= stranded > 0 || self.network.nodes[node].is_estimate;
+        self.excess[node] = self.excess[node].saturating_add(excess);
+        self.has_guessed |= excess > 0 || self.network.nodes[node].is_estimate;
     }
 
     /// Gives the calls of a visit their share of `cost`, and returns the rest.
-    fn pass_on(&mut self, visit: usize, cost: u64, is_bent: bool) -> u64 {
-        let outlets = self.outlets(visit, is_bent);
-        let mut shares = divide(cost, &outlets, self.visits[visit].depth >= DEEP);
-        let is_filled = |(outlet, &share): (&Outlet, &u64)| share == outlet.room;
+    fn pass_on(&mut self, visit: usize, cost: u64, ignores_levels: bool) -> u64 {
+        let outlets = self.outlets(visit, ignores_levels);
+        let mut shares = divide(cost, &outlets, self.visits[visit].depth >= AVOID_RECURSION_DEPTH);
+        let is_filled = |(outlet, &share): (&Outlet, &u64)| share == outlet.capacity;
         if outlets.len() > 1 && !outlets.iter().zip(&shares).all(is_filled) {
             self.has_guessed = true;
             self.rounding.round(&outlets, &mut shares);
@@ -185,14 +196,14 @@ impl<'a> Walk<'a> {
         let mut kept = cost;
         for (outlet, share) in outlets.iter().zip(shares) {
             let (Some(edge), 1..) = (outlet.edge, share) else { continue };
-            // The contexts of a callee share one budget, so its room may have shrunk.
-            let cost = share.min(self.network.room(edge, outlet.is_reentry, is_bent));
+            // The contexts of a callee share one budget, so its capacity may have shrunk.
+            let cost = share.min(self.network.capacity(edge, outlet.is_reentry, ignores_levels));
             self.network.take(edge, outlet.is_reentry, cost);
             self.has_guessed |= self.network.arcs[edge].is_estimate;
             kept -= cost;
             if cost < self.least {
                 self.visits[visit].folded += cost;
-            } else if outlet.is_reentry && self.visits[visit].depth >= 2 * DEEP {
+            } else if outlet.is_reentry && self.visits[visit].depth >= 2 * AVOID_RECURSION_DEPTH {
                 self.cuts.push((visit, Cut::Recursion, cost));
             } else {
                 let (_, node) = self.network.topology.ends(edge);
@@ -210,19 +221,20 @@ impl<'a> Walk<'a> {
         self.steps += self.visits[visit].depth;
     }
 
-    /// Those that are open to a visit and have room.
-    fn outlets(&mut self, visit: usize, is_bent: bool) -> Vec<Outlet> {
+    /// The outlets of a visit that can still take cost.
+    fn outlets(&mut self, visit: usize, ignores_levels: bool) -> Vec<Outlet> {
         let (network, node) = (&self.network, self.visits[visit].node);
         let own = network.nodes[node].own;
-        let mut outlets = vec![Outlet { edge: None, is_reentry: false, room: own, weight: own }];
+        let mut outlets =
+            vec![Outlet { edge: None, is_reentry: false, capacity: own, weight: own }];
         outlets.extend(network.topology.outgoing(node).map(|edge| {
             let is_reentry = self.running_at[network.function_called(edge)] == Some(visit);
-            let room = network.room(edge, is_reentry, is_bent);
-            let weight = (room as f64 * network.arcs[edge].pull) as u64;
-            Outlet { edge: Some(edge), is_reentry, room, weight }
+            let capacity = network.capacity(edge, is_reentry, ignores_levels);
+            let weight = (capacity as f64 * network.arcs[edge].boost) as u64;
+            Outlet { edge: Some(edge), is_reentry, capacity, weight }
         }));
         self.steps += outlets.len();
-        outlets.retain(|outlet| outlet.room > 0);
+        outlets.retain(|outlet| outlet.capacity > 0);
         outlets
     }
 }

@@ -16,14 +16,15 @@ pub struct TreeOptions {
     pub depth: usize,
 }
 
-/// Why a row's callees are not below it, or are not its alone.
+/// Why a row's callees are not listed below it, or include the calls made for other callers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Repeat {
     /// It calls a function that is running already.
     Recursion,
-    /// It is opened below another caller.
+    /// Its callees are listed below another caller.
     Elsewhere,
-    /// It is opened here, with what it does for all its callers, and the others have over 1%.
+    /// Its callees are listed here with their cost for all its callers, and the other callers have
+    /// over 1% of its cost.
     ForAllCallers,
     TooDeep,
 }
@@ -42,7 +43,7 @@ pub struct TreeRow {
 }
 
 pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
-    let largest_root = options.roots.iter().map(|&it| view.costs().inclusive(it).value).max();
+    let largest_root = options.roots.iter().map(|&root| view.costs().inclusive(root).value).max();
     let whole = largest_root.unwrap_or(view.costs().total());
     let least = threshold(whole, options.threshold);
     match view.graph.stacked() {

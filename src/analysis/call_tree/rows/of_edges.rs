@@ -1,5 +1,5 @@
-//! The tree of a profile without stacks. Each row is all calls from one function to another, and
-//! each function is opened once, below the caller that gives it most cost.
+//! The tree of a profile without stacks. Each row is all calls from one function to another. Each
+//! function is expanded (has its callees listed) once, below the caller that gives it most cost.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -11,19 +11,21 @@ use crate::graph::{Amount, Direction};
 
 pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRow> {
     let (topology, costs, edges) = (view.graph.topology(), view.costs(), view.graph.edges());
-    let mut roots: Vec<_> = options.roots.iter().map(|&it| (it, costs.inclusive(it))).collect();
+    let mut roots: Vec<_> =
+        options.roots.iter().map(|&root| (root, costs.inclusive(root))).collect();
     let mut starts = options.roots.clone();
     if roots.is_empty() {
         roots = view.entries(&options.start_up);
         roots.retain(|(_, cost)| cost.value >= least);
         let outweighs_callers = |&&(node, cost): &&(usize, Amount)| {
             let entering = topology.entering(topology.component_of(node));
-            let mut others = entering.filter(|&it| !options.start_up.contains(edges[it].caller));
+            let mut others =
+                entering.filter(|&edge| !options.start_up.contains(edges[edge].caller));
             others.all(|edge| costs.edge(edge).is_none_or(|call| call.value < cost.value))
         };
         starts.extend(roots.iter().filter(outweighs_callers).map(|&(node, _)| node));
     }
-    let calls = Calls::new(view, &starts);
+    let calls = EdgeRows::new(view, &starts);
 
     let root = |&(node, cost): &(usize, Amount)| {
         let (cost, calls, is_last_child) = (Some(cost), Amount::default(), true);
@@ -36,22 +38,22 @@ pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRo
             rows.push(row);
             continue;
         }
-        let is_opened_here = edge == calls.forest.edge_to[row.node];
+        let is_expanded_here = edge == calls.forest.edge_to[row.node];
         let mut children =
             topology.outgoing(row.node).filter(|&edge| calls.weight(edge) >= least).peekable();
         let whole = costs.inclusive(row.node).value;
         let is_shared = row.cost.is_some_and(|cost| cost.value < whole - whole / 100);
         row.repeat = match children.peek() {
             None => None,
-            _ if !is_opened_here => Some(Repeat::Elsewhere),
+            _ if !is_expanded_here => Some(Repeat::Elsewhere),
             _ if row.depth == options.depth => Some(Repeat::TooDeep),
             _ => is_shared.then_some(Repeat::ForAllCallers),
         };
         let is_whole = !is_shared || row.repeat == Some(Repeat::ForAllCallers);
         row.own = is_whole.then(|| costs.own(row.node));
-        if is_opened_here && row.depth < options.depth {
+        if is_expanded_here && row.depth < options.depth {
             let mut children: Vec<usize> = children.collect();
-            children.sort_by_key(|&it| (calls.order(it), view.name(edges[it].callee)));
+            children.sort_by_key(|&edge| (calls.order(edge), view.name(edges[edge].callee)));
             for (from_last, edge) in children.into_iter().rev().enumerate() {
                 pending.push((Some(edge), calls.row(edge, row.depth + 1, from_last == 0)));
             }
@@ -61,16 +63,16 @@ pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRo
     rows
 }
 
-/// What each edge stands for in the tree.
-struct Calls<'a> {
+/// Works out the cost, the order and the row of each edge.
+struct EdgeRows<'a> {
     view: &'a View<'a>,
     forest: Forest,
-    /// By node: its total, and that of the members of its cycle that are opened below it.
+    /// By node: its total, plus the totals of the members of its cycle that are expanded below it.
     below: Vec<u64>,
     spans: Vec<Range<usize>>,
 }
 
-impl<'a> Calls<'a> {
+impl<'a> EdgeRows<'a> {
     fn new(view: &'a View<'a>, starts: &[usize]) -> Self {
         let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
         let forest = Forest::grow(topology, starts, Direction::Outgoing, |edge| {
@@ -88,7 +90,7 @@ impl<'a> Calls<'a> {
         Self { view, forest, below, spans }
     }
 
-    /// Whether the callee is the caller, or is opened above it.
+    /// Whether the callee is the caller, or an ancestor of the caller in the tree.
     fn leads_upward(&self, edge: usize) -> bool {
         let (caller, callee) = self.view.graph.topology().ends(edge);
         self.spans[callee].contains(&self.spans[caller].start)
@@ -110,10 +112,10 @@ impl<'a> Calls<'a> {
     }
 
     fn weight(&self, edge: usize) -> u64 {
-        self.cost(edge).map_or(self.below[self.view.graph.edges()[edge].callee], |it| it.value)
+        self.cost(edge).map_or(self.below[self.view.graph.edges()[edge].callee], |cost| cost.value)
     }
 
-    /// The cost of a recursion lies within that of the other rows, so it follows them.
+    /// The sort key. Recursive calls come last, because the other rows already include their cost.
     fn order(&self, edge: usize) -> impl Ord + use<> {
         (self.is_recursion(edge), Reverse(self.weight(edge)))
     }

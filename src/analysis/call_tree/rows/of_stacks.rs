@@ -1,4 +1,4 @@
-//! The true tree, in which each path has its own cost.
+//! The tree of a profile with stacks, in which each path has its own cost.
 
 use std::cmp::Reverse;
 
@@ -30,7 +30,9 @@ pub(super) fn rows(
     let mut shown: Vec<usize> = (0..paths.len()).filter(is_shown).collect();
     shown.sort_by_key(|&path| (Reverse(paths[path].total), view.name(node(path))));
     let mut children: IndexMap<Option<usize>, Vec<usize>> = IndexMap::default();
-    shown.into_iter().for_each(|it| children.entry(paths.parent(it)).or_default().push(it));
+    for path in shown {
+        children.entry(paths.parent(path)).or_default().push(path);
+    }
     let below = |parent: Option<usize>, depth: usize| {
         let last_first = children.get(&parent).into_iter().flatten().rev();
         last_first.enumerate().map(move |(from_last, &path)| (path, depth, from_last == 0))
@@ -56,7 +58,7 @@ pub(super) fn rows(
     rows
 }
 
-/// By their nodes: the stacks from their outermost root down, with equal ones added up.
+/// The stacks as paths of nodes, each from its outermost root down. Equal paths are added up.
 fn paths(view: &View, stacked: &Stacked, options: &TreeOptions) -> Tree<usize, usize, Path> {
     let roots = FxHashSet::from_iter(options.roots.iter().copied());
     let is_root = |node| match roots.is_empty() {
@@ -67,7 +69,8 @@ fn paths(view: &View, stacked: &Stacked, options: &TreeOptions) -> Tree<usize, u
     let mut paths: Tree<_, _, Path> = Tree::default();
     let mut path_of = vec![None; stacks.len()];
     for stack in stacks.all() {
-        let (parent, node) = (stacks.parent(stack).and_then(|it| path_of[it]), stacked.node(stack));
+        let (parent, node) =
+            (stacks.parent(stack).and_then(|parent| path_of[parent]), stacked.node(stack));
         if parent.is_some() || is_root(node) {
             let (index, tally) = (paths.push(parent, node), stacks.tally(stack));
             path_of[stack] = Some(index);

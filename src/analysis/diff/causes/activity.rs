@@ -18,7 +18,8 @@ pub(super) struct Activity {
 }
 
 impl Activity {
-    /// By node. With `counts_each_level` of a recursion, as much enters a function as it spends.
+    /// By node. With `counts_each_level`, every level of a recursion counts, so the cost that
+    /// enters a function equals its self cost plus its calls.
     pub(super) fn of_all(view: &View, counts_each_level: bool) -> Vec<Self> {
         let mut all = vec![Self::default(); view.graph.nodes().len()];
         let mut add = |caller: usize, callee, site, count: u64, cost: u64| {
@@ -62,6 +63,6 @@ impl Activity {
 
     /// Its self cost and the cost of its calls.
     pub(super) fn flow(&self) -> f64 {
-        self.own() + self.calls.values().map(|it| it.cost as f64).sum::<f64>()
+        self.own() + self.calls.values().map(|calls| calls.cost as f64).sum::<f64>()
     }
 }

@@ -10,25 +10,29 @@ use crate::names::base_name;
 /// The calls from one line to one function, in each profile that has them.
 pub(super) type SitePair = [Option<(Position, Calls)>; 2];
 
-/// Pairs the sites from which a function calls another. `pace` is how much more often it runs.
-pub(super) fn pair_sites(mut sides: [Vec<(Position, Calls)>; 2], pace: f64) -> Vec<SitePair> {
-    /// Beyond this many, likeness says little, and comparing all with all takes long.
+/// Pairs the old and new sites from which a function calls another. `work_ratio` is how many times
+/// more often the caller runs in the new profile.
+pub(super) fn pair_sites(mut sides: [Vec<(Position, Calls)>; 2], work_ratio: f64) -> Vec<SitePair> {
+    /// With more sites than this, they are paired in line order: similar figures would say little,
+    /// and comparing all pairs is slow.
     const MOST_COMPARED: usize = 64;
-    sides.iter_mut().for_each(|sites| sites.sort_by_key(|(at, _)| at.line));
+    for sites in &mut sides {
+        sites.sort_by_key(|(at, _)| at.line);
+    }
     let [old, new] = sides;
     if old.len() == new.len() || old.len().min(new.len()) > MOST_COMPARED {
         let pair = |at| [old.get(at).copied(), new.get(at).copied()];
         return (0..old.len().max(new.len())).map(pair).collect();
     }
-    let apart = |a: u64, b: u64| ((a as f64 * pace + 1.0) / (b as f64 + 1.0)).ln().abs();
-    let unlikeness = |&(was, is): &(usize, usize)| {
+    let apart = |a: u64, b: u64| ((a as f64 * work_ratio + 1.0) / (b as f64 + 1.0)).ln().abs();
+    let dissimilarity = |&(was, is): &(usize, usize)| {
         let ((old_site, old), (new_site, new)) = (old[was], new[is]);
         let figures = apart(old.count, new.count) + apart(old.cost, new.cost);
         ((figures * 10.0) as u64, old_site.line.abs_diff(new_site.line))
     };
     let mut candidates: Vec<_> =
         (0..old.len()).flat_map(|was| (0..new.len()).map(move |is| (was, is))).collect();
-    candidates.sort_by_cached_key(unlikeness);
+    candidates.sort_by_cached_key(dissimilarity);
     let [mut old, mut new] =
         [&old, &new].map(|sites| Vec::from_iter(sites.iter().copied().map(Some)));
     let mut pairs = Vec::new();
@@ -37,13 +41,14 @@ pub(super) fn pair_sites(mut sides: [Vec<(Position, Calls)>; 2], pace: f64) -> V
             pairs.push([old[was].take(), new[is].take()]);
         }
     }
-    pairs.extend(old.into_iter().flatten().map(|it| [Some(it), None]));
-    pairs.extend(new.into_iter().flatten().map(|it| [None, Some(it)]));
+    pairs.extend(old.into_iter().flatten().map(|site| [Some(site), None]));
+    pairs.extend(new.into_iter().flatten().map(|site| [None, Some(site)]));
     pairs
 }
 
-/// The line of `subject` whose self cost is furthest from `factor` times that in `other`, in the
-/// direction of `sign`, and how far. A line of the user's is preferred to one that was inlined.
+/// The line of `subject` whose self cost differs most from `factor` times its cost in `other`, in
+/// the direction of `sign`, and that difference. A line of the user's code is preferred to one that
+/// was inlined from a library.
 pub(super) fn most_changed(
     subject: (&View, &Activity),
     other: (&View, &Activity),
@@ -61,7 +66,8 @@ pub(super) fn most_changed(
         }
         (extents, costs)
     });
-    // Lines above an edit keep their distance from the function's start, and those below from its end.
+    // Lines above an edit keep their distance from the function's start, and lines below it keep
+    // their distance from the function's end.
     let growth = |&(at, cost): &(Position, u64)| {
         let file = base_name(subject.0.symbols.file(at.file));
         let Some((ours, theirs_extent)) = ours.0.get(file).zip(theirs.0.get(file)) else {

@@ -1,4 +1,7 @@
 //! The few places where the change between two profiles starts.
+//!
+//! [`Terms`] divides the change among self costs and calls. Each term above the noise is a
+//! [`Candidate`], and the largest candidates become the [`Causes`].
 
 mod activity;
 mod lines;
@@ -14,10 +17,11 @@ use terms::Terms;
 
 const MOST_CAUSES: usize = 5;
 
-/// A cause has at least this share of the largest.
+/// A cause must be at least this fraction of the largest cause.
 const LEAST_SHARE: f64 = 0.02;
 
-/// Among the many terms of a sampled profile, some exceed two deviations by chance.
+/// How many standard deviations a term must exceed. Two are too few: among the many terms of a
+/// sampled profile, some exceed that by chance.
 const DEVIATIONS: f64 = 3.0;
 
 /// What a function does differently, with the old and the new figure.
@@ -35,7 +39,7 @@ pub struct Cause<'a> {
     /// In the old profile, if only that has the line.
     pub site: (&'a View<'a>, Site),
     pub callee: Option<(&'a View<'a>, usize)>,
-    pub manner: ChangeKind,
+    pub kind: ChangeKind,
     /// How often the function is entered in each profile, if that is counted and has changed.
     pub entries: Option<[u64; 2]>,
     pub change: i128,
@@ -44,7 +48,7 @@ pub struct Cause<'a> {
 pub struct Causes<'a> {
     /// The largest comes first.
     pub named: Vec<Cause<'a>>,
-    /// What they leave of the change.
+    /// The part of the change that the named causes do not explain.
     pub unexplained: i128,
 }
 
@@ -53,7 +57,7 @@ struct Candidate {
     subject: usize,
     link: Option<usize>,
     term: f64,
-    /// Whether it may only show that the function was asked for other things.
+    /// Whether the term may only be an effect of a change in how the function is called.
     is_doubtful: bool,
 }
 
@@ -62,29 +66,33 @@ impl<'a> Diff<'a> {
         let terms = Terms::new(self);
         let whole = if self.is_normalized { 0 } else { self.growth_of_total() };
         let chosen = choose(self.candidates(&terms), whole as f64);
-        let named: Vec<_> = chosen.into_iter().map(|it| self.describe(it, &terms)).collect();
-        Causes { unexplained: whole - named.iter().map(|it| it.change).sum::<i128>(), named }
+        let named: Vec<_> =
+            chosen.into_iter().map(|candidate| self.describe(candidate, &terms)).collect();
+        Causes { unexplained: whole - named.iter().map(|cause| cause.change).sum::<i128>(), named }
     }
 
     fn candidates(&self, terms: &Terms) -> Vec<Candidate> {
         let noise = Noise::new(self);
         let candidate = |subject: usize, link: Option<usize>, term: f64, [old, new]: [f64; 2]| {
-            let is_doubtful = term.abs() < 2.0 * terms.subjects[subject].upheaval;
-            // Counted calls are no matter of chance, even if their costs are sampled.
-            let is_counted = link.is_some_and(|it: usize| {
-                self.counts_calls() && terms.links[it].counts()[0] != terms.links[it].counts()[1]
+            let is_doubtful = term.abs() < 2.0 * terms.subjects[subject].demand_shift;
+            // A change in a call count is never sampling noise, even if the costs are sampled.
+            let is_counted = link.is_some_and(|link: usize| {
+                self.counts_calls()
+                    && terms.links[link].counts()[0] != terms.links[link].counts()[1]
             });
             let least = if is_counted { 0.0 } else { DEVIATIONS * noise.deviation(old, new) };
             (term.abs() > least.max(0.5)).then_some(Candidate { subject, link, term, is_doubtful })
         };
-        let own = terms.subjects.iter().enumerate().map(|(index, it)| {
-            let [old, new] = it.activities.each_ref().map(|it| it.own());
-            candidate(index, None, it.term, [old * self.scale(), new])
+        let own = terms.subjects.iter().enumerate().map(|(index, subject)| {
+            let [old, new] = subject.activities.each_ref().map(|activity| activity.own());
+            candidate(index, None, subject.term, [old * self.scale(), new])
         });
         let links = terms.links.iter().enumerate();
-        own.chain(links.map(|(index, it)| candidate(it.caller, Some(index), it.term, it.costs)))
-            .flatten()
-            .collect()
+        own.chain(
+            links.map(|(index, link)| candidate(link.caller, Some(index), link.term, link.costs)),
+        )
+        .flatten()
+        .collect()
     }
 
     fn describe(
@@ -94,7 +102,7 @@ impl<'a> Diff<'a> {
     ) -> Cause<'a> {
         let (change, subject, views) =
             (&self.changes[index], &terms.subjects[index], [self.old, self.new]);
-        let nodes = [change.old, change.new].map(|it| it.map(|it| it.node));
+        let nodes = [change.old, change.new].map(|side| side.map(|figures| figures.node));
         let site_in = |side: usize, at: Option<Position>| {
             let (view, node) = (views[side], nodes[side]?);
             let nowhere =
@@ -102,10 +110,10 @@ impl<'a> Diff<'a> {
             Some((view, Site::new(view, node, at.unwrap_or(nowhere))))
         };
         let [was, is] = subject.entries;
-        let (site, manner) = match link.map(|link| &terms.links[link]) {
+        let (site, kind) = match link.map(|link| &terms.links[link]) {
             None => {
                 let side = |side: usize| (views[side], &subject.activities[side]);
-                let factor = subject.pace * self.scale();
+                let factor = subject.work_ratio * self.scale();
                 let in_new = most_changed(side(1), side(0), factor, term.signum());
                 // A line that has lost all its cost is only in the old profile.
                 let in_old =
@@ -117,7 +125,7 @@ impl<'a> Diff<'a> {
                 (
                     site,
                     ChangeKind::OwnCost(
-                        [change.old, change.new].map(|it| it.map_or(0, |it| it.own)),
+                        [change.old, change.new].map(|side| side.map_or(0, |figures| figures.own)),
                     ),
                 )
             }
@@ -129,13 +137,13 @@ impl<'a> Diff<'a> {
                     && (is_recursive
                         || u128::from(old) * u128::from(is.max(1))
                             != u128::from(new) * u128::from(was.max(1)));
-                let manner = match self.counts_calls() && calls_differ {
+                let kind = match self.counts_calls() && calls_differ {
                     true => ChangeKind::Calls([old, new]),
                     false => ChangeKind::CostOfCalls(
-                        link.sites.map(|it| it.map_or(0, |(_, calls)| calls.cost)),
+                        link.sites.map(|site| site.map_or(0, |(_, calls)| calls.cost)),
                     ),
                 };
-                (site_in(side, link.sites[side].map(|(at, _)| at)), manner)
+                (site_in(side, link.sites[side].map(|(at, _)| at)), kind)
             }
         };
         Cause {
@@ -145,24 +153,29 @@ impl<'a> Diff<'a> {
                 .or_else(|| site_in(0, None))
                 .expect("it is in one at least"),
             callee: link.map(|link| self.latest(&self.changes[terms.links[link].callee])),
-            manner,
+            kind,
             entries: (self.counts_calls() && was != is && was.min(is) > 0).then_some([was, is]),
             change: term.round() as i128,
         }
     }
 }
 
-/// A doubtful candidate counts only if the others leave something for it to explain.
+/// Picks the causes to name. A doubtful candidate is taken only if it reduces the change that the
+/// others leave unexplained.
 fn choose(mut candidates: Vec<Candidate>, whole: f64) -> Vec<Candidate> {
     let by_size = |a: &Candidate, b: &Candidate| b.term.abs().total_cmp(&a.term.abs());
     candidates.sort_by(|a, b| a.is_doubtful.cmp(&b.is_doubtful).then(by_size(a, b)));
     let mut rest = whole;
-    candidates.retain(|it| {
-        let is_taken = !it.is_doubtful || (rest - it.term).abs() < rest.abs();
-        rest -= if is_taken { it.term } else { 0.0 };
+    candidates.retain(|candidate| {
+        let is_taken = !candidate.is_doubtful || (rest - candidate.term).abs() < rest.abs();
+        rest -= if is_taken { candidate.term } else { 0.0 };
         is_taken
     });
     candidates.sort_by(by_size);
-    let least = candidates.first().map_or(0.0, |it| LEAST_SHARE * it.term.abs());
-    candidates.into_iter().take(MOST_CAUSES).take_while(|it| it.term.abs() >= least).collect()
+    let least = candidates.first().map_or(0.0, |candidate| LEAST_SHARE * candidate.term.abs());
+    candidates
+        .into_iter()
+        .take(MOST_CAUSES)
+        .take_while(|candidate| candidate.term.abs() >= least)
+        .collect()
 }

@@ -1,9 +1,13 @@
 //! Dividing the change of the total among the places where it starts.
 //!
-//! Had a function not changed, each call to it would cost what a call from that line used to. That
-//! *expected* cost, over all its callers, gives its *pace*: how many times more work it was handed.
-//! What it spends, or hands on, beyond its old figures times its pace is a term. As much enters
-//! each function as it spends and hands on, so the terms add up to the change, also in a recursion.
+//! If a function had not changed, each call to it would cost what a call from that line cost
+//! before. This *expected* cost, summed over all callers and divided by the old cost, is its *work
+//! ratio*: how many times more work it was given. A *term* is the amount by which its self cost, or
+//! the expected cost of one of its calls, exceeds the old figure times the work ratio. The cost
+//! that enters a function equals its self cost plus its calls, so the terms add up to the change,
+//! also in a recursion.
+//!
+//! [`Terms`] holds a [`PairedFunction`] for each function and a [`PairedCall`] for each call site.
 
 use std::cmp::Reverse;
 
@@ -20,18 +24,19 @@ use crate::names::Owner;
 /// Figures that differ by less than this share count as the same.
 const TOLERANCE: f64 = 0.02;
 
-/// A function in both profiles. It is known by its place among the diff's changes.
-pub(super) struct Paired {
+/// A function, with its figures in both profiles. It has the same index as in the diff's changes.
+pub(super) struct PairedFunction {
     pub activities: [Activity; 2],
     pub entries: [u64; 2],
-    pub pace: f64,
-    /// By how much its callers changed what they ask of it, which may take it down other paths.
-    pub upheaval: f64,
+    pub work_ratio: f64,
+    /// How much the expected costs of the calls into it differ from their old costs. A large shift
+    /// may make it run other code, although it did not change itself.
+    pub demand_shift: f64,
     /// The term of its self cost.
     pub term: f64,
 }
 
-pub(super) struct Link {
+pub(super) struct PairedCall {
     pub caller: usize,
     pub callee: usize,
     pub sites: SitePair,
@@ -41,15 +46,15 @@ pub(super) struct Link {
     pub term: f64,
 }
 
-impl Link {
+impl PairedCall {
     pub(super) fn counts(&self) -> [u64; 2] {
         self.sites.map(|site| site.map_or(0, |(_, calls)| calls.count))
     }
 }
 
 pub(super) struct Terms {
-    pub subjects: Vec<Paired>,
-    pub links: Vec<Link>,
+    pub subjects: Vec<PairedFunction>,
+    pub links: Vec<PairedCall>,
     /// Its edges are the links.
     topology: Topology,
     scale: f64,
@@ -60,7 +65,9 @@ impl Terms {
         let mut subject_of = [diff.old, diff.new].map(|view| vec![0; view.graph.nodes().len()]);
         for (subject, change) in diff.changes.iter().enumerate() {
             for (side, figures) in [change.old, change.new].into_iter().enumerate() {
-                figures.into_iter().for_each(|it| subject_of[side][it.node] = subject);
+                if let Some(figures) = figures {
+                    subject_of[side][figures.node] = subject;
+                }
             }
         }
         let (mut terms, counts_calls) = (Self::paired(diff, &subject_of), diff.counts_calls());
@@ -81,9 +88,13 @@ impl Terms {
                 old
             };
         }
-        (0..terms.subjects.len()).for_each(|subject| terms.divide(subject));
+        for subject in 0..terms.subjects.len() {
+            terms.divide(subject);
+        }
         if counts_calls {
-            (0..terms.subjects.len()).for_each(|subject| terms.gather(subject));
+            for subject in 0..terms.subjects.len() {
+                terms.move_terms_to_recursion(subject);
+            }
         }
         terms.lift_out_of_libraries(diff);
         terms
@@ -95,10 +106,10 @@ impl Terms {
         let (mut subjects, mut links, scale) = (Vec::new(), Vec::new(), diff.scale());
         for (caller, change) in diff.changes.iter().enumerate() {
             let figures = [change.old, change.new];
-            let entries = figures.map(|it| it.map_or(0, |it| it.calls));
+            let entries = figures.map(|side| side.map_or(0, |function| function.calls));
             let activities = [0, 1].map(|side| {
                 figures[side]
-                    .map(|it| std::mem::take(&mut activities[side][it.node]))
+                    .map(|function| std::mem::take(&mut activities[side][function.node]))
                     .unwrap_or_default()
             });
             let mut callees: IndexMap<usize, [Vec<_>; 2]> = IndexMap::default();
@@ -107,15 +118,15 @@ impl Terms {
                     callees.entry(subject_of[side][callee]).or_default()[side].push((site, calls));
                 }
             }
-            let pace = match diff.counts_calls() {
+            let work_ratio = match diff.counts_calls() {
                 true => entries[1].max(1) as f64 / entries[0].max(1) as f64,
                 false => scale,
             };
             for (callee, sides) in callees {
-                links.extend(pair_sites(sides, pace).into_iter().map(|sites| {
+                links.extend(pair_sites(sides, work_ratio).into_iter().map(|sites| {
                     let [old, new] =
-                        sites.map(|it| it.map_or(0, |(_, Calls { cost, .. })| cost) as f64);
-                    Link {
+                        sites.map(|site| site.map_or(0, |(_, Calls { cost, .. })| cost) as f64);
+                    PairedCall {
                         caller,
                         callee,
                         sites,
@@ -125,9 +136,16 @@ impl Terms {
                     }
                 }));
             }
-            subjects.push(Paired { activities, entries, pace: 1.0, upheaval: 0.0, term: 0.0 });
+            subjects.push(PairedFunction {
+                activities,
+                entries,
+                work_ratio: 1.0,
+                demand_shift: 0.0,
+                term: 0.0,
+            });
         }
-        let topology = Topology::new(subjects.len(), links.iter().map(|it| (it.caller, it.callee)));
+        let topology =
+            Topology::new(subjects.len(), links.iter().map(|link| (link.caller, link.callee)));
         Self { subjects, links, topology, scale }
     }
 
@@ -138,55 +156,62 @@ impl Terms {
         for link in links {
             link.term = terms.swap_remove(&(link.caller, Some(link.callee))).unwrap_or(0.0);
         }
-        terms.into_iter().for_each(|((subject, _), term)| self.subjects[subject].term += term);
+        for ((subject, _), term) in terms {
+            self.subjects[subject].term += term;
+        }
     }
 
     fn divide(&mut self, index: usize) {
         let incoming = || self.topology.incoming(index).map(|link| &self.links[link]);
-        let [received, expected] =
-            [incoming().map(|it| it.costs[0]).sum::<f64>(), incoming().map(|it| it.expected).sum()];
-        let upheaval = incoming().map(|it| (it.expected - it.costs[0]).abs()).sum();
+        let [received, expected] = [
+            incoming().map(|link| link.costs[0]).sum::<f64>(),
+            incoming().map(|link| link.expected).sum(),
+        ];
+        let demand_shift = incoming().map(|link| (link.expected - link.costs[0]).abs()).sum();
         let subject = &mut self.subjects[index];
         let [old, new] = subject.activities.each_ref();
         let flow = old.flow() * self.scale;
-        subject.upheaval = upheaval;
+        subject.demand_shift = demand_shift;
         if flow == 0.0 {
             // The calls into a new function explain it, as far as it has any.
             subject.term = (new.flow() - expected).max(0.0);
             return;
         }
-        subject.pace = (expected + (flow - received).max(0.0)) / flow.max(received);
-        subject.term = new.own() - subject.pace * old.own() * self.scale;
+        subject.work_ratio = (expected + (flow - received).max(0.0)) / flow.max(received);
+        subject.term = new.own() - subject.work_ratio * old.own() * self.scale;
         for link in self.topology.outgoing(index) {
             let link = &mut self.links[link];
-            link.term = link.expected - subject.pace * link.costs[0];
+            link.term = link.expected - subject.work_ratio * link.costs[0];
         }
     }
 
-    /// In a recursion, the pace lags behind the entries. What did not change for each entry is no
-    /// cause, so its term goes to the largest that is one.
-    fn gather(&mut self, index: usize) {
-        let Paired { activities, entries, .. } = &self.subjects[index];
+    /// In a recursion, the work ratio changes less than the number of entries, which leaves false
+    /// terms. A self cost or a call that is unchanged per entry is no cause, so its term moves to
+    /// the recursive call with the largest term.
+    fn move_terms_to_recursion(&mut self, index: usize) {
+        let PairedFunction { activities, entries, .. } = &self.subjects[index];
         let is_same = |[old, new]: [f64; 2]| {
             let (old, new) = (old * entries[1] as f64, new * entries[0] as f64);
             old > 0.0 && (new - old).abs() <= TOLERANCE * old
         };
-        let is_idle = |&link: &usize| {
+        let is_unchanged = |&link: &usize| {
             !self.topology.is_internal(link)
                 && is_same(self.links[link].counts().map(|it| it as f64))
         };
-        let (idle, active): (Vec<_>, Vec<_>) = self.topology.outgoing(index).partition(is_idle);
-        let own_is_idle = is_same(activities.each_ref().map(Activity::own));
-        let recursive = active.into_iter().filter(|&link| self.topology.is_internal(link));
-        let Some(heir) = recursive.max_by_key(|&link| self.links[link].term.abs() as u128) else {
+        let (unchanged, changed): (Vec<_>, Vec<_>) =
+            self.topology.outgoing(index).partition(is_unchanged);
+        let own_is_unchanged = is_same(activities.each_ref().map(Activity::own));
+        let recursive = changed.into_iter().filter(|&link| self.topology.is_internal(link));
+        let Some(recipient) = recursive.max_by_key(|&link| self.links[link].term.abs() as u128)
+        else {
             return;
         };
         let mut gathered: f64 =
-            idle.into_iter().map(|it| std::mem::take(&mut self.links[it].term)).sum();
-        if own_is_idle {
+            unchanged.into_iter().map(|link| std::mem::take(&mut self.links[link].term)).sum();
+        if own_is_unchanged {
             gathered += std::mem::take(&mut self.subjects[index].term);
         }
-        self.links[heir].term += gathered;
+        self.links[recipient].term += gathered;
     }
 
     /// Gives the terms of each library function to the user's call that changed it most.
@@ -196,18 +221,18 @@ impl Terms {
             view.owner(node) == Owner::User
         };
         let users: Vec<_> = (0..self.subjects.len()).filter(is_users).collect();
-        let ways = Forest::grow(&self.topology, &users, Direction::Outgoing, |link| {
-            let Link { costs: [old, new], expected, .. } = self.links[link];
+        let forest = Forest::grow(&self.topology, &users, Direction::Outgoing, |link| {
+            let PairedCall { costs: [old, new], expected, .. } = self.links[link];
             Some(((new - expected).abs() as u128, (expected - old).abs() as u128, new as u128))
         });
-        for &subject in ways.order.iter().rev() {
-            let Some(way_in) = ways.edge_to[subject] else { continue };
+        for &subject in forest.order.iter().rev() {
+            let Some(entry_call) = forest.edge_to[subject] else { continue };
             let below: f64 = self
                 .topology
                 .outgoing(subject)
-                .map(|it| std::mem::take(&mut self.links[it].term))
+                .map(|link| std::mem::take(&mut self.links[link].term))
                 .sum();
-            self.links[way_in].term += below + std::mem::take(&mut self.subjects[subject].term);
+            self.links[entry_call].term += below + std::mem::take(&mut self.subjects[subject].term);
         }
     }
 }

@@ -30,8 +30,9 @@ impl<'a> Context<'a> {
     }
 }
 
-/// The first quote that is no part of the name, as those of Rust's `&'a T`, Clang's `::'lambda'`,
-/// MSVC's `` `anonymous namespace' ``, Haskell's `go'` and PHP's `require::/it's.php` are.
+/// The position of the first quote that is not part of the function's name. Quotes that are part of
+/// it occur in Rust's `&'a T`, Clang's `::'lambda'`, MSVC's `` `anonymous namespace' ``,
+/// Haskell's `go'` and PHP's `require::/it's.php`.
 fn first_separator(name: &[u8]) -> Option<usize> {
     name.find_byte(b'\'')?;
     let mut is_quoting = false;

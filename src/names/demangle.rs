@@ -35,7 +35,7 @@ pub(crate) fn demangle_with_context(name: &[u8]) -> Cow<'_, [u8]> {
 
 fn rust(symbol: &str) -> Option<String> {
     let demangled = rustc_demangle::try_demangle(symbol).ok()?;
-    let mut text = Bounded::default();
+    let mut text = BoundedString::default();
     if symbol.starts_with("_R") {
         write!(text, "{demangled:#}")
     } else {
@@ -46,33 +46,33 @@ fn rust(symbol: &str) -> Option<String> {
 }
 
 fn cpp(symbol: &str) -> Option<String> {
-    as_cpp_demangle_has_it(with_return_type(symbol).as_deref().unwrap_or(symbol))
+    run_cpp_demangle(with_return_type(symbol).as_deref().unwrap_or(symbol))
 }
 
-fn as_cpp_demangle_has_it(symbol: &str) -> Option<String> {
-    let mut text = Bounded::default();
+fn run_cpp_demangle(symbol: &str) -> Option<String> {
+    let mut text = BoundedString::default();
     let options = cpp_demangle::DemangleOptions::default();
     cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut text, &options).ok()?;
     Some(text.0)
 }
 
 /// cpp_demangle takes the first parameter of a template constructor for a return type, and drops
-/// it. So such a symbol gets one, after its name.
+/// it. So this inserts a `void` return type after the name in such a symbol.
 fn with_return_type(symbol: &str) -> Option<String> {
     const MOST_TRIED: usize = 32;
-    let constructor = ["C1I", "C2I", "C3I"].iter().find_map(|it| symbol.find(it))?;
+    let constructor = ["C1I", "C2I", "C3I"].iter().find_map(|marker| symbol.find(marker))?;
     let ends = symbol[constructor..].match_indices('E').map(|(at, _)| constructor + at + 1);
-    let with_one_char = |end| Some((end, as_cpp_demangle_has_it(&[&symbol[..end], "c"].concat())?));
+    let with_one_char = |end| Some((end, run_cpp_demangle(&[&symbol[..end], "c"].concat())?));
     let (end, probe) = ends.take(MOST_TRIED).find_map(with_one_char)?;
-    // The letters may as well be part of another name. Then the `char` is not lost.
+    // `C1I` may also be part of an ordinary name. Then the test parameter `char` is not dropped.
     let is_lost = probe.ends_with("()") && !probe.starts_with("char ");
     is_lost.then(|| [&symbol[..end], "v", &symbol[end..]].concat())
 }
 
 #[derive(Default)]
-struct Bounded(String);
+struct BoundedString(String);
 
-impl Write for Bounded {
+impl Write for BoundedString {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
         if self.0.len() > LONGEST_RESULT { Err(fmt::Error) } else { Ok(()) }

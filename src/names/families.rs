@@ -6,7 +6,7 @@ use super::Context;
 use crate::model::{Function, FunctionId, Symbols};
 
 /// A *family* is a function with all its levels and contexts. The first of them, its *head*,
-/// speaks for all. With caller contexts, a table by family is a small part of one by function.
+/// represents the family. With caller contexts, there are far fewer families than functions.
 pub(crate) struct FunctionFamilies {
     /// By function.
     families: Vec<u32>,

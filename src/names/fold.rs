@@ -44,7 +44,8 @@ impl Fold {
     }
 }
 
-/// The parameters of an instance depend on its arguments, so they go too. Overloads of a plain function stay.
+/// The name without template arguments. The parameters of an instance depend on those, so they are
+/// dropped too. Overloads of a plain function stay apart.
 fn template_of(name: &[u8]) -> Cow<'_, [u8]> {
     let declaration = Declaration::parse(name);
     let template = declaration.render(Keep::NAME);

@@ -1,4 +1,4 @@
-//! The names that views show: as short as can be without two looking alike.
+//! The names that views show: as short as possible, but no two the same.
 
 use bstr::BStr;
 use rustc_hash::FxHashMap;
@@ -9,12 +9,14 @@ use crate::model::{FileId, FunctionId, IndexSet, Symbols};
 /// A printable label for each of `functions`, which differs from those of other functions.
 pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bool) -> Vec<String> {
     let mut distinct = IndexSet::default();
-    let places: Vec<usize> = functions.iter().map(|&it| distinct.insert_full(it).0).collect();
+    let places: Vec<usize> =
+        functions.iter().map(|&function| distinct.insert_full(function).0).collect();
     let labels = distinct_labels(symbols, &distinct, full_names);
     places.into_iter().map(|place| printable(&labels[place]).into_owned()).collect()
 }
 
-/// Those that would look alike gain the first thing that tells some of them apart, until all differ.
+/// Starts with short names. Equal labels get the first detail that tells some of them apart, until
+/// all differ.
 fn distinct_labels(
     symbols: &Symbols,
     functions: &IndexSet<FunctionId>,
@@ -33,8 +35,12 @@ fn distinct_labels(
         labels.refine(|index| name(index).to_vec());
     }
     for place in [file_or_object, Symbols::object_of] {
-        let stems: FxHashMap<_, _> =
-            labels.alike.iter().flatten().map(|&it| (it, labels.texts[it].clone())).collect();
+        let stems: FxHashMap<_, _> = labels
+            .alike
+            .iter()
+            .flatten()
+            .map(|&index| (index, labels.texts[index].clone()))
+            .collect();
         for components in [1, 2, usize::MAX] {
             labels.refine(|index| {
                 let tail = path_tail(place(symbols, functions[index]), components);
@@ -68,7 +74,9 @@ impl Labels {
         for group in &self.alike {
             let candidates: Vec<_> = group.iter().map(|&index| longer(index)).collect();
             if candidates.iter().any(|candidate| *candidate != candidates[0]) {
-                group.iter().zip(candidates).for_each(|(&index, text)| self.texts[index] = text);
+                for (&index, text) in group.iter().zip(candidates) {
+                    self.texts[index] = text;
+                }
             }
         }
         self.alike = look_alikes(&self.texts, self.alike.iter().flatten().copied());
@@ -77,6 +85,8 @@ impl Labels {
 
 fn look_alikes(labels: &[Vec<u8>], among: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     let mut groups: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
-    among.for_each(|index| groups.entry(&labels[index]).or_default().push(index));
+    for index in among {
+        groups.entry(&labels[index]).or_default().push(index);
+    }
     groups.into_values().filter(|group| group.len() > 1).collect()
 }

@@ -41,5 +41,5 @@ pub(crate) fn nameless_shares(symbols: &Symbols, part: &Part) -> IndexMap<Object
     shares
 }
 
-/// Less than this is the usual share of stubs and stray samples.
+/// A smaller share of nameless code is normal: it comes from stubs and stray samples.
 pub(crate) const LEAST_LOST_SHARE: f64 = 0.01;

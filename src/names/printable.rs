@@ -12,9 +12,9 @@ pub(crate) fn printable(name: &[u8]) -> Cow<'_, str> {
     }
     let mut text = String::new();
     let escape = |text: &mut String, bytes: &[u8]| {
-        bytes
-            .iter()
-            .for_each(|byte| write!(text, "\\x{byte:02x}").expect("a string takes any text"));
+        for byte in bytes {
+            write!(text, "\\x{byte:02x}").expect("a string takes any text");
+        }
     };
     for chunk in name.utf8_chunks() {
         for character in chunk.valid().chars() {

@@ -1,4 +1,5 @@
-//! Names as views show them: without what only a compiler cares for, and with Python's module.
+//! Names as views show them: without the details that only a compiler needs, and with Python's
+//! module.
 
 use bstr::ByteSlice;
 
@@ -10,7 +11,7 @@ pub(crate) fn shown_name(symbols: &Symbols, function: FunctionId, keep: Keep) ->
     let (name, file) = (symbols.name_of(function), symbols.file_of(function));
     // yappi appends the place of each function to its name.
     let place = name.rsplit_once_str(":").and_then(|(rest, _line)| rest.strip_suffix(&**file));
-    let name = place.and_then(|it| it.strip_suffix(b" ")).unwrap_or(name);
+    let name = place.and_then(|rest| rest.strip_suffix(b" ")).unwrap_or(name);
     let short = tidied(Declaration::parse(name).render(keep));
     match python_module(file) {
         Some(module) if !short.starts_with(&[&module[..], b"."].concat()) => {
@@ -26,7 +27,8 @@ pub(crate) fn short_name(name: &[u8]) -> Vec<u8> {
 }
 
 fn tidied(mut name: Vec<u8>) -> Vec<u8> {
-    while let Some(group) = [" [clone .", "[go.shape.", "[...]"].iter().find_map(|it| name.find(it))
+    while let Some(group) =
+        [" [clone .", "[go.shape.", "[...]"].iter().find_map(|opening| name.find(opening))
     {
         let mut depth = 0;
         let length = name[group..].iter().position(|&byte| {
@@ -57,7 +59,7 @@ fn tidied(mut name: Vec<u8>) -> Vec<u8> {
     }
 }
 
-/// Libraries number their ABI so: `std::__cxx11`, `std::__1`, `fmt::v10`, `absl::lts_20230125`.
+/// Whether a scope is an ABI version: `std::__cxx11`, `std::__1`, `fmt::v10`, `absl::lts_20230125`.
 fn is_inline_namespace(outer: &[u8], scope: &[u8]) -> bool {
     let stem = scope.trim_end_with(|it| it.is_ascii_digit() || it == '_');
     scope.last().is_some_and(u8::is_ascii_digit)
@@ -76,9 +78,10 @@ fn python_module(file: &[u8]) -> Option<Vec<u8>> {
     let is_root = |part: &&[u8]| {
         let version = part.strip_prefix(b"python").or_else(|| part.strip_prefix(b"pypy"));
         matches!(*part, b"site-packages" | b"dist-packages" | b"Lib" | b"." | b"..")
-            || version.is_some_and(|it| matches!(it, [b'2' | b'3', b'.', ..]))
+            || version.is_some_and(|version| matches!(version, [b'2' | b'3', b'.', ..]))
     };
-    let is_relative = parts.first().is_some_and(|it| !it.is_empty() && !it.contains(&b':'));
+    let is_relative =
+        parts.first().is_some_and(|first| !first.is_empty() && !first.contains(&b':'));
     let start = match parts.iter().rposition(is_root) {
         Some(root) => root + 1,
         None if is_relative => 0,
@@ -91,18 +94,19 @@ fn python_module(file: &[u8]) -> Option<Vec<u8>> {
 pub(crate) fn class_of(symbols: &Symbols, function: FunctionId) -> Vec<u8> {
     let shown = shown_name(symbols, function, Keep::NAME);
     let mut name = &shown[..];
-    // A closure belongs where the function round it does.
+    // A closure belongs to the class of its enclosing function.
     if let Some((outer, _)) = name.split_once_str(".<locals>") {
         name = outer;
     } else if name.starts_with(b"block ") || name.starts_with(b"rescue ") {
         name = name.split_once_str(" in ").map_or(name, |(_, outer)| outer);
     } else if base_name(symbols.file_of(function)).ends_with(b".go") {
-        let is_closure = |it: &[u8]| {
-            let stem = it.trim_end_with(|it| it.is_ascii_digit());
-            stem.len() < it.len() && matches!(stem, b"" | b"func" | b"gowrap" | b"deferwrap")
+        let is_closure = |part: &[u8]| {
+            let stem = part.trim_end_with(|character| character.is_ascii_digit());
+            stem.len() < part.len() && matches!(stem, b"" | b"func" | b"gowrap" | b"deferwrap")
         };
-        while let Some((outer, _)) =
-            name.rsplit_once_str(".").filter(|it| is_closure(it.1) && it.0.contains(&b'.'))
+        while let Some((outer, _)) = name
+            .rsplit_once_str(".")
+            .filter(|&(outer, last)| is_closure(last) && outer.contains(&b'.'))
         {
             name = outer;
         }

@@ -115,7 +115,7 @@ fn return_type_length(name: &[u8]) -> usize {
                 if is_attached(name, range.start)
                     && !name[..range.start].ends_with(b"decltype") =>
             {
-                // The return type of a generic lambda stands before the function round it.
+                // The return type of a generic lambda comes before its enclosing function.
                 let after = &name[range.end..];
                 return if after[qualifiers_length(after)..].starts_with(b"::") {
                     start
@@ -190,7 +190,7 @@ fn render(name: &[u8], keep: Keep, depth: usize, text: &mut Vec<u8>) {
             _ => text.extend_from_slice(piece),
         }
     }
-    // The call operator of a lambda is the lambda.
+    // Show a lambda's call operator as the lambda itself.
     if depth == 0 && text.ends_with(b"}::operator()") {
         text.truncate(text.len() - b"::operator()".len());
     }

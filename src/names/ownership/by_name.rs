@@ -1,4 +1,4 @@
-//! What the name of a function, weighed against its lines, says about whose code it is.
+//! Who owns a function, judged by its name and by the owners of its lines.
 
 use bstr::ByteSlice;
 
@@ -7,7 +7,8 @@ use super::rules::{is_among, named, native};
 use crate::model::ObjectId;
 use crate::names::{Declaration, Keep};
 
-/// The rule by which a function of C, C++ or Rust is the system's. `header` is its file, if that is.
+/// The rule by which a function of C, C++ or Rust is the system's. `header` is its file, if that
+/// file is the system's.
 pub(super) fn native_rule(
     name: &[u8],
     lines: &LineOwners,
@@ -23,7 +24,7 @@ pub(super) fn native_rule(
     let qualified = declaration.qualified;
     let listed = named(native::NAMES, qualified);
     let by_name = is_rust_library(&declaration).then_some(native::RUST).or(listed);
-    let holds_lambda = || native::LAMBDA_HOSTS.iter().any(|it| name.contains_str(it));
+    let holds_lambda = || native::LAMBDA_HOSTS.iter().any(|host| name.contains_str(host));
     // Without lines, the name must tell whose lambda it is.
     let has_users_lambda = || lines.is_empty() && names_users_lambda(name);
     if listed == Some(native::CXX) && (lines.user.is_some() || has_users_lambda()) && holds_lambda()
@@ -49,15 +50,18 @@ pub(super) fn native_rule(
         })
 }
 
-/// As `boost::…` is in `/usr/include/boost/…`.
+/// Whether the outermost namespace is a folder of the file, as `boost::…` is in
+/// `/usr/include/boost/…`.
 fn is_named_after_folder(name: &[u8], file: &[u8]) -> bool {
     name.split_once_str("::")
         .is_some_and(|(namespace, _)| file.split_str("/").any(|folder| folder == namespace))
 }
 
-/// `std::_Function_handler<void (), main::{lambda()#1}>::_M_invoke`.
+/// Whether the name holds a lambda of the user's, as
+/// `std::_Function_handler<void (), main::{lambda()#1}>::_M_invoke` does.
 fn names_users_lambda(name: &[u8]) -> bool {
-    let scope = name.split_once_str("::{lambda(").and_then(|(it, _)| it.split_once_str("), "));
+    let scope =
+        name.split_once_str("::{lambda(").and_then(|(before, _)| before.split_once_str("), "));
     scope.is_some_and(|(_, scope)| named(native::NAMES, scope).is_none())
 }
 
@@ -80,7 +84,9 @@ fn is_primitives_method(short: &[u8]) -> bool {
     })
 }
 
-/// `<String as From<app::Id>>::from`: the library's own would have `app::Id` in the type too.
+/// Whether a library type implements a trait that names a user's type, as in
+/// `<String as From<app::Id>>::from`. An implementation from the library would have `app::Id` in
+/// the implementing type too.
 fn implements_for_users_type(name: &[u8]) -> bool {
     let implementation = name.strip_prefix(b"<").and_then(|name| name.split_once_str(">::"));
     implementation.and_then(|(inside, _)| inside.split_once_str(" as ")).is_some_and(
@@ -96,7 +102,9 @@ fn paths(name: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn is_standard(path: &[u8]) -> bool {
     let mut segments = path.split_str("::");
     match segments.next().unwrap_or_default() {
-        b"core" | b"alloc" => segments.next().is_some_and(|it| is_among(native::RUST_MODULES, it)),
+        b"core" | b"alloc" => {
+            segments.next().is_some_and(|module| is_among(native::RUST_MODULES, module))
+        }
         first => is_among(native::RUST_CRATES, first),
     }
 }
@@ -107,5 +115,5 @@ pub(super) fn namespaces(short: &[u8]) -> impl Iterator<Item = &[u8]> {
     paths(short)
         .filter(|path| !is_standard(path))
         .take(count)
-        .filter_map(|it| it.split_str("::").next())
+        .filter_map(|path| path.split_str("::").next())
 }

@@ -24,11 +24,12 @@ impl Packages {
         Owner::Package(PackageId(self.0.insert_full(name).0))
     }
 
-    /// Nothing, if each of its functions must be judged alone.
+    /// The owner of a whole object, or `None` if each of its functions must be judged alone.
     pub(super) fn of_object(&mut self, path: &[u8], is_program: bool) -> Option<Owner> {
         let path = &path.strip_suffix(b" (deleted)").unwrap_or(path).replace("\\", "/");
         let is_module = path.starts_with(b"[") && path.ends_with(b"]") && !is_memory_region(path);
-        // OProfile lists the kernel and daemons' libraries as programs, and they stay what they are.
+        // OProfile lists the kernel and daemons' libraries as programs, but they are still the
+        // system's.
         let anywhere = located(&[javascript::OBJECTS, java::OBJECTS], path)
             .or((is_kernel(path) || is_module).then_some(native::KERNEL))
             .or_else(|| located(native::OBJECTS, path));
@@ -54,7 +55,7 @@ impl Packages {
             let name = folder.split_once_str("-").map_or(folder, |(_hash, name)| name);
             BString::from(packages::without_version(name).unwrap_or(name))
         };
-        let is_own = programs.any(|it| in_store(it).map(name) == Some(name(folder)));
+        let is_own = programs.any(|program| in_store(program).map(name) == Some(name(folder)));
         (!is_own).then(|| self.add(name(folder)))
     }
 
@@ -67,12 +68,13 @@ impl Packages {
         if let Some(rule) = located(native::GENERIC_FILES, path).or_else(by_base_name) {
             return Origin::Generic(rule);
         }
-        let installed = packages::installed(path).filter(|it| it != "golang.org/toolchain");
+        let installed = packages::installed(path).filter(|name| name != "golang.org/toolchain");
         let owner = (located(&[native::BUNDLED], path).map(Owner::System))
             .or_else(|| installed.map(|name| self.add(name)))
             .or_else(|| system_file(path).map(Owner::System))
             .or_else(|| Some(self.add(packages::copied(path)?)));
-        // A bare `vector.h` or `mod.rs` may be anyone's, but system headers inline no `.c` file.
+        // A `vector.h` or `mod.rs` without a folder may be anyone's. A `.c` file is the user's,
+        // because system headers inline none.
         let is_users = !is_bare || SOURCES.iter().any(|end| path.ends_with_str(end));
         owner.or(is_users.then_some(Owner::User)).map_or(Origin::Unknown, Origin::Of)
     }
@@ -80,7 +82,7 @@ impl Packages {
 
 fn system_file(path: &[u8]) -> Option<&'static str> {
     let in_windows_python =
-        || path.rsplit_once_str("/Lib/").is_some_and(|it| is_python_module(it.1));
+        || path.rsplit_once_str("/Lib/").is_some_and(|(_, rest)| is_python_module(rest));
     let is_old_node = path.starts_with(javascript::BARE_FOLDER) && path.ends_with(b".js");
     located(native::FILES, path)
         .or_else(|| located(python::FILES, path))
@@ -91,7 +93,8 @@ fn system_file(path: &[u8]) -> Option<&'static str> {
 
 /// Whether a path starts at a module of Python's library, as `re/_parser.py` does.
 pub(super) fn is_python_module(path: &[u8]) -> bool {
-    let first = path.strip_suffix(b".py").and_then(|it| it.split(|it| b"/\\".contains(it)).next());
+    let first =
+        path.strip_suffix(b".py").and_then(|stem| stem.split(|byte| b"/\\".contains(byte)).next());
     first.is_some_and(|module| is_among(python::MODULES, module))
 }
 

@@ -1,4 +1,4 @@
-//! What an object's functions as a whole say about each of them.
+//! Facts about all functions of an object, which help to find the owner of each.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -36,7 +36,8 @@ impl<'a> Census<'a> {
 
     fn add(&mut self, name: &'a [u8], lines: &LineOwners) {
         self.has_lines |= lines.user.is_some();
-        self.has_c_library |= native::STATIC_C_LIBRARY.iter().any(|it| name.starts_with_str(it));
+        self.has_c_library |=
+            native::STATIC_C_LIBRARY.iter().any(|prefix| name.starts_with_str(prefix));
         if !self.has_lines && self.nameless.len() <= Self::MOST_STUBS {
             match Context::parse(name).function {
                 name if is_nameless(name) => _ = self.nameless.insert(name),

@@ -1,4 +1,4 @@
-//! The system's code of the languages with a runtime, which goes by names more than by lines.
+//! Finds the system's code in languages with a runtime, where names say more than source lines.
 
 use bstr::ByteSlice;
 
@@ -25,23 +25,26 @@ impl Languages {
         let paths = || symbols.files().map(|file| symbols.file(file));
         let names = || families.heads().iter().map(|&head| symbols.name_of(head));
         let is_script =
-            |it: &[u8]| [".js", ".mjs", ".cjs", ".ts"].iter().any(|end| it.ends_with_str(end));
-        let is_short =
-            |it: &[u8]| it.ends_with(b".py") && !it.starts_with(b"/") && !it.contains(&b':');
+            |path: &[u8]| [".js", ".mjs", ".cjs", ".ts"].iter().any(|end| path.ends_with_str(end));
+        let is_short = |path: &[u8]| {
+            path.ends_with(b".py") && !path.starts_with(b"/") && !path.contains(&b':')
+        };
         let is_outside = |(path, origin): (&[u8], &Origin)| {
             path.ends_with(b".py") && *origin != Origin::Of(Owner::User)
         };
         Self {
-            has_go: names().any(|it| it.starts_with(b"runtime.") || it == "main.main"),
-            has_rust_main: names().any(|it| it.starts_with(b"std::rt::lang_start")),
-            has_java: names().any(|it| named(&[java::NAMES], it).is_some() && it.contains(&b'.')),
-            has_javascript: paths().any(|it| is_script(it)),
-            has_short_python_paths: !paths().map(|it| &**it).zip(files).any(is_outside)
-                && paths().any(|it| is_short(it) && (it.contains(&b'/') || is_python_module(it))),
+            has_go: names().any(|name| name.starts_with(b"runtime.") || name == "main.main"),
+            has_rust_main: names().any(|name| name.starts_with(b"std::rt::lang_start")),
+            has_java: names()
+                .any(|name| named(&[java::NAMES], name).is_some() && name.contains(&b'.')),
+            has_javascript: paths().any(|path| is_script(path)),
+            has_short_python_paths: !paths().map(|path| &**path).zip(files).any(is_outside)
+                && paths()
+                    .any(|path| is_short(path) && (path.contains(&b'/') || is_python_module(path))),
         }
     }
 
-    /// Marks the files of a library that its path alone does not give away.
+    /// Marks the files of a standard library that cannot be recognised by their path alone.
     pub(super) fn claim_files(&self, symbols: &Symbols, files: &mut [Origin]) {
         for Function { file, name, .. } in symbols.functions().map(|id| symbols.function(id)) {
             let path = symbols.file(file);
@@ -51,7 +54,7 @@ impl Languages {
                     .then_some(python::LIBRARY),
             };
             files[file.index()] =
-                rule.map_or(files[file.index()], |it| Origin::Of(Owner::System(it)));
+                rule.map_or(files[file.index()], |rule| Origin::Of(Owner::System(rule)));
         }
     }
 
@@ -76,14 +79,15 @@ impl Languages {
             // yappi writes `len builtins:0`, with the module for a file.
             _ => name
                 .strip_suffix(b":0")
-                .filter(|it| it.ends_with(file) && !file.ends_with(b".py"))
+                .filter(|stem| stem.ends_with(file) && !file.ends_with(b".py"))
                 .map(|_| python::BUILT_IN),
         };
         rule.or_else(|| named(&[php::NAMES, python::NAMES, ruby::NAMES], name)).map(Owner::System)
     }
 
     fn rule_without_file(&self, name: &[u8], object: ObjectId) -> Option<&'static str> {
-        // A method is `Class.method`, or for perf `LClass;::method`. All else runs them.
+        // A Java method is `Class.method`, or for perf `LClass;::method`. Any other name belongs to
+        // the virtual machine.
         let is_method =
             name.contains_str(";::") || name.contains(&b'.') && !name.contains_str("::");
         let is_machines = self.has_java

@@ -39,12 +39,12 @@ impl Namespaces {
                 *votes.entry(namespace.into()).or_default().entry(owner).or_default() += 1;
             }
         }
-        let elect = |(namespace, votes): (BString, IndexMap<Owner, usize>)| {
+        let majority_owner = |(namespace, votes): (BString, IndexMap<Owner, usize>)| {
             let winner =
                 votes.into_iter().max_by_key(|&(owner, votes)| (votes, owner == Owner::User));
             Some((namespace, winner?.0))
         };
-        Self(votes.into_iter().filter_map(elect).collect())
+        Self(votes.into_iter().filter_map(majority_owner).collect())
     }
 
     /// The owner of a function that is not the system's, and that starts in a file of `origin`.
@@ -54,7 +54,8 @@ impl Namespaces {
         }
         let declaration = Declaration::parse(name);
         let short = declaration.render(Keep::NAME);
-        let owners = namespaces(&short).filter_map(|it| self.0.get(it.as_bstr()).copied());
+        let owners =
+            namespaces(&short).filter_map(|namespace| self.0.get(namespace.as_bstr()).copied());
         let by_name = owners.min_by_key(|&owner| owner != Owner::User);
         let is_trait_method = short.starts_with(b"<");
         match origin {

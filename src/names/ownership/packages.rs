@@ -3,12 +3,12 @@
 use bstr::{BString, ByteSlice};
 
 /// How the name of a package follows from the rest of the path.
-type Naming = fn(&[&[u8]]) -> Option<BString>;
+type NameExtractor = fn(&[&[u8]]) -> Option<BString>;
 
 /// The folders above a package, where `*` is any one.
-type Place = (&'static [&'static str], Naming);
+type PackageLocation = (&'static [&'static str], NameExtractor);
 
-const INSTALLED: &[Place] = &[
+const INSTALLED: &[PackageLocation] = &[
     (&["registry", "src", "*"], versioned),
     (&["share", "cargo", "registry"], versioned),
     (&["git", "checkouts"], hashed),
@@ -32,7 +32,7 @@ const INSTALLED: &[Place] = &[
 ];
 
 /// Packages and the system have such folders too, so these count only where nothing else does.
-const COPIED: &[Place] = &[
+const COPIED: &[PackageLocation] = &[
     (&["vendor"], vendored),
     (&["third_party"], first),
     (&["third-party"], first),
@@ -49,14 +49,16 @@ pub(super) fn copied(path: &[u8]) -> Option<BString> {
 }
 
 /// The innermost wins, as with a package's own `node_modules`.
-fn find(places: &[Place], path: &[u8]) -> Option<BString> {
+fn find(places: &[PackageLocation], path: &[u8]) -> Option<BString> {
     let parts: Vec<&[u8]> = path.split_str("/").collect();
     let at = |start: usize| {
-        places.iter().find_map(|&(folders, naming)| {
+        places.iter().find_map(|&(folders, extract_name)| {
             let (above, rest) = parts[start..].split_at_checked(folders.len())?;
-            let fits =
-                folders.iter().zip(above).all(|(&it, part)| it == "*" || it.as_bytes() == *part);
-            (fits && !rest.is_empty()).then(|| naming(rest)).flatten()
+            let fits = folders
+                .iter()
+                .zip(above)
+                .all(|(&folder, part)| folder == "*" || folder.as_bytes() == *part);
+            (fits && !rest.is_empty()).then(|| extract_name(rest)).flatten()
         })
     };
     (0..parts.len()).rev().find_map(at)
@@ -112,8 +114,8 @@ fn fetched(rest: &[&[u8]]) -> Option<BString> {
 /// Conan 2 cuts a name to five letters and adds a hash, so a header's own folder says more.
 fn conan(rest: &[&[u8]]) -> Option<BString> {
     const HASH: usize = 13;
-    let folder = *rest.iter().find(|&&it| it != b"b")?;
-    match rest.iter().position(|&it| it == b"include") {
+    let folder = *rest.iter().find(|&&part| part != b"b")?;
+    match rest.iter().position(|&part| part == b"include") {
         Some(at) => first(&rest[at + 1..]),
         None => Some(folder[..folder.len().checked_sub(HASH)?].into()),
     }

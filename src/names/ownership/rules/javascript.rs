@@ -6,7 +6,8 @@ pub const ENGINE: &str = "the JavaScript engine";
 
 pub const OBJECTS: Rule = (ENGINE, &["[v8]"]);
 
-/// The system's only in a profile that shows scripts, and else the profiled program.
+/// These are the system's only in a profile that has scripts. Otherwise they are the profiled
+/// program.
 pub const RUNTIMES: Rule = (ENGINE, &["node", "nodejs", "libnode.so*", "deno"]);
 
 /// The same for these names, where a profile has no objects.

@@ -28,11 +28,11 @@ pub(super) fn named(rules: &[Rule], name: &[u8]) -> Option<&'static str> {
         Some(prefix) => name.starts_with(prefix.as_bytes()),
         None => name == entry.as_bytes(),
     };
-    // A profile with caller contexts asks this a million times.
+    // Compare the first byte first: a profile with caller contexts runs this a million times.
     let fits = |entry: &&str| entry.as_bytes().first() == name.first() && fits(entry);
     rules.iter().find(|(_, entries)| entries.iter().any(fits)).map(|&(description, _)| description)
 }
 
 pub(super) fn is_among(words: &[&str], word: &[u8]) -> bool {
-    words.iter().any(|it| it.as_bytes() == word)
+    words.iter().any(|listed| listed.as_bytes() == word)
 }

@@ -34,7 +34,7 @@ pub const LIBRARY_FOLDERS: Rule = (LIBRARY, &[
 /// Nix and Guix install everything in one place, the user's own libraries too.
 pub const STORES: &[&str] = &["/nix/store/", "/gnu/store/"];
 
-/// Libraries that are taken for the system's where the folder says nothing.
+/// Libraries that count as the system's when their folder does not show the owner.
 #[rustfmt::skip]
 pub const LIBRARY_NAMES: Rule = (LIBRARY, &[
     "libz.so*", "libbz2.so*", "liblzma.so*", "libzstd.so*", "libssl.so*", "libcrypto.so*",
@@ -144,5 +144,5 @@ pub const RUST_PRIMITIVES: &[&str] = &[
     "u8", "u16", "u32", "u64", "u128", "usize",
 ];
 
-/// The function of `std::function` that an optimised lambda is the whole body of.
+/// The functions of `std::function` whose whole body is the user's lambda, once that is inlined.
 pub const LAMBDA_HOSTS: &[&str] = &[">::_M_invoke(", ">::_Do_call(", "::__function::__func<"];

@@ -1,4 +1,5 @@
-//! Telling what a stream holds.
+//! Detects the format of a stream. An [`Input`] holds the stream and the [`Content`] that its first
+//! bytes show.
 
 use std::fs::File;
 use std::io::Read;
@@ -85,7 +86,8 @@ impl<'a> Input<'a> {
         Ok(Self { content, advice, stream })
     }
 
-    /// Whether a file, which may be gzipped, is an executable, and so goes with those after it.
+    /// Whether a file, which may be gzipped, is an ELF executable. It must then be read together
+    /// with the files after it.
     pub(crate) fn may_need_others(file: File) -> bool {
         let mut start = [0; 4];
         unpacked(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
@@ -97,7 +99,8 @@ impl<'a> Input<'a> {
         self.content
     }
 
-    /// Has it read as `format`, whatever it looks like. A format of text applies to text only.
+    /// Makes the reader treat it as `format`, whatever it looks like. A text format applies only to
+    /// text.
     pub fn assume(&mut self, format: Format) {
         self.content = match self.content {
             Content::Empty | Content::Executable | Content::Gmon => return,

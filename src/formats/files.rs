@@ -20,7 +20,8 @@ struct Program {
 }
 
 impl Program {
-    /// A rebuild that moves little code passes the checks of the data, so the dates count too.
+    /// Also compares the files' dates, because a rebuild that moves little code passes the checks
+    /// of the data.
     fn read_data(
         &self,
         path: &Path,
@@ -122,7 +123,7 @@ impl FileReader {
         Ok(())
     }
 
-    /// Has the effect of adding the files of `later` here.
+    /// Merges another reader into this one, as if its files had been added here.
     pub(crate) fn absorb(&mut self, mut later: Self) -> Result<(), FileError> {
         self.empty.append(&mut later.empty);
         let Some((first, _)) = later.warnings.first() else { return Ok(()) };
@@ -133,8 +134,9 @@ impl FileReader {
         Ok(())
     }
 
-    /// Whether [`absorb`](Self::absorb) may have matched events otherwise than reading in turn does.
-    /// An event that a formula names is not converted, and a batch sees only its own formulas.
+    /// Whether [`absorb`](Self::absorb) may have matched events differently from reading the files
+    /// one by one. An event that a formula names is not converted to another unit, and a batch of
+    /// files sees only its own formulas.
     pub(crate) fn depends_on_batches(&self) -> bool {
         self.reader.state.builder.has_mixed_units
     }

@@ -6,13 +6,13 @@ use super::Format;
 use super::input::json;
 use super::input::json::json_in;
 
-struct Kind {
-    sign: Sign,
+struct ForeignFormat {
+    signature: ForeignSignature,
     advice: &'static str,
 }
 
-/// How a kind is known by its start.
-enum Sign {
+/// How a kind of file is recognised by its start.
+enum ForeignSignature {
     Bytes(fn(&[u8]) -> bool),
     /// By any of these paths of keys.
     Json(&'static [&'static str]),
@@ -20,40 +20,40 @@ enum Sign {
     Line(fn(&[u8]) -> bool),
 }
 
-const KINDS: &[Kind] = &[
-    Kind {
-        sign: Sign::Bytes(|head| head.starts_with(b"FLR\0")),
+const FOREIGN_FORMATS: &[ForeignFormat] = &[
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(|head| head.starts_with(b"FLR\0")),
         advice: "this is a Java Flight Recorder file; convert it with async-profiler's tool: \
                  jfrconv --cpu -o collapsed app.jfr app.collapsed",
     },
-    Kind {
-        sign: Sign::Bytes(|head| {
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(|head| {
             head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
         }),
         advice: "this is sprof's data on a shared library, which no command converts; record with: \
                  perf record -g ./app && perf2callgrind perf.data",
     },
-    Kind {
-        sign: Sign::Bytes(is_windows_executable),
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(is_windows_executable),
         advice: "this is a Windows executable, and only ELF ones are read; convert gprof's report: \
                  gprof -b app.exe gmon.out | gprof2callgrind",
     },
-    Kind {
-        sign: Sign::Bytes(is_mach_o),
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(is_mach_o),
         advice: "this is a Mach-O executable, and only ELF ones are read; no command converts it",
     },
-    Kind {
-        sign: Sign::Json(&["dhatFileVersion"]),
+    ForeignFormat {
+        signature: ForeignSignature::Json(&["dhatFileVersion"]),
         advice: "this is DHAT's output, which no command converts; record allocations with: \
                  valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
     },
-    Kind {
-        sign: Sign::Json(&["traceEvents", "ph"]),
+    ForeignFormat {
+        signature: ForeignSignature::Json(&["traceEvents", "ph"]),
         advice: "this is a Chrome trace, which no command converts; record with: \
                  node --cpu-prof app.js",
     },
-    Kind {
-        sign: Sign::Json(&[
+    ForeignFormat {
+        signature: ForeignSignature::Json(&[
             "meta.preprocessedProfileVersion",
             "meta.stackwalk",
             "libs.breakpadId",
@@ -62,20 +62,20 @@ const KINDS: &[Kind] = &[
         advice: "this is a Firefox profile, which no command converts; on Linux, record with: \
                  perf record -g ./app && perf2callgrind perf.data",
     },
-    Kind {
-        sign: Sign::Json(&["snapshot.meta"]),
+    ForeignFormat {
+        signature: ForeignSignature::Json(&["snapshot.meta"]),
         advice: "this is a heap snapshot of V8, which no command converts; record with: \
                  node --heap-prof app.js",
     },
-    Kind {
-        sign: Sign::Line(|line| {
+    ForeignFormat {
+        signature: ForeignSignature::Line(|line| {
             matches!(line, b"time_unit: i" | b"time_unit: ms" | b"time_unit: B")
         }),
         advice: "this is Massif's output, which no command converts; record allocations with: \
                  valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
     },
-    Kind {
-        sign: Sign::Line(is_of_pprof_report),
+    ForeignFormat {
+        signature: ForeignSignature::Line(is_of_pprof_report),
         advice: "this is a text report of pprof; give the profile that it was made from, or save \
                  that with: go tool pprof -proto -output app.pb.gz SOURCE",
     },
@@ -83,24 +83,26 @@ const KINDS: &[Kind] = &[
 
 /// The advice for a file that starts with these bytes.
 pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
-    advice(|sign| matches!(sign, Sign::Bytes(is) if is(head)))
+    advice(|signature| matches!(signature, ForeignSignature::Bytes(is) if is(head)))
 }
 
-/// The advice for a text that starts so, unless it is a profile that can be read.
+/// The advice for a text that starts with `head`, unless it is a profile that can be read.
 pub(super) fn text(head: &[u8]) -> Option<&'static str> {
     const LONGEST_HEADING: usize = 20;
     if let Some(head) = json::is_start(head).then_some(head).or_else(|| json_in(head)) {
-        let advice = advice(|sign| matches!(sign, Sign::Json(paths) if json::has_any(head, paths)));
+        let advice = advice(
+            |signature| matches!(signature, ForeignSignature::Json(paths) if json::has_any(head, paths)),
+        );
         return advice.filter(|_| Format::of_json(head).is_none());
     }
     let heading = || head.lines().take(LONGEST_HEADING).map(<[u8]>::trim_ascii);
     // A callgrind file quotes its command, which may have any lines.
-    advice(|sign| matches!(sign, Sign::Line(is) if heading().any(is)))
+    advice(|signature| matches!(signature, ForeignSignature::Line(is) if heading().any(is)))
         .filter(|_| !head.lines().any(|line| line.starts_with(b"events:")))
 }
 
-fn advice(fits: impl Fn(&Sign) -> bool) -> Option<&'static str> {
-    KINDS.iter().find(|kind| fits(&kind.sign)).map(|kind| kind.advice)
+fn advice(fits: impl Fn(&ForeignSignature) -> bool) -> Option<&'static str> {
+    FOREIGN_FORMATS.iter().find(|kind| fits(&kind.signature)).map(|kind| kind.advice)
 }
 
 pub(super) fn is_executable(head: &[u8]) -> bool {
@@ -121,7 +123,8 @@ fn is_mach_o(head: &[u8]) -> bool {
         head,
         [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
             | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..]
-            // For several processors. In place of their number, a Java class has 45 or more.
+            // A universal binary. A Java class has the same magic number, but 45 or more in place
+            // of the number of architectures.
             | [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, 1..45, ..]
     )
 }

@@ -75,13 +75,14 @@ impl Format {
 
     /// The binary format that starts with these bytes.
     pub(super) fn of_bytes(head: &[u8]) -> Option<Self> {
-        let fits = |it: &Self| matches!(&it.0.syntax, Syntax::Binary(it) if (it.starts)(head));
+        let fits = |format: &Self| matches!(&format.0.syntax, Syntax::Binary(binary) if (binary.starts)(head));
         Self::ALL.iter().copied().find(fits)
     }
 
     /// The format of the JSON that starts with this text.
     pub(super) fn of_json(head: &[u8]) -> Option<Self> {
-        let fits = |it: &Self| matches!(&it.0.syntax, Syntax::Json(it) if (it.starts)(head));
+        let fits =
+            |format: &Self| matches!(&format.0.syntax, Syntax::Json(json) if (json.starts)(head));
         Self::ALL.iter().copied().find(fits)
     }
 

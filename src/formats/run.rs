@@ -41,7 +41,8 @@ struct Candidate {
 }
 
 impl Run {
-    /// The run of each of `paths` that has files beside it which are not among them.
+    /// The run of each of `paths`, if that run has further files in the same folder that are not in
+    /// `paths`.
     pub(crate) fn unread_beside(paths: &[PathBuf]) -> Vec<Self> {
         let mut candidates: BTreeMap<_, (&Path, Vec<Candidate>)> = BTreeMap::new();
         for path in paths {
@@ -80,7 +81,8 @@ impl Run {
     }
 
     fn among(path: &Path, mut candidates: Vec<Candidate>) -> Option<Self> {
-        // Every run writes these first names, so they are never left over from an earlier one.
+        // The first file may be the model for the others. Every run overwrites the lowest numbers,
+        // so those are never left over from an earlier run.
         candidates.sort_by_key(|file| (file.suffix.dump, file.suffix.thread, file.path.clone()));
         let with_header = |file: Candidate| {
             let header = first_header(&file.path)??;
@@ -120,7 +122,7 @@ impl Run {
     }
 }
 
-/// The first header of a callgrind file, `Some(None)` for an empty file, and else nothing.
+/// The first header of a callgrind file, `Some(None)` for an empty file, and `None` for any other.
 fn first_header(path: &Path) -> Option<Option<Header>> {
     // A pipe can be read only once.
     let input = Input::open(File::open(path.is_file().then_some(path)?).ok()?).ok()?;

@@ -1,6 +1,6 @@
 //! Reading numbers in the byte order of the machine that wrote them.
 
-/// What is left to read. Reading past its end gives nothing.
+/// The bytes that are left to read. Reading past their end returns `None`.
 #[derive(Clone, Copy)]
 pub(in crate::formats) struct ByteCursor<'a> {
     pub rest: &'a [u8],

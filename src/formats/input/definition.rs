@@ -1,4 +1,5 @@
-//! What the module of each format says about it.
+//! How a format describes itself: a [`Definition`] has its name and its [`Syntax`], which says how
+//! to recognise and read it.
 
 use super::lines::Lines;
 use super::state::ReadState;
@@ -30,7 +31,7 @@ pub(in crate::formats) struct Document {
     pub read: fn(&[u8], &mut ReadState) -> Result<(), Cause>,
 }
 
-/// How a format of lines is known. Lines come without white space at either end.
+/// How a line-based format is recognised. Lines come without white space at either end.
 pub(in crate::formats) enum Signature {
     /// By one line that no other format has. The earliest such line decides.
     Line(fn(&[u8]) -> bool),

@@ -71,7 +71,7 @@ pub(in crate::formats) fn file_and_line(text: &[u8]) -> Option<(&[u8], u32)> {
     Some((&text[..colon], decimal(&text[colon + 1..])?.try_into().ok()?))
 }
 
-/// Whether a line is a rule of hyphens.
+/// Whether a line is a separator made of hyphens.
 pub(in crate::formats) fn is_rule(text: &[u8]) -> bool {
     let text = text.trim_ascii_start();
     text.len() >= 5 && text.iter().all(|&byte| byte == b'-')

@@ -1,4 +1,4 @@
-//! Telling gzip, and unpacking it, at once or on a thread of its own.
+//! Detects gzip and decompresses it, on the calling thread or on a thread of its own.
 
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -57,12 +57,12 @@ impl<R: Read> Read for Gunzip<R> {
 }
 
 /// A stream that another thread unpacks, a few blocks ahead of its reader.
-pub(in crate::formats) struct Inflating {
+pub(in crate::formats) struct ThreadedGunzip {
     blocks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
 }
 
-impl Inflating {
+impl ThreadedGunzip {
     pub(in crate::formats) fn new(source: impl Read + Send + 'static) -> Self {
         const BLOCK: u64 = 256 << 10;
         let (sender, blocks) = sync_channel(4);
@@ -81,7 +81,7 @@ impl Inflating {
     }
 }
 
-impl Read for Inflating {
+impl Read for ThreadedGunzip {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.fill_buf()?.is_empty() {
             let Ok(block) = self.blocks.recv() else { break };

@@ -1,4 +1,4 @@
-//! What the formats in JSON share: a look at text that is not parsed yet, and their error messages.
+//! What the JSON formats share: searching text that is not parsed yet, and error messages.
 
 use std::borrow::Cow;
 
@@ -80,7 +80,7 @@ fn split_string(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-/// The document, which is to be what `description` says.
+/// Parses the document. `description` names the expected format in an error message.
 pub(in crate::formats) fn parse<T: DeserializeOwned>(
     text: &[u8],
     description: &str,

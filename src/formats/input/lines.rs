@@ -1,4 +1,5 @@
-//! The stream of lines that every text reader borrows from.
+//! Splits input into lines for every text reader. [`Lines`] lends one [`Line`] at a time, or a
+//! [`Block`] of many.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -19,8 +20,9 @@ const ESCAPE: u8 = 0x1b;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
-/// A report that is copied from a web page has no-break spaces for all its blanks, or in each run
-/// of them. A single one among plain spaces is part of a name, and stays.
+/// Replaces no-break spaces by plain ones. A report that is copied from a web page has them for all
+/// its blanks, or in each run of blanks. A single one among plain spaces is part of a name, and
+/// stays.
 pub(in crate::formats) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
     let is_in_run = |at: usize| {
         let (before, after) = (&line[..at], &line[at + NO_BREAK_SPACE.len()..]);
@@ -33,7 +35,8 @@ pub(in crate::formats) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
     if is_copied { line.replace(NO_BREAK_SPACE, " ").into() } else { line.into() }
 }
 
-/// A report that passed through `grep --color`, or was saved from a terminal, has `ESC [ 1;31 m`.
+/// Removes colour codes such as `ESC [ 1;31 m`, which a report has if it passed through
+/// `grep --color` or was saved from a terminal.
 pub(in crate::formats) fn without_colors(line: &[u8]) -> Vec<u8> {
     // The crates that strip all escapes also drop bytes that are no UTF-8, which names may hold.
     static COLOR: LazyLock<Regex> =
@@ -137,7 +140,7 @@ impl<'a> Lines<'a> {
         Ok(None)
     }
 
-    /// All lines that are at hand.
+    /// All whole lines that are in the buffer.
     pub(in crate::formats) fn next_block(&mut self) -> Result<Option<Block<'_>>, Cause> {
         if !self.fill()? {
             return Ok(None);
@@ -162,7 +165,7 @@ impl<'a> Lines<'a> {
         self.ending == Some(Ending::Broken)
     }
 
-    /// Whether there is another line.
+    /// Reads until the buffer has a whole line. Returns whether it has one.
     fn fill(&mut self) -> Result<bool, Cause> {
         if self.start == self.whole {
             self.buffer.copy_within(self.whole..self.end, 0);

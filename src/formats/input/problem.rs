@@ -27,7 +27,7 @@ impl<C: Into<Cause>> From<C> for Error {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The bytes could not be had.
+    /// The input could not be read.
     #[error(transparent)]
     Io(#[from] io::Error),
     /// A sum is too large.
@@ -68,7 +68,8 @@ pub struct Warning {
     pub is_note: bool,
     /// Whether it says that the input is cut short.
     pub is_cut: bool,
-    /// What the parts of the input must say from now on, since a warning does not pass through a pipe.
+    /// The caveat to record in the input's parts. It is stored in the profile, so it reaches the
+    /// next command in a pipe, which a warning does not.
     pub(in crate::formats) caveat: Option<Caveat>,
     text: String,
     /// The place in the code that raised it, which is what makes two warnings the same kind.
@@ -146,7 +147,7 @@ impl Warnings {
         }
     }
 
-    /// A line among the rows of a report is none of them.
+    /// Warns of a line among the rows of a report that is not a valid row.
     pub(in crate::formats) fn unreadable(&mut self, line: &super::lines::Line) {
         if line.is_unterminated {
             self.cut_short(line.number, "its last line is incomplete");

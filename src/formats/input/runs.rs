@@ -8,7 +8,8 @@ use crate::model::{Builder, Evidence, OpenPart};
 /// A process and its command.
 pub(in crate::formats) type RunKey = (u64, Option<BString>);
 
-/// Callgrind spreads a run over files, and a level in any of them speaks for all.
+/// Callgrind spreads a run over several files. A recursion level in any of them shows that all were
+/// recorded with levels.
 #[derive(Default)]
 pub(in crate::formats) struct Runs(FxHashMap<RunKey, RunParts>);
 
@@ -16,7 +17,7 @@ pub(in crate::formats) struct Runs(FxHashMap<RunKey, RunParts>);
 struct RunParts {
     parts: FxHashMap<[Option<u64>; 2], OpenPart>,
     shows_level: bool,
-    /// A dump came twice, so these are several runs that had the same process id.
+    /// A dump occurred twice, so these are several runs that had the same process id.
     is_ambiguous: bool,
 }
 
@@ -34,7 +35,8 @@ impl Runs {
         dumps.is_ambiguous |= dumps.parts.insert(place, part).is_some();
     }
 
-    /// `places` are those that the builder gave when it absorbed that of `later`.
+    /// Merges `later` into this. `places` is what the builder returned when it absorbed the builder
+    /// of `later`.
     pub(in crate::formats) fn absorb(&mut self, later: Self, places: &[OpenPart]) {
         for (run, RunParts { parts, shows_level, is_ambiguous }) in later.0 {
             let dumps = self.0.entry(run).or_default();
@@ -48,7 +50,9 @@ impl Runs {
 
     pub(in crate::formats) fn share_levels(&self, builder: &mut Builder) {
         for dumps in self.0.values().filter(|dumps| dumps.shows_level && !dumps.is_ambiguous) {
-            dumps.parts.values().for_each(|part| builder.set_evidence(part, Evidence::Levels));
+            for part in dumps.parts.values() {
+                builder.set_evidence(part, Evidence::Levels);
+            }
         }
     }
 }

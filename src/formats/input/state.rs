@@ -1,4 +1,4 @@
-//! What the module of each format fills.
+//! The state that the reader of each format adds to.
 
 use std::borrow::Cow;
 
@@ -52,7 +52,8 @@ impl ReadState {
         Function { object, file, name: symbols.add_name(&name) }
     }
 
-    /// Numbers a function apart from its `namesakes` first, so that what the fold joins stays joined.
+    /// Adds a function. It is first numbered among its `namesakes`, the functions with the same
+    /// name, and then folded, so that functions that the fold joins stay joined.
     pub(in crate::formats) fn add_namesake(
         &mut self,
         unfolded: Function,

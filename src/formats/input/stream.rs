@@ -1,4 +1,4 @@
-//! A stream of bytes whose start has been looked at.
+//! A byte stream whose first bytes, the *head*, can be examined before it is read.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::gzip::{Compression, Inflating, sniff, unpacked};
+use super::gzip::{Compression, ThreadedGunzip, sniff, unpacked};
 use super::problem::Cause;
 
-/// How much of an input its format is told by.
+/// How many bytes of an input are examined to detect its format.
 const HEAD: u64 = 128 << 10;
 
 /// The limit for an input that is read whole, once it is unpacked.
@@ -19,9 +19,9 @@ pub(in crate::formats) type Source<'a> = Box<dyn Read + 'a>;
 
 pub(in crate::formats) struct Stream<'a> {
     head: Vec<u8>,
-    /// It starts with the head again.
+    /// The whole stream, including the head.
     source: Source<'a>,
-    /// The file that it may come from unchanged.
+    /// The file behind the stream, if that is known and is not compressed.
     file: Option<File>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Stream<'a> {
         file: Option<File>,
     ) -> io::Result<Self> {
         match sniff(source)? {
-            (Compression::Gzip, source) => Self::open(Inflating::new(source)),
+            (Compression::Gzip, source) => Self::open(ThreadedGunzip::new(source)),
             (Compression::None, source) => Ok(Self { file, ..Self::open(source)? }),
         }
     }

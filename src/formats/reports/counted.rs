@@ -6,7 +6,8 @@ use crate::formats::input::state::ReadState;
 use crate::graph::{CountedCall, share_by_count};
 use crate::model::{Call, FunctionId, Header, IndexSet, Marks, Overflow, Position};
 
-/// Gathers one part of one event, and gives its calls their cost when it is complete.
+/// Collects one part with one event. When it is complete, the calls get their costs from their
+/// counts.
 #[derive(Default)]
 pub(super) struct CountedProfile {
     costs: Vec<(FunctionId, Position, u64)>,

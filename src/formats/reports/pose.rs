@@ -51,17 +51,18 @@ struct PathRow {
 }
 
 impl PathRow {
-    /// Whether it is one of the emulator's own top rows, and no function.
-    fn is_cover(&self) -> bool {
+    /// Whether it is one of the top rows that the emulator adds, which are not functions.
+    fn is_synthetic_root(&self) -> bool {
         let is_top = self.parent.is_none() && self.depth.is_none_or(|depth| depth == 0);
         is_top && matches!(&self.name[..], b"functions" | b"interrupts" | b"overflow")
     }
 
     fn is_overflow(&self) -> bool {
-        self.is_cover() && self.name == "overflow"
+        self.is_synthetic_root() && self.name == "overflow"
     }
 
-    /// Each is another function that was already running when profiling began.
+    /// Each row named `partial` is a different function that was already running when profiling
+    /// began.
     fn is_partial(&self) -> bool {
         self.name == "partial"
     }
@@ -94,7 +95,7 @@ impl Columns {
 
     fn row(&self, text: &[u8], line: u64) -> Option<PathRow> {
         let fields: Vec<_> = fields(text).collect();
-        // A row that stops within its last needed figure must not pass for whole.
+        // Reject a row that is cut off within its last needed figure.
         let needed = [self.name, self.calls, self.own, self.inclusive].into_iter().max()?;
         fields.get((needed + 1).min(self.count - 1))?;
         let number = |column: Option<usize>| match column.map(|column| fields.get(column)) {
@@ -169,16 +170,17 @@ fn parents(rows: &[PathRow], state: &mut ReadState) -> Vec<Option<usize>> {
 }
 
 fn functions(rows: &[PathRow], state: &mut ReadState) -> Vec<FunctionId> {
-    // A real function keeps its name, and a cover of the same name is numbered after it.
+    // A real function keeps its name, and a synthetic root of the same name is numbered after it.
     let mut functions = vec![FunctionId::UNKNOWN; rows.len()];
     let (mut namesakes, mut by_name) = (Namesakes::default(), FxHashMap::default());
-    for covers in [false, true] {
-        for (row, id) in rows.iter().zip(&mut functions).filter(|(row, _)| row.is_cover() == covers)
+    for synthetic in [false, true] {
+        for (row, id) in
+            rows.iter().zip(&mut functions).filter(|(row, _)| row.is_synthetic_root() == synthetic)
         {
             let function =
                 Function { name: state.builder.symbols.add_name(&row.name), ..Function::default() };
             let mut add = || state.add_namesake(function, &mut namesakes);
-            *id = if covers || row.is_partial() {
+            *id = if synthetic || row.is_partial() {
                 add()
             } else {
                 *by_name.entry(function).or_insert_with(add)
@@ -214,8 +216,9 @@ fn parents_first(nodes: &[Node]) -> Option<Vec<usize>> {
 
 /// The rows whose inclusive cost has cycles that neither they nor their children account for.
 fn excesses(rows: &[PathRow], nodes: &[Node]) -> Vec<(usize, u64)> {
-    let mut left: Vec<_> = nodes.iter().map(|it| it.inclusive.saturating_sub(it.own)).collect();
-    for (node, parent) in nodes.iter().filter_map(|it| Some((it, it.parent?))) {
+    let mut left: Vec<_> =
+        nodes.iter().map(|node| node.inclusive.saturating_sub(node.own)).collect();
+    for (node, parent) in nodes.iter().filter_map(|node| Some((node, node.parent?))) {
         left[parent] = left[parent].saturating_sub(node.inclusive);
     }
     // `overflow` counts nested calls repeatedly, and a `partial` may count interrupts again.
@@ -223,8 +226,8 @@ fn excesses(rows: &[PathRow], nodes: &[Node]) -> Vec<(usize, u64)> {
     left.into_iter().enumerate().filter(|&(at, left)| left > 0 && is_real(&rows[at])).collect()
 }
 
-/// Hangs the cycles of `overflow` below the rows that they are missing from.
-/// Tells whether that accounts for all that are missing; if not, it changes nothing.
+/// Moves the cycles of `overflow` below the rows that they are missing from. Returns whether that
+/// accounts for all missing cycles; if not, it changes nothing.
 fn place_overflow(rows: &[PathRow], nodes: &mut Vec<Node>) -> bool {
     let excesses = excesses(rows, nodes);
     let missing: u128 = excesses.iter().map(|&(_, cycles)| u128::from(cycles)).sum();
@@ -287,7 +290,7 @@ fn add_records(rows: &[PathRow], state: &mut ReadState) -> Result<(), Overflow> 
         ),
     }
     for (at, node) in nodes.iter().enumerate() {
-        if node.own == 0 && rows.get(at).is_some_and(PathRow::is_cover) {
+        if node.own == 0 && rows.get(at).is_some_and(PathRow::is_synthetic_root) {
             continue;
         }
         state.builder.enter(&part, node.function)?;

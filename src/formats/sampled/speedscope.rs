@@ -9,7 +9,7 @@ use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::fields::decimal;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::declared::Declared;
+use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{Event, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
@@ -19,7 +19,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     syntax: Syntax::Json(Document { starts, read }),
 };
 
-/// Any one of the long arrays may be all that is seen.
+/// The start of a file may show only one of the long arrays, so any one is enough.
 fn starts(head: &[u8]) -> bool {
     let arrays = ["shared.frames", "profiles.samples", "profiles.weights", "profiles.events"];
     json::has_any(head, &arrays)
@@ -113,13 +113,13 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     }
     let frames = frames(&file.shared.frames, state);
     for (place, thread) in (1..).zip(&file.profiles) {
-        let mut tallies =
-            Tallies { frames: &frames, unit: thread.unit, stacks: Stacks::default(), state };
+        let mut builder =
+            ThreadStacks { frames: &frames, unit: thread.unit, stacks: Stacks::default(), state };
         match thread.kind {
-            Kind::Sampled => tallies.add_samples(thread)?,
-            Kind::Evented => tallies.add_timeline(thread)?,
+            Kind::Sampled => builder.add_samples(thread)?,
+            Kind::Evented => builder.add_timeline(thread)?,
         }
-        let stacks = tallies.stacks;
+        let stacks = builder.stacks;
         let part = state.builder.open_part(thread.header(place));
         state.builder.add_stacks(&part, &stacks)?;
     }
@@ -128,10 +128,16 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
 
 /// py-spy has a frame for each line, so a function is only its name and file.
 fn frames(shared: &[SharedFrame], state: &mut ReadState) -> Vec<Frame> {
-    let files: Vec<_> =
-        shared.iter().map(|it| json::path_of(it.file.as_ref().map_or(&[], |it| it))).collect();
+    let files: Vec<_> = shared
+        .iter()
+        .map(|frame| json::path_of(frame.file.as_ref().map_or(&[], |url| url)))
+        .collect();
     let declared: Vec<_> = (shared.iter().zip(&files))
-        .map(|(frame, file)| Declared { name: &frame.name, file, ..Declared::default() })
+        .map(|(frame, file)| DeclaredFunction {
+            name: &frame.name,
+            file,
+            ..DeclaredFunction::default()
+        })
         .collect();
     let functions = state.declare(&declared);
     let frame = |(frame, function): (&SharedFrame, FunctionId)| {
@@ -143,7 +149,8 @@ fn frames(shared: &[SharedFrame], state: &mut ReadState) -> Vec<Frame> {
 }
 
 impl Thread {
-    /// A thread goes by its place in the file, unless its name is like `Process 7 Thread (8) "main"`.
+    /// A thread's id is its place in the file, unless its name is like
+    /// `Process 7 Thread (8) "main"`.
     fn header(&self, place: u64) -> Header {
         let name = self.name.as_ref().map_or(&[][..], |name| name.trim_ascii());
         let number_after = |label: &str| {
@@ -161,14 +168,14 @@ impl Thread {
 }
 
 /// The stacks of one thread, while they are gathered.
-struct Tallies<'a> {
+struct ThreadStacks<'a> {
     frames: &'a [Frame],
     unit: Unit,
     stacks: Stacks,
     state: &'a mut ReadState,
 }
 
-impl Tallies<'_> {
+impl ThreadStacks<'_> {
     fn add_samples(&mut self, thread: &Thread) -> Result<(), Cause> {
         let (Some(samples), Some(weights)) = (&thread.samples, &thread.weights) else {
             return Err(Cause::invalid("a sampled profile needs `samples` and `weights`"));
@@ -219,7 +226,8 @@ impl Tallies<'_> {
                     self.stacks.tally_mut(stack).add_samples(1)?;
                     open.push(stack);
                 }
-                Action::Close if open.pop().is_some_and(|it| self.stacks.frame(it) == shared) => {}
+                Action::Close
+                    if open.pop().is_some_and(|stack| self.stacks.frame(stack) == shared) => {}
                 Action::Close => {
                     return Err(Cause::invalid(format_args!(
                         "the event at {at} closes frame {frame}, which is not the innermost open one"

@@ -9,7 +9,7 @@ const ANONYMOUS: &[u8] = b"(anonymous)";
 
 /// The empty text and 0 stand for what is unknown.
 #[derive(Clone, Copy, Default)]
-pub(in crate::formats) struct Declared<'a> {
+pub(in crate::formats) struct DeclaredFunction<'a> {
     pub object: &'a [u8],
     pub file: &'a [u8],
     pub name: &'a [u8],
@@ -17,9 +17,10 @@ pub(in crate::formats) struct Declared<'a> {
     pub column: u32,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> DeclaredFunction<'a> {
     fn identity(&self) -> [&'a [u8]; 3] {
-        // A callgrind file keeps no blank at either end, as the name of a regular expression has it.
+        // The name of a regular expression may have a blank at either end, which a callgrind file
+        // cannot keep.
         let name = self.name.trim_ascii();
         [self.object, self.file, if name.is_empty() { ANONYMOUS } else { name }]
     }
@@ -28,11 +29,22 @@ impl<'a> Declared<'a> {
 impl ReadState {
     /// The id of each function. Different ones that share object, file and name become
     /// `name:LINE`, or `name:LINE:COLUMN` if they share the line too.
-    pub(in crate::formats) fn declare(&mut self, functions: &[Declared]) -> Vec<FunctionId> {
-        let lines = differing(functions.iter().map(|it| (it.identity(), (it.line, it.column))));
-        let columns = differing(functions.iter().map(|it| ((it.identity(), it.line), it.column)));
-        let id = |function: &Declared| {
-            let (identity @ [object, file, name], Declared { line, column, .. }) =
+    pub(in crate::formats) fn declare(
+        &mut self,
+        functions: &[DeclaredFunction],
+    ) -> Vec<FunctionId> {
+        let lines = differing(
+            functions
+                .iter()
+                .map(|function| (function.identity(), (function.line, function.column))),
+        );
+        let columns = differing(
+            functions
+                .iter()
+                .map(|function| ((function.identity(), function.line), function.column)),
+        );
+        let id = |function: &DeclaredFunction| {
+            let (identity @ [object, file, name], DeclaredFunction { line, column, .. }) =
                 (function.identity(), *function);
             let place = match (lines[&identity], columns[&(identity, line)]) {
                 (false, _) => String::new(),

@@ -45,7 +45,8 @@ impl<'a> Disassembly<'a> {
         Ok(Self { symbols: SymbolTable::of_all(&file, None), file })
     }
 
-    /// The functions that hold its addresses, or without symbols the stretches where they lie close.
+    /// The address ranges of the functions that hold the recorded addresses. Without symbols,
+    /// nearby addresses are joined into ranges.
     pub(crate) fn ranges(&self, recorded: &Recorded) -> Vec<Range<u64>> {
         const NEAR: u64 = 4096;
         let mut ranges: Vec<Range<u64>> = Vec::new();
@@ -55,7 +56,7 @@ impl<'a> Disassembly<'a> {
             match (symbol, ranges.last_mut()) {
                 (_, Some(last)) if last.contains(&address) && symbol.is_some() => {}
                 (None, Some(last)) if address.saturating_sub(last.end) < NEAR => last.end = end,
-                _ => ranges.push(symbol.map_or(address..end, |it| it.range.clone())),
+                _ => ranges.push(symbol.map_or(address..end, |symbol| symbol.range.clone())),
             }
         }
         ranges
@@ -68,11 +69,13 @@ impl<'a> Disassembly<'a> {
         listings: &[(Range<u64>, Vec<u8>)],
     ) -> Option<Vec<Instruction>> {
         let sections = Sections::of(&self.file).ok();
-        let map = sections.as_ref().and_then(|it| SourceMap::new(it, None).ok());
+        let map = sections.as_ref().and_then(|sections| SourceMap::new(sections, None).ok());
         let mut instructions: Vec<Instruction> = Vec::new();
         for (range, listing) in listings {
-            for (address, text) in
-                listing.lines().filter_map(instruction).filter(|it| range.contains(&it.0))
+            for (address, text) in listing
+                .lines()
+                .filter_map(instruction)
+                .filter(|(address, _)| range.contains(address))
             {
                 if let Some(previous) = instructions.last_mut() {
                     previous.end = previous.end.min(address);
@@ -87,16 +90,20 @@ impl<'a> Disassembly<'a> {
                 });
             }
         }
-        let is_start =
-            |address| instructions.binary_search_by_key(&address, |it| it.address).is_ok();
+        let is_start = |address| {
+            instructions.binary_search_by_key(&address, |instruction| instruction.address).is_ok()
+        };
         let has_line = |address, (file, line): (&BStr, u32)| {
-            let frames =
-                map.as_ref().filter(|_| line > 0).map(|it| it.frames(address)).unwrap_or_default();
+            let frames = map
+                .as_ref()
+                .filter(|_| line > 0)
+                .map(|map| map.frames(address))
+                .unwrap_or_default();
             let mut known = frames
                 .iter()
-                .filter(|it| base_name(it.file.as_bytes()) == base_name(file))
+                .filter(|frame| base_name(frame.file.as_bytes()) == base_name(file))
                 .peekable();
-            known.peek().is_none() || known.any(|it| it.line == line)
+            known.peek().is_none() || known.any(|frame| frame.line == line)
         };
         let homes = self.homes(recorded);
         let fits = |(&address, &line): (&u64, &(&BStr, u32))| {
@@ -105,7 +112,7 @@ impl<'a> Disassembly<'a> {
                 && (homes.is_empty() || homes.iter().any(|home| home.contains(&address)))
         };
         // Profilers and debug information differ at a few addresses even in the same build.
-        let misfits = recorded.lines.iter().filter(|&it| !fits(it)).count();
+        let misfits = recorded.lines.iter().filter(|&entry| !fits(entry)).count();
         (misfits <= recorded.lines.len() / 4 && !instructions.is_empty()).then_some(instructions)
     }
 
@@ -114,8 +121,8 @@ impl<'a> Disassembly<'a> {
         let name = without_build_suffixes(recorded.name);
         let symbols = self.symbols.all().iter().filter(|_| !recorded.is_ever_inlined);
         symbols
-            .filter(|it| without_build_suffixes(&demangle(&it.name)) == name)
-            .map(|it| it.range.clone())
+            .filter(|symbol| without_build_suffixes(&demangle(&symbol.name)) == name)
+            .map(|symbol| symbol.range.clone())
             .collect()
     }
 }

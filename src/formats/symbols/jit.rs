@@ -1,9 +1,9 @@
-//! The names that compilers at run time give to one function in each of their tiers.
+//! The names that JIT compilers give to one function in each of their optimisation tiers.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::declared::Declared;
+use super::declared::DeclaredFunction;
 use crate::formats::input::fields::file_and_line;
 use crate::formats::input::state::ReadState;
 use crate::model::{Function, FunctionId, IndexSet, Position};
@@ -23,9 +23,9 @@ pub(in crate::formats) fn without_java_tier(name: &[u8]) -> (&[u8], bool) {
 ///
 /// Which of them share a name is known only at the end, so until then each has a provisional id.
 #[derive(Default)]
-pub(in crate::formats) struct Scripts(IndexSet<FunctionId>);
+pub(in crate::formats) struct ScriptFunctions(IndexSet<FunctionId>);
 
-impl Scripts {
+impl ScriptFunctions {
     /// The provisional id and the first line of a function, if the symbol is one of V8's.
     pub(in crate::formats) fn add(
         &mut self,
@@ -34,7 +34,7 @@ impl Scripts {
         state: &mut ReadState,
     ) -> Option<(FunctionId, Position)> {
         let (text, symbols) = (without_v8_tier(symbol)?, &mut state.builder.symbols);
-        let Declared { file, line, .. } = declared(text);
+        let DeclaredFunction { file, line, .. } = declared(text);
         let (object, file) = (symbols.add_object(object), symbols.add_file(file));
         let name = symbols.add_name(text);
         let function = symbols.add_function(Function { object, file, name });
@@ -51,8 +51,10 @@ impl Scripts {
         let texts =
             self.0.iter().map(|&id| (symbols.object_of(id).to_vec(), symbols.name_of(id).to_vec()));
         let texts: Vec<_> = texts.collect();
-        let functions: Vec<_> =
-            texts.iter().map(|(object, text)| Declared { object, ..declared(text) }).collect();
+        let functions: Vec<_> = texts
+            .iter()
+            .map(|(object, text)| DeclaredFunction { object, ..declared(text) })
+            .collect();
         self.0.iter().copied().zip(state.declare(&functions)).collect()
     }
 }
@@ -69,15 +71,15 @@ fn without_v8_tier(symbol: &[u8]) -> Option<&[u8]> {
 }
 
 /// `name file:line:column`. Names and paths may both hold blanks, and old versions give no column.
-fn declared(text: &[u8]) -> Declared<'_> {
+fn declared(text: &[u8]) -> DeclaredFunction<'_> {
     let located = || {
         let (rest, last) = file_and_line(text)?;
         let (rest, line, column) =
-            file_and_line(rest).map_or((rest, last, 0), |it| (it.0, it.1, last));
+            file_and_line(rest).map_or((rest, last, 0), |(rest, line)| (rest, line, last));
         let blank = rest.find(" /").or_else(|| rest.rfind_byte(b' '))?;
         let (name, file) = (&rest[..blank], &rest[blank + 1..]);
         let file = file.strip_prefix(b"file://").unwrap_or(file);
-        Some(Declared { name, file, line, column, ..Declared::default() })
+        Some(DeclaredFunction { name, file, line, column, ..DeclaredFunction::default() })
     };
-    located().unwrap_or(Declared { name: text, ..Declared::default() })
+    located().unwrap_or(DeclaredFunction { name: text, ..DeclaredFunction::default() })
 }

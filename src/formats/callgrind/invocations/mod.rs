@@ -1,22 +1,26 @@
 //! Whole stacks from Xdebug's blocks.
 //!
 //! Xdebug writes a block when an invocation returns, so a block with k calls is the parent of the
-//! last k blocks that have none yet. Until then nothing tells whose they are, so each waits apart.
+//! last k blocks that have no parent yet. Until then their caller is unknown, so each is kept as a
+//! tree of its own.
+//!
+//! [`Invocations`] keeps those trees in [`PendingTrees`], encoded on [`PackedStack`]s. [`Paths`]
+//! adds up their equal paths and turns them into stacks.
 
 mod packed;
 mod paths;
 
 use crate::formats::input::state::ReadState;
 use crate::model::{Call, Frame, FunctionId, IndexSet, OpenPart, Overflow, Position, Symbols};
-use packed::Packed;
+use packed::PackedStack;
 use paths::{Paths, push_node};
 
 /// The memory for invocations that wait for their caller.
 const BUDGET_MIB: usize = 96;
 /// The distinct call paths in one run.
 const MOST_PATHS: usize = 500_000;
-/// The bytes that a tree may have beyond twice its merged size. See [`Forest::end_block`].
-const SLACK: usize = 512;
+/// The bytes that a tree may have beyond twice its merged size. See [`PendingTrees::end_block`].
+const MERGE_SLACK_BYTES: usize = 512;
 
 /// Why a run gives no stacks.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -29,33 +33,33 @@ enum NoStacksReason {
     TooManyPaths,
 }
 
-/// Follows the blocks of one run, until a setback.
-pub(super) struct Invocations(Result<Forest, NoStacksReason>);
+/// Builds stacks from the blocks of one run, or holds the reason why it had to stop.
+pub(super) struct Invocations(Result<PendingTrees, NoStacksReason>);
 
 impl Invocations {
     pub(super) fn new(events: usize) -> Self {
-        Self(Ok(Forest { figures: vec![0; 1 + events], ..Forest::default() }))
+        Self(Ok(PendingTrees { figures: vec![0; 1 + events], ..PendingTrees::default() }))
     }
 
     /// Ends the current block, and starts one of `function`.
     #[inline(never)]
     pub(super) fn start_block(&mut self, function: FunctionId, symbols: &Symbols) {
-        self.attempt(|forest| {
-            forest.end_block(symbols)?;
-            forest.function = function;
+        self.attempt(|trees| {
+            trees.end_block(symbols)?;
+            trees.function = function;
             Ok(())
         });
     }
 
     #[inline(never)]
     pub(super) fn add_cost(&mut self, position: Position, costs: &[u64]) {
-        self.attempt(|forest| forest.add_cost(position, costs));
+        self.attempt(|trees| trees.add_cost(position, costs));
     }
 
     /// Takes no cost: Xdebug clamps memory line by line, so only self costs add up.
     #[inline(never)]
     pub(super) fn add_call(&mut self, call: &Call, site: Position, symbols: &Symbols) {
-        self.attempt(|forest| forest.add_call(call, site, symbols));
+        self.attempt(|trees| trees.add_call(call, site, symbols));
     }
 
     /// The run has a record that Xdebug never writes.
@@ -66,11 +70,11 @@ impl Invocations {
 
     /// Gives the stacks to their part, or says why there are none.
     pub(super) fn attach(self, part: &OpenPart, state: &mut ReadState) -> Result<(), Overflow> {
-        match self.0.and_then(|forest| forest.finish(&state.builder.symbols)) {
+        match self.0.and_then(|trees| trees.finish(&state.builder.symbols)) {
             Ok((paths, frames)) => state.builder.attach_stacks(part, &paths.into_stacks(&frames)?),
-            Err(setback) => {
+            Err(reason) => {
                 state.warnings.note(format_args!(
-                    "{setback}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"
+                    "{reason}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"
                 ));
                 Ok(())
             }
@@ -78,23 +82,24 @@ impl Invocations {
     }
 
     #[inline]
-    fn attempt(&mut self, step: impl FnOnce(&mut Forest) -> Result<(), NoStacksReason>) {
-        if let Ok(forest) = &mut self.0
-            && let Err(setback) = step(forest)
+    fn attempt(&mut self, step: impl FnOnce(&mut PendingTrees) -> Result<(), NoStacksReason>) {
+        if let Ok(trees) = &mut self.0
+            && let Err(reason) = step(trees)
         {
-            self.0 = Err(setback);
+            self.0 = Err(reason);
         }
     }
 }
 
 /// The invocations that have no caller yet, each with all that ran below it.
 #[derive(Default)]
-struct Forest {
+struct PendingTrees {
     frames: IndexSet<Frame>,
     /// The trees, as [`paths`] lays them out.
-    tape: Packed,
-    /// For each tree: its function's name, its bytes, and the most that a merge within it has left.
-    roots: Packed,
+    tape: PackedStack,
+    /// For each tree: its function's name, its size in bytes, and the largest size of a merged tree
+    /// within it.
+    roots: PackedStack,
     // The current block.
     function: FunctionId,
     /// The frame of its self cost.
@@ -102,10 +107,10 @@ struct Forest {
     /// Its count of calls, which is 1, and its self costs.
     figures: Vec<u64>,
     /// For each of its calls: the callee's name, and the frame of the site.
-    calls: Packed,
+    calls: PackedStack,
 }
 
-impl Forest {
+impl PendingTrees {
     fn add_cost(&mut self, position: Position, costs: &[u64]) -> Result<(), NoStacksReason> {
         if self.own_frame.is_some() {
             return Err(NoStacksReason::OtherOrder);
@@ -145,7 +150,7 @@ impl Forest {
             (start, subtrees, merged) = (start - bytes, subtrees + 1, merged.max(merged_within));
         }
         push_node(&mut self.tape, &self.figures, subtrees, frame);
-        if self.tape.bytes() - start > 2 * merged + SLACK {
+        if self.tape.bytes() - start > 2 * merged + MERGE_SLACK_BYTES {
             Paths::pop(&mut self.tape, start, self.figures.len())?.push(&mut self.tape);
             merged = self.tape.bytes() - start;
         }
@@ -153,7 +158,8 @@ impl Forest {
         self.check_budget()
     }
 
-    /// Whatever still waits is a root: `{main}`, what ran after it, or what a dead run left.
+    /// Each tree that still has no caller is a root: `{main}`, code that ran after it, or calls
+    /// whose caller never returned because the run was killed.
     fn finish(mut self, symbols: &Symbols) -> Result<(Paths, IndexSet<Frame>), NoStacksReason> {
         self.end_block(symbols)?;
         Ok((Paths::pop(&mut self.tape, 0, self.figures.len())?, self.frames))

@@ -5,9 +5,9 @@ use crate::model::leb128::MORE;
 
 /// LEB128, with the bytes of each number in reverse, so that it is read from the top.
 #[derive(Default)]
-pub(super) struct Packed(Vec<u8>);
+pub(super) struct PackedStack(Vec<u8>);
 
-impl Packed {
+impl PackedStack {
     pub(super) fn bytes(&self) -> usize {
         self.0.len()
     }
@@ -29,7 +29,9 @@ impl Packed {
 
     #[inline]
     pub(super) fn push_all<const N: usize>(&mut self, numbers: [usize; N]) {
-        numbers.into_iter().for_each(|number| self.push(number as u64));
+        for number in numbers {
+            self.push(number as u64);
+        }
     }
 
     /// Undoes a [`push_all`](Self::push_all).
@@ -45,13 +47,15 @@ impl Packed {
 
 #[cfg(test)]
 mod tests {
-    use super::Packed;
+    use super::PackedStack;
 
     #[test]
     fn numbers_of_every_length_come_back_in_reverse() {
         let numbers = (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit, u64::MAX >> bit]);
-        let mut packed = Packed::default();
-        numbers.clone().for_each(|number| packed.push(number));
+        let mut packed = PackedStack::default();
+        for number in numbers.clone() {
+            packed.push(number);
+        }
         assert!(std::iter::from_fn(|| packed.pop()).eq(numbers.rev()));
     }
 }

@@ -1,19 +1,22 @@
-//! Call trees in two forms: packed on a tape, and as a table in which equal paths are added up.
+//! Call trees in two forms: encoded on a stack of numbers (the *tape*), and as a table in which
+//! equal paths are added up.
 //!
-//! On the tape a node lies on top of its subtrees. It has the site of the call to each, the upper
-//! subtree's first; then its self costs, its count of calls, its count of subtrees, and its frame.
-//! So a caller adopts the trees below it without moving them.
+//! On the tape, a node is pushed after its subtrees. It consists of the call site of each subtree,
+//! the topmost subtree's first; then its self costs, its count of calls, its count of subtrees, and
+//! its frame. So a caller can become the parent of the trees below it without moving them.
 
-use super::packed::Packed;
+use super::packed::PackedStack;
 use super::{MOST_PATHS, NoStacksReason};
 use crate::model::{Frame, IndexSet, Overflow, StackId, Stacks, Tree};
 
-const WHOLE: &str = "the tape holds whole nodes";
+const TAPE_INVARIANT: &str = "the tape holds whole nodes";
 
 /// Ends a node whose subtrees and sites are on the tape.
 #[inline]
-pub(super) fn push_node(tape: &mut Packed, figures: &[u64], subtrees: usize, frame: usize) {
-    figures.iter().rev().for_each(|&figure| tape.push(figure));
+pub(super) fn push_node(tape: &mut PackedStack, figures: &[u64], subtrees: usize, frame: usize) {
+    for &figure in figures.iter().rev() {
+        tape.push(figure);
+    }
     tape.push_all([subtrees, frame]);
 }
 
@@ -36,18 +39,18 @@ pub(super) struct Paths {
 impl Paths {
     /// Takes the trees above the first `start` bytes off the tape.
     pub(super) fn pop(
-        tape: &mut Packed,
+        tape: &mut PackedStack,
         start: usize,
         width: usize,
     ) -> Result<Self, NoStacksReason> {
-        // Most tables are small and many, so growing them would take longer than filling them.
+        // There are many small tables, and growing one would take longer than filling it.
         let room = ((tape.bytes() - start) / (width + 3)).min(1024);
         let mut paths = Tree::with_capacity(room);
         let mut figures = Vec::with_capacity(room * width);
-        let mut awaited = Packed::default();
+        let mut awaited = PackedStack::default();
         while tape.bytes() > start {
             let [caller, site] = awaited.pop_all().unwrap_or_default();
-            let [subtrees, frame] = tape.pop_all().expect(WHOLE);
+            let [subtrees, frame] = tape.pop_all().expect(TAPE_INVARIANT);
             let step = Step { site: site as u32, frame: frame as u32 };
             let index = paths.push(caller.checked_sub(1), step);
             if figures.len() < paths.len() * width {
@@ -58,10 +61,10 @@ impl Paths {
             }
             for sum in &mut figures[index * width..][..width] {
                 // If this overflows, so does the total of the records, which is an error.
-                *sum = sum.saturating_add(tape.pop().expect(WHOLE));
+                *sum = sum.saturating_add(tape.pop().expect(TAPE_INVARIANT));
             }
             for _ in 0..subtrees {
-                let [site] = tape.pop_all().expect(WHOLE);
+                let [site] = tape.pop_all().expect(TAPE_INVARIANT);
                 awaited.push_all([index + 1, site]);
             }
         }
@@ -69,7 +72,7 @@ impl Paths {
     }
 
     /// Puts a table of one tree back on the tape.
-    pub(super) fn push(&self, tape: &mut Packed) {
+    pub(super) fn push(&self, tape: &mut PackedStack) {
         let mut first_callee = vec![None; self.paths.len()];
         let mut next_sibling = first_callee.clone();
         for (index, caller) in
@@ -77,7 +80,8 @@ impl Paths {
         {
             next_sibling[index] = first_callee[caller].replace(index);
         }
-        let callees = |of: usize| std::iter::successors(first_callee[of], |&it| next_sibling[it]);
+        let callees =
+            |of: usize| std::iter::successors(first_callee[of], |&callee| next_sibling[callee]);
         let mut unwritten = vec![(0, false)];
         while let Some((index, are_callees_written)) = unwritten.pop() {
             if are_callees_written {
@@ -104,7 +108,7 @@ impl Paths {
         // By path: the stack below its function.
         let mut below: Vec<Option<StackId>> = Vec::with_capacity(self.paths.len());
         for (index, (caller, step, ())) in self.paths.iter().enumerate() {
-            below.push(caller.map(|it| stacks.push(below[it], frames[step.site as usize])));
+            below.push(caller.map(|caller| stacks.push(below[caller], frames[step.site as usize])));
             let stack = stacks.push(below[index], frames[step.frame as usize]);
             let (tally, figures) = (stacks.tally_mut(stack), self.figures(index));
             tally.add_calls(figures[0])?;

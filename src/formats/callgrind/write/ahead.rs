@@ -1,9 +1,10 @@
-//! Work that other cores do ahead of the one that needs its results in order.
+//! Runs work on worker threads, and hands the results to the calling thread in order.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, sync_channel};
 
-/// Enough to keep the taker busy. Each result takes memory while it waits.
+/// The most results that are made in advance: enough to keep the calling thread busy. Each takes
+/// memory while it waits.
 const MOST_AHEAD: usize = 6;
 
 /// Calls `take` with what `make` gives for each item, in their order.

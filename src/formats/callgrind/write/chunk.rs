@@ -1,6 +1,7 @@
 //! The records of some functions as text, with gaps for the names.
 //!
-//! The id of a name depends on all that comes before it. The rest can be spelled on any core.
+//! The id of a name depends on all output before it. The rest can be formatted on any thread. So an
+//! [`OutputChunk`] notes a [`Mention`] for each gap, and the writer fills the gaps in order.
 
 use super::text::Text;
 use crate::formats::callgrind::{
@@ -66,7 +67,8 @@ impl<'a> OutputChunk<'a> {
         }
     }
 
-    /// The name of such a function says all that a comment would.
+    /// The name of an inner recursion level, such as `f'2`, already says what a marker comment
+    /// would.
     fn is_inner_level(&self, function: FunctionId) -> bool {
         Context::is_inner_level(self.symbols.name_of(function))
     }

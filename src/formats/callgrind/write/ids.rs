@@ -17,7 +17,9 @@ impl Ids {
     }
 
     pub(super) fn clear(&mut self) {
-        self.used.drain(..).for_each(|index| self.ids[index] = 0);
+        for index in self.used.drain(..) {
+            self.ids[index] = 0;
+        }
     }
 
     pub(super) fn get(&self, index: usize) -> Option<u64> {

@@ -1,4 +1,4 @@
-//! The spelling of names and numbers. `write!` would take several times as long.
+//! Fast formatting of names and numbers. `write!` would take several times as long.
 
 use std::io::{self, Write};
 
@@ -60,7 +60,7 @@ impl Text {
         if columns.line { self.add(" ").number(line.into()) } else { self }
     }
 
-    /// Spells the digits that lie one in each byte, without leading zeros.
+    /// Writes a number that is given as one digit in each byte, without leading zeros.
     #[inline]
     fn digits(&mut self, digits: u64) -> &mut Self {
         self.padded_digits(digits, (digits | 1).leading_zeros() / 8)

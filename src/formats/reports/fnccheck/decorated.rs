@@ -45,7 +45,9 @@ pub(super) fn read(
             }
         } else if let Some((head, are_callers)) = head.filter(|_| references(text).next().is_some())
         {
-            references(text).for_each(|other| report.relate(head, other, are_callers));
+            for other in references(text) {
+                report.relate(head, other, are_callers);
+            }
         } else if text.ends_with(b":") {
             head = None;
         }
@@ -71,7 +73,7 @@ fn references(text: &[u8]) -> impl Iterator<Item = usize> {
     text.find_iter("[").filter_map(|start| {
         let (before, rest) = (&text[..start], &text[start + 1..]);
         let (digits, after) = rest.split_at(rest.find_not_byteset(b"0123456789")?);
-        let is_in_name = ["(*) ", "(&) "].iter().any(|it| before.ends_with_str(it))
+        let is_in_name = ["(*) ", "(&) "].iter().any(|prefix| before.ends_with_str(prefix))
             || matches!(after.strip_prefix(b"]")?, [b')' | b'>' | b'[', ..]);
         decimal(digits).filter(|_| !is_in_name)?.try_into().ok()
     })

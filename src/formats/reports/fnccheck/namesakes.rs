@@ -5,27 +5,28 @@ use rustc_hash::FxHashMap;
 
 use super::report::Report;
 
-/// Among more namesakes than this, an item is compared only with some whose calls are still open.
+/// If more rows than this share a name, an item is compared only with some whose calls are not all
+/// assigned yet.
 const MOST_COMPARED: usize = 64;
 
 /// A caller or callee, as listed under the row `head`.
-pub(super) struct Item {
+pub(super) struct ListedCall {
     pub head: usize,
     pub is_caller: bool,
     pub count: u64,
     pub name: BString,
 }
 
-impl Item {
+impl ListedCall {
     /// The callee and the caller, if the item means `row`.
     fn ends(&self, row: usize) -> (usize, usize) {
         if self.is_caller { (self.head, row) } else { (row, self.head) }
     }
 }
 
-/// Turns items into arcs. Of several rows, an item means the one whose calls are not all
-/// accounted for, and whose time best fills what the caller has left unexplained.
-pub(super) fn resolve(items: &[Item], report: &mut Report) {
+/// Turns items into arcs. If several rows have an item's name, it means the one that still has
+/// unassigned calls, and whose time is closest to the caller's unexplained time.
+pub(super) fn resolve(items: &[ListedCall], report: &mut Report) {
     let Report { rows, arcs, .. } = report;
     let mut rows_named: FxHashMap<&BString, Vec<usize>> = FxHashMap::default();
     for (index, row) in rows.iter().enumerate() {
@@ -38,10 +39,11 @@ pub(super) fn resolve(items: &[Item], report: &mut Report) {
         (rows[callee].inclusive / rows[callee].calls.max(1)).saturating_mul(count)
     };
 
-    // What is certain comes first, and then the callers that have the least room for a mistake.
-    let mut items: Vec<&Item> = items.iter().collect();
+    // Items with a unique name come first, and then those whose head has the least unexplained
+    // time.
+    let mut items: Vec<&ListedCall> = items.iter().collect();
     items.sort_by_key(|item| {
-        (rows_named.get(&item.name).is_some_and(|it| it.len() > 1), time_left[item.head])
+        (rows_named.get(&item.name).is_some_and(|rows| rows.len() > 1), time_left[item.head])
     });
     for item in items {
         let mut candidates = rows_named.get_mut(&item.name);

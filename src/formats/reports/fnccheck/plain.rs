@@ -65,7 +65,9 @@ pub(super) fn read(
             (Some(Section::CallGraph), _) => {
                 let indexes: Option<Vec<_>> = words(text).map(index).collect();
                 if let (Some(indexes), Some((head, are_callers))) = (indexes, head) {
-                    indexes.into_iter().for_each(|other| report.relate(head, other, are_callers));
+                    for other in indexes {
+                        report.relate(head, other, are_callers);
+                    }
                 } else {
                     head = parse_head(text);
                     if head.is_none() {

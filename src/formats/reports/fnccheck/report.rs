@@ -1,4 +1,4 @@
-//! What all layouts say, and the calls that follow from it.
+//! The data that all report layouts share, and the calls that are made from it.
 
 use bstr::BString;
 
@@ -109,13 +109,15 @@ impl Report {
 
         let mut header = Header::new([Event::new(MICROSECONDS)]);
         header.process = self.process;
-        self.program.iter().for_each(|program| header.set_program(program));
+        if let Some(program) = &self.program {
+            header.set_program(program);
+        }
         profile.add_records(header, state)
     }
 }
 
-/// Shares a function's calls among the arcs into it, each with one at least, and tells whether
-/// that took estimating. The table's column is right where the counts of arcs are not.
+/// Shares a function's calls among the arcs into it, at least one each, and returns whether the
+/// counts are estimates. If the arcs disagree with the table's count, the table is trusted.
 fn counts(
     row: &FunctionRow,
     arcs: &[(usize, Option<usize>, Arc)],

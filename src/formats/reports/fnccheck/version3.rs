@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::namesakes::{Item, resolve};
+use super::namesakes::{ListedCall, resolve};
 use super::report::{FunctionRow, Report};
 use super::second_report;
 use crate::formats::Cause;
@@ -50,7 +50,7 @@ pub(super) fn read(
         } else if let Some((head, is_caller)) = head {
             awaits_list = false;
             let listed = parse_items(text);
-            items.extend(listed.map(|(count, name)| Item {
+            items.extend(listed.map(|(count, name)| ListedCall {
                 head,
                 is_caller,
                 count,

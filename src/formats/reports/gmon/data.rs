@@ -42,13 +42,17 @@ pub(super) struct Histogram<'a> {
 }
 
 impl Histogram<'_> {
-    /// glibc takes half as many bytes for its bins as there is code, rounded up. It then cuts their
-    /// ratio to whole 65,536ths, so in a large program bins lie further on than the file suggests.
+    /// The scale from addresses to bins, if glibc wrote the histogram. glibc uses half as many
+    /// bytes for its bins as there is code, rounded up. It then rounds their ratio down to a
+    /// multiple of 1/65,536, so in a large program the bins cover higher addresses than the header
+    /// suggests.
     fn scale_of_glibc(&self) -> Option<u128> {
         let (code, bytes) =
             (self.range.end.checked_sub(self.range.start)?, self.bin_count.checked_mul(2)?);
         let is_glibcs = bytes < code && bytes.checked_sub(code / 2)? < 16;
-        is_glibcs.then(|| (bytes as f32 / code as f32 * 65_536.0) as u128).filter(|&it| it > 0)
+        is_glibcs
+            .then(|| (bytes as f32 / code as f32 * 65_536.0) as u128)
+            .filter(|&scale| scale > 0)
     }
 
     /// The addresses and samples of each bin that has any. As in gprof, bins start at even addresses.
@@ -56,8 +60,9 @@ impl Histogram<'_> {
         let units = u128::from(self.range.end.saturating_sub(self.range.start) / 2);
         let scale = self.scale_of_glibc();
         let start = move |bin: u128| {
-            let unit = scale
-                .map_or(units * bin / u128::from(self.bin_count), |it| (bin << 16).div_ceil(it));
+            let unit = scale.map_or(units * bin / u128::from(self.bin_count), |scale| {
+                (bin << 16).div_ceil(scale)
+            });
             self.range.start.saturating_add(2 * unit as u64)
         };
         let mut bins = self.target.cursor(self.bins);
@@ -77,7 +82,8 @@ pub(super) struct Arc {
     pub count: u64,
 }
 
-/// It borrows the bins, so that no count in the file decides how much is allocated.
+/// The records of one file. It borrows the bins, so that no count in the file decides how much is
+/// allocated.
 #[derive(Default)]
 pub(super) struct Data<'a> {
     pub histograms: Vec<Histogram<'a>>,
@@ -85,12 +91,13 @@ pub(super) struct Data<'a> {
     pub is_cut_short: bool,
 }
 
-enum Stop {
+enum ParseError {
     CutShort,
     Invalid(&'static str),
 }
 
-const FOREIGN: Stop = Stop::Invalid("it is damaged, or has another word size or byte order");
+const WRONG_LAYOUT: ParseError =
+    ParseError::Invalid("it is damaged, or has another word size or byte order");
 
 impl<'a> Data<'a> {
     pub(super) fn parse(bytes: &'a [u8], target: Target) -> Result<Self, &'static str> {
@@ -103,15 +110,15 @@ impl<'a> Data<'a> {
         };
         match result {
             Ok(()) => Ok(data),
-            Err(Stop::CutShort) => Ok(Self { is_cut_short: true, ..data }),
-            Err(Stop::Invalid(problem)) => Err(problem),
+            Err(ParseError::CutShort) => Ok(Self { is_cut_short: true, ..data }),
+            Err(ParseError::Invalid(problem)) => Err(problem),
         }
     }
 
-    fn read_gnu(&mut self, fields: &mut Fields<'a>) -> Result<(), Stop> {
+    fn read_gnu(&mut self, fields: &mut Fields<'a>) -> Result<(), ParseError> {
         fields.take(GNU_MAGIC.len() as u64)?;
         if fields.number(4)? != 1 {
-            return Err(FOREIGN);
+            return Err(WRONG_LAYOUT);
         }
         fields.take(12)?;
         while !fields.cursor.rest.is_empty() {
@@ -128,13 +135,13 @@ impl<'a> Data<'a> {
                     let pairs = fields.number(4)?;
                     fields.take(pairs * 2 * fields.target.pointer_size as u64)?;
                 }
-                _ => return Err(FOREIGN),
+                _ => return Err(WRONG_LAYOUT),
             }
         }
         Ok(())
     }
 
-    fn read_bsd(&mut self, fields: &mut Fields<'a>) -> Result<(), Stop> {
+    fn read_bsd(&mut self, fields: &mut Fields<'a>) -> Result<(), ParseError> {
         let length = fields.cursor.rest.len();
         let range = fields.pointer()?..fields.pointer()?;
         let size_with_header = fields.number(4)?;
@@ -145,7 +152,7 @@ impl<'a> Data<'a> {
             fields.take(12)?;
         }
         let header_size = (length - fields.cursor.rest.len()) as u64;
-        let bin_count = size_with_header.checked_sub(header_size).ok_or(FOREIGN)? / 2;
+        let bin_count = size_with_header.checked_sub(header_size).ok_or(WRONG_LAYOUT)? / 2;
         self.read_bins(fields, range, bin_count, rate, b"seconds")?;
         while !fields.cursor.rest.is_empty() {
             self.read_arc(fields, fields.target.pointer_size)?;
@@ -160,9 +167,11 @@ impl<'a> Data<'a> {
         bin_count: u64,
         rate: u32,
         unit: &'a [u8],
-    ) -> Result<(), Stop> {
+    ) -> Result<(), ParseError> {
         if bin_count > range.end.saturating_sub(range.start) {
-            return Err(Stop::Invalid("its histogram claims more bins than it covers addresses"));
+            return Err(ParseError::Invalid(
+                "its histogram claims more bins than it covers addresses",
+            ));
         }
         let available = fields.cursor.rest;
         let bins = fields.take(2 * bin_count);
@@ -171,7 +180,7 @@ impl<'a> Data<'a> {
         bins.map(drop)
     }
 
-    fn read_arc(&mut self, fields: &mut Fields, count_size: usize) -> Result<(), Stop> {
+    fn read_arc(&mut self, fields: &mut Fields, count_size: usize) -> Result<(), ParseError> {
         self.arcs.push(Arc {
             from: fields.pointer()?,
             to: fields.pointer()?,
@@ -188,15 +197,15 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn take(&mut self, size: u64) -> Result<&'a [u8], Stop> {
-        self.cursor.take(size).ok_or(Stop::CutShort)
+    fn take(&mut self, size: u64) -> Result<&'a [u8], ParseError> {
+        self.cursor.take(size).ok_or(ParseError::CutShort)
     }
 
-    fn number(&mut self, size: usize) -> Result<u64, Stop> {
-        self.cursor.number(size).ok_or(Stop::CutShort)
+    fn number(&mut self, size: usize) -> Result<u64, ParseError> {
+        self.cursor.number(size).ok_or(ParseError::CutShort)
     }
 
-    fn pointer(&mut self) -> Result<u64, Stop> {
+    fn pointer(&mut self) -> Result<u64, ParseError> {
         self.number(self.target.pointer_size)
     }
 }

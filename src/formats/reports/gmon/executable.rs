@@ -51,11 +51,15 @@ impl Executable {
     /// For each function in a bin: its first address there, and how many of the bytes are its own.
     pub(super) fn code_in(&self, bin: Range<u64>) -> Vec<(u64, u64)> {
         let symbols = self.symbols.all();
-        let first = symbols.partition_point(|it| it.range.start <= bin.start).saturating_sub(1);
-        let near = symbols[first..].iter().take_while(|it| it.range.start < bin.end);
-        let overlaps = near.map(|it| it.range.start.max(bin.start)..it.range.end.min(bin.end));
-        let pieces: Vec<_> =
-            overlaps.filter(|it| !it.is_empty()).map(|it| (it.start, it.end - it.start)).collect();
+        let first =
+            symbols.partition_point(|symbol| symbol.range.start <= bin.start).saturating_sub(1);
+        let near = symbols[first..].iter().take_while(|symbol| symbol.range.start < bin.end);
+        let overlaps =
+            near.map(|symbol| symbol.range.start.max(bin.start)..symbol.range.end.min(bin.end));
+        let pieces: Vec<_> = overlaps
+            .filter(|overlap| !overlap.is_empty())
+            .map(|overlap| (overlap.start, overlap.end - overlap.start))
+            .collect();
         if pieces.is_empty() { vec![(bin.start, 1)] } else { pieces }
     }
 
@@ -70,7 +74,8 @@ impl Executable {
             }
             _ => None,
         };
-        // Through a register, or through memory at no, a short or a long distance from one.
+        // A call through a register, or through memory at a register plus no offset, or an 8-bit or
+        // a 32-bit one.
         let indirect = |end: u64| match self.code_before(end) {
             [.., 0xff, 0xd0..=0xd7 | 0x10..=0x13 | 0x16 | 0x17] => Some(end - 2),
             [.., 0xff, 0x50..=0x53 | 0x55..=0x57, _] => Some(end - 3),

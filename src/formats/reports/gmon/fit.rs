@@ -12,12 +12,13 @@ use super::data::{Arc, Data};
 use crate::formats::symbols::elf::Destination;
 
 /// The first sign that the data is of another build.
-pub(super) fn misfit(executable: &Executable, data: &Data) -> Option<&'static str> {
+pub(super) fn find_mismatch(executable: &Executable, data: &Data) -> Option<&'static str> {
     if !data.histograms.iter().all(|histogram| executable.could_have_sampled(&histogram.range)) {
         return Some("it covers other addresses than the code has");
     }
     // An address beyond the histogram lies in a shared library that was built with `-pg`.
-    let is_covered = |address| data.histograms.iter().all(|it| it.range.contains(&address));
+    let is_covered =
+        |address| data.histograms.iter().all(|histogram| histogram.range.contains(&address));
     let arcs = || data.arcs.iter().filter(|arc| is_covered(arc.to));
     if arcs().any(|arc| executable.symbols.index_at(arc.to).is_none()) {
         return Some("it has calls to addresses where no function is");
@@ -28,19 +29,20 @@ pub(super) fn misfit(executable: &Executable, data: &Data) -> Option<&'static st
     let Some(mcounts) = arcs().map(|arc| executable.callee_before(arc.to)).collect() else {
         return Some("it has calls that enter a function at another place than the code does");
     };
-    let mut calls = Calls { executable, mcounts, passes_on: FxHashMap::default() };
+    let mut calls = CallChecker { executable, mcounts, tail_calls: FxHashMap::default() };
     let mut within_program = arcs().filter(|arc| is_covered(arc.from));
     (!within_program.all(|arc| calls.could_make(arc)))
         .then_some("it has calls that the code does not make")
 }
 
-/// Whether two functions could have changed places without a [`misfit`]: they have one size, and
-/// their calls lie so close that the data does not tell them apart.
+/// Whether two functions could have swapped addresses without causing a [`find_mismatch`]: they have the
+/// same size, and their call sites are so close that the data does not tell them apart.
 pub(in crate::formats) fn could_hide_a_swap(executable: &Executable, bytes: &[u8]) -> bool {
     let Ok(data) = Data::parse(bytes, executable.target) else { return false };
     let mut callee_by_site_and_size = FxHashMap::default();
     data.arcs.iter().any(|arc| {
-        let Some(Range { start, end }) = executable.symbols.at(arc.to).map(|it| it.range.clone())
+        let Some(Range { start, end }) =
+            executable.symbols.at(arc.to).map(|symbol| symbol.range.clone())
         else {
             return false;
         };
@@ -48,43 +50,48 @@ pub(in crate::formats) fn could_hide_a_swap(executable: &Executable, bytes: &[u8
     })
 }
 
-struct Calls<'a> {
+struct CallChecker<'a> {
     executable: &'a Executable,
     /// The ways in which functions call `mcount`.
     mcounts: FxHashSet<Destination>,
-    /// By function: the answer of [`may_pass_on`](Self::may_pass_on).
-    passes_on: FxHashMap<u64, bool>,
+    /// By function: the answer of [`may_tail_call`](Self::may_tail_call).
+    tail_calls: FxHashMap<u64, bool>,
 }
 
-impl Calls<'_> {
+impl CallChecker<'_> {
     fn could_make(&mut self, arc: &Arc) -> bool {
         let executable = self.executable;
         let start_of = |address| executable.symbols.at(address).map(|symbol| symbol.range.start);
         executable.return_addresses(arc.from).any(|end| match executable.callee_before(end) {
-            // A signal handler or a coroutine returns to the start of the C library's code for that.
-            None => start_of(end) == Some(end) && self.may_pass_on(end),
+            // A signal handler or a coroutine has no call. Its return address is the start of a
+            // helper function in the C library.
+            None => start_of(end) == Some(end) && self.may_tail_call(end),
             Some(Destination::Computed) => true,
             Some(known) if self.mcounts.contains(&known) => false,
             Some(Destination::Slot(_)) => true,
             Some(Destination::Address(callee)) => {
-                start_of(callee) == start_of(arc.to) || self.may_pass_on(callee)
+                start_of(callee) == start_of(arc.to) || self.may_tail_call(callee)
             }
         })
     }
 
-    /// Whether a function may jump to another, which then seems to be called by its caller. One
-    /// that was built without `-pg`, such as a stub or a thunk, is not examined.
-    fn may_pass_on(&mut self, address: u64) -> bool {
-        let Self { executable, mcounts, passes_on } = self;
+    /// Whether a function may make a tail call: a jump to another function, which then seems to be
+    /// called by the first one's caller. A function that was built without `-pg`, such as a stub or
+    /// a thunk, is assumed to.
+    fn may_tail_call(&mut self, address: u64) -> bool {
+        let Self { executable, mcounts, tail_calls } = self;
         let Some(function) = executable.symbols.at(address) else { return true };
-        *passes_on.entry(function.range.start).or_insert_with(|| {
+        *tail_calls.entry(function.range.start).or_insert_with(|| {
             let ends = || executable.ends_within(&function.range);
             let calls_mcount =
-                |end| executable.callee_before(end).is_some_and(|it| mcounts.contains(&it));
+                |end| executable.callee_before(end).is_some_and(|callee| mcounts.contains(&callee));
             let leaves = |end| match executable.code.jump_before(end, &executable.bytes) {
                 Some(Destination::Address(target)) => {
                     !function.range.contains(&target)
-                        && executable.symbols.at(target).is_some_and(|it| it.range.start == target)
+                        && executable
+                            .symbols
+                            .at(target)
+                            .is_some_and(|symbol| symbol.range.start == target)
                 }
                 other => other.is_some(),
             };

@@ -31,7 +31,7 @@ pub(in crate::formats) fn read(
 ) -> Result<(), Cause> {
     let data =
         Data::parse(bytes, executable.target).map_err(|problem| mismatch(executable, problem))?;
-    if let Some(sign) = fit::misfit(executable, &data) {
+    if let Some(sign) = fit::find_mismatch(executable, &data) {
         return Err(mismatch(executable, sign));
     }
     if !data
@@ -49,7 +49,9 @@ pub(in crate::formats) fn read(
     for (bin, count) in data.histograms.iter().flat_map(Histogram::bins) {
         let (addresses, bytes): (Vec<_>, Vec<_>) = executable.code_in(bin).into_iter().unzip();
         has_shared_bins |= addresses.len() > 1;
-        samples.extend(addresses.into_iter().zip(apportion(count, &bytes)).filter(|it| it.1 > 0));
+        samples.extend(
+            addresses.into_iter().zip(apportion(count, &bytes)).filter(|&(_, share)| share > 0),
+        );
     }
     if samples.is_empty() {
         state.warnings.note(NO_SAMPLES);
@@ -63,7 +65,8 @@ pub(in crate::formats) fn read(
         samples.iter().map(|sample| sample.0).chain(calls.iter().flat_map(|call| [call.0, call.1]));
 
     let sections = Sections::of(&elf::parse(&executable.bytes)?)?;
-    let places = Places::new(executable, SourceMap::new(&sections, None)?, addresses, state);
+    let places =
+        AddressResolver::new(executable, SourceMap::new(&sections, None)?, addresses, state);
     let (event, scale) = scale(&data);
     let mut profile = CountedProfile::default();
     // Rounding the running total keeps the sum right where a sample is no whole number of units.
@@ -98,7 +101,7 @@ pub(in crate::formats) fn read(
     Ok(profile.add_records(header, state)?)
 }
 
-/// The event, and the fraction of it that a sample is.
+/// The event, and the cost of one sample as numerator and denominator.
 fn scale(data: &Data) -> (Event, (u128, u128)) {
     match data.histograms.first().map(|histogram| (histogram.unit, histogram.rate)) {
         None => (event_of_unit(b"seconds"), (1, 1)),
@@ -116,14 +119,14 @@ fn mismatch(executable: &Executable, sign: &str) -> Cause {
 }
 
 /// The function and source line of an address.
-struct Places<'a> {
+struct AddressResolver<'a> {
     executable: &'a Executable,
     source: SourceMap<'a>,
     /// By symbol.
     functions: FxHashMap<usize, FunctionId>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> AddressResolver<'a> {
     fn new(
         executable: &'a Executable,
         source: SourceMap<'a>,
@@ -133,11 +136,12 @@ impl<'a> Places<'a> {
         let symbols = executable.symbols.all();
         let used = addresses.filter_map(|address| executable.symbols.index_at(address));
         let names: FxHashSet<_> = used.map(|symbol| symbols[symbol].name.as_bytes()).collect();
-        // Unused namesakes are numbered too, so that all runs agree on the numbers.
+        // Unused functions with the same name are numbered too, so that all runs agree on the
+        // numbers.
         let mut namesakes = Namesakes::default();
         let mut functions = FxHashMap::default();
         for (index, symbol) in
-            symbols.iter().enumerate().filter(|(_, it)| names.contains(it.name.as_bytes()))
+            symbols.iter().enumerate().filter(|(_, symbol)| names.contains(symbol.name.as_bytes()))
         {
             let (file, _) = source.outermost(symbol.range.start);
             let function = state.unfolded_function(&executable.path, file.as_bytes(), &symbol.name);

@@ -43,8 +43,9 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut ends_in_heading = false;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
-        ends_in_heading =
-            ["index %", "granularity:", "Call graph"].iter().any(|it| text.starts_with_str(it));
+        ends_in_heading = ["index %", "granularity:", "Call graph"]
+            .iter()
+            .any(|heading| text.starts_with_str(heading));
         match GraphRow::parse(text, unit.places()) {
             Some(GraphRow::Flat(row)) => {
                 if report.is_restarted_by(&row) {

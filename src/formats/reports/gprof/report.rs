@@ -1,4 +1,7 @@
 //! Joining the flat profile and the call graph, so that no time is lost or counted twice.
+//!
+//! A [`Report`] collects the flat rows and each [`Entry`] of the call graph, and keeps one [`Node`]
+//! for each function.
 
 use bstr::BString;
 use rustc_hash::FxHashMap;
@@ -11,17 +14,17 @@ use crate::model::{
     Call, Caveat, FunctionId, Header, IndexMap, Namesakes, Overflow, Position, Positions,
 };
 
-/// A function, or in line mode a stretch of one.
+/// A function, or in line mode a part of one.
 #[derive(Default)]
 struct Node {
     label: BString,
     /// Its self time, once its entry or its flat row has been read.
     own: Option<u64>,
     /// Whether the call graph must have an entry for it.
-    is_awaited: bool,
+    needs_entry: bool,
 }
 
-/// The rows between two rules of the call graph.
+/// The rows between two separator lines of the call graph.
 #[derive(Default)]
 pub(super) struct Entry {
     primary: Option<(u64, Node)>,
@@ -39,14 +42,14 @@ impl Entry {
     }
 
     pub(super) fn set_primary(&mut self, function: &Reference, own: u64) {
-        let node = Node { label: function.label.into(), own: Some(own), is_awaited: false };
+        let node = Node { label: function.label.into(), own: Some(own), needs_entry: false };
         self.primary = Some((function.index, node));
     }
 
     pub(super) fn add_arc(&mut self, function: &Reference, count: u64) {
         let is_callee = self.has_primary();
-        let is_awaited = is_callee && count > 0 && !function.is_suppressed;
-        let node = Node { label: function.label.into(), own: None, is_awaited };
+        let needs_entry = is_callee && count > 0 && !function.is_suppressed;
+        let node = Node { label: function.label.into(), own: None, needs_entry };
         self.arcs.push((function.index, node, count, is_callee));
     }
 }
@@ -59,7 +62,8 @@ pub(super) struct Report {
     hundredths_of_percent: u64,
     /// By index.
     nodes: IndexMap<u64, Node>,
-    /// Each is listed at both ends, unless one of them has no entry.
+    /// The count of calls, by caller and callee. The report lists each in the entries of both,
+    /// unless one of them has no entry.
     arcs: IndexMap<(u64, u64), u64>,
 }
 
@@ -80,7 +84,7 @@ impl Report {
             self.hundredths_of_percent.saturating_add(row.hundredths_of_percent);
         self.flat.push((
             row.index,
-            Node { label: row.label.into(), own: Some(row.own), is_awaited: false },
+            Node { label: row.label.into(), own: Some(row.own), needs_entry: false },
         ));
     }
 
@@ -93,8 +97,8 @@ impl Report {
         for (other, node, count, is_callee) in
             entry.arcs.into_iter().filter(|arc| !arc.1.label.is_empty())
         {
-            let is_awaited = node.is_awaited;
-            self.nodes.entry(other).or_insert(node).is_awaited |= is_awaited;
+            let needs_entry = node.needs_entry;
+            self.nodes.entry(other).or_insert(node).needs_entry |= needs_entry;
             self.arcs.insert(if is_callee { (index, other) } else { (other, index) }, count);
         }
     }
@@ -111,11 +115,11 @@ impl Report {
             .nodes
             .values()
             .chain(&flat_only)
-            .filter_map(|it| it.own)
+            .filter_map(|node| node.own)
             .fold(0, u64::saturating_add);
         if let Some(stated) = unit.stated_total.filter(|&stated| stated != sum) {
             let [sum, stated] =
-                [sum, stated].map(|it| it as f64 / 10_f64.powi(unit.places() as i32));
+                [sum, stated].map(|total| total as f64 / 10_f64.powi(unit.places() as i32));
             state.warnings.note(format_args!(
                 "the report's rounded rows add up to {sum}, but its heading says {stated}; gprof2callgrind ./app gmon.out reads the exact samples"
             ));
@@ -142,7 +146,9 @@ impl Report {
         };
         let places: FxHashMap<u64, _> =
             self.nodes.iter().map(|(&index, node)| (index, add(node))).collect();
-        flat_only.iter().for_each(|node| _ = add(node));
+        for node in &flat_only {
+            add(node);
+        }
 
         for ((caller, callee), &count) in &self.arcs {
             let ((caller, site), (callee, target)) = (places[caller], places[callee]);
@@ -175,7 +181,7 @@ impl Report {
         if self.hundredths_of_percent > 0 && at_most < 9900 {
             state.warnings.cut_short(end, "the rows of the flat profile fall short of 100%");
         }
-        if self.nodes.values().any(|node| node.is_awaited && node.own.is_none()) {
+        if self.nodes.values().any(|node| node.needs_entry && node.own.is_none()) {
             state.warnings.cut_short(end, "the call graph lacks the entry of a callee");
         }
     }
@@ -197,7 +203,9 @@ impl Report {
         for ((label, _), indexes) in by_time {
             by_label.entry(label).or_default().extend(indexes);
         }
-        by_label.values_mut().for_each(|indexes| indexes.sort_unstable_by(|a, b| b.cmp(a)));
+        for indexes in by_label.values_mut() {
+            indexes.sort_unstable_by(|a, b| b.cmp(a));
+        }
         let mut left_over = Vec::new();
         for (index, row) in flat {
             let is_gnu = index.is_none();

@@ -55,8 +55,8 @@ impl<'a> GraphRow<'a> {
         let per_call = (opt(count()), figure(), opt(figure()));
         let flat = (fraction(2), figure(), figure(), opt(per_call), rest).map(
             |(hundredths_of_percent, cumulative, own, _, text)| {
-                let (label, index) =
-                    Reference::parse(text).map_or((text, None), |it| (it.label, Some(it.index)));
+                let (label, index) = Reference::parse(text)
+                    .map_or((text, None), |reference| (reference.label, Some(reference.index)));
                 Self::Flat(FlatRow { hundredths_of_percent, cumulative, own, label, index })
             },
         );

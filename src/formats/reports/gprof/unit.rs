@@ -23,7 +23,7 @@ impl Unit {
         self.magnitude + if is_time { 6 } else { 0 }
     }
 
-    /// Learns from a line that is no row, and tells whether rows follow it.
+    /// Reads the unit from a line that is not a row, and returns whether rows follow it.
     pub(super) fn read_heading(&mut self, line: &[u8]) -> bool {
         let words: Vec<_> = words(line).collect();
         match words[..] {
@@ -49,7 +49,7 @@ impl Unit {
     }
 }
 
-/// A unit without the full stop or the damage round it.
+/// A unit's name without the full stop or stray characters around it.
 fn name(word: &[u8]) -> Vec<u8> {
     word.iter()
         .copied()

@@ -6,7 +6,7 @@ use super::table::Role;
 use crate::formats::input::state::ReadState;
 use crate::model::{Call, IndexMap, Marks, Overflow};
 
-/// The rows of a call's two ends, and the one of them that has its figures.
+/// The rows of a call's caller and callee, and which of the two has the call's figures.
 #[derive(Clone, Copy)]
 struct Arc {
     caller: usize,
@@ -14,9 +14,10 @@ struct Arc {
     figures: usize,
 }
 
-/// Each call is printed in the block of either end, and a threshold can drop either copy.
+/// A call is printed twice: in the block of its caller and in that of its callee. A threshold can
+/// drop either copy.
 #[derive(Default)]
-struct Copies {
+struct PrintedArcs {
     at_caller: Vec<Arc>,
     at_callee: Vec<Arc>,
 }
@@ -27,12 +28,12 @@ pub(super) fn add_calls(
     state: &mut ReadState,
 ) -> Result<(), Overflow> {
     let table = symbols.table;
-    let mut calls: IndexMap<_, Copies> = IndexMap::default();
+    let mut calls: IndexMap<_, PrintedArcs> = IndexMap::default();
     for (figures, row) in table.rows.iter().enumerate() {
         let (caller, callee) = match row.role {
             Role::CallerOf(callee) => (figures, callee),
             Role::CalleeOf(caller) => (caller, figures),
-            Role::Symbol | Role::Stray => continue,
+            Role::Symbol | Role::Orphan => continue,
         };
         let copies =
             calls.entry((symbols.appearance(caller), symbols.appearance(callee))).or_default();
@@ -46,15 +47,15 @@ pub(super) fn add_calls(
         return Ok(());
     }
 
-    for Copies { at_caller, at_callee } in calls.values() {
-        // Of several functions that look alike, only the block of each tells which one is meant.
+    for PrintedArcs { at_caller, at_callee } in calls.values() {
+        // If several functions look the same, only a function's own block tells which one is meant.
         let needs_callee_block =
             at_caller.first().is_none_or(|arc| symbols.is_ambiguous[arc.callee]);
         for arc in if needs_callee_block && !at_callee.is_empty() { at_callee } else { at_caller } {
             let is_guess = symbols.is_ambiguous[arc.figures] && arc.caller != arc.callee;
             let (site, target) = (table.rows[arc.caller].position, table.rows[arc.callee].position);
-            for slice in parts.slices() {
-                let counts = slice.of(table.counts(arc.figures));
+            for columns in parts.column_sets() {
+                let counts = columns.of(table.counts(arc.figures));
                 let Some(&count) = counts.iter().find(|&&count| count > 0) else { continue };
                 let call = Call {
                     target_address: target.address,
@@ -62,7 +63,7 @@ pub(super) fn add_calls(
                     marks: Marks::ESTIMATED_COST.when(is_guess),
                     ..Call::new(site, symbols.functions[arc.callee], count)
                 };
-                symbols.enter(arc.caller, slice, parts, state)?;
+                symbols.enter(arc.caller, columns, parts, state)?;
                 state.builder.add_call(call, counts)?;
             }
         }

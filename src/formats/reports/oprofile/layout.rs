@@ -41,7 +41,7 @@ impl Layout {
     }
 
     pub(super) fn of_title(title: &[u8]) -> Result<Self, Cause> {
-        let count = |word: &str| words(title).filter(|it| *it == word.as_bytes()).count();
+        let count = |word: &str| words(title).filter(|heading| *heading == word.as_bytes()).count();
         refuse_comparison(title)?;
         let is_accumulated = count("cum.") > 0;
         let groups =
@@ -139,7 +139,8 @@ pub(super) fn column_starts(text: &[u8], width: usize) -> impl Iterator<Item = u
     after_spaces.filter(|&start| text.get(start).is_some_and(|&byte| byte != b' '))
 }
 
-/// Takes a title, or the first row of a report without.
+/// Fails if the report compares two profiles. `line` is the title, or the first row if there is
+/// none.
 pub(super) fn refuse_comparison(line: &[u8]) -> Result<(), Cause> {
     let is_change = |word: &[u8]| match word {
         b"+++" | b"---" => true,

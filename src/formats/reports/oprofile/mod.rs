@@ -1,4 +1,7 @@
 //! The text output of OProfile's `opreport`, from 0.8 to 1.4.
+//!
+//! A report is a [`Preamble`], which says what the columns count, followed by [`Rows`]: a [`Table`]
+//! of symbols or a [`Summary`] of images.
 
 mod calls;
 mod layout;
@@ -46,8 +49,9 @@ enum Rows {
 }
 
 impl Rows {
-    /// The rows that start with this line, if it is a title or the first row of a report without.
-    /// `rule` is the indentation of the line before, if that is a rule, as above a call graph.
+    /// The rows that start with this line, if it is a title, or the first row of a report without
+    /// one. `rule` is the indentation of the line before, if that is a separator, as above a call
+    /// graph.
     fn starting_at(
         line: &Line,
         rule: Option<usize>,
@@ -112,7 +116,9 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
                 continue;
             }
             // Another report follows.
-            rows.take().map(|rows| rows.add_records(&preamble, line.number, state)).transpose()?;
+            if let Some(rows) = rows.take() {
+                rows.add_records(&preamble, line.number, state)?;
+            }
             if !Layout::is_title(text) {
                 preamble = Preamble::default();
             }

@@ -8,7 +8,7 @@ use super::layout::{NameColumns, column_starts};
 const NAME_WIDTH: usize = 25;
 
 /// A path has fewer spaces than this, so later ones need not be tried.
-const MOST_CUTS: usize = 16;
+const MOST_SPLITS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Names<'a> {
@@ -18,9 +18,9 @@ pub(super) struct Names<'a> {
 }
 
 /// A name, and the text from the next column on.
-type Cut<'a> = (&'a [u8], &'a [u8]);
+type NameSplit<'a> = (&'a [u8], &'a [u8]);
 
-/// Splits rows, with what all rows together show about the names in them.
+/// Splits rows into names. It first learns from all rows which names occur.
 pub(super) struct Splitter<'a> {
     columns: NameColumns,
     width: usize,
@@ -43,7 +43,9 @@ impl<'a> Splitter<'a> {
             likely: FxHashSet::default(),
         };
         splitter.columns = columns.unwrap_or_else(|| splitter.columns_of(rows.clone()));
-        rows.for_each(|row| splitter.learn(row));
+        for row in rows {
+            splitter.learn(row);
+        }
         splitter
     }
 
@@ -59,7 +61,7 @@ impl<'a> Splitter<'a> {
             }
             NameColumns::Both => {
                 let (image, rest) = self.image_before_path(row).or_else(|| {
-                    self.best_cut(row, |(_, rest)| self.cuts(rest).any(is_before_symbol))
+                    self.best_split(row, |(_, rest)| self.splits(rest).any(is_before_symbol))
                 })?;
                 let (program, symbol) = self.last_name(rest)?;
                 (Some(image), Some(program), symbol)
@@ -71,7 +73,7 @@ impl<'a> Splitter<'a> {
     /// Without a title, a column exists if every row has it. A lone name counts as an image.
     fn columns_of(&self, rows: impl Iterator<Item = &'a [u8]>) -> NameColumns {
         let after_name = |row: &'a [u8]| {
-            let (name, rest) = self.image_before_path(row).or_else(|| self.cuts(row).next())?;
+            let (name, rest) = self.image_before_path(row).or_else(|| self.splits(row).next())?;
             let plain = name.strip_suffix(b" (deleted)").unwrap_or(name);
             let is_name = is_full_name(name) || plain.find_byteset(b"(<,:").is_none();
             is_name.then_some(rest)
@@ -87,54 +89,59 @@ impl<'a> Splitter<'a> {
 
     fn learn(&mut self, mut row: &'a [u8]) {
         if self.columns == NameColumns::Both {
-            let padded = || self.cuts(row).next().filter(|&cut| is_padded(row, cut));
+            let padded = || self.splits(row).next().filter(|&split| is_padded(row, split));
             let Some((image, rest)) = self.image_before_path(row).or_else(padded) else { return };
             self.certain.insert(image);
             row = rest;
         }
-        let mut cuts = self.cuts(row);
-        if let Some(first) = cuts.next().filter(|_| self.columns != NameColumns::None) {
-            if is_padded(row, first) || cuts.next().is_none() {
+        let mut splits = self.splits(row);
+        if let Some(first) = splits.next().filter(|_| self.columns != NameColumns::None) {
+            if is_padded(row, first) || splits.next().is_none() {
                 self.certain.insert(first.0);
-            } else if let Some((name, _)) = self.cuts(row).find(|&cut| is_before_symbol(cut)) {
+            } else if let Some((name, _)) = self.splits(row).find(|&split| is_before_symbol(split))
+            {
                 self.likely.insert(name);
             }
         }
     }
 
     /// With full paths, the program starts at the next slash.
-    fn image_before_path(&self, row: &'a [u8]) -> Option<Cut<'a>> {
-        let is_before_path = |(_, rest): &Cut| rest.starts_with(b"/") && rest.contains(&b' ');
-        self.cuts(row).find(is_before_path).filter(|_| is_full_name(row))
+    fn image_before_path(&self, row: &'a [u8]) -> Option<NameSplit<'a>> {
+        let is_before_path = |(_, rest): &NameSplit| rest.starts_with(b"/") && rest.contains(&b' ');
+        self.splits(row).find(is_before_path).filter(|_| is_full_name(row))
     }
 
-    fn last_name(&self, text: &'a [u8]) -> Option<Cut<'a>> {
-        self.best_cut(text, is_before_symbol)
+    fn last_name(&self, text: &'a [u8]) -> Option<NameSplit<'a>> {
+        self.best_split(text, is_before_symbol)
     }
 
     /// The longest name that is known from other rows, else the first that fits, else the shortest.
-    fn best_cut(&self, text: &'a [u8], fits: impl Fn(Cut<'a>) -> bool) -> Option<Cut<'a>> {
-        let first = self.cuts(text).next()?;
+    fn best_split(
+        &self,
+        text: &'a [u8],
+        fits: impl Fn(NameSplit<'a>) -> bool,
+    ) -> Option<NameSplit<'a>> {
+        let first = self.splits(text).next()?;
         let longest_of = |names: &FxHashSet<&[u8]>| {
-            self.cuts(text).filter(|(name, _)| names.contains(name)).last()
+            self.splits(text).filter(|(name, _)| names.contains(name)).last()
         };
         let best = (is_padded(text, first).then_some(first))
             .or_else(|| longest_of(&self.certain))
             .or_else(|| longest_of(&self.likely))
-            .or_else(|| self.cuts(text).find(|&cut| fits(cut)));
+            .or_else(|| self.splits(text).find(|&split| fits(split)));
         best.or(Some(first))
     }
 
-    fn cuts(&self, text: &'a [u8]) -> impl Iterator<Item = Cut<'a>> + use<'a> {
+    fn splits(&self, text: &'a [u8]) -> impl Iterator<Item = NameSplit<'a>> + use<'a> {
         const CONTINUATIONS: [&str; 3] = ["(tgid:", "range:0x", "(deleted)"];
         column_starts(text, self.width)
             .map(|start| (text[..start].trim_ascii_end(), &text[start..]))
             .filter(|(_, rest)| !CONTINUATIONS.iter().any(|more| rest.starts_with_str(more)))
-            .take(MOST_CUTS)
+            .take(MOST_SPLITS)
     }
 }
 
-fn is_padded(text: &[u8], (name, rest): Cut) -> bool {
+fn is_padded(text: &[u8], (name, rest): NameSplit) -> bool {
     text.len() - name.len() - rest.len() > 1
 }
 
@@ -144,7 +151,7 @@ fn is_full_name(text: &[u8]) -> bool {
 }
 
 /// A symbol has a space before its first bracket only in a few forms; `app work` is none of them.
-fn is_before_symbol((name, symbol): Cut) -> bool {
+fn is_before_symbol((name, symbol): NameSplit) -> bool {
     const WITH_SPACES: [&str; 8] = [
         "operator ",
         " thunk to ",

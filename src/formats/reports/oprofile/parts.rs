@@ -14,14 +14,14 @@ pub(super) struct Parts {
     open: Vec<FxHashMap<Vec<u8>, OpenPart>>,
 }
 
-/// The columns that go to one part: all of them if they are events, else one.
+/// The columns that go to one part: all of them if they are events, or else the one of its class.
 #[derive(Clone, Copy)]
-pub(super) struct Slice {
+pub(super) struct PartColumns {
     pub class: usize,
     width: usize,
 }
 
-impl Slice {
+impl PartColumns {
     pub(super) fn of(self, counts: &[u64]) -> &[u64] {
         &counts[self.class..][..self.width]
     }
@@ -37,24 +37,24 @@ impl Parts {
         Self { groups, positions, has_calls, open: vec![FxHashMap::default(); classes] }
     }
 
-    pub(super) fn slices(&self) -> impl Iterator<Item = Slice> + use<> {
+    pub(super) fn column_sets(&self) -> impl Iterator<Item = PartColumns> + use<> {
         let width = if let Groups::Events(header) = &self.groups { header.events.len() } else { 1 };
-        (0..self.open.len()).map(move |class| Slice { class, width })
+        (0..self.open.len()).map(move |class| PartColumns { class, width })
     }
 
     /// Makes a function of a program the builder's current one.
     pub(super) fn enter(
         &mut self,
-        slice: Slice,
+        columns: PartColumns,
         program: &[u8],
         function: FunctionId,
         builder: &mut Builder,
     ) -> Result<(), Overflow> {
-        let open = &mut self.open[slice.class];
+        let open = &mut self.open[columns.class];
         if !open.contains_key(program) {
             let mut header = match &self.groups {
                 Groups::Events(header) => header.clone(),
-                Groups::Classes(headers) => headers[slice.class].clone(),
+                Groups::Classes(headers) => headers[columns.class].clone(),
             };
             header.set_program(program);
             header.positions = self.positions;

@@ -134,17 +134,18 @@ impl Preamble {
         Ok(header)
     }
 
-    /// An event that is counted several times gains what tells them apart: its mask, or its period.
+    /// An event that is counted several times gets a suffix that tells its counters apart: the
+    /// mask, or the period.
     fn distinct_name(&self, counter: &Counter) -> BString {
         let namesakes = || self.counters.iter().filter(|other| other.name == counter.name);
         let mut name = counter.name.clone();
         if let Some(mask) =
-            counter.mask().filter(|_| namesakes().any(|it| it.mask() != counter.mask()))
+            counter.mask().filter(|_| namesakes().any(|other| other.mask() != counter.mask()))
         {
             name.extend(b"_".iter().chain(mask));
         }
         let is_alike =
-            |it: &Counter| it.mask() == counter.mask() && it.period() != counter.period();
+            |other: &Counter| other.mask() == counter.mask() && other.period() != counter.period();
         if let Some(period) = counter.period().filter(|_| namesakes().any(is_alike)) {
             name.extend(format!("_{period}").bytes());
         }

@@ -9,14 +9,14 @@ const PLACEHOLDER: &[u8] = b"unknown";
 
 /// The images of one class of samples that could be its program.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Candidates<'a> {
+pub(super) enum ProgramCandidates<'a> {
     #[default]
     None,
     One(&'a [u8]),
     Several,
 }
 
-impl<'a> Candidates<'a> {
+impl<'a> ProgramCandidates<'a> {
     pub(super) fn add(&mut self, image: &'a [u8]) {
         if could_be_program(image) {
             *self = self.with(Self::One(image));
@@ -33,12 +33,12 @@ impl<'a> Candidates<'a> {
 }
 
 /// The program of each class of samples. Threads and processes may each run another.
-pub(super) fn name_programs(groups: &[Candidates], state: &mut ReadState) -> Vec<Vec<u8>> {
-    let overall = groups.iter().fold(Candidates::None, |all, &group| all.with(group));
-    let name = |&group: &Candidates| match (overall, group, &state.options.program) {
-        (Candidates::Several, Candidates::One(image), _) => image.to_vec(),
+pub(super) fn name_programs(groups: &[ProgramCandidates], state: &mut ReadState) -> Vec<Vec<u8>> {
+    let overall = groups.iter().fold(ProgramCandidates::None, |all, &group| all.with(group));
+    let name = |&group: &ProgramCandidates| match (overall, group, &state.options.program) {
+        (ProgramCandidates::Several, ProgramCandidates::One(image), _) => image.to_vec(),
         (_, _, Some(given)) => given.to_vec(),
-        (Candidates::One(image), ..) => image.to_vec(),
+        (ProgramCandidates::One(image), ..) => image.to_vec(),
         _ => {
             state
                 .warnings

@@ -75,7 +75,9 @@ impl Summary {
             let fits = program.unplaced.iter().zip(&counts).all(|(left, count)| left >= count);
             if fits && (is_indented || is_expected) {
                 program.has_indented_images |= is_indented;
-                program.unplaced.iter_mut().zip(&counts).for_each(|(left, count)| *left -= count);
+                for (left, count) in program.unplaced.iter_mut().zip(&counts) {
+                    *left -= count;
+                }
                 program.images.push((name.into(), counts));
                 return true;
             }
@@ -123,11 +125,11 @@ impl Summary {
             let rest = if is_whole { program.name.clone() } else { BString::default() };
             program.images.push((rest, program.unplaced));
             for (image, counts) in &program.images {
-                for slice in parts.slices().filter(|slice| slice.has_samples(counts)) {
+                for columns in parts.column_sets().filter(|columns| columns.has_samples(counts)) {
                     let function = state.function(image, b"", image);
                     let function = state.builder.symbols.add_function(function);
-                    parts.enter(slice, &program.name, function, &mut state.builder)?;
-                    state.builder.add_cost(Position::default(), slice.of(counts))?;
+                    parts.enter(columns, &program.name, function, &mut state.builder)?;
+                    state.builder.add_cost(Position::default(), columns.of(counts))?;
                 }
             }
         }

@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::names::{Names, Splitter};
-use super::parts::{Parts, Slice};
-use super::programs::{Candidates, name_programs};
+use super::parts::{PartColumns, Parts};
+use super::programs::{ProgramCandidates, name_programs};
 use super::table::{Role, Table};
 use crate::formats::input::state::ReadState;
 use crate::model::{Function, FunctionId, Namesakes, Overflow, Position};
 
-/// A table whose rows have been told apart.
+/// A table with the function of each row.
 pub(super) struct Symbols<'a> {
     pub table: &'a Table,
     /// For each row, unless it has too few columns.
@@ -45,13 +45,13 @@ impl<'a> Symbols<'a> {
     pub(super) fn enter(
         &self,
         row: usize,
-        slice: Slice,
+        columns: PartColumns,
         parts: &mut Parts,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
         let named = self.names[row].and_then(|names| names.program);
-        let program = named.unwrap_or_else(|| &self.unnamed_programs[slice.class]);
-        parts.enter(slice, program, self.functions[row], &mut state.builder)
+        let program = named.unwrap_or_else(|| &self.unnamed_programs[columns.class]);
+        parts.enter(columns, program, self.functions[row], &mut state.builder)
     }
 
     /// All that a row says about its function, which is the same wherever that is listed.
@@ -63,20 +63,20 @@ impl<'a> Symbols<'a> {
         if self.names.iter().all(|names| names.is_some_and(|names| names.program.is_some())) {
             return;
         }
-        let candidates_of = |slice: Slice| {
-            let mut candidates = Candidates::default();
+        let candidates_of = |columns: PartColumns| {
+            let mut candidates = ProgramCandidates::default();
             for (row, names) in self.names.iter().enumerate() {
                 // Without full paths, only its stand-in symbol `/ext4` shows `ext4` to be a module.
                 let is_module = |names: &Names| names.symbol.strip_prefix(b"/") == names.image;
                 let names = names.filter(|names| names.program.is_none() && !is_module(names));
                 let image = names.and_then(|names| names.image);
-                if let Some(image) = image.filter(|_| slice.has_samples(self.table.counts(row))) {
+                if let Some(image) = image.filter(|_| columns.has_samples(self.table.counts(row))) {
                     candidates.add(image);
                 }
             }
             candidates
         };
-        let candidates: Vec<_> = parts.slices().map(candidates_of).collect();
+        let candidates: Vec<_> = parts.column_sets().map(candidates_of).collect();
         self.unnamed_programs = name_programs(&candidates, state);
     }
 
@@ -87,8 +87,9 @@ impl<'a> Symbols<'a> {
         let mut repeats: FxHashMap<_, u32> = FxHashMap::default();
         let mut identities: Vec<(Function, u64, u32, u32, usize)> = Vec::with_capacity(rows.len());
         for (index, (row, names)) in rows.iter().zip(&self.names).enumerate() {
-            let (image, symbol) =
-                names.map_or_else(Default::default, |it| (it.image.unwrap_or_default(), it.symbol));
+            let (image, symbol) = names.map_or_else(Default::default, |names| {
+                (names.image.unwrap_or_default(), names.symbol)
+            });
             let function =
                 Function { file: row.position.file, ..state.unfolded_function(image, b"", symbol) };
             let mut repeat = 0;
@@ -108,7 +109,9 @@ impl<'a> Symbols<'a> {
         let mut namesakes = Namesakes::default();
         for same in identities.chunk_by(|a, b| (a.0, a.1, a.2, a.3) == (b.0, b.1, b.2, b.3)) {
             let function = state.add_namesake(same[0].0, &mut namesakes);
-            same.iter().for_each(|&(.., row)| self.functions[row] = function);
+            for &(.., row) in same {
+                self.functions[row] = function;
+            }
         }
         let is_repeated =
             |row| repeats.get(&self.appearance(row)).is_some_and(|&repeat| repeat > 0);
@@ -116,7 +119,8 @@ impl<'a> Symbols<'a> {
     }
 }
 
-/// An image without symbols has its path for a symbol, which names it where no column does.
+/// An image without symbols has its path as the symbol. That path names the image if no column
+/// does.
 fn with_stand_in_image(names: Names) -> Names {
     Names { image: names.image.or(names.symbol.starts_with(b"/").then_some(names.symbol)), ..names }
 }

@@ -18,8 +18,8 @@ pub(super) enum Role {
     /// An indented row of a call graph, with the index of its block's own row.
     CallerOf(usize),
     CalleeOf(usize),
-    /// An indented row whose block has lost its own row, or not reached it yet.
-    Stray,
+    /// An indented row whose block has no unindented row, or none so far.
+    Orphan,
 }
 
 pub(super) struct SampleRow {
@@ -42,7 +42,7 @@ pub(super) struct Table {
     detail_counts: Vec<u64>,
     /// The samples of the latest symbol that no detail row has accounted for.
     unplaced: Vec<u64>,
-    /// The counts of the line in hand.
+    /// The counts of the current line.
     figures: Vec<u64>,
     /// The indentation of the latest rule, which is 0 unless the report was pasted.
     /// Only a call graph has rules, and only there does indentation mean anything.
@@ -112,7 +112,7 @@ impl Table {
         let role = match self.symbol {
             _ if !is_indented => self.start_symbol(),
             Some(symbol) => Role::CalleeOf(symbol),
-            None => Role::Stray,
+            None => Role::Orphan,
         };
         self.rows.push(SampleRow {
             role,
@@ -142,8 +142,10 @@ impl Table {
 
     fn start_symbol(&mut self) -> Role {
         let symbol = self.rows.len();
-        let callers = self.rows.iter_mut().rev().take_while(|row| row.role == Role::Stray);
-        callers.for_each(|row| row.role = Role::CallerOf(symbol));
+        let callers = self.rows.iter_mut().rev().take_while(|row| row.role == Role::Orphan);
+        for row in callers {
+            row.role = Role::CallerOf(symbol);
+        }
         self.symbol = Some(symbol);
         self.unplaced.clone_from(&self.figures);
         Role::Symbol
@@ -163,7 +165,9 @@ impl Table {
             state.warnings.lost(line.number, text);
             return true;
         }
-        self.unplaced.iter_mut().zip(&self.figures).for_each(|(left, count)| *left -= count);
+        for (left, count) in self.unplaced.iter_mut().zip(&self.figures) {
+            *left -= count;
+        }
         self.details.push(position);
         self.detail_counts.extend_from_slice(&self.figures);
         self.rows[symbol].details.end += 1;

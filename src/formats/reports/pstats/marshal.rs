@@ -68,7 +68,8 @@ struct Decoder<'a> {
     items: Vec<Object<'a>>,
     /// The items so far of the containers that are still open.
     pending: Vec<Object<'a>>,
-    /// A container has its number from its start, and its value only from its end.
+    /// The objects that references can point to. A container gets its index when it starts, but is
+    /// `None` until it ends.
     referable: Vec<Option<Object<'a>>>,
     interned: Vec<Object<'a>>,
     /// The size of the numbers that start compiled code, once there has been some.
@@ -153,10 +154,11 @@ impl<'a> Decoder<'a> {
         Ok(Object::Dict(self.close(first)))
     }
 
-    /// Nothing names the version of Python, so the layout is told from the first code, a module's.
+    /// Skips compiled code. The file does not name the version of Python, so the layout is detected
+    /// from the first code object, which is a module's.
     fn code(&mut self, depth: usize) -> Result<Object<'a>, Cause> {
         let starts_bytecode =
-            |&at: &usize| self.rest.get(at).is_some_and(|it| it & !REFERABLE == b's');
+            |&at: &usize| self.rest.get(at).is_some_and(|byte| byte & !REFERABLE == b's');
         self.code_header =
             self.code_header.or_else(|| [20, 16, 24].into_iter().find(starts_bytecode));
         let unknown =
@@ -188,9 +190,9 @@ impl<'a> Decoder<'a> {
     fn long(&mut self) -> Result<Option<i64>, Cause> {
         let count = i32::from_le_bytes(self.array()?);
         let bytes = self.take((count.unsigned_abs() as usize).saturating_mul(2))?;
-        let mut digits = bytes.rchunks(2).map(|it| u16::from_le_bytes([it[0], it[1]]));
-        let size =
-            digits.try_fold(0_i64, |sum, it| sum.checked_mul(1 << 15)?.checked_add(it.into()));
+        let mut digits = bytes.rchunks(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]]));
+        let size = digits
+            .try_fold(0_i64, |sum, digit| sum.checked_mul(1 << 15)?.checked_add(digit.into()));
         Ok(size.map(|size| size * i64::from(count.signum())))
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::declared::Declared;
+use crate::formats::symbols::declared::DeclaredFunction;
 use crate::graph::apportion;
 use crate::model::{Call, Caveat, Correction, Event, Evidence, Header, Marks, Position};
 use table::{Entry, Key, Table};
@@ -23,15 +23,15 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
 /// The file of a built-in function.
 const NO_FILE: &[u8] = b"~";
 
-/// The first line number holds a zero byte, as no text does.
+/// The first line number holds a zero byte, which no text does.
 fn starts(head: &[u8]) -> bool {
     marshal::starts_dict_of_triples(head) && head.contains(&0)
 }
 
-/// All that one function spends. The file lists calls under their callee, and the builder wants
-/// them under their caller.
+/// One function's entry and the calls that it makes. The file lists calls under their callee, and
+/// the builder needs them under their caller.
 #[derive(Clone, Default)]
-struct Spending<'a> {
+struct FunctionRecords<'a> {
     entry: Option<&'a Entry>,
     calls: Vec<(Call, u64)>,
 }
@@ -47,9 +47,9 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     };
     let places: Vec<Position> = table.keys.iter().zip(&ids).map(place).collect();
 
-    let mut spendings = vec![Spending::default(); ids.len()];
+    let mut records = vec![FunctionRecords::default(); ids.len()];
     for entry in &table.entries {
-        if spendings[entry.function].entry.replace(entry).is_some() {
+        if records[entry.function].entry.replace(entry).is_some() {
             return Err(Cause::invalid("a function is listed twice"));
         }
         for (caller, (cost, marks)) in entry.callers.iter().zip(call_costs(entry)) {
@@ -60,15 +60,16 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
             }
             let call = Call::new(places[caller.function], ids[entry.function], caller.calls);
             let call = Call { target_line: places[entry.function].line, marks, ..call };
-            spendings[caller.function].calls.push((call, cost));
+            records[caller.function].calls.push((call, cost));
         }
     }
 
     let builder = &mut state.builder;
     let part = builder.open_part(Header::new([Event::new("Nanoseconds")]));
     builder.set_evidence(&part, Evidence::Stated);
-    let mut booked = FxHashSet::default();
-    for ((Spending { entry, calls }, id), place) in spendings.into_iter().zip(ids).zip(places) {
+    let mut added = FxHashSet::default();
+    for ((FunctionRecords { entry, calls }, id), place) in records.into_iter().zip(ids).zip(places)
+    {
         if entry.is_some_and(is_placeholder) {
             continue;
         }
@@ -78,7 +79,7 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
             builder.state_total(&[entry.total]);
         }
         // Functions that a fold has joined may run inside each other.
-        if !booked.insert(id) || entry.is_none() {
+        if !added.insert(id) || entry.is_none() {
             builder.correct_total(&Correction::doubt());
         }
         calls.into_iter().try_for_each(|(call, cost)| builder.add_call(call, &[cost]))?;
@@ -86,9 +87,9 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     Ok(())
 }
 
-fn declared<'a>(&Key { file, line, name }: &Key<'a>) -> Declared<'a> {
+fn declared<'a>(&Key { file, line, name }: &Key<'a>) -> DeclaredFunction<'a> {
     let file = if file == NO_FILE { b"" } else { file };
-    Declared { file, name, line, ..Declared::default() }
+    DeclaredFunction { file, name, line, ..DeclaredFunction::default() }
 }
 
 /// `profile` puts a caller above all others, and measures nothing of it.
@@ -99,7 +100,8 @@ fn is_placeholder(entry: &Entry) -> bool {
 /// The cost of the calls from each caller. Where they are only counted, the other functions
 /// among them share the callee's total by count.
 fn call_costs(entry: &Entry) -> impl Iterator<Item = (u64, Marks)> {
-    let claim = |it: &table::Caller| if it.function == entry.function { 0 } else { it.calls };
+    let claim =
+        |caller: &table::Caller| if caller.function == entry.function { 0 } else { caller.calls };
     let claims: Vec<u64> = entry.callers.iter().map(claim).collect();
     let claimants = claims.iter().filter(|&&claim| claim > 0).count();
     let shares = apportion(if claimants > 0 { entry.total } else { 0 }, &claims);

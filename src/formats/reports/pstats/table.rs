@@ -7,7 +7,7 @@ use super::marshal::{Object, Objects, Span};
 use crate::formats::Cause;
 use crate::model::{IndexSet, Overflow};
 
-/// A reference repeats a string for five bytes, so this bounds the work for each.
+/// A reference of five bytes can repeat a string of any length, so this limits the work for each.
 const LONGEST_TEXT: usize = 1 << 16;
 const CODE: &[u8] = b"<code object>";
 
@@ -74,7 +74,7 @@ impl<'a> Table<'a> {
             own: self.time(own)?,
             total: self.time(total)?,
             callers: pairs
-                .map(|it| self.caller(it[0], it[1], objects))
+                .map(|pair| self.caller(pair[0], pair[1], objects))
                 .collect::<Result<_, _>>()?,
         })
     }
@@ -122,7 +122,7 @@ fn tuple<'o, 'a>(object: Object, objects: &'o Objects<'a>) -> &'o [Object<'a>] {
     if let Object::Tuple(span) = object { objects.items(span) } else { &[] }
 }
 
-/// One count leaves out recursive calls, and writers disagree on which.
+/// The larger of two counts. One of them leaves out recursive calls, and writers disagree on which.
 fn all_calls(first: Object, second: Object) -> Result<u64, Cause> {
     Ok(count(first)?.max(count(second)?))
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::formats::input::fields::{decimal, file_and_line, hexadecimal};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::jit::{Scripts, without_java_tier};
+use crate::formats::symbols::jit::{ScriptFunctions, without_java_tier};
 use crate::model::{Frame, Function, Position};
 use crate::names::{is_shared_library, process_frame};
 
@@ -13,7 +13,7 @@ use crate::names::{is_shared_library, process_frame};
 pub(super) struct Frames {
     /// The same few frames come again and again, and each is parsed once.
     known: FxHashMap<Box<[u8]>, Frame>,
-    pub scripts: Scripts,
+    pub scripts: ScriptFunctions,
 }
 
 impl Frames {
@@ -71,8 +71,9 @@ pub(super) fn located(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
 
 /// Parentheses also hold parameters and remarks, as in `f (int)` and `[unknown] (deleted)`.
 fn is_path(text: &[u8], has_line: bool) -> bool {
-    let is_extension = |it: &[u8]| {
-        it.first().is_some_and(u8::is_ascii_lowercase) && it.iter().all(u8::is_ascii_alphanumeric)
+    let is_extension = |suffix: &[u8]| {
+        suffix.first().is_some_and(u8::is_ascii_lowercase)
+            && suffix.iter().all(u8::is_ascii_alphanumeric)
     };
     matches!(text, [b'<', .., b'>'] | [b'/', ..])
         || has_line && text.iter().any(u8::is_ascii_alphabetic)

@@ -21,11 +21,12 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
 
-/// The format has no comments that all its readers skip, so a stack without samples says that an
-/// input was incomplete. Stored files hold it, so it never changes.
+/// Marks an input as incomplete. It is a stack without samples, because the format has no comments
+/// that all its readers skip. Stored files hold this text, so it must never change.
 pub(crate) const INCOMPLETE: &str = "(incomplete input) 0";
 
-/// Any line that ends in a number is a stack, so most lines must be, after a title at most.
+/// Whether the lines are folded stacks. Any line that ends in a number looks like one, so most
+/// lines must, apart from a title.
 fn are_stacks(lines: &[&[u8]]) -> bool {
     const LONGEST_TITLE: usize = 8;
     let has_columns = |stack: &[u8]| stack.contains(&b'\t') || stack.contains_str("  ");
@@ -63,10 +64,10 @@ fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
 
 fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut threads: BTreeMap<Option<u64>, Stacks> = BTreeMap::new();
-    let (mut meanings, mut frames) = (Frames::default(), Vec::new());
+    let (mut frame_cache, mut frames) = (Frames::default(), Vec::new());
     let (mut has_stacks, mut is_incomplete) = (false, false);
     // A first line such as `Profile of run 3` may be a title or a stack.
-    let mut doubtful = None;
+    let mut possible_title = None;
     let mut has_two_counts = true;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
@@ -95,20 +96,20 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         for text in split(stack) {
             match thread(text) {
                 Some(id) => thread_id = Some(id),
-                None => frames.push(meanings.get(text, state)),
+                None => frames.push(frame_cache.get(text, state)),
             }
         }
         if frames.is_empty() {
-            frames.push(meanings.get(b"", state));
+            frames.push(frame_cache.get(b"", state));
         }
         if !has_stacks
             && frames.len() == 1
             && stack.contains(&b' ')
             && stack.find_byteset(b"(<[").is_none()
         {
-            doubtful = Some((line.number, frames[0]));
+            possible_title = Some((line.number, frames[0]));
         } else {
-            doubtful = doubtful.filter(|(_, first)| !frames.contains(first));
+            possible_title = possible_title.filter(|(_, first)| !frames.contains(first));
         }
         has_stacks = true;
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
@@ -123,7 +124,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         let text =
             "each stack has two numbers, as in a difference of profiles; the last is its count";
         state.warnings.warn(None, text);
-    } else if let Some((line, _)) = doubtful {
+    } else if let Some((line, _)) = possible_title {
         state.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
     }
     let mut header = Header::new([Event::new("Samples")]);
@@ -131,7 +132,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         header.add(Caveat::Incomplete);
     }
     if has_stacks {
-        Ok(add_records(&header, threads, &meanings, state)?)
+        Ok(add_records(&header, threads, &frame_cache, state)?)
     } else {
         Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
     }

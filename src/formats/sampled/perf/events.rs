@@ -1,4 +1,5 @@
-//! What perf's text and its data share: the names of events, and the booking of stacks.
+//! What the readers of `perf script` and `perf.data` share: naming events, and adding stacks to the
+//! profile.
 
 use bstr::{BString, ByteSlice};
 
@@ -13,7 +14,8 @@ pub(in crate::formats) struct Thread {
     pub thread: Option<u64>,
 }
 
-/// Each stack has a figure for every event, so many of both would take memory in the square of the input.
+/// Each stack has a figure for every event, so with many of both, memory would grow with the square
+/// of the input's size.
 pub(in crate::formats) fn check_size(events: usize, stacks: usize) -> Result<(), Cause> {
     const FEW_EVENTS: usize = 32;
     const MOST_FIGURES: usize = 4_000_000;
@@ -29,13 +31,14 @@ pub(in crate::formats) fn check_size(events: usize, stacks: usize) -> Result<(),
 /// The columns that the recorded events become.
 pub(in crate::formats) struct Events {
     events: Vec<Event>,
-    /// By recorded event. One that a hybrid processor counts for each kind of core has two: that of
-    /// the sum, and its own under the name that perf gives it.
+    /// By recorded event: its columns. An event that a hybrid processor counts for each kind of
+    /// core has two: one for the sum, and its own under the name that perf gives it.
     columns: Vec<Vec<usize>>,
 }
 
 impl Events {
-    /// `has_periods` says whether samples weigh their period, which for a clock is in nanoseconds.
+    /// `has_periods` says whether the cost of a sample is its period, which for a clock is in
+    /// nanoseconds.
     pub(in crate::formats) fn new<'a>(
         names: &[BString],
         parts: impl Iterator<Item = &'a Stacks>,
@@ -43,10 +46,13 @@ impl Events {
     ) -> Result<Self, Cause> {
         let mut is_sampled = vec![false; names.len()];
         for stacks in parts {
-            let costs = stacks.all().flat_map(|it| stacks.tally(it).costs.iter().enumerate());
-            costs.for_each(|(event, &cost)| is_sampled[event] |= cost > 0);
+            let costs = stacks.all().flat_map(|stack| stacks.tally(stack).costs.iter().enumerate());
+            for (event, &cost) in costs {
+                is_sampled[event] |= cost > 0;
+            }
         }
-        // Such as perf's own `dummy`. A recording needs one event, though.
+        // Events without samples, such as perf's own `dummy`, are dropped, unless none would be
+        // left.
         if !is_sampled.contains(&true) {
             is_sampled.fill(true);
         }
@@ -55,7 +61,7 @@ impl Events {
         let sum_of = |name: &BString| Event::without_core(name).unwrap_or_else(|| name.clone());
         let sums: IndexSet<BString> = sampled().map(sum_of).collect();
         let hybrid: IndexSet<BString> =
-            sampled().filter(|&it| sum_of(it) != *it).cloned().collect();
+            sampled().filter(|&name| sum_of(name) != *name).cloned().collect();
         let all: Vec<&BString> = sums.iter().chain(&hybrid).collect();
         // An event keeps its modifiers only if they tell it from another.
         let bare = || all.iter().map(|event| without_modifiers(event));
@@ -95,7 +101,9 @@ impl Events {
             stacks = stacks.with_frames(|stack| with_callers(&stacks, stack, state))?;
         }
         let mut header = Header::new(self.events.clone());
-        program.into_iter().for_each(|program| header.set_program(program));
+        if let Some(program) = program {
+            header.set_program(program);
+        }
         Thread { process: header.process, thread: header.thread } = thread.unwrap_or_default();
         if stacks.frames().any(|frame| frame.position.address != 0) {
             header.positions = Positions::BOTH;
@@ -105,7 +113,7 @@ impl Events {
     }
 }
 
-/// The last frame of a stack, with the callers that its name is to carry.
+/// The last frame of a stack, with its callers appended to its name.
 fn with_callers(stacks: &Stacks, stack: StackId, state: &mut ReadState) -> Frame {
     let symbols = &mut state.builder.symbols;
     let chain = stacks.ancestry(stack).take(1 + state.options.separate_callers);

@@ -1,15 +1,18 @@
 //! Turning the frames of each sample into functions.
+//!
+//! [`Frames`] parses each distinct text once, into a [`ParsedSymbol`]. A [`SampleFrame`] adds the
+//! address and source line that one sample has for it.
 
 use rustc_hash::FxHashMap;
 
 use super::syntax::{SourceLine, Symbol};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::jit::Scripts;
+use crate::formats::symbols::jit::ScriptFunctions;
 use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Position, Symbols};
 
 /// What the text of a frame means.
 #[derive(Clone, Copy)]
-struct Meaning {
+struct ParsedSymbol {
     /// Its file is left unknown until all samples have been seen.
     function: FunctionId,
     offset: u64,
@@ -18,9 +21,9 @@ struct Meaning {
     is_inlined: bool,
 }
 
-struct Printed {
+struct SampleFrame {
     address: u64,
-    meaning: Meaning,
+    parsed: ParsedSymbol,
     file: FileId,
     line: u32,
 }
@@ -28,17 +31,18 @@ struct Printed {
 #[derive(Default)]
 pub(super) struct Frames {
     /// The same few frames come again and again, and each is parsed once.
-    meanings: FxHashMap<Box<[u8]>, Meaning>,
+    parsed_by_text: FxHashMap<Box<[u8]>, ParsedSymbol>,
     /// The frames of the current sample, innermost first.
-    printed: Vec<Printed>,
+    sample_frames: Vec<SampleFrame>,
     /// Whether they are only the frame on the sample's own line, which a call chain repeats.
     is_from_sample_line: bool,
     stack: Vec<Frame>,
     /// The file of each function's earliest known instruction, with its offset.
     first_files: FxHashMap<FunctionId, (u64, FileId)>,
-    /// What an inlined function turned out to be in other stacks, if that was always the same.
-    placed: FxHashMap<FunctionId, Option<FunctionId>>,
-    scripts: Scripts,
+    /// For each inlined function: the same function with its host's object, if that was the same in
+    /// all stacks.
+    with_host_object: FxHashMap<FunctionId, Option<FunctionId>>,
+    scripts: ScriptFunctions,
     /// The final ids of the scripts' functions.
     declared: FxHashMap<FunctionId, FunctionId>,
 }
@@ -58,26 +62,27 @@ impl Frames {
     #[inline]
     pub(super) fn add(&mut self, address: u64, text: &[u8], state: &mut ReadState) {
         if std::mem::take(&mut self.is_from_sample_line) {
-            self.printed.clear();
+            self.sample_frames.clear();
         }
-        let meaning = self.meanings.get(text).copied().unwrap_or_else(|| {
+        let parsed = self.parsed_by_text.get(text).copied().unwrap_or_else(|| {
             let Symbol { name, offset, object } = Symbol::parse(text);
             let path = object.unwrap_or_default();
             let (function, place) = self.scripts.add(path, name, state).unwrap_or_else(|| {
                 let function = state.function(path, b"", name);
                 (state.builder.symbols.add_function(function), Position::default())
             });
-            let meaning = Meaning { function, offset, place, is_inlined: object.is_none() };
-            self.meanings.insert(text.into(), meaning);
-            meaning
+            let parsed = ParsedSymbol { function, offset, place, is_inlined: object.is_none() };
+            self.parsed_by_text.insert(text.into(), parsed);
+            parsed
         });
-        let Position { file, line, .. } = meaning.place;
-        self.printed.push(Printed { address, meaning, file, line });
+        let Position { file, line, .. } = parsed.place;
+        self.sample_frames.push(SampleFrame { address, parsed, file, line });
     }
 
     pub(super) fn locate_latest(&mut self, source: &SourceLine, state: &mut ReadState) {
-        let is_news = |frame: &&mut Printed| frame.meaning.place.line == 0 || source.line > 0;
-        if let Some(frame) = self.printed.last_mut().filter(is_news) {
+        let adds_information =
+            |frame: &&mut SampleFrame| frame.parsed.place.line == 0 || source.line > 0;
+        if let Some(frame) = self.sample_frames.last_mut().filter(adds_information) {
             (frame.file, frame.line) = (state.builder.symbols.add_file(source.file), source.line);
         }
     }
@@ -90,9 +95,9 @@ impl Frames {
         self.stack.clear();
         // An inlined frame lies in the object of the frame outside it that has its address.
         let mut host: Option<(u64, FunctionId)> = None;
-        for Printed { address, meaning, file, line } in self.printed.drain(..).rev() {
-            let mut function = meaning.function;
-            let is_in_host = meaning.is_inlined && host.is_some_and(|(at, _)| at == address);
+        for SampleFrame { address, parsed, file, line } in self.sample_frames.drain(..).rev() {
+            let mut function = parsed.function;
+            let is_in_host = parsed.is_inlined && host.is_some_and(|(at, _)| at == address);
             if let Some(outer) = self.stack.last_mut().filter(|_| is_in_host && ignores_inlining) {
                 outer.position = Position::at_line(file, line);
                 continue;
@@ -103,17 +108,18 @@ impl Frames {
                     let object = symbols.function(host).object;
                     function =
                         symbols.add_function(Function { object, ..symbols.function(function) });
-                    let placed = self.placed.entry(meaning.function).or_insert(Some(function));
-                    *placed = placed.filter(|&earlier| earlier == function);
+                    let with_host_object =
+                        self.with_host_object.entry(parsed.function).or_insert(Some(function));
+                    *with_host_object = with_host_object.filter(|&earlier| earlier == function);
                 }
                 None => host = Some((address, function)),
             }
             if file != FileId::UNKNOWN {
-                let first = self.first_files.entry(function).or_insert((meaning.offset, file));
-                *first = (*first).min((meaning.offset, file));
+                let first = self.first_files.entry(function).or_insert((parsed.offset, file));
+                *first = (*first).min((parsed.offset, file));
             }
             let frame = Frame::new(function, Position::at_line(file, line));
-            self.stack.push(Frame { is_inlined: meaning.is_inlined, ..frame });
+            self.stack.push(Frame { is_inlined: parsed.is_inlined, ..frame });
         }
         if self.stack.is_empty() {
             self.stack.push(Frame::new(FunctionId::UNKNOWN, Position::default()));
@@ -131,7 +137,7 @@ impl Frames {
         if let Some(&script) = self.declared.get(&function) {
             return symbols.function(script);
         }
-        let function = self.placed.get(&function).copied().flatten().unwrap_or(function);
+        let function = self.with_host_object.get(&function).copied().flatten().unwrap_or(function);
         let file = self.first_files.get(&function).map_or(FileId::UNKNOWN, |&(_, file)| file);
         Function { file, ..symbols.function(function) }
     }

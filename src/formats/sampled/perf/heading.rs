@@ -46,16 +46,18 @@ impl<'a> Sample<'a> {
         without_time
     }
 
-    /// Of two readings without a time, the later has more of the line in its command. That is right
-    /// if the earlier took a word of the command for the event.
+    /// Compares two ways to parse a line without a time. The later one has more of the line in its
+    /// command. That is right if the earlier one took a word of the command for the event.
     fn is_better_than(&self, earlier: &Option<Self>) -> bool {
         earlier.as_ref().is_some_and(|earlier| self.rest.len() < earlier.rest.len())
     }
 
     /// Whether no line of another format looks like it.
     pub(super) fn is_unmistakable(&self) -> bool {
-        let has_symbol =
-            || self.frame().is_ok_and(|it| it.and_then(|it| end_of_symbol(it.1)).is_some());
+        let has_symbol = || {
+            self.frame()
+                .is_ok_and(|frame| frame.and_then(|(_, text)| end_of_symbol(text)).is_some())
+        };
         !self.event.is_empty() && (self.has_time || has_symbol())
     }
 
@@ -69,7 +71,7 @@ impl<'a> Sample<'a> {
     /// symbols may come before it.
     pub(super) fn frame(&self) -> Result<Option<(u64, &'a [u8])>, Cause> {
         let rest = self.rest;
-        // The first column has lost its padding to the event.
+        // The first column has no padding: that was trimmed after the event.
         let columns = (1..rest.len()).filter(|&at| rest[at] == b' ' && rest[at - 1] != b' ');
         let padded = columns.filter_map(|at| {
             let (word, after) = first_word(&rest[at..]);
@@ -147,7 +149,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// Of the first word with the blanks before it.
+/// The width of the first word, with the blanks before it.
 fn width(text: &[u8]) -> usize {
     text.len() - text.trim_ascii_start().len() + first_word(text).0.len()
 }

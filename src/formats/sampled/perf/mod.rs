@@ -1,4 +1,7 @@
 //! The output of `perf script`: a line for each sample, and below it the frames of its stack.
+//!
+//! Each [`Sample`] line starts a stack, [`Frames`] collects the lines below it, and [`Recording`]
+//! adds up the stacks.
 
 mod events;
 mod frames;
@@ -43,7 +46,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         let sample = (!has_tab).then(|| Sample::parse(text)).flatten().filter(|sample| {
             has_started || sample.is_unmistakable() || !is_indented && !is_comment
         });
-        let source = || SourceLine::parse(text).filter(|it| is_indented || it.line > 0);
+        let source = || SourceLine::parse(text).filter(|source| is_indented || source.line > 0);
         let is_located = || !has_tab && source().is_some_and(|source| !source.file.is_empty());
         if let Some(sample) = sample {
             recording.end_sample(frames.take_stack(state))?;

@@ -1,4 +1,4 @@
-//! Adding up samples by program and thread. They wait here until all events are known.
+//! Adds up samples by program and thread. They are kept here until all events are known.
 
 use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
@@ -10,12 +10,13 @@ use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
 use crate::model::{Event, Frame, Grouping, IndexMap, IndexSet, Stacks, TooManyEvents};
 
-/// Whose samples are kept together.
+/// The key by which samples are grouped.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Owner {
+struct SampleGroup {
     /// An index into `Recording::commands`.
     command: usize,
-    /// Its process, if the command is only the name of a thread until the main thread shows up.
+    /// Its process, if the main thread has not been seen yet, so that `command` is only a thread's
+    /// name.
     awaited_process: Option<u64>,
     /// Its process and thread, if threads stay apart.
     thread: Option<Thread>,
@@ -27,12 +28,12 @@ pub(super) struct Recording {
     commands: IndexSet<BString>,
     /// Threads may rename themselves, so a process goes by the command of its main thread.
     main_commands: FxHashMap<u64, usize>,
-    stacks: IndexMap<Owner, Stacks>,
+    stacks: IndexMap<SampleGroup, Stacks>,
     stack_count: usize,
-    /// Whether samples weigh their period, which for a clock is in nanoseconds.
+    /// Whether the cost of a sample is its period, which for a clock is in nanoseconds.
     has_periods: bool,
     /// The owner, event and weight of the sample whose frames are being read.
-    current: Option<(Owner, usize, u64)>,
+    current: Option<(SampleGroup, usize, u64)>,
 }
 
 impl Recording {
@@ -58,20 +59,20 @@ impl Recording {
         }
         let main_command =
             sample.process.and_then(|process| self.main_commands.get(&process).copied());
-        let owner = Owner {
+        let group = SampleGroup {
             command: main_command.unwrap_or(command),
             awaited_process: sample.process.filter(|_| main_command.is_none()),
             thread: (state.options.grouping == Grouping::Parts)
                 .then_some(Thread { process: sample.process, thread: sample.thread }),
         };
         self.has_periods |= sample.period.is_some();
-        self.current = Some((owner, event, sample.period.unwrap_or(1)));
+        self.current = Some((group, event, sample.period.unwrap_or(1)));
         Ok(true)
     }
 
     pub(super) fn end_sample(&mut self, stack: &[Frame]) -> Result<(), Cause> {
-        let Some((owner, event, weight)) = self.current.take() else { return Ok(()) };
-        let stacks = self.stacks.entry(owner).or_default();
+        let Some((group, event, weight)) = self.current.take() else { return Ok(()) };
+        let stacks = self.stacks.entry(group).or_default();
         let known = stacks.len();
         let Some(stack) = stacks.path(stack.iter().copied()) else { return Ok(()) };
         self.stack_count += stacks.len() - known;
@@ -83,16 +84,16 @@ impl Recording {
     pub(super) fn add_records(self, frames: &Frames, state: &mut ReadState) -> Result<(), Cause> {
         let names = Vec::from_iter(self.events);
         let events = Events::new(&names, self.stacks.values(), self.has_periods)?;
-        for (owner, stacks) in self.stacks {
+        for (group, stacks) in self.stacks {
             let main_command =
-                owner.awaited_process.and_then(|process| self.main_commands.get(&process));
-            let program = &self.commands[*main_command.unwrap_or(&owner.command)];
+                group.awaited_process.and_then(|process| self.main_commands.get(&process));
+            let program = &self.commands[*main_command.unwrap_or(&group.command)];
             let symbols = &mut state.builder.symbols;
             let stacks = stacks.with_frames(|stack| {
                 let function = frames.completed(stacks.function(stack), symbols);
                 Frame { function: symbols.add_function(function), ..stacks.frame(stack) }
             })?;
-            events.add_records(Some(program), owner.thread, stacks, state)?;
+            events.add_records(Some(program), group.thread, stacks, state)?;
         }
         Ok(())
     }

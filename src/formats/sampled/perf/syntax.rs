@@ -24,7 +24,7 @@ pub(super) fn split_address(text: &[u8]) -> Option<(u64, &[u8])> {
 /// Whether a line can only be a frame.
 pub(super) fn is_frame(text: &[u8]) -> bool {
     let is_located = |(_, frame): (u64, &[u8])| {
-        let start = |it: &[u8]| it.find(" (/").or_else(|| it.find(" (["));
+        let start = |text: &[u8]| text.find(" (/").or_else(|| text.find(" (["));
         frame.ends_with(b")") && (end_of_symbol(frame).is_some() || start(frame).is_some())
     };
     split_address(text).is_some_and(is_located)
@@ -35,7 +35,7 @@ pub(super) fn without_last_fields(text: &[u8]) -> &[u8] {
     let mut heads = text.find_iter(":").filter_map(|colon| {
         let before = ["ABI", "ilen", "insn"]
             .iter()
-            .find_map(|it| text[..colon].strip_suffix(it.as_bytes()))?;
+            .find_map(|field| text[..colon].strip_suffix(field.as_bytes()))?;
         let is_field = !text[colon + 1..].starts_with(b":")
             && before.last().is_none_or(u8::is_ascii_whitespace);
         is_field.then_some(before)

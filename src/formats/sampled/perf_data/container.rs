@@ -1,4 +1,4 @@
-//! Both forms of a recording as one stream of whole records, for `linux-perf-data` to order.
+//! Turns a recorded file or pipe into one stream of whole records, which `linux-perf-data` sorts.
 //!
 //! That crate allocates what a header claims, gives up on a file whose end is missing, and does not
 //! skip the tracing data of a pipe. So headers are read here, and it sees only checked records.
@@ -89,7 +89,7 @@ pub(super) fn open<'a>(
     Ok((Cursor::new(header).chain(records), Container { features, events }))
 }
 
-/// Reads what lies before and after the records, and gives those.
+/// Reads the sections before and after the records, and returns a reader for the records.
 fn data_of_file(
     mut file: File,
     features: &mut Features,
@@ -107,7 +107,7 @@ fn data_of_file(
         Vec::from_iter(std::iter::from_fn(|| bytes.number(8)))
     };
     let no_header = || Cause::invalid("the recording is cut short or damaged in its header");
-    let header = section(0, FILE_HEADER).map(|it| numbers(&it)).unwrap_or_default();
+    let header = section(0, FILE_HEADER).map(|bytes| numbers(&bytes)).unwrap_or_default();
     let [_, _, entry_size @ 80..=4096, entries, entries_size, start, size, _, _, ref flags @ ..] =
         header[..]
     else {
@@ -131,7 +131,7 @@ fn data_of_file(
         (0..256).filter(|&bit| size > 0 && flags[bit as usize / 64] >> (bit % 64) & 1 == 1);
     for (feature, place) in present.zip(0..) {
         let entry = section(start.saturating_add(size).saturating_add(16 * place), 16);
-        match entry.map(|it| numbers(&it)).and_then(|it| section(it[0], it[1])) {
+        match entry.map(|bytes| numbers(&bytes)).and_then(|bounds| section(bounds[0], bounds[1])) {
             Some(content) => features.add(feature, &content)?,
             None => {
                 _ = ending.replace(Ending::Cut("the build ids and names at its end are missing"))
@@ -153,7 +153,7 @@ struct Records<'a> {
 }
 
 impl Records<'_> {
-    /// Takes the next record and gives its type, unless there is no more to be had.
+    /// Reads the next record and returns its type, or `None` if no more can be read.
     fn advance(&mut self) -> io::Result<Option<u32>> {
         self.record.set_position(0);
         self.record.get_mut().clear();
@@ -201,7 +201,8 @@ impl Records<'_> {
 impl Read for Records<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.record.position() == self.record.get_ref().len() as u64 {
-            // The crate has had the events, and has no need of the features.
+            // `linux-perf-data` already has the events from the header, and does not need the
+            // features.
             while let Some(ATTRIBUTE | FEATURE) = self.advance()? {}
         }
         self.record.read(buffer)

@@ -33,8 +33,9 @@ impl Attribute {
         Some(Self { kind, config, settings, ids: std::iter::from_fn(|| bytes.number(8)).collect() })
     }
 
-    /// The same as the bodies of records, of which a large machine needs several. The event is
-    /// given as a raw one, since `linux-perf-data` refuses the others unless it knows them.
+    /// The attribute as bodies of records. A machine with many processors needs several for its
+    /// ids. The event is written as a raw one, since `linux-perf-data` refuses other kinds that it
+    /// does not know.
     pub(super) fn records(&self, is_big_endian: bool) -> impl Iterator<Item = Vec<u8>> {
         const RAW: u64 = 4;
         const MOST_IDS: usize = 7000;
@@ -45,7 +46,9 @@ impl Attribute {
                 append(&mut body, number, width, is_big_endian);
             }
             body.extend(&self.settings);
-            ids.iter().for_each(|&id| append(&mut body, id, 8, is_big_endian));
+            for &id in ids {
+                append(&mut body, id, 8, is_big_endian);
+            }
             body
         })
     }
@@ -68,10 +71,10 @@ impl Attribute {
         ];
         // A hybrid processor has the kind of core in the upper half.
         let known =
-            NAMES.get(self.kind as usize).and_then(|it| it.get(self.config as u32 as usize));
+            NAMES.get(self.kind as usize).and_then(|names| names.get(self.config as u32 as usize));
         known.map_or_else(
             || format!("event-{}-{:#x}", self.kind, self.config).into(),
-            |&it| it.into(),
+            |&name| name.into(),
         )
     }
 }

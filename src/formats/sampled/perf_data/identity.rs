@@ -32,7 +32,7 @@ pub(super) fn is_running_kernel(features: &Features) -> bool {
     match (features.build_ids.get(KERNEL_NAME.as_bytes().as_bstr()), running_build_id()) {
         (Some(recorded), Some(running)) => is_same_build(recorded, &running),
         _ => fs::read("/proc/sys/kernel/osrelease").is_ok_and(|release| {
-            features.kernel_release.as_ref().is_none_or(|it| it == release.trim_ascii())
+            features.kernel_release.as_ref().is_none_or(|recorded| recorded == release.trim_ascii())
         }),
     }
 }

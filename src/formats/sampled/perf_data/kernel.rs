@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 
 use super::lookup::Lookup;
 use crate::formats::input::fields::{first_word, hexadecimal};
-use crate::formats::symbols::elf::{Binding, Candidate, SymbolTable};
+use crate::formats::symbols::elf::{Binding, SymbolCandidate, SymbolTable};
 
 /// At the addresses of the recording. The name of a module's function ends in a tab and `[module]`.
 pub(super) fn symbols(
@@ -19,16 +19,16 @@ pub(super) fn symbols(
     running.into_iter().chain(copy).find_map(|path: std::path::PathBuf| {
         let text = fs::read(path).ok()?;
         let mut candidates: Vec<_> = text.lines().filter_map(kernel_symbol).collect();
-        // The kernel moves at each boot, and shows zeros to those who may not know where to.
-        let found = candidates.iter().find(|it| it.name == anchor)?.start;
+        // The kernel's address changes at each boot, and users without permission see only zeros.
+        let found = candidates.iter().find(|symbol| symbol.name == anchor)?.start;
         if found == 0 || *recorded == 0 {
             return None;
         }
-        candidates.retain(|it| found == *recorded || !it.name.contains(&b'\t'));
-        for it in &mut candidates {
+        candidates.retain(|symbol| found == *recorded || !symbol.name.contains(&b'\t'));
+        for symbol in &mut candidates {
             const LONGEST_FUNCTION: u64 = 64 << 10;
-            it.start = it.start.wrapping_sub(found).wrapping_add(*recorded);
-            it.limit = it.start.saturating_add(LONGEST_FUNCTION);
+            symbol.start = symbol.start.wrapping_sub(found).wrapping_add(*recorded);
+            symbol.limit = symbol.start.saturating_add(LONGEST_FUNCTION);
         }
         // Of two equally good names, perf shows the later.
         candidates.reverse();
@@ -36,7 +36,7 @@ pub(super) fn symbols(
     })
 }
 
-fn kernel_symbol(line: &[u8]) -> Option<Candidate<'_>> {
+fn kernel_symbol(line: &[u8]) -> Option<SymbolCandidate<'_>> {
     let (address, rest) = first_word(line);
     let (binding, name) = match first_word(rest) {
         (b"T", name) => (Binding::Global, name),
@@ -44,7 +44,7 @@ fn kernel_symbol(line: &[u8]) -> Option<Candidate<'_>> {
         (b"W" | b"w", name) => (Binding::Weak, name),
         _ => return None,
     };
-    Some(Candidate { name, start: hexadecimal(address)?, size: None, limit: 0, binding })
+    Some(SymbolCandidate { name, start: hexadecimal(address)?, size: None, limit: 0, binding })
 }
 
 /// The lines of `perf-PID.map`: `START SIZE NAME`. Of those for one address, the last counts.
@@ -54,10 +54,10 @@ pub(super) fn generated_symbols(map: &[u8]) -> SymbolTable {
         let (start, rest) = first_word(line);
         let (size, name) = first_word(rest);
         let (start, size) = (number(start)?, Some(number(size)?));
-        Some(Candidate { name, start, size, limit: 0, binding: Binding::Global })
+        Some(SymbolCandidate { name, start, size, limit: 0, binding: Binding::Global })
     };
     let mut candidates: Vec<_> = map.lines().rev().filter_map(symbol).collect();
-    candidates.sort_by_key(|it| it.start);
-    candidates.dedup_by_key(|it| it.start);
+    candidates.sort_by_key(|symbol| symbol.start);
+    candidates.dedup_by_key(|symbol| symbol.start);
     SymbolTable::new(candidates)
 }

@@ -5,7 +5,7 @@ use linux_perf_data::linux_perf_event_reader::CpuMode;
 use super::objects::{KERNEL, NOWHERE};
 use super::tasks::Process;
 
-/// A byte of code. That of a call is its last.
+/// The position of a byte of code. For a call, it is the last byte of the instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Location {
     pub object: usize,

@@ -1,4 +1,6 @@
-//! Finding the very file that was recorded, and its debug information.
+//! Finds the exact file that was recorded, and its debug information.
+//!
+//! [`Lookup`] searches for it, and returns a [`Binary`] or a [`NoNamesReason`].
 
 use std::fs::{self, File};
 use std::ops::Range;
@@ -16,25 +18,25 @@ const DEBUG_FOLDER: &str = "/usr/lib/debug";
 
 /// Why an object gets no names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flaw {
+pub(super) enum NoNamesReason {
     Missing,
     /// Its build id differs.
     Rebuilt,
     /// The recording has no build id for it, and something else differs.
     Changed,
     Stripped,
-    /// Of code that was made at run time.
+    /// Code that was made at run time has no `perf-PID.map`.
     WithoutMap,
 }
 
-pub(super) enum Content {
+pub(super) enum BinaryContent {
     File(PathBuf),
     Memory(Vec<u8>),
 }
 
 /// An ELF file that fits the recording.
 pub(super) struct Binary {
-    pub content: Content,
+    pub content: BinaryContent,
     /// Whether its build id proves that.
     pub is_proven: bool,
     build_id: Vec<u8>,
@@ -47,10 +49,10 @@ impl Binary {
     fn open(path: PathBuf) -> Option<Self> {
         // A recording may name anything, and a device or a pipe would never end.
         let cache = ReadCache::new(File::open(Some(&path).filter(|it| it.is_file())?).ok()?);
-        Self::describe(&cache, Content::File(path))
+        Self::describe(&cache, BinaryContent::File(path))
     }
 
-    fn describe<'a>(data: impl ReadRef<'a>, content: Content) -> Option<Self> {
+    fn describe<'a>(data: impl ReadRef<'a>, content: BinaryContent) -> Option<Self> {
         let file = object::File::parse(data).ok()?;
         let (mut segments, mut code_ends) = (Vec::new(), Vec::new());
         for segment in file.segments() {
@@ -74,8 +76,8 @@ impl Binary {
 
     pub(super) fn read(&self) -> Option<Vec<u8>> {
         match &self.content {
-            Content::File(path) => fs::read(path).ok(),
-            Content::Memory(bytes) => Some(bytes.clone()),
+            BinaryContent::File(path) => fs::read(path).ok(),
+            BinaryContent::Memory(bytes) => Some(bytes.clone()),
         }
     }
 }
@@ -101,17 +103,17 @@ impl Lookup {
         Self { symfs: options.symfs.clone(), cache, written, is_same_kernel }
     }
 
-    pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, Flaw> {
+    pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, NoNamesReason> {
         let copies = ["elf", "vdso"].into_iter().filter_map(|name| self.cached(id, name));
         let files = self.places(&path.to_path_lossy()).into_iter().chain(copies);
-        let mut flaw = Flaw::Missing;
+        let mut reason = NoNamesReason::Missing;
         for binary in files.filter_map(Binary::open).chain(self.vdso(path)) {
             if is_same_build(id, &binary.build_id) {
                 return Ok(Binary { is_proven: true, ..binary });
             }
-            flaw = Flaw::Rebuilt;
+            reason = NoNamesReason::Rebuilt;
         }
-        Err(flaw)
+        Err(reason)
     }
 
     /// Without a build id, a file must look as it did: its code ends in the same page, and unless
@@ -121,26 +123,30 @@ impl Lookup {
         path: &[u8],
         identity: &Identity,
         mapped_end: u64,
-    ) -> Result<Binary, Flaw> {
+    ) -> Result<Binary, NoNamesReason> {
         const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
         let original = path.to_path_lossy();
         let Some(binary) = self.places(&original).into_iter().find_map(Binary::open) else {
-            return self.vdso(path).ok_or(Flaw::Missing);
+            return self.vdso(path).ok_or(NoNamesReason::Missing);
         };
         let page_ends = |&end: &u64| PAGE_SIZES.map(|size| end.checked_next_multiple_of(size));
         // The loader first maps a whole library with the rights of its first segment.
-        let holds_code =
-            binary.segments.first().is_some_and(|it| binary.code_ends.contains(&it.0.end));
+        let holds_code = binary
+            .segments
+            .first()
+            .is_some_and(|segment| binary.code_ends.contains(&segment.0.end));
         let has_same_layout = holds_code
             || binary.code_ends.iter().flat_map(page_ends).any(|end| end == Some(mapped_end));
-        let is_original = matches!(&binary.content, Content::File(found) if *found == original);
+        let is_original =
+            matches!(&binary.content, BinaryContent::File(found) if *found == original);
         let is_replaced = |file: fs::Metadata| {
-            self.written.is_some_and(|written| file.modified().is_ok_and(|it| it > written))
+            self.written
+                .is_some_and(|written| file.modified().is_ok_and(|modified| modified > written))
                 || has_other_inode(&file, identity)
         };
         match has_same_layout && !(is_original && fs::metadata(&original).is_ok_and(is_replaced)) {
             true => Ok(binary),
-            false => Err(Flaw::Changed),
+            false => Err(NoNamesReason::Changed),
         }
     }
 
@@ -182,7 +188,8 @@ impl Lookup {
         Some(self.cache.as_ref()?.join(id_path(id)).join(name))
     }
 
-    /// Under `--symfs` with its whole path or only its name, and then where it was.
+    /// The paths to try: under `--symfs` with the whole path or only the name, and then the
+    /// original.
     pub(super) fn places(&self, path: &Path) -> Vec<PathBuf> {
         if !path.is_absolute() {
             return Vec::new();
@@ -194,7 +201,7 @@ impl Lookup {
 
     fn vdso(&self, path: &[u8]) -> Option<Binary> {
         let bytes = (path == b"[vdso]" && self.is_same_kernel).then(own_vdso)??;
-        Binary::describe(&bytes[..], Content::Memory(bytes.clone()))
+        Binary::describe(&bytes[..], BinaryContent::Memory(bytes.clone()))
     }
 }
 
@@ -225,7 +232,8 @@ fn crc(bytes: &[u8]) -> u32 {
     crc.sum()
 }
 
-/// An overlay shows another device than the kernel records, and then inodes cannot be compared.
+/// An overlay file system shows a different device than the kernel records. Then inodes cannot be
+/// compared.
 #[cfg(target_os = "linux")]
 fn has_other_inode(file: &fs::Metadata, identity: &Identity) -> bool {
     use std::os::unix::fs::MetadataExt;

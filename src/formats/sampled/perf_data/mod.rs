@@ -1,6 +1,7 @@
 //! `perf.data`, as a file or as the stream of `perf record -o -`.
 //!
-//! Samples become stacks of addresses as they are read. Each distinct address gets its names at the end.
+//! [`container`] yields the records, and [`Recording`] turns samples into stacks of addresses as
+//! they are read. At the end, [`naming`] looks up each distinct address once.
 
 mod bytes;
 mod container;
@@ -36,9 +37,9 @@ pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(
     let PerfFileReader { mut perf_file, mut record_iter } =
         PerfFileReader::parse_pipe(stream).map_err(damaged)?;
     let attributes = perf_file.event_attributes().to_vec();
-    if attributes.iter().any(|it| {
-        it.attr.sample_format.contains(SampleFormat::BRANCH_STACK)
-            && it.attr.branch_sample_format.contains(BranchSampleFormat::CALL_STACK)
+    if attributes.iter().any(|event| {
+        event.attr.sample_format.contains(SampleFormat::BRANCH_STACK)
+            && event.attr.branch_sample_format.contains(BranchSampleFormat::CALL_STACK)
     }) {
         let text = "LBR stacks are not read, so callers are missing; record with --call-graph fp or dwarf, or use: perf script | perf2callgrind";
         state.warnings.warn(None, text);
@@ -50,10 +51,10 @@ pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(
             PerfFileRecord::EventRecord { attr_index, record } => {
                 recording.add(attr_index, record)?
             }
-            PerfFileRecord::UserRecord(it)
-                if it.record_type == UserRecordType::PERF_HEADER_BUILD_ID =>
+            PerfFileRecord::UserRecord(record)
+                if record.record_type == UserRecordType::PERF_HEADER_BUILD_ID =>
             {
-                recording.objects.features.add_build_id(it.misc, &it.data.as_slice());
+                recording.objects.features.add_build_id(record.misc, &record.data.as_slice());
             }
             PerfFileRecord::UserRecord(_) => {}
         }

@@ -10,21 +10,21 @@ use rustc_hash::FxHashMap;
 
 use super::kernel;
 use super::location::Location;
-use super::lookup::{Binary, Flaw, Lookup};
-use super::objects::{KERNEL, Kind, Objects};
+use super::lookup::{Binary, Lookup, NoNamesReason};
+use super::objects::{KERNEL, ObjectKind, Objects};
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::elf;
 use crate::formats::symbols::elf::{Code, Sections, SourceMap, SymbolTable};
-use crate::formats::symbols::jit::Scripts;
+use crate::formats::symbols::jit::ScriptFunctions;
 use crate::model::{Frame, FunctionId, IndexMap, IndexSet, Position};
 use crate::names::printable;
 
 /// As perf calls it.
 const UNKNOWN: &[u8] = b"[unknown]";
 
-/// A frame before its names have ids, which only one thread can give.
+/// A frame with its names as text. Look-ups run in parallel, but only one thread can assign ids.
 #[derive(Default)]
-struct Named {
+struct NamedFrame {
     /// Empty if it is unknown, as are the files.
     symbol: BString,
     /// The file of the function, and that of this line.
@@ -35,13 +35,13 @@ struct Named {
 }
 
 /// By location: the function that holds it, and those that were inlined there.
-type Names = Vec<Vec<Named>>;
+type FramesByLocation = Vec<Vec<NamedFrame>>;
 
-enum Source<'a> {
+enum SymbolSource<'a> {
     None,
     Kernel(Option<&'a [u8]>, &'a (BString, u64)),
     Map,
-    Binary(&'a Result<Binary, Flaw>),
+    Binary(&'a Result<Binary, NoNamesReason>),
 }
 
 /// By location: its frames, outermost first. `samples` are those that end at each.
@@ -52,22 +52,21 @@ pub(super) fn frames(
     state: &mut ReadState,
 ) -> Vec<Vec<Frame>> {
     let mut by_object: IndexMap<usize, Vec<usize>> = IndexMap::default();
-    locations
-        .iter()
-        .enumerate()
-        .for_each(|(at, it)| by_object.entry(it.object).or_default().push(at));
+    for (at, location) in locations.iter().enumerate() {
+        by_object.entry(location.object).or_default().push(at);
+    }
     let job = |(&object, members): (&usize, &Vec<usize>)| {
         let source = match objects.all[object].kind {
-            Kind::Nowhere => None,
-            Kind::Kernel => objects
+            ObjectKind::Nowhere => None,
+            ObjectKind::Kernel => objects
                 .kernel_anchor
                 .as_ref()
-                .map(|it| Source::Kernel(objects.build_id(KERNEL), it)),
-            Kind::Generated => Some(Source::Map),
-            Kind::File => Some(Source::Binary(objects.binary(object))),
+                .map(|anchor| SymbolSource::Kernel(objects.build_id(KERNEL), anchor)),
+            ObjectKind::Generated => Some(SymbolSource::Map),
+            ObjectKind::File => Some(SymbolSource::Binary(objects.binary(object))),
         };
-        let locations: Vec<Location> = members.iter().map(|&it| locations[it]).collect();
-        (objects.path(object), source.unwrap_or(Source::None), locations)
+        let locations: Vec<Location> = members.iter().map(|&index| locations[index]).collect();
+        (objects.path(object), source.unwrap_or(SymbolSource::None), locations)
     };
     let jobs: Vec<_> = by_object.iter().map(job).collect();
     let (lookup, inlines) = (&objects.lookup, !state.options.ignore_inlining);
@@ -75,61 +74,68 @@ pub(super) fn frames(
         .map(|(path, source, locations)| look_up(path, source, locations, lookup, inlines))
         .collect();
 
-    let mut namer = Namer::default();
+    let mut interner = FrameInterner::default();
     let mut frames: Vec<Vec<Frame>> = vec![Vec::new(); locations.len()];
-    let mut flaws = Vec::new();
-    for ((&object, members), (names, flaw)) in by_object.iter().zip(found) {
+    let mut reasons = Vec::new();
+    for ((&object, members), (names, reason)) in by_object.iter().zip(found) {
         let mut nameless = 0;
         for (at, &location) in members.iter().enumerate() {
-            let unknown = [Named::default()];
+            let unknown = [NamedFrame::default()];
             let named =
                 names.get(at).filter(|it| !it.is_empty()).map_or(&unknown[..], Vec::as_slice);
             nameless += if named[0].symbol.is_empty() { samples[location] } else { 0 };
             let frame = |(depth, named)| Frame {
                 is_inlined: depth > 0,
-                ..namer.frame(object, named, objects, state)
+                ..interner.frame(object, named, objects, state)
             };
             frames[location] = named.iter().enumerate().map(frame).collect();
         }
         if object == KERNEL && names.is_empty() {
             state.warnings.note("the kernel's functions have no names: it is not the one that runs here, or only root may read /proc/kallsyms");
         }
-        flaws.extend(flaw.map(|flaw| (nameless, objects.path(object), flaw)));
+        reasons.extend(reason.map(|reason| (nameless, objects.path(object), reason)));
     }
-    let declared = namer.scripts.declare(state);
+    let declared = interner.scripts.declare(state);
     for frame in frames.iter_mut().flatten() {
         frame.function = declared.get(&frame.function).copied().unwrap_or(frame.function);
     }
-    warn_of(flaws, samples.iter().sum(), state);
+    warn_of_missing_names(reasons, samples.iter().sum(), state);
     frames
 }
 
 fn look_up(
     path: &[u8],
-    source: &Source,
+    source: &SymbolSource,
     locations: &[Location],
     lookup: &Lookup,
     inlines: bool,
-) -> (Names, Option<Flaw>) {
+) -> (FramesByLocation, Option<NoNamesReason>) {
     let by_symbols = |symbols: SymbolTable| {
-        let named = |it: &elf::Symbol| Named { symbol: it.name.clone(), ..Named::default() };
-        locations.iter().map(|it| Vec::from_iter(symbols.at(it.offset).map(named))).collect()
+        let named = |symbol: &elf::Symbol| NamedFrame {
+            symbol: symbol.name.clone(),
+            ..NamedFrame::default()
+        };
+        locations
+            .iter()
+            .map(|location| Vec::from_iter(symbols.at(location.offset).map(named)))
+            .collect()
     };
     let found = match *source {
-        Source::None => Ok((Vec::new(), None)),
-        Source::Kernel(id, anchor) => {
+        SymbolSource::None => Ok((Vec::new(), None)),
+        SymbolSource::Kernel(id, anchor) => {
             Ok((kernel::symbols(lookup, id, anchor).map(by_symbols).unwrap_or_default(), None))
         }
-        Source::Map => {
+        SymbolSource::Map => {
             let mut places =
-                lookup.places(&path.to_path_lossy()).into_iter().filter(|it| it.is_file());
-            let map = places.find_map(|it| fs::read(it).ok()).ok_or(Flaw::WithoutMap);
+                lookup.places(&path.to_path_lossy()).into_iter().filter(|place| place.is_file());
+            let map =
+                places.find_map(|place| fs::read(place).ok()).ok_or(NoNamesReason::WithoutMap);
             map.map(|map| (by_symbols(kernel::generated_symbols(&map)), None))
         }
-        Source::Binary(binary) => (binary.as_ref().map_err(|&flaw| flaw))
+        SymbolSource::Binary(binary) => (binary.as_ref().map_err(|&reason| reason))
             .and_then(|binary| in_binary(path, binary, locations, lookup, inlines)),
     };
-    found.unwrap_or_else(|flaw| (Vec::new(), Some(flaw)))
+    found.unwrap_or_else(|reason| (Vec::new(), Some(reason)))
 }
 
 fn in_binary(
@@ -138,9 +144,9 @@ fn in_binary(
     locations: &[Location],
     lookup: &Lookup,
     inlines: bool,
-) -> Result<(Names, Option<Flaw>), Flaw> {
-    let bytes = binary.read().ok_or(Flaw::Missing)?;
-    let file = elf::parse(&bytes).map_err(|_| Flaw::Missing)?;
+) -> Result<(FramesByLocation, Option<NoNamesReason>), NoNamesReason> {
+    let bytes = binary.read().ok_or(NoNamesReason::Missing)?;
+    let file = elf::parse(&bytes).map_err(|_| NoNamesReason::Missing)?;
     let debug = (!file.has_debug_symbols()).then(|| lookup.debug_file(path, &file)).flatten();
     let debug = debug.as_deref().and_then(|bytes| elf::parse(bytes).ok());
     let (symbols, code) = (SymbolTable::of_all(&file, debug.as_ref()), Code::of(&file));
@@ -149,28 +155,33 @@ fn in_binary(
     // Neither that function nor the one before it made a call.
     let is_stray = |last_byte: u64| {
         let next = last_byte.saturating_add(1);
-        call_at(last_byte).is_none() && symbols.at(next).is_some_and(|it| it.range.start == next)
+        call_at(last_byte).is_none()
+            && symbols.at(next).is_some_and(|symbol| symbol.range.start == next)
     };
     if !binary.is_proven {
         // In another build, few return addresses follow a call.
-        let calls =
-            locations.iter().filter(|it| it.is_call).filter_map(|it| binary.address(it.offset));
-        let calls = calls.filter(|&it| !is_stray(it));
-        let (wrong, right): (Vec<_>, Vec<_>) = calls.partition(|&it| call_at(it).is_none());
+        let calls = locations
+            .iter()
+            .filter(|call| call.is_call)
+            .filter_map(|call| binary.address(call.offset));
+        let calls = calls.filter(|&address| !is_stray(address));
+        let (wrong, right): (Vec<_>, Vec<_>) =
+            calls.partition(|&address| call_at(address).is_none());
         if wrong.len() > right.len().max(1) {
-            return Err(Flaw::Changed);
+            return Err(NoNamesReason::Changed);
         }
     }
 
     let described = debug.as_ref().unwrap_or(&file);
     let shared = lookup.shared_debug_file(described);
-    let shared = shared.as_deref().and_then(|it| Sections::of(&elf::parse(it).ok()?).ok());
+    let shared = shared.as_deref().and_then(|bytes| Sections::of(&elf::parse(bytes).ok()?).ok());
     let sections = Sections::of(described).ok();
-    let lines = sections.as_ref().and_then(|it| SourceMap::new(it, shared.as_ref()).ok());
+    let lines =
+        sections.as_ref().and_then(|sections| SourceMap::new(sections, shared.as_ref()).ok());
     let names = |location: &Location| {
         let Some(at) = binary.address(location.offset) else { return Vec::new() };
         let address = call_at(at).filter(|_| location.is_call).unwrap_or(at);
-        let mut host = Named { address, ..Named::default() };
+        let mut host = NamedFrame { address, ..NamedFrame::default() };
         let symbol = symbols.at(at).filter(|_| !(location.is_call && is_stray(at)));
         let Some(symbol) = symbol else { return vec![host] };
         host.symbol = symbol.name.clone();
@@ -179,38 +190,38 @@ fn in_binary(
 
         let frames = if inlines { lines.frames(at) } else { Vec::new() };
         let (file, line) =
-            frames.first().map_or_else(|| lines.innermost(at), |it| (it.file, it.line));
-        let inlined = frames.iter().skip(1).map(|it| Named {
-            symbol: it.name.as_bstr().into(),
-            home: it.home.to_string(),
-            file: it.file.into(),
-            line: it.line,
+            frames.first().map_or_else(|| lines.innermost(at), |frame| (frame.file, frame.line));
+        let inlined = frames.iter().skip(1).map(|frame| NamedFrame {
+            symbol: frame.name.as_bstr().into(),
+            home: frame.home.to_string(),
+            file: frame.file.into(),
+            line: frame.line,
             address,
         });
-        [Named { file: file.into(), line, ..host }].into_iter().chain(inlined).collect()
+        [NamedFrame { file: file.into(), line, ..host }].into_iter().chain(inlined).collect()
     };
     let is_stripped = described.symbol_table().is_none() && path.starts_with(b"/");
-    Ok((locations.iter().map(names).collect(), is_stripped.then_some(Flaw::Stripped)))
+    Ok((locations.iter().map(names).collect(), is_stripped.then_some(NoNamesReason::Stripped)))
 }
 
 #[derive(Default)]
-struct Namer {
+struct FrameInterner {
     /// By object, file and symbol. Demangling is slow, and a function has many locations.
     functions: FxHashMap<(usize, String, BString), FunctionId>,
-    scripts: Scripts,
+    scripts: ScriptFunctions,
 }
 
-impl Namer {
+impl FrameInterner {
     fn frame(
         &mut self,
         object: usize,
-        named: &Named,
+        named: &NamedFrame,
         objects: &Objects,
         state: &mut ReadState,
     ) -> Frame {
-        let Named { symbol, home, file, line, address } = named;
+        let NamedFrame { symbol, home, file, line, address } = named;
         let path = objects.path(object);
-        if objects.all[object].kind == Kind::Generated
+        if objects.all[object].kind == ObjectKind::Generated
             && let Some((function, position)) = self.scripts.add(path, symbol, state)
         {
             return Frame::new(function, position);
@@ -228,33 +239,37 @@ impl Namer {
     }
 }
 
-/// Each flaw comes with the samples that it leaves without a name, of `all`.
-fn warn_of(mut flaws: Vec<(u64, &[u8], Flaw)>, all: u64, state: &mut ReadState) {
+/// Warns of objects without names. Each comes with its number of nameless samples, out of `all`.
+fn warn_of_missing_names(
+    mut reasons: Vec<(u64, &[u8], NoNamesReason)>,
+    all: u64,
+    state: &mut ReadState,
+) {
     const MOST_NAMED: usize = 3;
-    // Nearly every system library is stripped, which matters only where much time goes.
-    flaws.retain(|&(samples, path, flaw)| match flaw {
-        Flaw::Stripped | Flaw::WithoutMap => samples > all / 100,
+    // Nearly every system library is stripped, which matters only if it has over 1% of the samples.
+    reasons.retain(|&(samples, path, reason)| match reason {
+        NoNamesReason::Stripped | NoNamesReason::WithoutMap => samples > all / 100,
         _ => path.starts_with(b"/") || samples > all / 100,
     });
-    flaws.sort_by_key(|&(samples, ..)| Reverse(samples));
-    let more = flaws.len().saturating_sub(MOST_NAMED);
+    reasons.sort_by_key(|&(samples, ..)| Reverse(samples));
+    let more = reasons.len().saturating_sub(MOST_NAMED);
     let (mut states, mut remedies) = (Vec::new(), IndexSet::default());
-    for (_, path, flaw) in flaws.into_iter().take(MOST_NAMED) {
+    for (_, path, reason) in reasons.into_iter().take(MOST_NAMED) {
         let copy = "put the file that was recorded under --symfs DIR";
-        let (state, remedy) = match flaw {
-            Flaw::Missing => ("is missing", copy),
-            Flaw::Rebuilt => ("was rebuilt since the recording", copy),
-            Flaw::Changed => {
+        let (state, remedy) = match reason {
+            NoNamesReason::Missing => ("is missing", copy),
+            NoNamesReason::Rebuilt => ("was rebuilt since the recording", copy),
+            NoNamesReason::Changed => {
                 remedies.insert(copy);
                 (
                     "seems to have changed since the recording",
                     "record with --buildid-mmap to be sure",
                 )
             }
-            Flaw::Stripped => {
+            NoNamesReason::Stripped => {
                 ("is stripped", "install its debug file, or put that under --symfs DIR")
             }
-            Flaw::WithoutMap => {
+            NoNamesReason::WithoutMap => {
                 ("is missing", "have the runtime write it, as `node --perf-basic-prof` does")
             }
         };

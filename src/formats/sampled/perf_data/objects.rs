@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
-use super::lookup::{Binary, Flaw, Lookup};
+use super::lookup::{Binary, Lookup, NoNamesReason};
 use crate::formats::ReadOptions;
 use crate::model::IndexMap;
 
@@ -16,7 +16,7 @@ pub(super) const NOWHERE: usize = 0;
 pub(super) const KERNEL: usize = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ObjectKind {
     Nowhere,
     Kernel,
     /// An ELF file, or the kernel's vDSO.
@@ -26,10 +26,10 @@ pub(super) enum Kind {
 }
 
 pub(super) struct Object {
-    pub kind: Kind,
+    pub kind: ObjectKind,
     /// Where in the file its first mapping ends.
     pub mapped_end: u64,
-    binary: OnceCell<Result<Binary, Flaw>>,
+    binary: OnceCell<Result<Binary, NoNamesReason>>,
 }
 
 pub(super) struct Objects {
@@ -49,8 +49,8 @@ impl Objects {
     ) -> Self {
         let lookup = Lookup::new(&features, written, options);
         let mut objects = Self { features, lookup, all: IndexMap::default(), kernel_anchor: None };
-        objects.add(b"", Identity::Unknown, Kind::Nowhere, 0);
-        objects.add(KERNEL_NAME.as_bytes(), Identity::Unknown, Kind::Kernel, 0);
+        objects.add(b"", Identity::Unknown, ObjectKind::Nowhere, 0);
+        objects.add(KERNEL_NAME.as_bytes(), Identity::Unknown, ObjectKind::Kernel, 0);
         objects
     }
 
@@ -61,21 +61,23 @@ impl Objects {
         identity: Identity,
         end: u64,
         process: i32,
-    ) -> (usize, Kind) {
+    ) -> (usize, ObjectKind) {
         const ANONYMOUS: [&str; 7] =
             ["//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[heap]", "[anon"];
-        if ANONYMOUS.iter().any(|it| path.starts_with_str(it)) || path.starts_with(b"[stack") {
+        if ANONYMOUS.iter().any(|prefix| path.starts_with_str(prefix))
+            || path.starts_with(b"[stack")
+        {
             let map = format!("/tmp/perf-{process}.map");
             return (
-                self.add(map.as_bytes(), Identity::Unknown, Kind::Generated, 0),
-                Kind::Generated,
+                self.add(map.as_bytes(), Identity::Unknown, ObjectKind::Generated, 0),
+                ObjectKind::Generated,
             );
         }
         let path = path.strip_suffix(b" (deleted)").unwrap_or(path);
-        (self.add(path, identity, Kind::File, end), Kind::File)
+        (self.add(path, identity, ObjectKind::File, end), ObjectKind::File)
     }
 
-    fn add(&mut self, path: &[u8], identity: Identity, kind: Kind, mapped_end: u64) -> usize {
+    fn add(&mut self, path: &[u8], identity: Identity, kind: ObjectKind, mapped_end: u64) -> usize {
         let entry = self.all.entry((path.into(), identity));
         let index = entry.index();
         entry.or_insert_with(|| Object { kind, mapped_end, binary: OnceCell::new() });
@@ -99,7 +101,7 @@ impl Objects {
     }
 
     /// The file of an object as it was recorded. It is looked for when it is first needed.
-    pub(super) fn binary(&self, object: usize) -> &Result<Binary, Flaw> {
+    pub(super) fn binary(&self, object: usize) -> &Result<Binary, NoNamesReason> {
         let ((path, identity), entry) = self.entry(object);
         entry.binary.get_or_init(|| match self.build_id(object) {
             Some(id) => self.lookup.by_build_id(path, id),

@@ -1,5 +1,6 @@
-//! x86-64 frames that hang from another register than `rsp` or `rbp`, as the loader's lazy binding
-//! and functions that realign their stack do. framehop would guess there, and skip a caller.
+//! Unwinds x86-64 frames whose base is a register other than `rsp` or `rbp`, as in the loader's
+//! lazy binding and in functions that realign their stack. framehop would guess there, and skip a
+//! caller.
 
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, LittleEndian, Register, RegisterRule,
@@ -15,7 +16,7 @@ use super::objects::Objects;
 use super::unwind_input::{Memory, rules};
 
 /// How a function's frame is laid out at one address.
-struct Layout {
+struct FrameLayout {
     /// The frame ends this far from the value of this register.
     base: (Register, i64),
     /// Where registers are saved, from the end of the frame.
@@ -23,15 +24,16 @@ struct Layout {
 }
 
 #[derive(Default)]
-pub(super) struct Realigned {
+pub(super) struct RealignedUnwinder {
     sections: FxHashMap<usize, Option<ExplicitModuleSectionInfo<Vec<u8>>>>,
-    layouts: FxHashMap<Location, Option<Layout>>,
+    layouts: FxHashMap<Location, Option<FrameLayout>>,
     /// The frames of this sample so far, each with its stack pointer.
-    trail: Vec<(Location, u64)>,
+    unwound_frames: Vec<(Location, u64)>,
 }
 
-impl Realigned {
-    /// Leaves a frame if it is such a one, and gives its return address if that can be read.
+impl RealignedUnwinder {
+    /// Unwinds one frame. Returns `None` if its base is `rsp` or `rbp` or is unknown, and otherwise
+    /// its return address if that can be read.
     pub(super) fn leave(
         &mut self,
         location: Location,
@@ -41,9 +43,9 @@ impl Realigned {
         memory: Memory,
     ) -> Option<Option<u64>> {
         if !location.is_call {
-            self.trail.clear();
+            self.unwound_frames.clear();
         }
-        self.trail.push((location, registers.sp()));
+        self.unwound_frames.push((location, registers.sp()));
         let layout = self.layouts.entry(location).or_insert_with(|| {
             let binary = objects.binary(location.object).as_ref().ok()?;
             let sections = self.sections.entry(location.object).or_insert_with(|| rules(binary));
@@ -53,7 +55,8 @@ impl Realigned {
         if base == X86_64::RSP || base == X86_64::RBP {
             return None;
         }
-        let end = self.value(base, sampled, memory).and_then(|it| it.checked_add_signed(offset));
+        let end =
+            self.value(base, sampled, memory).and_then(|value| value.checked_add_signed(offset));
         Some(end.filter(|&end| end > registers.sp()).and_then(|end| {
             let caller = memory.read(end.checked_sub(8)?)?;
             let bp = self.saved(location, X86_64::RBP, end, memory).unwrap_or(registers.bp());
@@ -62,23 +65,24 @@ impl Realigned {
         }))
     }
 
-    /// What a register held in the latest frame: what the nearest callee saved, or else its sample.
+    /// What a register held in the latest frame: the value that the nearest callee saved, or else
+    /// the sampled value.
     fn value(&self, register: Register, sampled: &Regs, memory: Memory) -> Option<u64> {
         /// The kernel's number for each of DWARF's.
         const SAMPLED: [u64; 16] = [0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
-        let mut callees = self.trail.windows(2).rev();
+        let mut callees = self.unwound_frames.windows(2).rev();
         let saved = callees.find_map(|pair| self.saved(pair[0].0, register, pair[1].1, memory));
         saved.or_else(|| sampled.get(*SAMPLED.get(usize::from(register.0))?))
     }
 
     fn saved(&self, at: Location, register: Register, end: u64, memory: Memory) -> Option<u64> {
         let layout = self.layouts.get(&at)?.as_ref()?;
-        let &(_, offset) = layout.saved.iter().find(|it| it.0 == register)?;
+        let &(_, offset) = layout.saved.iter().find(|&&(saved, _)| saved == register)?;
         memory.read(end.checked_add_signed(offset)?)
     }
 }
 
-fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option<Layout> {
+fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option<FrameLayout> {
     let bases = BaseAddresses::default()
         .set_eh_frame(sections.eh_frame_svma.as_ref()?.start)
         .set_eh_frame_hdr(sections.eh_frame_hdr_svma.as_ref()?.start);
@@ -93,5 +97,5 @@ fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option
         RegisterRule::Offset(offset) => Some((*register, offset)),
         _ => None,
     });
-    Some(Layout { base: (register, offset), saved: saved.collect() })
+    Some(FrameLayout { base: (register, offset), saved: saved.collect() })
 }

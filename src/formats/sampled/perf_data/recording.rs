@@ -1,4 +1,7 @@
-//! Following the records, and adding up samples as stacks of locations.
+//! Processes the records, and adds up samples as stacks of locations.
+//!
+//! A [`Recording`] tracks processes in [`Tasks`] and their files in [`Objects`]. With those, each
+//! address of a sample becomes a [`Location`].
 
 use std::time::SystemTime;
 
@@ -13,7 +16,7 @@ use smallvec::SmallVec;
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
 use super::location::Location;
-use super::objects::{Kind, Objects};
+use super::objects::{ObjectKind, Objects};
 use super::sample::Counter;
 use super::tasks::{Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
@@ -36,8 +39,8 @@ enum Program {
 }
 
 #[derive(Default)]
-struct Troubles {
-    /// perf states these twice, as they happen and at its end.
+struct SampleProblems {
+    /// The number of lost samples. perf states it twice: as they are lost, and when it ends.
     lost: [u64; 2],
     unreadable: u64,
     unwound: u64,
@@ -58,7 +61,7 @@ pub(super) struct Recording {
     locations: IndexSet<Location>,
     trees: IndexMap<(Program, Option<Thread>), LocationTree>,
     stack_count: usize,
-    troubles: Troubles,
+    problems: SampleProblems,
     frames: Vec<Location>,
     counters: Vec<Counter>,
 }
@@ -71,12 +74,13 @@ impl Recording {
         written: Option<SystemTime>,
         options: &ReadOptions,
     ) -> Self {
-        let period = |it: &AttributeDescription| match it.attr.sampling_policy {
+        let period = |attribute: &AttributeDescription| match attribute.attr.sampling_policy {
             SamplingPolicy::Period(period) => period.get(),
             _ => 1,
         };
         let ids = features.attributes.iter().enumerate();
-        let ids = ids.flat_map(|(event, it)| it.ids.iter().map(move |&id| (id, event)));
+        let ids =
+            ids.flat_map(|(event, attribute)| attribute.ids.iter().map(move |&id| (id, event)));
         let architecture = features.architecture.as_ref().map(|it| it.as_bytes());
         Self {
             unwinder: Unwinder::new(architecture.unwrap_or(std::env::consts::ARCH.as_bytes())),
@@ -90,15 +94,15 @@ impl Recording {
             locations: IndexSet::default(),
             trees: IndexMap::default(),
             stack_count: 0,
-            troubles: Troubles::default(),
+            problems: SampleProblems::default(),
             frames: Vec::new(),
             counters: Vec::new(),
         }
     }
 
     pub(super) fn add(&mut self, attribute: usize, record: RawEventRecord) -> Result<(), Cause> {
-        /// On a fork: perf made it up for a process that was running already.
-        const IS_MADE_UP: u16 = 1 << 13;
+        /// A flag on a fork record that perf synthesised for a process that was already running.
+        const IS_SYNTHESISED: u16 = 1 << 13;
         const EXECUTABLE: u32 = 4;
         let (features, (event, period)) = (&self.objects.features, self.attributes[attribute]);
         let is_big_endian = features.is_big_endian;
@@ -106,45 +110,47 @@ impl Recording {
             let read_format = features.attributes[event].read_format(is_big_endian);
             match sample::parse(&record, read_format, &mut self.counters) {
                 Some(sample) => self.add_sample(&sample, event, period)?,
-                None => self.troubles.unreadable += 1,
+                None => self.problems.unreadable += 1,
             }
             return Ok(());
         } else if record.record_type == RecordType::LOST_SAMPLES {
             let count = ByteCursor { rest: &record.data.as_slice(), is_big_endian }.number(8);
-            self.troubles.lost[1] = self.troubles.lost[1].saturating_add(count.unwrap_or(0));
+            self.problems.lost[1] = self.problems.lost[1].saturating_add(count.unwrap_or(0));
         } else if has_overlong_build_id(&record) {
             return Err(damaged("a mapping's build id is longer than 20 bytes"));
         }
         match record.parse().map_err(damaged)? {
-            EventRecord::Lost(it) => {
-                self.troubles.lost[0] = self.troubles.lost[0].saturating_add(it.count)
+            EventRecord::Lost(lost) => {
+                self.problems.lost[0] = self.problems.lost[0].saturating_add(lost.count)
             }
-            EventRecord::Fork(it) if it.pid == it.tid && record.misc & IS_MADE_UP == 0 => {
-                self.tasks.fork(it.ppid, it.pid);
-            }
-            EventRecord::Comm(it) if it.pid == it.tid || it.is_execve => {
-                if it.is_execve {
-                    self.tasks.exec(it.pid);
-                }
-                self.tasks.rename(it.pid, &it.name.as_slice());
-            }
-            EventRecord::Mmap(it) if it.is_executable => {
-                let span = [it.address, it.length, it.page_offset];
-                self.map(it.pid, it.cpu_mode, span, &it.path.as_slice(), Identity::Unknown);
-            }
-            EventRecord::Mmap2(it)
-                if it.protection & EXECUTABLE != 0 || it.cpu_mode == CpuMode::Kernel =>
+            EventRecord::Fork(fork)
+                if fork.pid == fork.tid && record.misc & IS_SYNTHESISED == 0 =>
             {
-                let identity = match it.file_id {
+                self.tasks.fork(fork.ppid, fork.pid);
+            }
+            EventRecord::Comm(comm) if comm.pid == comm.tid || comm.is_execve => {
+                if comm.is_execve {
+                    self.tasks.exec(comm.pid);
+                }
+                self.tasks.rename(comm.pid, &comm.name.as_slice());
+            }
+            EventRecord::Mmap(mmap) if mmap.is_executable => {
+                let span = [mmap.address, mmap.length, mmap.page_offset];
+                self.map(mmap.pid, mmap.cpu_mode, span, &mmap.path.as_slice(), Identity::Unknown);
+            }
+            EventRecord::Mmap2(mmap)
+                if mmap.protection & EXECUTABLE != 0 || mmap.cpu_mode == CpuMode::Kernel =>
+            {
+                let identity = match mmap.file_id {
                     Mmap2FileId::BuildId(id) => Identity::BuildId(id),
-                    Mmap2FileId::InodeAndVersion(it) => Identity::Inode {
-                        device: (it.major, it.minor),
-                        number: it.inode,
-                        generation: it.inode_generation,
+                    Mmap2FileId::InodeAndVersion(file) => Identity::Inode {
+                        device: (file.major, file.minor),
+                        number: file.inode,
+                        generation: file.inode_generation,
                     },
                 };
-                let span = [it.address, it.length, it.page_offset];
-                self.map(it.pid, it.cpu_mode, span, &it.path.as_slice(), identity);
+                let span = [mmap.address, mmap.length, mmap.page_offset];
+                self.map(mmap.pid, mmap.cpu_mode, span, &mmap.path.as_slice(), identity);
             }
             _ => {}
         }
@@ -164,9 +170,9 @@ impl Recording {
         } else if mode == CpuMode::User {
             let (object, kind) =
                 self.objects.mapped(path, identity, offset.saturating_add(length), process);
-            let offset = if kind == Kind::Generated { start } else { offset };
+            let offset = if kind == ObjectKind::Generated { start } else { offset };
             let file = Some(self.objects.path(object))
-                .filter(|it| kind == Kind::File && it.starts_with(b"/"));
+                .filter(|path| kind == ObjectKind::File && path.starts_with(b"/"));
             self.tasks.map(
                 process,
                 start,
@@ -232,14 +238,16 @@ impl Recording {
 
     /// Fills `frames`, innermost first, and gives the run that the sample belongs to.
     fn find_frames(&mut self, sample: &SampleRecord) -> usize {
-        /// These stand in a chain before the addresses of each mode, as negative numbers.
+        /// Markers in a call chain, before the addresses of each mode. They are negative numbers.
         const KERNEL_FOLLOWS: i64 = -128;
         const USER_FOLLOWS: i64 = -512;
         let process = &*self.tasks.process(sample.pid.unwrap_or(-1));
         let (mut mode, mut is_return) = (sample.cpu_mode, false);
         self.frames.clear();
-        let chain =
-            sample.callchain.iter().flat_map(|it| (0..it.len()).filter_map(|at| it.get(at)));
+        let chain = sample
+            .callchain
+            .iter()
+            .flat_map(|chain| (0..chain.len()).filter_map(|at| chain.get(at)));
         for address in chain {
             (mode, is_return) = match address as i64 {
                 KERNEL_FOLLOWS => (CpuMode::Kernel, false),
@@ -260,11 +268,11 @@ impl Recording {
             let stack = &stack[..stack.len().min(length as usize)];
             let snapshot = Snapshot { stack, process, objects: &self.objects };
             let unwinder = self.unwinder.as_mut();
-            self.troubles.without_unwinder |= unwinder.is_none();
-            let is_too_deep =
-                unwinder.and_then(|it| it.unwind(registers, snapshot, &mut self.frames));
-            self.troubles.unwound += 1;
-            self.troubles.too_deep += u64::from(is_too_deep == Some(true));
+            self.problems.without_unwinder |= unwinder.is_none();
+            let is_too_deep = unwinder
+                .and_then(|unwinder| unwinder.unwind(registers, snapshot, &mut self.frames));
+            self.problems.unwound += 1;
+            self.problems.too_deep += u64::from(is_too_deep == Some(true));
         }
         if self.frames.is_empty() {
             let at = |address| Location::new(sample.cpu_mode, process, address, false);
@@ -274,7 +282,7 @@ impl Recording {
     }
 
     pub(super) fn add_records(self, state: &mut ReadState) -> Result<(), Cause> {
-        self.troubles.report(state);
+        self.problems.report(state);
         let mut samples = vec![0_u64; self.locations.len()];
         for (_, location, tally) in self.trees.values().flat_map(Tree::iter) {
             samples[location as usize] += tally.samples;
@@ -299,7 +307,7 @@ impl Recording {
         }
         let features = &self.objects.features;
         let names: Vec<_> =
-            (0..features.attributes.len()).map(|it| features.event_name(it)).collect();
+            (0..features.attributes.len()).map(|event| features.event_name(event)).collect();
         let events = Events::new(&names, parts.values(), true)?;
         for ((program, thread), stacks) in parts {
             events.add_records(program.map(|it| it.as_bytes()), thread, stacks, state)?;
@@ -308,7 +316,7 @@ impl Recording {
     }
 }
 
-impl Troubles {
+impl SampleProblems {
     fn report(&self, state: &mut ReadState) {
         let warnings = &mut state.warnings;
         if let lost @ 1.. = self.lost[0].max(self.lost[1]) {
@@ -334,7 +342,7 @@ impl Troubles {
     }
 }
 
-/// `linux-perf-data` panics on one.
+/// `linux-perf-data` panics on such a record.
 fn has_overlong_build_id(record: &RawEventRecord) -> bool {
     const HAS_BUILD_ID: u16 = 1 << 14;
     /// The process, the thread, and the mapping's start, length and offset come first.

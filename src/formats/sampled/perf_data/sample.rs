@@ -13,8 +13,8 @@ pub(super) struct Counter {
     pub id: Option<u64>,
 }
 
-/// `linux-perf-data` takes the layout of one counter for that of a group, and keeps no values. So
-/// they are cut out here, and it parses the rest. A damaged sample gives nothing.
+/// `linux-perf-data` mistakes the layout of a group of counters for that of one, and keeps no
+/// values. So the counters are cut out here, and it parses the rest. A damaged sample gives `None`.
 pub(super) fn parse<'a>(
     record: &RawEventRecord<'a>,
     read_format: u64,

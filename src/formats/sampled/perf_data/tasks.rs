@@ -37,7 +37,7 @@ impl Process {
             .then(|| (mapping.object, mapping.offset.wrapping_add(address - start)))
     }
 
-    /// What it overlaps is unmapped.
+    /// Adds a mapping, and unmaps what it overlaps.
     fn map(&mut self, start: u64, new: Mapping) {
         let mappings = Rc::make_mut(&mut self.mappings);
         while let Some((&at, &old)) = mappings.range(..new.end).next_back()

@@ -1,4 +1,6 @@
 //! Unwinding the copy of the stack that `--call-graph dwarf` saves with each sample.
+//!
+//! [`Unwinder`] picks a [`Walker`] for the processor, which reads the callers from a [`Snapshot`].
 
 use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAarch64};
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
@@ -7,20 +9,20 @@ use linux_perf_data::linux_perf_event_reader::Regs;
 use rustc_hash::FxHashMap;
 
 use super::location::Location;
-use super::objects::{Kind, NOWHERE, Objects};
-use super::realigned::Realigned;
+use super::objects::{NOWHERE, ObjectKind, Objects};
+use super::realigned::RealignedUnwinder;
 use super::tasks::Process;
 use super::unwind_input::{Memory, rules};
 
-/// The addresses that framehop knows an object by. They are the same for all processes, so that one
-/// unwinder and one cache of rules serve them all.
-const ROOM_PER_OBJECT: u64 = 1 << 32;
+/// The size of the address range that each object gets in framehop. An object has the same range in
+/// all processes, so that one unwinder and one cache of rules serve them all.
+const ADDRESSES_PER_OBJECT: u64 = 1 << 32;
 
 /// A stack copy has at most 64 KiB, so more frames mean that the unwinding goes round in a circle.
 const MOST_FRAMES: usize = 8192;
 
 pub(super) enum Unwinder {
-    X86(Walker<UnwinderX86_64<Vec<u8>>>, Box<Realigned>),
+    X86(Walker<UnwinderX86_64<Vec<u8>>>, Box<RealignedUnwinder>),
     Arm(Walker<UnwinderAarch64<Vec<u8>>>),
 }
 
@@ -69,7 +71,7 @@ impl Unwinder {
     }
 }
 
-/// A thread's stack from its stack pointer on, and the code round it.
+/// A thread's stack from its stack pointer on, and the code that its process has mapped.
 #[derive(Clone, Copy)]
 pub(super) struct Snapshot<'a> {
     pub stack: &'a [u8],
@@ -89,7 +91,7 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
         Self { unwinder, cache, has_rules: FxHashMap::default() }
     }
 
-    /// `leave` gets the first try at each frame.
+    /// `leave` is tried first on each frame. If it returns `None`, framehop unwinds the frame.
     fn walk(
         &mut self,
         mut address: u64,
@@ -102,7 +104,7 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
         let mut read = |address| memory.read(address).ok_or(());
         for depth in 0..MOST_FRAMES {
             let location = Location::in_process(process, address, depth > 0);
-            // What leads out of all code is no caller.
+            // An address outside all mapped code is not a caller.
             if location.object == NOWHERE && !frames.is_empty() {
                 break;
             }
@@ -126,22 +128,24 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
         false
     }
 
-    /// Where framehop is to look for the rule, unless there is nothing to go by.
+    /// The address at which framehop looks up the unwinding rule, or `None` if there are no rules.
     fn address_of(&mut self, location: Location, objects: &Objects) -> Option<u64> {
         match objects.all[location.object].kind {
-            // No module is there, so it follows the frame pointer, which such code keeps.
-            Kind::Generated => return Some(1),
-            Kind::Nowhere | Kind::Kernel => return None,
-            Kind::File => {}
+            // No module has this address, so framehop follows the frame pointer, which such code
+            // keeps.
+            ObjectKind::Generated => return Some(1),
+            ObjectKind::Nowhere | ObjectKind::Kernel => return None,
+            ObjectKind::File => {}
         }
         let binary = objects.binary(location.object).as_ref().ok()?;
-        let base = location.object as u64 * ROOM_PER_OBJECT;
+        let base = location.object as u64 * ADDRESSES_PER_OBJECT;
         let has_rules = *self.has_rules.entry(location.object).or_insert_with(|| {
-            let range = base..base + ROOM_PER_OBJECT;
-            let module = rules(binary).map(|it| Module::new(String::new(), range, base, it));
+            let range = base..base + ADDRESSES_PER_OBJECT;
+            let module =
+                rules(binary).map(|sections| Module::new(String::new(), range, base, sections));
             module.map(|module| self.unwinder.add_module(module)).is_some()
         });
         let distance = binary.address(location.offset)? - binary.lowest_address();
-        (has_rules && distance < ROOM_PER_OBJECT).then_some(base + distance)
+        (has_rules && distance < ADDRESSES_PER_OBJECT).then_some(base + distance)
     }
 }

@@ -8,7 +8,7 @@ use object::ObjectSection;
 use object::ReadCache;
 use object::ReadRef;
 
-use super::lookup::{Binary, Content};
+use super::lookup::{Binary, BinaryContent};
 
 /// The copy of a stack, at its address.
 #[derive(Clone, Copy)]
@@ -26,8 +26,8 @@ impl Memory<'_> {
 
 pub(super) fn rules(binary: &Binary) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
     let sections = match &binary.content {
-        Content::File(path) => sections(&ReadCache::new(File::open(path).ok()?)),
-        Content::Memory(bytes) => sections(&bytes[..]),
+        BinaryContent::File(path) => sections(&ReadCache::new(File::open(path).ok()?)),
+        BinaryContent::Memory(bytes) => sections(&bytes[..]),
     };
     Some(ExplicitModuleSectionInfo { base_svma: binary.lowest_address(), ..sections? })
 }

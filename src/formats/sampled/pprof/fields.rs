@@ -1,6 +1,7 @@
 //! The fields of the outermost message, one at a time and borrowed.
 //!
-//! Decoding it whole would hold every sample, and could not judge the start of a file.
+//! Decoding it whole would keep every sample in memory, and could not detect the format from the
+//! start of a file.
 
 use prost::Message;
 
@@ -25,16 +26,18 @@ pub(super) enum Field<'a> {
     Other,
 }
 
-pub(super) enum Flaw {
+pub(super) enum FieldError {
     CutShort,
     Malformed,
 }
 
-impl From<Flaw> for Cause {
-    fn from(flaw: Flaw) -> Self {
-        match flaw {
-            Flaw::CutShort => Cause::invalid("the input is cut short: its last field has no end"),
-            Flaw::Malformed => damaged("it is no protocol buffer with pprof's fields"),
+impl From<FieldError> for Cause {
+    fn from(error: FieldError) -> Self {
+        match error {
+            FieldError::CutShort => {
+                Cause::invalid("the input is cut short: its last field has no end")
+            }
+            FieldError::Malformed => damaged("it is no protocol buffer with pprof's fields"),
         }
     }
 }
@@ -58,8 +61,12 @@ pub(super) fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Cause> {
 }
 
 /// Takes a number off the start of `bytes`.
-pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
-    leb128::take(bytes).ok_or(if bytes.is_empty() { Flaw::CutShort } else { Flaw::Malformed })
+pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, FieldError> {
+    leb128::take(bytes).ok_or(if bytes.is_empty() {
+        FieldError::CutShort
+    } else {
+        FieldError::Malformed
+    })
 }
 
 pub(super) struct Fields<'a> {
@@ -77,7 +84,7 @@ impl<'a> Fields<'a> {
         self.length - self.rest.len()
     }
 
-    fn field(&mut self) -> Result<Field<'a>, Flaw> {
+    fn field(&mut self) -> Result<Field<'a>, FieldError> {
         const VARINT: u64 = 0;
         const FIXED_64: u64 = 1;
         const DELIMITED: u64 = 2;
@@ -98,22 +105,22 @@ impl<'a> Fields<'a> {
             (11 | 15.., DELIMITED) => self.delimited().map(|_| Field::Other)?,
             (15.., FIXED_64) => self.bytes(8).map(|_| Field::Other)?,
             (15.., FIXED_32) => self.bytes(4).map(|_| Field::Other)?,
-            _ => return Err(Flaw::Malformed),
+            _ => return Err(FieldError::Malformed),
         })
     }
 
-    fn delimited(&mut self) -> Result<&'a [u8], Flaw> {
+    fn delimited(&mut self) -> Result<&'a [u8], FieldError> {
         let length = varint(&mut self.rest)?;
         self.bytes(length.try_into().unwrap_or(usize::MAX))
     }
 
-    fn bytes(&mut self, length: usize) -> Result<&'a [u8], Flaw> {
-        self.rest.split_off(..length).ok_or(Flaw::CutShort)
+    fn bytes(&mut self, length: usize) -> Result<&'a [u8], FieldError> {
+        self.rest.split_off(..length).ok_or(FieldError::CutShort)
     }
 }
 
 impl<'a> Iterator for Fields<'a> {
-    type Item = Result<Field<'a>, Flaw>;
+    type Item = Result<Field<'a>, FieldError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         (!self.rest.is_empty()).then(|| self.field().inspect_err(|_| self.rest = &[]))

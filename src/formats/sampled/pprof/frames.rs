@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::allowance::ExpansionBudget;
+use super::budget::ExpansionBudget;
 use super::tables::{Tables, insert, missing};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::declared::Declared;
+use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{Detail, FileId, Frame, FunctionId, IndexMap, Position};
 use crate::names::demangle;
 
@@ -19,23 +19,23 @@ pub(super) struct Frames {
 }
 
 /// The ids of a mapping and a function. Code that is inlined into two objects is two functions.
-type Placed = (u64, u64);
+type FunctionKey = (u64, u64);
 
 impl Frames {
     pub(super) fn new(
         tables: &Tables,
-        allowance: &mut ExpansionBudget,
+        budget: &mut ExpansionBudget,
         state: &mut ReadState,
     ) -> Result<Self, Cause> {
         // Each with its lowest address.
-        let mut placed = IndexMap::<Placed, u64>::default();
+        let mut lowest_addresses = IndexMap::<FunctionKey, u64>::default();
         let (mut lines, mut of_location) = (Vec::new(), FxHashMap::default());
         for location in &tables.locations {
             let start = lines.len();
-            let known = location.lines.iter().rev().map(|it| (it.function_id, it.line));
+            let known = location.lines.iter().rev().map(|line| (line.function_id, line.line));
             let unknown = location.lines.is_empty().then_some((0, 0));
             for (depth, (function, line)) in known.chain(unknown).enumerate() {
-                let entry = placed.entry((location.mapping_id, function));
+                let entry = lowest_addresses.entry((location.mapping_id, function));
                 lines.push((entry.index(), line_number(line), depth > 0));
                 let lowest = entry.or_insert(location.address);
                 *lowest = location.address.min(*lowest);
@@ -43,8 +43,9 @@ impl Frames {
             insert(&mut of_location, "location", location.id, start..lines.len())?;
         }
 
-        let functions = declare(&placed, tables, allowance, state)?;
-        // Stacks that differ only by line become one now, not after they have taken their memory.
+        let functions = declare(&lowest_addresses, tables, budget, state)?;
+        // Drop unwanted lines now, so that stacks that differ only by line never take memory of
+        // their own.
         let keeps_lines = state.options.detail != Detail::Function;
         let frame = |(index, line, is_inlined): (usize, u32, bool)| {
             let (function, file) = functions[index];
@@ -68,20 +69,21 @@ fn line_number(line: i64) -> u32 {
     line.try_into().unwrap_or(0)
 }
 
-/// The function of each, and the file of its lines.
-/// Code without a function is the unknown one of its object.
+/// For each key: its function, and the file of its lines. Code without a function becomes the
+/// unknown function of its object.
 fn declare(
-    placed: &IndexMap<Placed, u64>,
+    lowest_addresses: &IndexMap<FunctionKey, u64>,
     tables: &Tables,
-    allowance: &mut ExpansionBudget,
+    budget: &mut ExpansionBudget,
     state: &mut ReadState,
 ) -> Result<Vec<(FunctionId, FileId)>, Cause> {
-    let mut ids = vec![(FunctionId::UNKNOWN, FileId::UNKNOWN); placed.len()];
+    let mut ids = vec![(FunctionId::UNKNOWN, FileId::UNKNOWN); lowest_addresses.len()];
     let mut named = Vec::new();
-    for (index, (&(mapping, function), &address)) in placed.iter().enumerate() {
+    for (index, (&(mapping, function), &address)) in lowest_addresses.iter().enumerate() {
         // pprof too lets a location name a mapping that is not there.
-        let object = tables.string(tables.mappings.get(&mapping).map_or(0, |it| it.file))?;
-        allowance.spend(object.len())?;
+        let object =
+            tables.string(tables.mappings.get(&mapping).map_or(0, |mapping| mapping.file))?;
+        budget.spend(object.len())?;
         if function == 0 {
             state.warnings.note(
                 "some addresses have no name, and count as one function for each object; \
@@ -98,15 +100,20 @@ fn declare(
             name => name,
         };
         let file = tables.string(function.file)?;
-        allowance.spend(name.len() + file.len())?;
+        budget.spend(name.len() + file.len())?;
         let name = if state.options.keep_mangled { Cow::from(name) } else { demangle(name) };
         let line = line_number(function.start_line);
         ids[index].1 = state.builder.symbols.add_file(file);
-        named.push((index, address, name, Declared { object, file, line, ..Declared::default() }));
+        named.push((
+            index,
+            address,
+            name,
+            DeclaredFunction { object, file, line, ..DeclaredFunction::default() },
+        ));
     }
     let mut declared: Vec<_> = named
         .iter()
-        .map(|(_, address, name, rest)| (*address, Declared { name, ..*rest }))
+        .map(|(_, address, name, rest)| (*address, DeclaredFunction { name, ..*rest }))
         .collect();
     join_files(&mut declared);
     let declared: Vec<_> = declared.into_iter().map(|(_, function)| function).collect();
@@ -116,10 +123,10 @@ fn declare(
     Ok(ids)
 }
 
-/// Looking addresses up gives a function a record for each file that its code came from. They all
-/// get the file of its lowest address. Without addresses, as in scripts, files tell functions apart.
-fn join_files<'a>(functions: &mut [(u64, Declared<'a>)]) {
-    let symbol = |it: &Declared<'a>| (it.object, it.name, it.line);
+/// Symbolisation gives a function a record for each file that its code came from. They all get the
+/// file of its lowest address. Without addresses, as in scripts, files tell functions apart.
+fn join_files<'a>(functions: &mut [(u64, DeclaredFunction<'a>)]) {
+    let symbol = |function: &DeclaredFunction<'a>| (function.object, function.name, function.line);
     let mut lowest = FxHashMap::default();
     for (address, function) in functions.iter().filter(|(address, _)| *address > 0) {
         let place = (*address, function.file);

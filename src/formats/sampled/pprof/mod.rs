@@ -1,6 +1,6 @@
 //! pprof's protocol buffer, as Go and many continuous profilers write it.
 
-mod allowance;
+mod budget;
 mod fields;
 mod frames;
 mod messages;
@@ -9,7 +9,7 @@ mod tables;
 mod write;
 
 use crate::formats::input::definition::{Definition, Document, Syntax};
-use fields::{Field, Fields, Flaw};
+use fields::{Field, FieldError, Fields};
 pub(crate) use write::Encoder;
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
@@ -19,7 +19,8 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     syntax: Syntax::Binary(Document { starts, read: read::read }),
 };
 
-/// The comment that names us. It is the first text in our files, and never changes.
+/// The comment that names this crate as the writer. It is the first text in our files, and must
+/// never change.
 const CREATOR: &str = "Creator: callgrind-tools";
 
 pub(in crate::formats) fn is_ours(head: &[u8]) -> bool {
@@ -27,8 +28,8 @@ pub(in crate::formats) fn is_ours(head: &[u8]) -> bool {
         .any(|field| matches!(field, Ok(Field::String(text)) if text == CREATOR.as_bytes()))
 }
 
-/// There is no magic number, so all fields in sight must decode, and one must hold bytes that no
-/// text has. That is a sample type, unless so much comes first that none is in sight.
+/// There is no magic number, so all fields in `head` must decode, and one must hold bytes that no
+/// text has. That is a sample type, unless so much comes first that `head` has none.
 fn starts(head: &[u8]) -> bool {
     const LONG: usize = 64 << 10;
     let (mut has_type, mut has_ids, mut has_strings) = (false, false, false);
@@ -50,8 +51,8 @@ fn starts(head: &[u8]) -> bool {
                 has_ids = true;
             }
             Some(Ok(_)) => {}
-            Some(Err(Flaw::Malformed)) => return false,
-            Some(Err(Flaw::CutShort)) | None => {
+            Some(Err(FieldError::Malformed)) => return false,
+            Some(Err(FieldError::CutShort)) | None => {
                 return has_type || seen >= LONG && (has_ids || has_strings);
             }
         }

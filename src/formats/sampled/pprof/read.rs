@@ -1,7 +1,7 @@
 //! From samples to stacks. A first pass checks them and measures what they expand to.
 
 use super::CREATOR;
-use super::allowance::ExpansionBudget;
+use super::budget::ExpansionBudget;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
 use super::messages::Sample;
@@ -12,7 +12,7 @@ use crate::formats::input::state::ReadState;
 use crate::model::{Caveat, Event, Frame, FunctionId, Header, Position, Stacks};
 use crate::names::printable;
 
-/// Of distinct stacks and their beginnings, each of which takes over 100 bytes.
+/// The limit for distinct stacks and their prefixes, each of which takes over 100 bytes.
 const MOST_STACKS: usize = 20_000_000;
 
 /// A sample type, and the kinds of values that it has.
@@ -25,10 +25,10 @@ struct Column {
 
 pub(super) fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let tables = Tables::of(bytes)?;
-    let mut allowance = ExpansionBudget::for_file(bytes);
-    let frames = Frames::new(&tables, &mut allowance, state)?;
-    let mut columns = columns(&tables, &mut allowance)?;
-    survey(bytes, &frames, &mut columns, &mut allowance)?;
+    let mut budget = ExpansionBudget::for_file(bytes);
+    let frames = Frames::new(&tables, &mut budget, state)?;
+    let mut columns = columns(&tables, &mut budget)?;
+    check_samples(bytes, &frames, &mut columns, &mut budget)?;
     drop_differences(&mut columns, state)?;
 
     let header = header(&tables, &columns, state)?;
@@ -51,12 +51,12 @@ fn each_sample(
     Ok(())
 }
 
-/// The one that pprof shows comes first: the stated default, or else the last.
-fn columns(tables: &Tables, allowance: &mut ExpansionBudget) -> Result<Vec<Column>, Cause> {
+/// The sample types. The one that pprof shows comes first: the stated default, or else the last.
+fn columns(tables: &Tables, budget: &mut ExpansionBudget) -> Result<Vec<Column>, Cause> {
     let (mut names, mut units) = (Vec::new(), Vec::new());
     for sample_type in &tables.sample_types {
         let (name, unit) = (tables.string(sample_type.name)?, tables.string(sample_type.unit)?);
-        allowance.spend(name.len() + unit.len())?;
+        budget.spend(name.len() + unit.len())?;
         names.push(if name.is_empty() { b"Samples" } else { name });
         units.push(unit);
     }
@@ -73,11 +73,11 @@ fn columns(tables: &Tables, allowance: &mut ExpansionBudget) -> Result<Vec<Colum
     Ok(columns)
 }
 
-fn survey(
+fn check_samples(
     bytes: &[u8],
     frames: &Frames,
     columns: &mut [Column],
-    allowance: &mut ExpansionBudget,
+    budget: &mut ExpansionBudget,
 ) -> Result<(), Cause> {
     each_sample(bytes, |Sample { location_ids, values }| {
         let (found, expected) = (values.len(), columns.len());
@@ -88,11 +88,12 @@ fn survey(
             column.has_positive |= values[column.index] > 0;
             column.has_negative |= values[column.index] < 0;
         }
-        location_ids.iter().try_for_each(|&id| allowance.spend(frames.at(id)?.len()))
+        location_ids.iter().try_for_each(|&id| budget.spend(frames.at(id)?.len()))
     })
 }
 
-/// A cost cannot be negative. In a heap profile over an interval, only the memory in use is.
+/// Drops the events with negative values, since a cost cannot be negative. In a heap profile over
+/// an interval, only the memory in use has them.
 fn drop_differences(columns: &mut Vec<Column>, state: &mut ReadState) -> Result<(), Cause> {
     let dropped = columns.extract_if(.., |column| column.has_negative);
     let names = dropped.map(|column| quoted(&column.event.name)).collect::<Vec<_>>().join(", ");
@@ -135,7 +136,7 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
 fn stacks(bytes: &[u8], frames: &Frames, columns: &[Column]) -> Result<Stacks, Cause> {
     let counted = columns.iter().find(|column| column.event.name == "samples");
     let (mut stacks, mut costs) = (Stacks::default(), Vec::new());
-    // By frame: its place among those of the stacks, once it has one.
+    // By frame: its id in `stacks`, once it has one.
     let mut places = vec![None; frames.all.len()];
     each_sample(bytes, |Sample { location_ids, values }| {
         let value = |column: &Column| values[column.index].unsigned_abs();

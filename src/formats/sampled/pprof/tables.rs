@@ -9,7 +9,7 @@ use super::messages::{Function, Location, Mapping, ValueType};
 use crate::formats::Cause;
 use crate::model::{Event, IndexSet, TooManyEvents};
 
-/// Of strings, comments, mappings, functions, locations and their lines together.
+/// The limit for strings, comments, mappings, functions, locations and their lines together.
 const MOST_ENTRIES: usize = 10_000_000;
 
 #[derive(Default)]

@@ -34,7 +34,7 @@ impl<'a> SampleType<'a> {
         Self { name: &event.name, unit, factor: 1 }
     }
 
-    /// The name loses the unit that no longer holds.
+    /// The name is written without its old unit, which no longer applies.
     fn converted(event: &'a Event, unit: &'a [u8], factor: u64) -> Self {
         let name = Some(event.quantity()).filter(|name| !name.is_empty()).unwrap_or(unit);
         Self { name, unit, factor }
@@ -81,7 +81,7 @@ impl<'a> Encoder<'a> {
 
         let (mut locations, mut buffer) = (IndexSet::default(), Vec::new());
         let mut piece = Profile { samples: vec![Sample::default()], ..Profile::default() };
-        for stack in self.stacks.all().filter(|&it| !self.stacks.tally(it).costs.is_empty()) {
+        for stack in self.stacks.all().filter(|&stack| !self.stacks.tally(stack).costs.is_empty()) {
             self.fill(&mut piece.samples[0], stack, &mut locations);
             buffer.clear();
             piece.encode(&mut buffer)?;
@@ -92,12 +92,14 @@ impl<'a> Encoder<'a> {
         out.write_all(&tables.encode_to_vec())
     }
 
-    /// It has the first strings, so that the start of a file shows who wrote it.
+    /// The start of the file. It has the first strings, so that it shows who wrote the file.
     fn head(&self, strings: &mut Strings) -> Profile {
         let creator = strings.add(CREATOR.as_bytes());
         let first_strings = strings.0.iter().cloned().collect();
-        let value_type =
-            |it: &SampleType| ValueType { name: strings.add(it.name), unit: strings.add(it.unit) };
+        let value_type = |sample_type: &SampleType| ValueType {
+            name: strings.add(sample_type.name),
+            unit: strings.add(sample_type.unit),
+        };
         let sample_types: Vec<_> = self.types.iter().map(value_type).collect();
         let mut header = self.part.header().clone();
         if self.has_shares {
@@ -117,7 +119,8 @@ impl<'a> Encoder<'a> {
     fn fill(&self, sample: &mut Sample, stack: StackId, locations: &mut IndexSet<Vec<FrameId>>) {
         sample.clear();
         let costs = self.stacks.tally(stack).costs.iter().chain(std::iter::repeat(&0));
-        let values = self.types.iter().zip(costs).map(|(it, cost)| cost * it.factor);
+        let values =
+            self.types.iter().zip(costs).map(|(sample_type, cost)| cost * sample_type.factor);
         sample.values.extend(values.map(u64::cast_signed));
 
         let mut frames = Vec::new();
@@ -183,7 +186,7 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// It claims to know everything, so that pprof looks for no executable.
+/// The mapping claims to have all symbols and lines, so that pprof looks for no executable.
 fn mapping((index, file): (usize, u64)) -> Mapping {
     Mapping {
         id: id(index),

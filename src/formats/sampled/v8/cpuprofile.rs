@@ -17,11 +17,13 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     syntax: Syntax::Json(Document { starts, read }),
 };
 
-/// Any one of the long arrays may be all that is seen.
+/// The start of a file may show only one of the long arrays, so any one is enough.
 fn starts(head: &[u8]) -> bool {
     let samples = json::value_at(head, "samples").and_then(|value| value.strip_prefix(b"["));
     json::has_any(head, &["nodes.callFrame", "timeDeltas"])
-        || samples.and_then(|it| it.trim_ascii_start().first()).is_some_and(u8::is_ascii_digit)
+        || samples
+            .and_then(|array| array.trim_ascii_start().first())
+            .is_some_and(u8::is_ascii_digit)
 }
 
 /// Times are in microseconds.
@@ -88,9 +90,9 @@ impl Recording {
 }
 
 /// Where the node of each id is in a list.
-struct Places(FxHashMap<u64, usize>);
+struct NodeIndexes(FxHashMap<u64, usize>);
 
-impl Places {
+impl NodeIndexes {
     fn new(ids: impl Iterator<Item = u64>) -> Result<Self, Cause> {
         let mut places = FxHashMap::default();
         for (place, id) in ids.enumerate() {
@@ -108,7 +110,7 @@ impl Places {
 }
 
 /// The nodes with parents first, if they are a tree.
-fn tree(linked: &[LinkedNode]) -> Result<(Vec<Node<'_>>, Places), Cause> {
+fn tree(linked: &[LinkedNode]) -> Result<(Vec<Node<'_>>, NodeIndexes), Cause> {
     let parents = parents(linked)?;
     let (mut order, mut children) = (Vec::new(), vec![Vec::new(); linked.len()]);
     for (node, parent) in parents.into_iter().enumerate() {
@@ -125,13 +127,14 @@ fn tree(linked: &[LinkedNode]) -> Result<(Vec<Node<'_>>, Places), Cause> {
     if order.len() < linked.len() {
         return Err(Cause::invalid("the nodes are no tree: some of them form a cycle"));
     }
-    let nodes = order.iter().map(|&(parent, it)| Node { parent, frame: &linked[it].call_frame });
-    Ok((nodes.collect(), Places::new(order.iter().map(|&(_, node)| linked[node].id))?))
+    let nodes =
+        order.iter().map(|&(parent, node)| Node { parent, frame: &linked[node].call_frame });
+    Ok((nodes.collect(), NodeIndexes::new(order.iter().map(|&(_, node)| linked[node].id))?))
 }
 
 /// A link may be stated at either of its ends, or at both.
 fn parents(linked: &[LinkedNode]) -> Result<Vec<Option<usize>>, Cause> {
-    let places = Places::new(linked.iter().map(|node| node.id))?;
+    let places = NodeIndexes::new(linked.iter().map(|node| node.id))?;
     let mut parents = vec![None; linked.len()];
     for node in linked {
         let below = node.children.iter().flatten().map(|&child| (node.id, child));

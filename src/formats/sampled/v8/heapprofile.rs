@@ -61,7 +61,7 @@ fn parse(text: &[u8]) -> Result<Vec<ListedNode>, Cause> {
     nodes.map_err(|error| json::fault(&error, FORMAT.description))
 }
 
-/// The nodes with parents first. A nested form would need a deep stack to be dropped.
+/// The nodes as a list, parents first. Dropping a nested tree would recurse as deep as the tree.
 fn listed_nodes<'de, D: de::Deserializer<'de>>(head: D) -> Result<Vec<ListedNode>, D::Error> {
     let mut nodes = Vec::new();
     Subtree { nodes: &mut nodes, parent: None, depth: 0 }.deserialize(head)?;

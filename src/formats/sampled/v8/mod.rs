@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::declared::Declared;
+use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{Frame, FunctionId, Position, StackId, Stacks};
 
 /// The object of what is built into V8. It has no URL, but the user's scripts may lack one too.
@@ -35,9 +35,9 @@ impl CallFrame {
             && self.script_id.as_ref().is_some_and(|id| matches!(id.get(), "0" | "\"0\""))
     }
 
-    fn declared<'a>(&'a self, file: &'a [u8]) -> Declared<'a> {
+    fn declared<'a>(&'a self, file: &'a [u8]) -> DeclaredFunction<'a> {
         let from_one = |number: Option<i64>| u32::try_from(number?.checked_add(1)?).ok();
-        Declared {
+        DeclaredFunction {
             object: if self.is_built_in() { ENGINE } else { b"" },
             file,
             name: &self.function_name,
@@ -60,7 +60,7 @@ fn stacks_of(nodes: &[Node], state: &mut ReadState) -> (Stacks, Vec<StackId>) {
         nodes.iter().zip(&files).map(|(node, file)| node.frame.declared(file)).collect();
     let functions = state.declare(&declared);
 
-    // `(root)` is no frame. What it has for itself was measured with an empty stack.
+    // `(root)` is not a frame. Its self cost was measured with an empty stack.
     let is_root = |node: &Node| node.parent.is_none() && node.frame.function_name == "(root)";
     let (mut stacks, mut stack_of) = (Stacks::default(), Vec::with_capacity(nodes.len()));
     for ((node, declared), function) in nodes.iter().zip(&declared).zip(functions) {

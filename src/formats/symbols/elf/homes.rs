@@ -4,7 +4,8 @@ use addr2line::gimli::{self, AttributeValue, UnitRef};
 
 use super::links::{Bytes, Entry, Links};
 
-/// Each entry of a function names a file only if it differs from that of the next.
+/// Takes the first entry in the function's chain that names a file. An entry names one only if it
+/// differs from that of the next.
 pub(super) fn defining_file<'a>(function: Entry<'_, 'a>, links: &Links<'a>) -> Option<String> {
     links.chain(function).find_map(|entry| match entry.attribute(gimli::DW_AT_decl_file)? {
         AttributeValue::FileIndex(file) => path(entry.unit, file),
@@ -12,7 +13,7 @@ pub(super) fn defining_file<'a>(function: Entry<'_, 'a>, links: &Links<'a>) -> O
     })
 }
 
-/// Spelled as addr2line spells the files of lines, so that the two compare equal.
+/// Builds the path as addr2line does for the files of lines, so that the two compare equal.
 fn path(unit: UnitRef<Bytes>, index: u64) -> Option<String> {
     let header = unit.line_program.as_ref()?.header();
     let file = header.file(index)?;

@@ -55,7 +55,8 @@ impl<'a> Links<'a> {
     }
 }
 
-/// The units of one file. Few files refer across them, so each waits until it is asked for.
+/// The units of one file. Few files have references between units, so each is parsed only when it
+/// is needed.
 struct Units<'a> {
     dwarf: Arc<Dwarf<Bytes<'a>>>,
     in_order: OnceCell<Vec<LazyUnit<'a>>>,
@@ -76,7 +77,7 @@ impl<'a> Units<'a> {
             let headers = self.dwarf.units().map_while(Result::ok);
             headers.map(|header| LazyUnit { header, parsed: OnceCell::new() }).collect()
         });
-        let after = all.partition_point(|it| it.header.debug_info_offset() <= Some(entry));
+        let after = all.partition_point(|unit| unit.header.debug_info_offset() <= Some(entry));
         let LazyUnit { header, parsed } = all[..after].last()?;
         let unit = parsed.get_or_init(|| self.dwarf.unit(*header).ok().map(Box::new));
         Some((unit.as_ref()?.unit_ref(&self.dwarf), entry.to_unit_offset(header)?))

@@ -1,4 +1,7 @@
 //! What an ELF file says about an address: its function, source lines and inlined frames.
+//!
+//! [`SymbolTable`] finds the function, [`SourceMap`] the lines and inlined frames, and [`Code`] the
+//! call and jump instructions.
 
 mod calls;
 mod homes;
@@ -12,7 +15,7 @@ mod symbols;
 pub(in crate::formats) use calls::{Code, Destination};
 pub(in crate::formats) use source::{Sections, SourceMap};
 pub(in crate::formats) use symbol::Symbol;
-pub(in crate::formats) use symbols::{Binding, Candidate, SymbolTable};
+pub(in crate::formats) use symbols::{Binding, SymbolCandidate, SymbolTable};
 
 use crate::formats::Cause;
 

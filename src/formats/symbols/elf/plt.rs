@@ -1,4 +1,5 @@
-//! The stubs through which a file calls into others. They have no symbols: `memcpy@plt` is ours.
+//! The PLT stubs through which a file calls into others. They have no symbols, so names such as
+//! `memcpy@plt` are made here.
 
 use object::{
     Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget,

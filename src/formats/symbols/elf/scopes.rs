@@ -1,4 +1,4 @@
-//! The namespaces and classes round a function whose debug information has only its bare name.
+//! The namespaces and classes around a function whose debug information has only its bare name.
 
 use std::cell::RefCell;
 
@@ -30,7 +30,8 @@ impl Scopes {
             let declaration = links.chain(entry).last()?;
             let unit = declaration.unit;
             let entry = unit.entry(declaration.offset).ok()?;
-            let name = entry.attr_value(gimli::DW_AT_name).and_then(|it| unit.attr_string(it).ok());
+            let name =
+                entry.attr_value(gimli::DW_AT_name).and_then(|value| unit.attr_string(value).ok());
             names.push(match (name, entry.tag()) {
                 (Some(name), _) => name.slice(),
                 (None, gimli::DW_TAG_namespace) => b"(anonymous namespace)",
@@ -51,13 +52,13 @@ impl Scopes {
     }
 }
 
-/// A damaged unit gives those before the damage.
+/// The parent of each scope in a unit. For a damaged unit, only those before the damage.
 fn parents(unit: UnitRef<Bytes>) -> Parents {
     let mut parents = Parents::default();
     let root = unit.entry(unit.header.root_offset());
     let language = root.ok().and_then(|root| root.attr_value(gimli::DW_AT_language));
     let plain_c = [gimli::DW_LANG_C, gimli::DW_LANG_C89, gimli::DW_LANG_C99, gimli::DW_LANG_C11];
-    if plain_c.iter().any(|&it| language == Some(AttributeValue::Language(it))) {
+    if plain_c.iter().any(|&dialect| language == Some(AttributeValue::Language(dialect))) {
         return parents;
     }
     let mut walk = || {

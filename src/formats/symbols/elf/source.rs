@@ -64,7 +64,9 @@ impl<'a> SourceMap<'a> {
         shared: Option<&'a Sections>,
     ) -> Result<Self, Cause> {
         let mut dwarf = sections.dwarf();
-        shared.into_iter().for_each(|shared| dwarf.set_sup(shared.dwarf()));
+        if let Some(shared) = shared {
+            dwarf.set_sup(shared.dwarf());
+        }
         let dwarf = Arc::new(dwarf);
         let context = Context::from_arc_dwarf(Arc::clone(&dwarf)).map_err(damaged)?;
         Ok(Self { context, links: Links::new(dwarf), scopes: Scopes::default() })
@@ -110,7 +112,7 @@ impl<'a> SourceMap<'a> {
 
     fn home_of<'f>(&self, frame: &addr2line::Frame<'f, Bytes<'a>>, address: u64) -> Cow<'f, str> {
         let defining = || defining_file(self.entry(frame, address)?, &self.links);
-        let of_line = frame.location.as_ref().and_then(|it| it.file);
+        let of_line = frame.location.as_ref().and_then(|location| location.file);
         defining().map_or(of_line.unwrap_or("").into(), Cow::Owned)
     }
 

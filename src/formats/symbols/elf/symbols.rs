@@ -16,7 +16,7 @@ pub(in crate::formats) enum Binding {
 }
 
 /// One of the names that an address may have.
-pub(in crate::formats) struct Candidate<'a> {
+pub(in crate::formats) struct SymbolCandidate<'a> {
     pub name: &'a [u8],
     pub start: u64,
     /// Without one, as in assembly code, it lasts until the next symbol or until `limit`.
@@ -31,20 +31,29 @@ pub(in crate::formats) struct SymbolTable(Vec<Symbol>);
 
 impl SymbolTable {
     /// Of several names for one address, the one that perf would show is kept.
-    pub(in crate::formats) fn new(mut candidates: Vec<Candidate>) -> Self {
-        candidates.sort_by_key(|it| {
-            let underscores = it.name.iter().take_while(|&&byte| byte == b'_').count();
-            (it.start, it.size.is_none(), it.binding, underscores, Reverse(it.name.len()))
+    pub(in crate::formats) fn new(mut candidates: Vec<SymbolCandidate>) -> Self {
+        candidates.sort_by_key(|symbol| {
+            let underscores = symbol.name.iter().take_while(|&&byte| byte == b'_').count();
+            (
+                symbol.start,
+                symbol.size.is_none(),
+                symbol.binding,
+                underscores,
+                Reverse(symbol.name.len()),
+            )
         });
-        candidates.dedup_by(|later, it| {
-            let is_label_within =
-                later.size.is_none() && it.size.is_some_and(|size| later.start - it.start < size);
-            later.start == it.start || is_label_within
+        candidates.dedup_by(|later, earlier| {
+            let is_label_within = later.size.is_none()
+                && earlier.size.is_some_and(|size| later.start - earlier.start < size);
+            later.start == earlier.start || is_label_within
         });
-        let next_starts = candidates.iter().skip(1).map(|it| it.start).chain([u64::MAX]);
-        let symbol = |(it, next): (&Candidate, u64)| {
-            let end = it.size.map_or(next.min(it.limit), |size| it.start.saturating_add(size));
-            Symbol { name: it.name.into(), range: it.start..end }
+        let next_starts =
+            candidates.iter().skip(1).map(|candidate| candidate.start).chain([u64::MAX]);
+        let symbol = |(candidate, next): (&SymbolCandidate, u64)| {
+            let end = candidate
+                .size
+                .map_or(next.min(candidate.limit), |size| candidate.start.saturating_add(size));
+            Symbol { name: candidate.name.into(), range: candidate.start..end }
         };
         Self(candidates.iter().zip(next_starts).map(symbol).collect())
     }
@@ -56,16 +65,17 @@ impl SymbolTable {
 
     /// Also those that the file exports or calls through stubs, and those of its debug file.
     pub(in crate::formats) fn of_all(file: &object::File, debug: Option<&object::File>) -> Self {
-        let full = [Some(file), debug].into_iter().flatten().find(|it| it.symbol_table().is_some());
+        let full =
+            [Some(file), debug].into_iter().flatten().find(|file| file.symbol_table().is_some());
         let mut candidates: Vec<_> = match full {
             Some(full) => functions(full, full.symbols()).collect(),
             // What follows an exported function may be a nameless one.
-            None => {
-                functions(file, file.dynamic_symbols()).filter(|it| it.size.is_some()).collect()
-            }
+            None => functions(file, file.dynamic_symbols())
+                .filter(|symbol| symbol.size.is_some())
+                .collect(),
         };
         let stubs = plt::stubs(file);
-        candidates.extend(stubs.iter().map(|Symbol { name, range }| Candidate {
+        candidates.extend(stubs.iter().map(|Symbol { name, range }| SymbolCandidate {
             name,
             start: range.start,
             size: Some(range.end - range.start),
@@ -80,7 +90,8 @@ impl SymbolTable {
     }
 
     pub(in crate::formats) fn index_at(&self, address: u64) -> Option<usize> {
-        let index = self.0.partition_point(|it| it.range.start <= address).checked_sub(1)?;
+        let index =
+            self.0.partition_point(|symbol| symbol.range.start <= address).checked_sub(1)?;
         self.0[index].range.contains(&address).then_some(index)
     }
 
@@ -92,10 +103,11 @@ impl SymbolTable {
 fn functions<'a>(
     file: &object::File<'a>,
     symbols: impl Iterator<Item = impl ObjectSymbol<'a>>,
-) -> impl Iterator<Item = Candidate<'a>> {
+) -> impl Iterator<Item = SymbolCandidate<'a>> {
     let is_arm = file.architecture() == Architecture::Arm;
     symbols.filter_map(move |symbol| {
-        // By its flags, since in a debug file a section of code has no content.
+        // Recognise code by the section's flags, since in a debug file a section of code has no
+        // content.
         let section = file.section_by_index(symbol.section_index()?).ok()?;
         let is_code = matches!(section.flags(), object::SectionFlags::Elf { sh_flags, .. }
             if sh_flags.contains(object::elf::SHF_EXECINSTR));
@@ -113,6 +125,6 @@ fn functions<'a>(
         };
         let size = Some(symbol.size()).filter(|&size| size > 0);
         (is_code && (symbol.kind() == SymbolKind::Text || is_label) && start < limit)
-            .then_some(Candidate { name, start, size, limit, binding })
+            .then_some(SymbolCandidate { name, start, size, limit, binding })
     })
 }

@@ -1,8 +1,8 @@
 //! Makes paths out of a profile that holds only pairs of caller and callee.
 //!
 //! The call graph becomes a [`Network`]. That is balanced, so that the cost that enters each node
-//! equals its self cost plus its calls. A [`Walk`] then passes the cost down from the roots. At each
-//! node it divides the cost of a path among the self cost and the calls, in proportion to what
+//! equals its self cost plus its calls. A [`Walk`] then passes the cost down from the roots. At
+//! each node it divides the cost of a path among the self cost and the calls, in proportion to what
 //! earlier paths have left of them.
 //!
 //! # Example

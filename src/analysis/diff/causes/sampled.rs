@@ -3,8 +3,8 @@
 //! Samples do not count calls. So the change of each stack counts for its last function, unless
 //! there is a sign that a call above is made more often.
 //!
-//! [`Attribution`] blames a call that has such [`BlameEvidence`]. It sums all other cost by [`Chain`] of
-//! callers, to see whether the cost changed only under some of them.
+//! [`Attribution`] blames a call that has such [`BlameEvidence`]. It sums all other cost by
+//! [`Chain`] of callers, to see whether the cost changed only under some of them.
 
 use rustc_hash::FxHashMap;
 

@@ -35,8 +35,8 @@ pub(super) fn find_mismatch(executable: &Executable, data: &Data) -> Option<&'st
         .then_some("it has calls that the code does not make")
 }
 
-/// Whether two functions could have swapped addresses without causing a [`find_mismatch`]: they have the
-/// same size, and their call sites are so close that the data does not tell them apart.
+/// Whether two functions could have swapped addresses without [`find_mismatch`] noticing: they have
+/// the same size, and their call sites are so close that the data does not tell them apart.
 pub(in crate::formats) fn could_hide_a_swap(executable: &Executable, bytes: &[u8]) -> bool {
     let Ok(data) = Data::parse(bytes, executable.target) else { return false };
     let mut callee_by_site_and_size = FxHashMap::default();

@@ -1,6 +1,7 @@
 //! From profile to profile: stripping, folding, merging and splitting.
 
 mod arguments;
+mod build;
 mod fold;
 mod merge;
 mod split;

@@ -1,9 +1,11 @@
 //! The kept functions, with each call into removed code replaced by what it led to.
 
+use super::Charge;
 use super::doubts::Doubts;
 use super::hand_up::Shares;
+use super::removals::Removals;
 use super::removed_cost::{CallShares, Destination};
-use super::{Charge, Removals, StandIns};
+use super::stand_ins::StandIns;
 use crate::model::{
     Builder, Call, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part, Position,
     add_costs,

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::PartToStrip;
 use super::hand_up::Shares;
+use super::part::PartToStrip;
 use crate::graph::Uncalled;
 use crate::model::{FunctionId, Marks};
 use crate::names::FunctionFamilies;

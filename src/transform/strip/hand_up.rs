@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::PartToStrip;
 use super::claims::Claims;
+use super::part::PartToStrip;
 use super::removed::{Entry, Removed};
 use super::removed_cost::{CallShares, Destination, RemovedCost, Share};
 use crate::graph::Uncalled;

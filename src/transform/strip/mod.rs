@@ -1,4 +1,17 @@
 //! Removing code from a profile without losing its cost.
+//!
+//! A [`StripPlan`] holds what goes. With whole stacks, `stacks` drops those frames, and all is exact.
+//! With pairs of caller and callee, `hand_up` works out what each call into removed code led to,
+//! and `calls` puts that in its place. Say that `qsort` goes:
+//!
+//! ```text
+//! rank ─30→ qsort (self 20) ─20→ compare      rank (self +15) ─15→ compare
+//! tidy ─10→ qsort                             tidy (self  +5) ─ 5→ compare
+//! ```
+//!
+//! `qsort` holds 20 of its own and a callback of 20. Its callers claim 30 and 10, so `rank` gets
+//! three quarters of each. The pairs do not say that `rank` led to `compare` at all, so `doubts`
+//! marks both new calls as estimates. With one caller, nothing would be marked.
 
 mod calls;
 mod claims;
@@ -6,6 +19,8 @@ mod discard;
 mod doubts;
 mod hand_up;
 mod hosts;
+mod part;
+mod plan;
 mod remarks;
 mod removals;
 mod removed;
@@ -15,17 +30,10 @@ mod stand_ins;
 
 use bstr::BString;
 
-use crate::graph::{CallGraph, Uncalled};
-use crate::model::{
-    Builder, Caveat, Detail, FunctionId, Grouping, IndexMap, Overflow, Part, Position, Profile,
-    Symbols, Topic,
-};
+use crate::model::{Caveat, FunctionId, Overflow, Profile};
 use crate::names::Pattern;
-use doubts::Doubts;
+pub(crate) use plan::StripPlan;
 pub(crate) use remarks::Remark;
-use removals::Removals;
-use removed_cost::Line;
-use stand_ins::StandIns;
 
 /// Patterns for each way of naming code. A function matches if any of them does.
 #[derive(Clone, Debug, Default)]
@@ -144,129 +152,6 @@ pub struct Stripped {
 /// assert_eq!(stripped.removed[0].cost, 70);
 /// # Ok::<(), formats::Error>(())
 /// ```
-pub fn strip(mut profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
-    let mut removals = Removals::new(&profile, options);
-    let mut kept_hosts = Vec::new();
-    for part in &profile.parts {
-        for host in hosts::without_caller(part, &removals) {
-            removals.keep(host);
-            kept_hosts.push(host);
-        }
-    }
-    if options.mine {
-        hosts::rename(&kept_hosts, &removals, &mut profile.symbols);
-    }
-    let stand_ins = StandIns::new(&mut profile.symbols, options.charge);
-    let first_event = profile.parts.first().and_then(|part| part.header().event_names().next());
-    let first_event = first_event.map(BString::from).unwrap_or_default();
-    let mut removed_costs: IndexMap<FunctionId, u64> = IndexMap::default();
-    let (mut has_estimated_callbacks, mut could_separate_callers) = (false, false);
-
-    for part in std::mem::take(&mut profile.parts) {
-        let graph = CallGraph::new(&part);
-        let is_removed = removals.removed_nodes(&graph);
-        let metric = part.header().metric(&first_event);
-        for node in graph.nodes().filter(|&node| is_removed[node]) {
-            let sum = removed_costs.entry(graph.function(node)).or_default();
-            let cost = metric.as_ref().map_or(0, |metric| metric.of(graph.self_costs(node)));
-            *sum = sum.saturating_add(cost);
-        }
-        if !is_removed.contains(&true) {
-            profile.parts.push(part);
-            continue;
-        }
-        let (symbols, mut header) = (&mut profile.symbols, part.header().clone());
-        header.add(options.charge.caveat());
-        for object in removals.objects_removed_nameless(symbols, &part) {
-            header.add_note(Topic::RemovedNameless, symbols.object(object));
-        }
-        let job = PartToStrip {
-            part: &part,
-            graph,
-            is_removed: &is_removed,
-            stand_ins: &stand_ins,
-            removals: &removals,
-        };
-        if let Some(stacks) = part.stacks() {
-            profile
-                .parts
-                .push(build(symbols, |builder| stacks::strip(&job, stacks, header, builder))?);
-            continue;
-        }
-        let uncalled = Uncalled::new(&job.graph);
-        let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
-        let doubts = Doubts::new(&job, &shares, &uncalled, &removals.ownership.families);
-        drop((job, uncalled));
-        if shares.has_estimated_callbacks() {
-            has_estimated_callbacks = true;
-            could_separate_callers |= part.is_from_callgrind();
-        }
-        if options.charge == Charge::Caller && shares.has_estimated_costs {
-            header.add(Caveat::SelfCostsEstimated);
-        }
-        let mut part = build(symbols, |builder| {
-            calls::strip(part, &removals, &shares, &doubts, &stand_ins, header, builder)
-        })?;
-        if let Some(discarded) = stand_ins.discarded() {
-            let has_guessed_roots = shares.without_caller.is_guess();
-            part = build(symbols, |it| discard::without(discarded, part, has_guessed_roots, it))?;
-        }
-        profile.parts.push(part);
-    }
-    let mut remarks = remarks::of(&profile, &removals.ownership, options, removed_costs.len());
-    if could_separate_callers
-        && remarks::has_joined_instances(&profile.symbols, &removals.ownership.families)
-    {
-        remarks.push(Remark::JoinedInstances);
-    }
-    let removal = |(function, cost)| {
-        let reason = removals.reason(function).expect("it was removed for one").clone();
-        Removal { function, reason, cost }
-    };
-    let removed = removed_costs.into_iter().map(removal).collect();
-    let unmatched = removals.unmatched;
-    Ok(Stripped {
-        profile,
-        removed,
-        has_estimated_callbacks,
-        could_separate_callers,
-        unmatched,
-        remarks,
-    })
-}
-
-/// One part, and what is to go from it.
-struct PartToStrip<'a> {
-    part: &'a Part,
-    graph: CallGraph<'a>,
-    /// By node.
-    is_removed: &'a [bool],
-    stand_ins: &'a StandIns,
-    removals: &'a Removals,
-}
-
-impl PartToStrip<'_> {
-    /// The user's line within a removed function keeps its cost, unless that goes elsewhere.
-    fn users_line(&self, function: FunctionId, at: Position) -> Option<Line> {
-        let is_kept =
-            self.stand_ins.charge == Charge::Caller && self.removals.is_users_line(function, at);
-        is_kept.then_some((at.file, at.line))
-    }
-
-    fn removes(&self, function: FunctionId) -> bool {
-        self.graph.node(function).is_some_and(|node| self.is_removed[node])
-    }
-}
-
-/// The one part that `fill` opens.
-fn build(
-    symbols: &mut Symbols,
-    fill: impl FnOnce(&mut Builder) -> Result<(), Overflow>,
-) -> Result<Part, Overflow> {
-    let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
-    builder.symbols = std::mem::take(symbols);
-    fill(&mut builder)?;
-    let mut profile = builder.finish()?;
-    *symbols = profile.symbols;
-    Ok(profile.parts.swap_remove(0))
+pub fn strip(profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
+    StripPlan::new(&profile, options).apply(profile)
 }

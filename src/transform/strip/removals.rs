@@ -10,7 +10,7 @@ use crate::names::{
 
 pub(super) struct Removals {
     pub ownership: Ownership,
-    /// By [family](crate::names::Kin).
+    /// By [family](crate::names::FunctionFamilies).
     reasons: Vec<Option<Reason>>,
     pub unmatched: Vec<(Pattern, Vec<String>)>,
 }

@@ -1,6 +1,7 @@
 //! Stripping whole stacks, which leaves nothing to estimate.
 
-use super::{Charge, PartToStrip};
+use super::Charge;
+use super::part::PartToStrip;
 use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
 
 /// What has become of a stack.

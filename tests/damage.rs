@@ -4,7 +4,8 @@ use callgrind_tools::formats::{
     self, Cause, Content, Executable, Format, Input, ReadOptions, Reader,
 };
 use callgrind_tools::model::Part;
-use callgrind_tools::transform::{StripOptions, strip};
+use callgrind_tools::names::Pattern;
+use callgrind_tools::transform::{SelectOptions, StripOptions, select, strip};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -72,6 +73,20 @@ fn check_input(bytes: &[u8]) {
                     .map(|it| it.totals())
                     .eq(profile.parts.iter().map(|it| it.totals()))
             );
+            let mut options = SelectOptions::default();
+            options.focus.push(Pattern::new("*e*"));
+            options.ignore.push(Pattern::new("*o*"));
+            for (selected, whole) in
+                select(profile.clone(), &options).unwrap().profile.parts.iter().zip(&profile.parts)
+            {
+                assert!(
+                    selected
+                        .totals()
+                        .iter()
+                        .zip(whole.totals())
+                        .all(|(selected, whole)| selected <= whole)
+                );
+            }
             let stripped = strip(profile, &StripOptions::default()).unwrap().profile;
             assert!(
                 again.parts.iter().map(Part::totals).eq(stripped.parts.iter().map(Part::totals))

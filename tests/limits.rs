@@ -56,6 +56,12 @@ fn through_every_command(text: &str, total: u64) {
     for filter in filters().into_iter().chain(strips.map(|it| format!("callgrind-strip {it}"))) {
         assert!(run(&filter).ends_with(&format!("totals: {total}\n")), "{filter}");
     }
+    let total_of =
+        |options| run(options).rsplit_once("totals: ").unwrap().1.trim().parse::<u64>().unwrap();
+    assert_eq!(
+        total_of("callgrind-merge --focus f1") + total_of("callgrind-merge --ignore f1"),
+        total
+    );
     assert_has(&run("callgrind-strip --cost discard --drop-function '*1'"), "totals: ");
     assert_eq!(sum_of_stacks(&run("callgrind2folded")), total);
     let others = [

@@ -254,3 +254,32 @@ fn stacks_that_were_worked_out_stay_estimates_when_they_are_read_again() {
     let measured = Report::of("echo 'main;a 1' | callgrind2pprof");
     assert!(!measured.get("main").inclusive_is_estimate[0]);
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn selections_in_a_fresh_recording_of_the_go_compiler_have_pprofs_figures() {
+    let shell = Shell::new();
+    shell.ok("GOCACHE=$PWD/cache go build -gcflags=\"-cpuprofile=$PWD/cpu\" go/types");
+    let [compile, allocate, rewrite] = [
+        "cmd/compile/internal/ssa.Compile",
+        "runtime.mallocgc",
+        "cmd/compile/internal/ssa.applyRewrite",
+    ];
+    let selections: [&[(&str, &str)]; 5] = [
+        &[("focus", compile)],
+        &[("ignore", allocate)],
+        &[("hide", allocate)],
+        &[("focus", compile), ("ignore", allocate)],
+        &[("focus", compile), ("hide", rewrite)],
+    ];
+    for selection in selections {
+        let options = |form: fn(&str, &str) -> String| {
+            String::from_iter(selection.iter().map(|(option, name)| form(option, name)))
+        };
+        let theirs = options(|option, name| format!("'-{option}=^{name}$' ")) + "cpu";
+        let ours = options(|option, name| format!("--{option} {name} ")) + "cpu";
+        let expected = top(&shell, &theirs, "cpu", "ns");
+        assert!(expected.len() > 20, "{theirs}");
+        assert_eq!(figures(&shell, &ours, "cpu"), expected, "{ours}");
+    }
+}

@@ -9,11 +9,12 @@ use callgrind_tools::formats;
 use callgrind_tools::model::Profile;
 use callgrind_tools::names::{Fold, Pattern};
 use callgrind_tools::render::{ColorBy, Glyphs, Picture, Treemap, dot};
-use callgrind_tools::transform::{Charge, StripOptions, strip};
+use callgrind_tools::transform::{Charge, SelectOptions, StripOptions, select, strip};
 
 pub fn check(profile: &Profile) {
     check_writing(profile);
     check_stripping(profile);
+    check_selecting(profile);
     check_views(profile);
 }
 
@@ -42,6 +43,19 @@ fn check_stripping(profile: &Profile) {
     }
 }
 
+fn check_selecting(profile: &Profile) {
+    let (mut focus, mut ignore) = (SelectOptions::default(), SelectOptions::default());
+    focus.focus.push(Pattern::new("*e*"));
+    ignore.ignore.push(Pattern::new("*e*"));
+    if let [Ok(focus), Ok(ignore)] = [focus, ignore].map(|it| select(profile.clone(), &it)) {
+        for ((whole, focus), ignore) in
+            totals(profile).into_iter().zip(totals(&focus.profile)).zip(totals(&ignore.profile))
+        {
+            assert!(focus.iter().zip(ignore).map(|(a, b)| a + b).eq(whole.iter().copied()));
+        }
+    }
+}
+
 fn check_views(profile: &Profile) {
     let Some(part) = profile.parts.first() else { return };
     let metric = part.header().metric(&part.header().events[0].name).unwrap();
@@ -49,7 +63,7 @@ fn check_views(profile: &Profile) {
 
     let paths = Paths::new(&view, Fold::default(), 0.01);
     assert_eq!(paths.iter().map(|(_, _, own)| own).sum::<u64>(), part.totals()[0]);
-    Treemap::of_paths(&view, &paths).write(&mut sink()).unwrap();
+    Treemap::of_paths(&view, &paths).write(None, &mut sink()).unwrap();
 
     let options = DrawOptions {
         node_threshold: 0.5,
@@ -62,7 +76,7 @@ fn check_views(profile: &Profile) {
         start_up: StartUp::find(&view),
     };
     let drawing = Drawing::new(&view, &options);
-    dot(&Picture::new(&view, &drawing, ColorBy::Total, None, &Glyphs::UNICODE), &mut sink())
+    dot(&Picture::new(&view, &drawing, ColorBy::Total, None, None, &Glyphs::UNICODE), &mut sink())
         .unwrap();
     let start_up = StartUp::find(&view);
     tree(&view, &TreeOptions { roots: Vec::new(), start_up, threshold: 0.5, depth: 100 });

@@ -33,6 +33,7 @@ CASES = [
     Case("callgrind-merge -d out --files-from", "n programs", shapes.many_programs, 1000),
     Case("callgrind-report --why leaf", "calls to all n of a chain", shapes.fan_into_chain, 10_000),
     Case("callgrind2html", "a cycle of n functions", shapes.cycle, 10_000),
+    Case("callgrind-report --focus f1", "a cycle of n functions", shapes.cycle, 10_000),
     Case("callgrind2map", "a name of n scopes", shapes.scopes, 50_000),
     Case("callgrind2map --group class", "a name of n scopes", shapes.scopes, 50_000),
     Case("fnccheck2callgrind", "n namesakes", shapes.namesakes, 2000),

@@ -68,6 +68,11 @@ def rows() -> Iterator[Row]:
     for label, path in profiles.items():
         for command in ["callgrind-report", "callgrind2dot", "callgrind-merge", "callgrind-strip"]:
             yield of_file(command, "md5sum", inputs.tenfold(path), f"{label} × 10")
+    for label, path in profiles.items():
+        yield of_file("callgrind-report --mine", "md5sum", path, label)
+        for option in ["focus", "ignore"]:
+            command = f"callgrind-report --{option} malloc"
+            yield of_file(command, "callgrind-report --mine", path, label)
     copies = " ".join([str(profiles["callers"])] * 8)
     size = 8 * profiles["callers"].stat().st_size / 1e6
     for command in ["callgrind-report", "callgrind-merge"]:
@@ -86,6 +91,13 @@ def rows() -> Iterator[Row]:
     yield Row("callgrind-merge", "md5sum", inputs.xdebug_stream(1000), "Xdebug, piped", 1000)
     pprof = "go tool pprof -top /dev/stdin"
     yield of_file("callgrind-report", pprof, inputs.pprof(100_000), "pprof, 100,000 stacks")
+    # Both keep nearly all stacks, which leaves most to rebuild.
+    for selection in ["--focus p0.F0", "--ignore p1.F1"]:
+        command, stacks = f"callgrind-report {selection}", inputs.pprof(100_000)
+        yield of_file(command, "callgrind-report", stacks, "pprof, 100,000 stacks")
+    for selection in ["--focus lookup", "--ignore lookup"]:
+        command = f"callgrind-report {selection}"
+        yield of_file(command, "callgrind-report", inputs.perf_script(), "perf script")
 
 
 def run(command: list[str], source: Path | str) -> float:

@@ -173,7 +173,7 @@ fn costliest_lines(view: &View, nodes: &IndexSet<usize>) -> Cut<((usize, FileId,
     each_record(view, |node, at, own, call| {
         if at.line > 0 && at.file != FileId::UNKNOWN && nodes.contains(&node) {
             let costs = lines.entry((node, at.file, at.line)).or_default();
-            costs.add_own(view.values(own));
+            costs.add_own(view, node, own);
             if let Some((callee, call)) = call
                 && nodes.contains(&callee)
             {

@@ -10,6 +10,7 @@ use super::failure::place;
 use super::files::FilesRead;
 use super::{Failure, Outcome};
 use crate::formats::Warning;
+use crate::model::{FunctionId, Symbols};
 use crate::names::{Pattern, printable};
 
 /// Warnings wait here until output is about to be written, so that repeats can be counted and
@@ -21,6 +22,14 @@ pub struct Console {
     about_inputs: Vec<(PathBuf, Warning)>,
     warnings: Vec<String>,
     pub(super) files_read: FilesRead,
+    pub(super) left_out: Option<LeftOut>,
+}
+
+/// The functions of a profile before it was narrowed, to tell why a pattern no longer matches.
+pub(super) struct LeftOut {
+    pub symbols: Symbols,
+    /// Those that `--mine` removed.
+    pub removed: Vec<FunctionId>,
 }
 
 impl Console {
@@ -32,6 +41,7 @@ impl Console {
             about_inputs: Vec::new(),
             warnings: Vec::new(),
             files_read: FilesRead::default(),
+            left_out: None,
         }
     }
 
@@ -44,10 +54,30 @@ impl Console {
     }
 
     pub(super) fn warn_unmatched(&mut self, pattern: &Pattern, closest: &[String]) {
-        match closest {
-            [] => self.warn(format_args!("nothing matches `{pattern}`")),
-            _ => self
-                .warn(format_args!("nothing matches `{pattern}`; closest: {}", closest.join(", "))),
+        let mut text = format!("nothing matches `{pattern}`");
+        if pattern.to_string().contains(['|', '^', '$']) || pattern.to_string().contains(r"\.") {
+            text += "; a pattern is no regular expression: use * and ?, and repeat the option for alternatives";
+        }
+        if !closest.is_empty() {
+            text += &format!("; closest: {}", closest.join(", "));
+        }
+        self.warn(text);
+    }
+
+    /// For a pattern that asks about the functions of a view.
+    pub(super) fn warn_not_shown(&mut self, pattern: &Pattern, closest: &[String]) {
+        let Some(LeftOut { symbols, removed }) = &self.left_out else {
+            return self.warn_unmatched(pattern, closest);
+        };
+        if !pattern.select(symbols, removed.iter().copied()).is_empty() {
+            let word = shell_word(&pattern.to_string());
+            self.warn(format_args!(
+                "--mine removed `{pattern}`; to see which of your code leads to it, use --focus {word}; to keep it, --except {word}"
+            ));
+        } else if !pattern.select(symbols, symbols.functions()).is_empty() {
+            self.warn(format_args!("the selection has left out `{pattern}`"));
+        } else {
+            self.warn_unmatched(pattern, closest);
         }
     }
 
@@ -109,5 +139,14 @@ impl Console {
         }
         let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}");
         ProgressBar::new(bytes).with_style(style.expect("the template is valid"))
+    }
+}
+
+/// The text as one word that can be pasted into a shell.
+pub(super) fn shell_word(text: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "/._-+@:,=".contains(character);
+    match text.chars().all(is_plain) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

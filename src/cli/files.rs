@@ -13,6 +13,8 @@ pub(super) struct FilesRead {
     pub profiles: Vec<PathBuf>,
     /// Lists of files, and source files.
     pub others: Vec<PathBuf>,
+    /// Set if a selection has left nothing of the profiles, so that none may be filtered in place.
+    pub is_all_left_out: bool,
 }
 
 /// A pipe has no real path, and keeps its name.

@@ -90,7 +90,7 @@ impl Inputs {
 #[derive(Args, Default)]
 pub struct Loader {
     /// Read the input as this format, whatever it looks like
-    #[arg(long, value_name = "FORMAT", value_parser = options::format())]
+    #[arg(long, value_name = "FORMAT", value_parser = options::format(), hide_possible_values = true)]
     from: Option<Format>,
     /// For perf.data: look for the recorded files in DIR first
     #[arg(long, value_name = "DIR")]

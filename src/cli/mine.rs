@@ -2,11 +2,9 @@
 
 use clap::Args;
 
-use super::{Console, Outcome, pattern};
-use crate::formats::ReadOptions;
-use crate::model::{Detail, Grouping, Profile};
-use crate::names::{Ambiguity, Fold, Pattern};
-use crate::transform::{FoldOptions, Remark, StripOptions, Stripped, fold, strip};
+use super::{Console, pattern};
+use crate::names::{Ambiguity, Pattern};
+use crate::transform::{Remark, StripOptions, Stripped};
 
 #[derive(Args)]
 pub struct Mine {
@@ -19,50 +17,14 @@ pub struct Mine {
 }
 
 impl Mine {
-    /// What `load` reads, as if it had passed through `callgrind-strip --mine` if that is asked for.
-    pub(super) fn load(
-        &self,
-        options: ReadOptions,
-        console: &mut Console,
-        load: impl FnOnce(ReadOptions, &mut Console) -> Outcome<Profile>,
-    ) -> Outcome<Profile> {
-        if !self.mine {
-            return load(options, console);
-        }
-        let stripped = self.strip(load(unfolded(&options), console)?)?;
-        tell_about(&stripped, console);
-        Ok(fold(&stripped.profile, &folding(&options))?)
-    }
-
     /// Whether all code of others is to be left out.
     pub(super) fn is_only_users(&self) -> bool {
         self.mine && self.except.is_empty()
     }
 
-    pub(super) fn strip(&self, profile: Profile) -> Outcome<Stripped> {
-        Ok(strip(
-            profile,
-            &StripOptions { mine: true, except: self.except.clone(), ..StripOptions::default() },
-        )?)
+    pub(super) fn options(&self) -> StripOptions {
+        StripOptions { mine: true, except: self.except.clone(), ..StripOptions::default() }
     }
-}
-
-/// Lines, levels, contexts and stacks all make a strip more exact.
-pub(super) fn unfolded(options: &ReadOptions) -> ReadOptions {
-    let detail = if options.detail == Detail::Function { Detail::Line } else { options.detail };
-    ReadOptions {
-        detail,
-        grouping: Grouping::Parts,
-        fold: Fold::default(),
-        drop_stacks: false,
-        ..options.clone()
-    }
-}
-
-/// What a reader with these options would have folded.
-pub(super) fn folding(options: &ReadOptions) -> FoldOptions {
-    let &ReadOptions { fold, detail, grouping, drop_stacks, .. } = options;
-    FoldOptions { fold, detail, grouping, drop_stacks }
 }
 
 pub(super) fn tell_about(stripped: &Stripped, console: &mut Console) {
@@ -79,7 +41,15 @@ pub(super) fn tell_about(stripped: &Stripped, console: &mut Console) {
              marked as estimates{advice}"
         ));
     }
-    stripped.remarks.iter().for_each(|&remark| console.note(text_of(remark)));
+    let is_selected = stripped.profile.parts.iter().any(|part| part.header().is_selected());
+    for &remark in &stripped.remarks {
+        console.note(match remark {
+            Remark::NothingOfTheUsers if is_selected => {
+                "none of the selected cost arose below your code"
+            }
+            _ => text_of(remark),
+        });
+    }
 }
 
 fn text_of(remark: Remark) -> &'static str {

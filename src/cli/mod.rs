@@ -12,7 +12,9 @@ mod load;
 mod mine;
 mod options;
 mod output;
+mod pipeline;
 mod replacing;
+mod select;
 mod siblings;
 mod sources;
 mod staged;
@@ -30,6 +32,8 @@ use load::{Extent, Inputs, Loader};
 use mine::Mine;
 use options::{Folding, choice, group, pattern, percentage};
 use output::Output;
+use pipeline::Pipeline;
+use select::SelectArgs;
 use view::{Limit, Title, ViewArgs};
 
 /// What a command comes to.

@@ -17,12 +17,18 @@ pub(super) struct Guard {
     /// Both without links.
     profiles: BTreeSet<PathBuf>,
     others: BTreeSet<PathBuf>,
+    is_all_left_out: bool,
 }
 
 impl Guard {
     pub(super) fn new(read: &FilesRead, written: Option<Format>) -> Self {
         let real_paths = |paths: &[PathBuf]| paths.iter().map(|path| real_path(path)).collect();
-        Self { written, profiles: real_paths(&read.profiles), others: real_paths(&read.others) }
+        Self {
+            written,
+            profiles: real_paths(&read.profiles),
+            others: real_paths(&read.others),
+            is_all_left_out: read.is_all_left_out,
+        }
     }
 
     /// For a name that the user gave. It may be a link or a device, or a callgrind input of a filter.
@@ -57,7 +63,13 @@ impl Guard {
 
         let real = real_path(path);
         let is_input = self.profiles.contains(&real);
-        if is_input && may_filter_in_place && self.profiles.len() > 2 {
+        if is_input && self.is_all_left_out {
+            return Err(refusal(
+                path,
+                "it is an input, and the selection leaves nothing of it",
+                "check the patterns",
+            ));
+        } else if is_input && may_filter_in_place && self.profiles.len() > 2 {
             let advice = "if it is an earlier sum, remove it first; to add to it, write to a new \
                           name and then rename that";
             return Err(refusal(path, "it is also one of the inputs that are added up", advice));

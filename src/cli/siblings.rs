@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Console;
+use super::console::shell_word;
 use super::failure::place;
 use super::files::{STANDARD_STREAM, folder_of, real_path};
 use super::staged::asks_for_gzip;
@@ -23,11 +24,11 @@ pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mu
     let Some(run) = runs.first() else { return };
     let named = BTreeSet::from_iter(named);
     let count = run.others.iter().filter(|path| !named.contains(path)).count();
-    let (command, path) = (console.command().to_owned(), shell_word(&run.path));
+    let (command, path) = (console.command().to_owned(), shell_path(&run.path));
     let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
     let others = match path.strip_suffix(".gz") {
         _ if run.has_strangers => {
-            Vec::from_iter(run.others.iter().map(|path| shell_word(path))).join(" ")
+            Vec::from_iter(run.others.iter().map(|path| shell_path(path))).join(" ")
         }
         Some(stem) => format!("{stem}[.-][0-9]*.gz"),
         None => format!("{path}[.-][0-9]*"),
@@ -76,13 +77,8 @@ pub(super) fn unexplained_empty_file<'a>(
     })
 }
 
-fn shell_word(path: &Path) -> String {
-    let text = printable(path.as_os_str().as_encoded_bytes());
-    let is_plain = |character: char| character.is_alphanumeric() || "/._-+@:,=".contains(character);
-    match text.chars().all(is_plain) {
-        true => text.into(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
-    }
+fn shell_path(path: &Path) -> String {
+    shell_word(&printable(path.as_os_str().as_encoded_bytes()))
 }
 
 pub(super) fn warn_if_extending_an_input(outputs: &[PathBuf], console: &mut Console) {

@@ -5,7 +5,9 @@ use std::mem::ManuallyDrop;
 use bstr::ByteSlice;
 use clap::Args;
 
-use super::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output};
+use super::{
+    Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, Pipeline, SelectArgs,
+};
 use crate::analysis::View;
 use crate::formats::ReadOptions;
 use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
@@ -13,6 +15,8 @@ use crate::names::{Fold, Pattern, printable};
 
 #[derive(Args)]
 pub struct ViewArgs {
+    #[command(flatten)]
+    pub(super) select: SelectArgs,
     #[command(flatten)]
     pub(super) mine: Mine,
     /// Show names in full
@@ -37,10 +41,15 @@ impl ViewArgs {
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<ManuallyDrop<Profile>> {
-        with_a_part(
-            self.mine
-                .load(options, console, |options, console| inputs.load(extent, options, console))?,
-        )
+        let read = |options, console: &mut _| inputs.load(extent, options, console);
+        with_a_part(self.pipeline().run(options, console, read)?)
+    }
+
+    pub(super) fn pipeline(&self) -> Pipeline {
+        Pipeline {
+            select: self.select.options(),
+            strip: self.mine.mine.then(|| self.mine.options()),
+        }
     }
 
     /// A view of these events, or of the first if none is named.
@@ -176,7 +185,7 @@ pub(super) fn matching(view: &View, patterns: &[Pattern], console: &mut Console)
     for pattern in patterns {
         let matches = view.matching(pattern);
         if matches.is_empty() {
-            console.warn_unmatched(pattern, &view.closest(pattern));
+            console.warn_not_shown(pattern, &view.closest(pattern));
         }
         nodes.extend(matches);
     }

@@ -40,7 +40,7 @@ pub struct CallGraph<'a> {
     nodes: Vec<u32>,
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
-    pub(super) edge_of_call: Vec<u32>,
+    pub(crate) edge_of_call: Vec<u32>,
     stacked: Option<Stacked<'a>>,
     /// By node and then by event.
     self_costs: OnceLock<Vec<u64>>,
@@ -164,9 +164,9 @@ impl<'a> CallGraph<'a> {
     }
 
     /// Works something out for each event, on all cores if the graph is large.
-    pub(super) fn by_event<T: Send>(&self, of: impl Fn(&Metric) -> T + Sync) -> Vec<T> {
+    pub(crate) fn by_event<T: Send>(&self, of: impl Fn(usize, &Metric) -> T + Sync) -> Vec<T> {
         let events = 0..self.part.totals().len();
-        let of = |event| of(&Metric::of_column(self.part.header(), event));
+        let of = |event| of(event, &Metric::of_column(self.part.header(), event));
         match events.len() > 1 && self.edges.len() > 10_000 {
             true => events.into_par_iter().map(of).collect(),
             false => events.map(of).collect(),

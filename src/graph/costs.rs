@@ -34,11 +34,18 @@ impl Costs {
             None => pairs::totals(graph, &sums, &uncalled, total),
         };
         let has_estimated_stacks = graph.part.header().has(Caveat::EstimatedStacks);
+        let has_estimated_total = graph.part.header().has(Caveat::SelectionEstimated);
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
             amount.is_estimate |= has_estimated_stacks && amount.value > 0;
+            // It may have been cut down to a total that is too low.
+            amount.is_estimate |= has_estimated_total && amount.value == total;
         }
-        let uncalled = uncalled.iter().zip(&nodes).map(|(it, node)| it.at_most(node.value));
+        let has_shares = graph.part.header().has(Caveat::SelectionShared);
+        let uncalled = uncalled.iter().zip(&nodes).map(|(cost, total)| Amount {
+            is_estimate: cost.is_estimate || has_shares && total.is_estimate,
+            ..cost.at_most(total.value)
+        });
         Self {
             total,
             own: sums.own,

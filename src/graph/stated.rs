@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::amount::Totals;
 use super::sums::Sums;
 use super::{Amount, CallGraph, pairs};
-use crate::model::{Marks, Metric};
+use crate::model::{Caveat, Marks, Metric};
 
 pub(super) fn totals(
     graph: &CallGraph,
@@ -24,6 +24,13 @@ pub(super) fn totals(
             Some(value) => *total = Amount::measured(value),
             // The cycle that makes its calls overlap may lie outside this part.
             None => total.is_estimate |= topology.incoming(node).nth(1).is_some(),
+        }
+        if total.is_estimate
+            && graph.body(node).is_some()
+            && graph.part.header().has(Caveat::SelectionShared)
+        {
+            // A selection has shrunk the stated total in proportion, which is nearer than the pairs.
+            *total = total.at_most(sums.corrected(graph, metric, node).max(sums.own[node]));
         }
         let whole = &mut totals.components[component];
         match topology.members(component) {

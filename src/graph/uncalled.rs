@@ -20,7 +20,7 @@ impl Uncalled {
         for edge in graph.edges().iter().filter(|edge| edge.caller != edge.callee) {
             is_called[edge.callee] = true;
         }
-        let of_event = |metric: &Metric| -> Vec<u64> {
+        let of_event = |_, metric: &Metric| -> Vec<u64> {
             let sums = Sums::new(graph, metric);
             // A shortfall shows a lost caller only if calls are measured and have some cost in this
             // event.
@@ -127,7 +127,7 @@ impl CallGraph<'_> {
         for edge in self.edges_of_calls() {
             is_called[edge.callee] = true;
         }
-        let by_event = self.by_event(|metric| {
+        let by_event = self.by_event(|_, metric| {
             let uncalled = Sums::new(self, metric).uncalled(self, metric);
             let costs = uncalled.into_iter().map(|it| it.value).enumerate();
             Vec::from_iter(costs.filter(|&(node, cost)| is_called[node] && cost > 0))

@@ -31,6 +31,12 @@ impl CanonicalOrder {
         Self { files, functions }
     }
 
+    /// The order in which the names were read, which takes no sorting.
+    pub(crate) fn of_ids(symbols: &Symbols) -> Self {
+        let ranks = |count: usize| (0..count as u32).collect();
+        Self { files: ranks(symbols.files().len()), functions: ranks(symbols.functions().len()) }
+    }
+
     pub(crate) fn rank(&self, function: FunctionId) -> u32 {
         self.functions[function.index()]
     }

@@ -1,9 +1,7 @@
 //! A part while inputs are still being added to it.
 
 use super::costs::Column;
-use super::{
-    Correction, Dumps, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols,
-};
+use super::{Dumps, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -57,6 +55,7 @@ impl Draft {
 
     fn convert(&mut self, column: Column) -> Result<(), Overflow> {
         column.convert_in(&mut self.part.totals)?;
+        column.convert_in(&mut self.part.header.unselected)?;
         column.convert_in(&mut self.stacked)?;
         for body in self.part.bodies.values_mut() {
             body.costs.open().convert(column)?;
@@ -89,8 +88,7 @@ impl Draft {
         let with_calls = self.contributions.iter().filter(|it| it.has_calls);
         part.evidence = with_calls.map(|it| it.evidence).min().unwrap_or_default();
         if part.evidence == Evidence::Pairs {
-            part.corrections.retain(|_, correction| correction.has_guessed_pairs);
-            part.corrections.values_mut().for_each(|it| *it = Correction::guessed_pairs());
+            part.corrections.retain(|_, correction| correction.keep_what_pairs_need());
         }
 
         let positions = self.positions.unwrap_or(part.header.positions);

@@ -27,6 +27,8 @@ pub struct Header {
     pub events: Vec<Event>,
     /// Events worked out from those.
     pub derived: Vec<DerivedEvent>,
+    /// By event: the cost that selections have left out. It is empty if there were none.
+    pub(crate) unselected: Vec<u64>,
 }
 
 impl Header {
@@ -61,7 +63,7 @@ impl Header {
     }
 
     /// Becomes the header of the sum: events and caveats are united, the rest stays where both agree.
-    /// Positions are left to the builder, which knows whether a part has any.
+    /// Positions and the unselected cost are left to the builder.
     pub(super) fn absorb(&mut self, other: &Self) {
         if self.command != other.command {
             self.command = self.common_command(other);

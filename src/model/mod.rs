@@ -116,6 +116,38 @@ impl Part {
         self.corrections.get(&function)
     }
 
+    pub(crate) fn has_shared_self(&self, function: FunctionId) -> bool {
+        self.correction(function).is_some_and(|correction| correction.has_shared_self)
+    }
+
+    /// The value that an event had before any selection.
+    pub(crate) fn whole(&self, metric: &Metric) -> u64 {
+        metric.of(&self.totals).saturating_add(metric.of(&self.header.unselected))
+    }
+
+    /// Takes out the functions that `is_taken`, each with its place among all and its correction.
+    pub(crate) fn take_functions(
+        &mut self,
+        is_taken: impl Fn(usize) -> bool,
+    ) -> Vec<(usize, FunctionId, Body, Correction)> {
+        let (mut taken, mut indexes) = (Vec::new(), 0..);
+        self.bodies.retain(|&function, body| {
+            let Some(index) = indexes.next().filter(|&index| is_taken(index)) else { return true };
+            self.totals.iter_mut().zip(body.self_cost()).for_each(|(total, cost)| *total -= cost);
+            let correction = self.corrections.remove(&function).unwrap_or_default();
+            taken.push((index, function, std::mem::take(body), correction));
+            false
+        });
+        taken
+    }
+
+    /// Counts what it has lost of its earlier `totals` as left out by a selection.
+    pub(crate) fn add_unselected(&mut self, totals: &[u64]) -> Result<(), Overflow> {
+        let lost = totals.iter().zip(&self.totals).map(|(before, after)| before - after);
+        self.header.unselected.resize(totals.len(), 0);
+        add_costs(&mut self.header.unselected, &Vec::from_iter(lost))
+    }
+
     /// Whether Valgrind's Callgrind recorded it. Its descriptions outlast its signature.
     pub(crate) fn is_from_callgrind(&self) -> bool {
         let is_callgrinds = |text: &bstr::BString| text.starts_with(b"I1 cache:");

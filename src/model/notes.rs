@@ -30,10 +30,14 @@ pub enum Caveat {
     NegativeCosts,
     /// An input was cut short, or some of its cost is known to be missing.
     Incomplete,
+    /// A selection has shared out the self costs of some functions.
+    SelectionShared,
+    /// How much cost a selection holds is an estimate.
+    SelectionEstimated,
 }
 
 impl Caveat {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 12] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -44,6 +48,8 @@ impl Caveat {
         Self::EstimatedStacks,
         Self::NegativeCosts,
         Self::Incomplete,
+        Self::SelectionShared,
+        Self::SelectionEstimated,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -61,6 +67,8 @@ impl Caveat {
             }
             Self::NegativeCosts => "Self costs: negative ones count as 0",
             Self::Incomplete => "Incomplete: an input was cut short, or has lost some of its cost",
+            Self::SelectionShared => "Self costs: include estimated shares of the selection",
+            Self::SelectionEstimated => "Total: that of the selection is an estimate",
         }
     }
 }
@@ -74,10 +82,12 @@ pub(crate) enum Topic {
     Run,
     /// The [`Dumps`](super::Dumps) of a run that is not whole.
     Dumps,
+    /// The patterns of a selection.
+    Selected,
 }
 
 impl Topic {
-    const ALL: [Self; 3] = [Self::RemovedNameless, Self::Run, Self::Dumps];
+    const ALL: [Self; 4] = [Self::RemovedNameless, Self::Run, Self::Dumps, Self::Selected];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
     fn prefix(self) -> &'static str {
@@ -85,6 +95,7 @@ impl Topic {
             Self::RemovedNameless => "Stripped without names: ",
             Self::Run => "Run: ",
             Self::Dumps => "Dumps: ",
+            Self::Selected => "Selected: ",
         }
     }
 }
@@ -112,6 +123,10 @@ impl Header {
         if self.notes(topic).all(|known| known != text) {
             self.descriptions.push([topic.prefix().as_bytes(), text].concat().into());
         }
+    }
+
+    pub(crate) fn is_selected(&self) -> bool {
+        self.notes(Topic::Selected).next().is_some()
     }
 
     pub(super) fn set_notes(&mut self, topic: Topic, texts: impl Iterator<Item = String>) {

@@ -22,8 +22,10 @@ pub(crate) struct Correction {
     pub overcount: Vec<i128>,
     /// It may have run inside itself unnoticed, so that only its pairs can be relied on.
     pub is_doubtful: bool,
-    /// A strip has guessed at its pairs, so that they give only an estimate.
+    /// A strip or a selection has guessed at its pairs, so that they give only an estimate.
     pub has_guessed_pairs: bool,
+    /// Its self cost is a share that a selection has worked out.
+    pub has_shared_self: bool,
 }
 
 impl Correction {
@@ -38,6 +40,16 @@ impl Correction {
     /// The total is an estimate, whatever the evidence.
     pub(crate) fn estimate() -> Self {
         Self { is_doubtful: true, ..Self::guessed_pairs() }
+    }
+
+    pub(crate) fn shared_self() -> Self {
+        Self { has_shared_self: true, ..Self::default() }
+    }
+
+    /// Drops what only levels and stated totals can use, and tells whether anything is left.
+    pub(crate) fn keep_what_pairs_need(&mut self) -> bool {
+        (self.overcount, self.is_doubtful) = (Vec::new(), false);
+        self.has_guessed_pairs || self.has_shared_self
     }
 
     /// Whether the total differs from the sum of the function's rows.
@@ -57,6 +69,7 @@ impl Correction {
         self.add(1, other.overcount.iter().copied());
         self.is_doubtful |= other.is_doubtful;
         self.has_guessed_pairs |= other.has_guessed_pairs;
+        self.has_shared_self |= other.has_shared_self;
     }
 
     /// By event: the total of a function whose self costs and calls are these rows.

@@ -64,6 +64,8 @@ pub struct Symbols {
     /// names come in order, which spares a hash table most of its cache misses.
     first_of_name: Vec<FunctionId>,
     later_of_name: FxHashMap<Function, FunctionId>,
+    /// The files that functions had lines in before a selection. They tell whose code each is.
+    pub(crate) former_lines: Vec<(FunctionId, FileId)>,
 }
 
 impl Default for Symbols {
@@ -77,6 +79,7 @@ impl Default for Symbols {
             functions: vec![Function::default()],
             first_of_name: Vec::new(),
             later_of_name: FxHashMap::default(),
+            former_lines: Vec::new(),
         }
     }
 }

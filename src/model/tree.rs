@@ -1,10 +1,11 @@
 //! A table of paths, in which each path is a key on top of a shorter one.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::IndexSet;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 /// The place of a row in some table.
 pub(crate) trait RowId: Copy {
@@ -64,7 +65,9 @@ pub(super) use row_id;
 #[derive(Clone, Debug)]
 pub(crate) struct Tree<I, K, V> {
     /// The index of the parent plus 1, or 0, and the last key.
-    links: IndexSet<(u32, K)>,
+    links: Vec<(u32, K)>,
+    /// The indexes of the first links. Those that were appended follow when a push needs them.
+    lookup: HashTable<u32>,
     values: Vec<V>,
     ids: PhantomData<I>,
 }
@@ -77,8 +80,8 @@ impl<I, K, V> Default for Tree<I, K, V> {
 
 impl<I, K, V> Tree<I, K, V> {
     pub(crate) fn with_capacity(paths: usize) -> Self {
-        let links = IndexSet::with_capacity_and_hasher(paths, Default::default());
-        Self { links, values: Vec::with_capacity(paths), ids: PhantomData }
+        let (links, values) = (Vec::with_capacity(paths), Vec::with_capacity(paths));
+        Self { links, lookup: HashTable::with_capacity(paths), values, ids: PhantomData }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -101,13 +104,33 @@ impl<I: RowId, K: Copy + Eq + Hash, V> Tree<I, K, V> {
     where
         V: Default,
     {
-        let parent = parent.map_or(0, |parent| parent.index() + 1);
-        let parent = parent.try_into().expect("memory runs out before 2^32 paths");
-        let (index, is_new) = self.links.insert_full((parent, key));
-        if is_new {
-            self.values.push(V::default());
+        let link = Self::link(parent, key);
+        let links = &self.links;
+        let hash_of = |&index: &u32| FxBuildHasher.hash_one(links[index as usize]);
+        for index in self.lookup.len() as u32..links.len() as u32 {
+            self.lookup.insert_unique(hash_of(&index), index, hash_of);
         }
-        I::from_index(index)
+        let hash = FxBuildHasher.hash_one(link);
+        match self.lookup.find(hash, |&index| links[index as usize] == link) {
+            Some(&index) => I::from_index(index as usize),
+            None => {
+                self.lookup.insert_unique(hash, links.len() as u32, hash_of);
+                self.append(parent, key, V::default())
+            }
+        }
+    }
+
+    /// Adds a path that is known to be new, which takes no lookup.
+    #[inline]
+    pub(crate) fn append(&mut self, parent: Option<I>, key: K, value: V) -> I {
+        assert!(self.len() < u32::MAX as usize, "memory runs out before 2^32 paths");
+        self.links.push(Self::link(parent, key));
+        self.values.push(value);
+        I::from_index(self.len() - 1)
+    }
+
+    fn link(parent: Option<I>, key: K) -> (u32, K) {
+        (parent.map_or(0, |parent| parent.index() as u32 + 1), key)
     }
 
     pub(crate) fn ids(

@@ -6,7 +6,9 @@ use bstr::{BString, ByteSlice};
 use wildcard::WildcardBuilder;
 
 use super::tokens::{Token, tokens};
-use super::{Context, Declaration, Keep, printable, shown_name};
+use super::{
+    Context, Declaration, FunctionFamilies, Keep, printable, shown_name, without_build_suffixes,
+};
 use crate::model::{FunctionId, Symbols};
 
 /// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.
@@ -50,12 +52,33 @@ impl Pattern {
         among: impl Iterator<Item = FunctionId> + Clone,
     ) -> Vec<FunctionId> {
         let strict = self.select_strictly(symbols, among.clone());
-        let matches = |&function: &FunctionId| {
-            let shown = shown_name(symbols, function, Keep::NAME);
-            let name = Context::parse(&shown).function;
-            tails(name, &["/", ".", "->", "#", "\\"]).any(|tail| self.matches_whole(tail))
-        };
+        let matches = |&function: &FunctionId| self.matches_shown_name(symbols, function);
         if strict.is_empty() { among.filter(matches).collect() } else { strict }
+    }
+
+    /// The families that it matches, by their index. The clones of a function go with it.
+    pub(crate) fn select_families(
+        &self,
+        symbols: &Symbols,
+        families: &FunctionFamilies,
+    ) -> Vec<usize> {
+        let heads = || families.heads().iter().copied();
+        let matches = |&head: &FunctionId| {
+            let name = Context::parse(symbols.name_of(head)).function;
+            let original = without_build_suffixes(name);
+            self.matches_function(name) || original != name && self.matches_function(original)
+        };
+        let mut found: Vec<_> = heads().filter(matches).collect();
+        if found.is_empty() {
+            found.extend(heads().filter(|&head| self.matches_shown_name(symbols, head)));
+        }
+        found.into_iter().map(|head| families.family(head)).collect()
+    }
+
+    fn matches_shown_name(&self, symbols: &Symbols, function: FunctionId) -> bool {
+        let shown = shown_name(symbols, function, Keep::NAME);
+        let name = Context::parse(&shown).function;
+        tails(name, &["/", ".", "->", "#", "\\"]).any(|tail| self.matches_whole(tail))
     }
 
     pub(crate) fn select_strictly(

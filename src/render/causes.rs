@@ -38,6 +38,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
 
 /// `+500 (99.8% of the change)`.
 fn change(diff: &Diff, change: i128) -> String {
+    let mark = if diff.has_shares() { "~" } else { "" };
     let figure = diff.new.unit().show_change(change);
     let of = |whole: f64| 100.0 * change as f64 / whole;
     match diff.growth_of_total() {
@@ -47,7 +48,7 @@ fn change(diff: &Diff, change: i128) -> String {
         // If other changes nearly cancel this one, a share of the small net change would mean
         // nothing.
         whole if change.abs() > 10 * whole.abs() => figure,
-        whole => format!("{figure} ({:.1}% of the change)", of(whole as f64)),
+        whole => format!("{mark}{figure} ({:.1}% of the change)", of(whole as f64)),
     }
 }
 
@@ -67,7 +68,9 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes) -> Vec<String> {
         0 => Some("Nothing is left unexplained.".into()),
         rest => Some(format!("Unexplained: {}", change(diff, rest))),
     };
-    noise.into_iter().chain(rest).collect()
+    let shares = "These causes rest on costs and counts that the selection has estimated.";
+    let shares = (diff.has_shares() && !causes.named.is_empty()).then(|| shares.into());
+    noise.into_iter().chain(rest).chain(shares).collect()
 }
 
 /// One sentence on whether a limit is kept. Set `shows_event` if several events are checked.

@@ -88,7 +88,7 @@ pub(super) fn programs(diff: &Diff) -> Vec<String> {
 /// What there is to say about how much of each run was read.
 pub(super) fn extents(diff: &Diff) -> Vec<String> {
     let of_side = |(side, view): (&str, &View)| {
-        let pieces = extent(view.part.header());
+        let pieces = extent(view);
         (!pieces.is_empty()).then(|| format!("{side}: {}", pieces.join(", ")))
     };
     [("old", diff.old), ("new", diff.new)].into_iter().filter_map(of_side).collect()
@@ -97,7 +97,8 @@ pub(super) fn extents(diff: &Diff) -> Vec<String> {
 /// `100 → 150 (+50, +50.0%)`.
 pub(super) fn totals(diff: &Diff) -> String {
     let unit = diff.new.unit();
-    let [old, new] = [diff.old, diff.new].map(|view| unit.show(view.costs().total()));
+    let [old, new] =
+        [diff.old, diff.new].map(|view| unit.show_amount(view.total(&view.measures[0])));
     let percent = Some(diff.growth_in_percent()).filter(|it| it.is_finite());
     let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
     let normalized = if diff.is_normalized { ", compared as shares" } else { "" };
@@ -131,7 +132,9 @@ impl Findings<'_> {
         match &self.rows {
             Changes::Groups(_, groups) => {
                 let row = |it: &GroupChange| {
-                    let costs = [it.old, it.new].map(|cost| cost.map(Amount::measured));
+                    let costs = [it.old, it.new].map(|cost| {
+                        cost.map(|value| Amount { value, is_estimate: diff.has_shares() })
+                    });
                     cells(diff, costs, it.growth, 0, printable(&it.name).into())
                 };
                 groups.iter().map(row).collect()
@@ -146,7 +149,12 @@ impl Findings<'_> {
                 let mut in_old = diff.old.labels(gone).into_iter();
                 let row = |it: &&Change| {
                     let label = if it.new.is_some() { in_new.next() } else { in_old.next() };
-                    let costs = [it.old, it.new].map(|figures| figures.map(|_| diff.cost(figures)));
+                    let costs = [(diff.old, it.old), (diff.new, it.new)].map(|(view, figures)| {
+                        let is_shared =
+                            !diff.compares_inclusive && view.has_shared_self(figures?.node);
+                        let cost = figures.map(|_| diff.cost(figures))?;
+                        Some(Amount { is_estimate: cost.is_estimate || is_shared, ..cost })
+                    });
                     let calls = if diff.counts_calls() { it.growth_in_calls() } else { 0 };
                     cells(diff, costs, diff.growth(it), calls, label.unwrap_or_default())
                 };
@@ -181,7 +189,11 @@ fn cells(
         cost(diff.old, old),
         cost(diff.new, new),
         marked(change, old.into_iter().chain(new).any(|it| it.is_estimate)),
-        if calls == 0 { "".into() } else { Unit::Count.show_change(calls).into() },
+        if calls == 0 {
+            "".into()
+        } else {
+            marked(Unit::Count.show_change(calls), diff.has_shares())
+        },
         status.into(),
         label.into(),
     ];

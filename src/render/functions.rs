@@ -63,8 +63,11 @@ pub(super) fn measured_cells(view: &View, costs: impl IntoIterator<Item = Amount
     cells
 }
 
-pub(super) fn own_cells(view: &View, own: &[u64]) -> Vec<Figure> {
-    measured_cells(view, own.iter().copied().map(Amount::measured))
+pub(super) fn own_cells(view: &View, own: &[u64], is_shared: bool) -> Vec<Figure> {
+    measured_cells(
+        view,
+        own.iter().map(|&value| Amount { value, is_estimate: is_shared && value > 0 }),
+    )
 }
 
 pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
@@ -86,18 +89,18 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
     for (&node, label) in nodes.shown.iter().zip(view.labels(nodes.shown.iter().copied())) {
         let mut cells = Vec::new();
         for (Measure { costs, .. }, unit) in view.measures.iter().zip(&units) {
-            cells.extend(
-                [unit.show(costs.own(node)), share(costs.own(node), costs.total())]
-                    .map(Figure::from),
-            );
+            let own = Amount { value: costs.own(node), ..view.own(node) };
+            cells.extend([unit.show_amount(own), share_of(own, costs.total())]);
             cells.extend([
                 unit.show_amount(costs.inclusive(node)),
                 share_of(costs.inclusive(node), costs.total()),
             ]);
         }
         let (inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
+        let is_estimate =
+            inclusive.is_estimate || view.is_selected() && view.calls(node).is_estimate;
         let per_call = (counts_calls && calls > 0 && !view.lacks_calls(node))
-            .then(|| marked(units[0].show_average(inclusive.value, calls), inclusive.is_estimate));
+            .then(|| marked(units[0].show_average(inclusive.value, calls), is_estimate));
         cells.extend([
             calls_of(view, node, counts_calls),
             per_call.unwrap_or_default(),
@@ -114,7 +117,8 @@ pub fn groups(page: &mut Page, view: &View, groups: &Shown<Group>, by: GroupBy) 
     let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
     for group in &groups.shown {
         let others = [separated(group.members.len() as u64).into(), printable(&group.name).into()];
-        let cells = own_cells(view, &group.own).into_iter().chain(others);
+        let is_shared = group.members.iter().any(|&node| view.has_shared_self(node));
+        let cells = own_cells(view, &group.own, is_shared).into_iter().chain(others);
         table.add(cells, heat(group.own[0], view.costs().total()));
     }
     let shown = groups.shown.iter().map(|group| group.own[0]);
@@ -190,7 +194,7 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
         "total".into(),
         Style::new(),
     );
-    add(Some(Amount::measured(costs.own(node))), Figure::default(), "self".into(), Style::new());
+    add(Some(view.own(node)), Figure::default(), "self".into(), Style::new());
     for (side, name) in sides.iter().zip(["callers", "callees"]) {
         add(
             None,

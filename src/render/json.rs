@@ -18,6 +18,9 @@ struct Report<'a> {
     program: Option<Cow<'a, str>>,
     events: Vec<Cow<'a, str>>,
     totals: Vec<u64>,
+    whole: Vec<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    total_is_estimate: bool,
     self_is_estimate: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     incomplete: bool,
@@ -49,6 +52,8 @@ struct FunctionRow<'a> {
     calls: Option<u64>,
     #[serde(rename = "self")]
     own: Vec<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    self_is_estimate: bool,
     inclusive: Vec<u64>,
     inclusive_is_estimate: Vec<bool>,
 }
@@ -59,6 +64,8 @@ struct GroupRow<'a> {
     functions: usize,
     #[serde(rename = "self")]
     own: &'a [u64],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    self_is_estimate: bool,
 }
 
 #[derive(Serialize)]
@@ -68,6 +75,8 @@ struct LineRow<'a> {
     function: Cow<'a, str>,
     #[serde(rename = "self")]
     own: &'a [u64],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    self_is_estimate: bool,
 }
 
 #[derive(Serialize)]
@@ -77,6 +86,10 @@ struct Comparison<'a> {
     old_total: u64,
     new_total: u64,
     change: i128,
+    old_whole: u64,
+    new_whole: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    total_is_estimate: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     normalized: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -139,6 +152,8 @@ struct Side {
     calls: Option<u64>,
     #[serde(rename = "self")]
     own: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    self_is_estimate: bool,
     inclusive: u64,
     inclusive_is_estimate: bool,
 }
@@ -163,6 +178,7 @@ pub fn functions_json(view: &View, nodes: &[usize], out: &mut dyn Write) -> io::
         identity: identity(view, node),
         calls: calls(view, node),
         own: costs().map(|costs| costs.own(node)).collect(),
+        self_is_estimate: view.has_shared_self(node),
         inclusive: costs().map(|costs| costs.inclusive(node).value).collect(),
         inclusive_is_estimate: costs().map(|costs| costs.inclusive(node).is_estimate).collect(),
     };
@@ -174,6 +190,7 @@ pub fn groups_json(view: &View, groups: &[Group], out: &mut dyn Write) -> io::Re
         name: name.to_str_lossy(),
         functions: members.len(),
         own,
+        self_is_estimate: members.iter().any(|&node| view.has_shared_self(node)),
     });
     report(view, Rows::Groups(rows.collect()), out)
 }
@@ -184,18 +201,26 @@ pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io:
         line: *line,
         function: view.name(*node).to_str_lossy(),
         own,
+        self_is_estimate: view.has_shared_self(*node),
     });
     report(view, Rows::Lines(rows.collect()), out)
 }
 
 fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
     let header = view.part.header();
-    let estimates = [Caveat::SelfCostsEstimated, Caveat::SharedBins, Caveat::EstimatedStacks];
+    let estimates = [
+        Caveat::SelectionShared,
+        Caveat::SelfCostsEstimated,
+        Caveat::SharedBins,
+        Caveat::EstimatedStacks,
+    ];
     let report = Report {
         version: VERSION,
         program: header.command.as_ref().map(|command| command.to_str_lossy()),
         events: view.measures.iter().map(|measure| measure.metric.name().to_str_lossy()).collect(),
         totals: view.measures.iter().map(|measure| measure.costs.total()).collect(),
+        whole: view.measures.iter().map(|measure| view.part.whole(&measure.metric)).collect(),
+        total_is_estimate: header.has(Caveat::SelectionEstimated),
         self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat)),
         incomplete: header.has(Caveat::Incomplete),
         run: header.notes(Topic::Run).next().map(|text| text.to_str_lossy()),
@@ -209,6 +234,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     let side = |view: &View, Figures { node, own, inclusive, .. }| Side {
         calls: calls(view, node),
         own,
+        self_is_estimate: view.has_shared_self(node),
         inclusive: inclusive.value,
         inclusive_is_estimate: inclusive.is_estimate,
     };
@@ -221,16 +247,19 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
             change: diff.growth(change),
         }
     };
+    let either_has =
+        |caveat| [diff.old, diff.new].iter().any(|view| view.part.header().has(caveat));
     let comparison = Comparison {
         version: VERSION,
         event: diff.new.metric().name().to_str_lossy(),
         old_total: diff.old.costs().total(),
         new_total: diff.new.costs().total(),
         change: diff.growth_of_total(),
+        old_whole: diff.old.part.whole(diff.old.metric()),
+        new_whole: diff.new.part.whole(diff.new.metric()),
+        total_is_estimate: either_has(Caveat::SelectionEstimated),
         normalized: diff.is_normalized,
-        incomplete: [diff.old, diff.new]
-            .iter()
-            .any(|view| view.part.header().has(Caveat::Incomplete)),
+        incomplete: either_has(Caveat::Incomplete),
         rows: match &findings.rows {
             Changes::Functions(changes) => ChangeRows::Functions(changes.iter().map(row).collect()),
             Changes::Groups(_, groups) => {

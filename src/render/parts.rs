@@ -8,7 +8,6 @@ use super::functions::{calls_of, cost_cells};
 use super::table::{Column, Look, Page, Table};
 use super::title::program;
 use crate::analysis::{PartSummary, View};
-use crate::graph::Amount;
 use crate::model::{IndexMap, IndexSet, Part};
 use crate::names::printable;
 
@@ -92,7 +91,7 @@ fn function_cells(view: &View, nodes: &[usize], was_asked_for: bool) -> Vec<Figu
             Vec::new()
         };
     };
-    let mut cells = Vec::from(cost_cells(view, Some(Amount::measured(view.costs().own(node)))));
+    let mut cells = Vec::from(cost_cells(view, Some(view.own(node))));
     if was_asked_for {
         cells.extend(cost_cells(view, Some(view.costs().inclusive(node))));
         cells.push(calls_of(view, node, view.graph.counts_calls()));

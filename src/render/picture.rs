@@ -5,6 +5,7 @@ use super::figures::{counted, marked, separated, share, share_of};
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::{Drawing, GroupBy, Link, Shape, View};
+use crate::graph::Amount;
 use crate::model::Marks;
 use crate::names::printable;
 
@@ -78,10 +79,11 @@ impl Picture {
         let node = |shape: &Shape| {
             let mut label =
                 name_lines(view, labels.by_ref().take(named(shape).len()).collect(), shape, glyphs);
+            let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
             label.push(format!(
                 "total {}  self {}",
                 share_of(shape.total, total),
-                share(shape.own, total)
+                share_of(Amount { value: shape.own, is_estimate }, total)
             ));
             Node {
                 label,

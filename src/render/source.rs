@@ -14,8 +14,12 @@ use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
 use crate::model::IndexMap;
 use crate::names::{base_name, printable};
 
-pub(super) const NO_LINES: &str =
-    "no lines to show: the code was built without -g, or the profiler records none";
+fn no_lines(view: &View) -> &'static str {
+    match view.is_selected() {
+        true => "no lines to show in this selection",
+        false => "no lines to show: the code was built without -g, or the profiler records none",
+    }
+}
 
 pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, SourceText)>) {
     let total = view.costs().total();
@@ -29,7 +33,7 @@ pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, SourceTex
     let rest = files.shown.iter().map(|(file, _)| file.own).fold(total, u64::saturating_sub);
     page.add_gap();
     let footer = match files.available - files.shown.len() {
-        _ if files.available == 0 => NO_LINES.into(),
+        _ if files.available == 0 => no_lines(view).into(),
         0 => format!("{} of the self cost is in code that is not shown", share(rest, total)),
         more => format!(
             "{} of the self cost is in {} left out, and in other code",
@@ -101,15 +105,21 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn add_remark(&mut self, place: &str, text: String, style: Style) {
-        self.table
-            .add(own_cells(self.view, &[]).into_iter().chain([place.into(), text.into()]), style);
+        self.table.add(
+            own_cells(self.view, &[], false).into_iter().chain([place.into(), text.into()]),
+            style,
+        );
     }
 
     pub(super) fn add(&mut self, costs: Option<&LineCosts>, place: String, text: String) {
         let own = costs.map_or(&[][..], |costs| &costs.own);
         let style = own.first().map_or(Style::new(), |&own| heat(own, self.view.costs().total()));
-        self.table
-            .add(own_cells(self.view, own).into_iter().chain([place.into(), text.into()]), style);
+        self.table.add(
+            own_cells(self.view, own, costs.is_some_and(|costs| costs.is_own_estimate))
+                .into_iter()
+                .chain([place.into(), text.into()]),
+            style,
+        );
 
         let mut calls: Vec<_> = costs.iter().flat_map(|costs| &costs.calls).collect();
         calls.sort_by_key(|(callee, call)| {
@@ -130,7 +140,7 @@ impl<'a> Listing<'a> {
 pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &SourceTexts) {
     if lines.available == 0 {
         page.add_gap();
-        return page.add_text(NO_LINES, DIM);
+        return page.add_text(no_lines(view), DIM);
     }
     let others = [Column::text("line"), Column::text("function").dispensable(1), Column::text("")];
     let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
@@ -145,7 +155,9 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
             super::text::elided(&label, WIDEST_LABEL).into()
         };
         let others = [place, label, texts[view.symbols.file(line.file)].quote(line.line)];
-        let cells = own_cells(view, &line.own).into_iter().chain(others.map(Into::into));
+        let cells = own_cells(view, &line.own, view.has_shared_self(line.node))
+            .into_iter()
+            .chain(others.map(Into::into));
         table.add(cells, heat(line.own[0], view.costs().total()));
     }
     let shown = lines.shown.iter().map(|line| line.own[0]);

@@ -1,5 +1,6 @@
 //! What stands above every view: program, event and total, and how to read the figures.
 
+use super::figures::{marked, share_of};
 use super::text::elided;
 use crate::analysis::{Measure, View};
 use crate::model::{Caveat, Header, Metric, Topic, Unit};
@@ -24,13 +25,14 @@ pub(super) fn subject(title: Option<&str>, header: &Header) -> Option<String> {
 /// The pieces of the title, with the [`subject`] first. A brief one has `93.4M` for `93,443,067`.
 pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<String> {
     let header = view.part.header();
-    let total = |Measure { metric, costs }: &Measure| {
+    let total = |measure @ Measure { metric, costs }: &Measure| {
         let (unit, event) = (metric.event().unit(), printable(metric.event().quantity()));
         let total = if is_brief {
             unit.show_briefly(costs.total() as f64)
         } else {
             unit.show(costs.total())
         };
+        let total = marked(total, view.total(measure).is_estimate).text;
         match unit {
             Unit::Time(_) | Unit::Memory(_) if event.is_empty() => total,
             Unit::Time(_) | Unit::Memory(_) => format!("{total} ({event})"),
@@ -50,21 +52,35 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
     subject(given, header)
         .into_iter()
         .chain(totals)
-        .chain(extent(header))
+        .chain(extent(view))
         .chain(stripped)
         .chain(others)
         .collect()
 }
 
 /// How much of the run the figures cover, where that is more or less than the named files suggest.
-pub(super) fn extent(header: &Header) -> Vec<String> {
+pub(super) fn extent(view: &View) -> Vec<String> {
+    let header = view.part.header();
     let incomplete =
         header.has(Caveat::Incomplete).then(|| "incomplete: some cost is missing".into());
     let last_dump =
         header.dumps_if_only_last().map(|count| format!("only the last of {count} dumps"));
     let last_dump = last_dump.or_else(|| some_dumps(header));
     let run = header.notes(Topic::Run).map(|text| printable(text).into());
-    incomplete.into_iter().chain(last_dump).chain(run).collect()
+    incomplete.into_iter().chain(last_dump).chain(run).chain(selection(view)).collect()
+}
+
+/// `focus malloc: 4.1% of 93,443,067`.
+fn selection(view: &View) -> Option<String> {
+    const LONGEST: usize = 70;
+    let notes: Vec<_> =
+        view.part.header().notes(Topic::Selected).map(|text| printable(text)).collect();
+    let what = elided(&notes.join("; "), LONGEST).into_owned();
+    if view.part.header().unselected.is_empty() {
+        return view.is_selected().then_some(what);
+    }
+    let (total, whole) = (view.total(&view.measures[0]), view.part.whole(view.metric()));
+    Some(format!("{what}: {} of {}", share_of(total, whole), view.unit().show(whole)))
 }
 
 /// `only dumps 1-3 5 of its run`.
@@ -106,12 +122,14 @@ pub(super) fn caveats(header: &Header, shows_estimates: bool) -> Vec<String> {
         false => "~ marks an estimate",
     };
     let own = "self costs include estimated shares of removed code";
+    let selected = "self costs include estimated shares: the profile has no stacks to select";
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
         shows_estimates.then_some(reason),
         header.has(Caveat::SelfCostsEstimated).then_some(own),
+        header.has(Caveat::SelectionShared).then_some(selected),
         header.has(Caveat::SharedBins).then_some(bins),
         header.has(Caveat::EstimatedStacks).then_some(stacks),
         header.has(Caveat::NegativeCosts).then_some(negative),

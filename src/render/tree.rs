@@ -1,9 +1,10 @@
 //! The call tree as a table.
 
-use super::figures::share;
+use super::figures::share_of;
 use super::functions::{cost_cells, count_cell};
 use super::table::{Column, DIM, Page, Table, heat};
 use crate::analysis::{Repeat, TreeOptions, TreeRow, View};
+use crate::graph::Amount;
 
 pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOptions) {
     let mut table = Table::new([
@@ -34,7 +35,9 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
         trunks.push(trunk);
 
         let others = [
-            row.own.map(|own| share(own, costs.total())).unwrap_or_default().into(),
+            row.own
+                .map(|value| share_of(Amount { value, ..view.own(row.node) }, costs.total()))
+                .unwrap_or_default(),
             count_cell(row.calls, counts_calls),
             text.into(),
         ];
@@ -46,7 +49,15 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
     page.add_gap();
     page.add_table(&table);
     page.add_gap();
-    let small = (options.threshold > 0.0).then(|| format!("calls below {}%", options.threshold));
+    let whole = match (options.largest_root(view), options.roots.len()) {
+        (None, _) => "the total".into(),
+        (Some(root), 1) => format!("the cost of {}", view.labels([root]).concat()),
+        (Some(root), _) => {
+            format!("the cost of the largest root, {},", view.labels([root]).concat())
+        }
+    };
+    let small =
+        (options.threshold > 0.0).then(|| format!("calls below {}% of {whole}", options.threshold));
     let start_up = (!options.start_up.is_empty()).then(|| "start-up frames".into());
     if let left_out @ [_, ..] = &Vec::from_iter(small.into_iter().chain(start_up))[..] {
         page.add_text(&format!("{} are left out", left_out.join(" and ")), DIM);

@@ -44,9 +44,18 @@ pub struct FoldOptions {
 /// # Ok::<(), formats::Error>(())
 /// ```
 pub fn fold(profile: &Profile, options: &FoldOptions) -> Result<Profile, Overflow> {
+    fold_in_order(profile, options, CanonicalOrder::new(&profile.symbols))
+}
+
+/// The same in another order, which changes only how ties fall.
+pub(crate) fn fold_in_order(
+    profile: &Profile,
+    options: &FoldOptions,
+    order: CanonicalOrder,
+) -> Result<Profile, Overflow> {
     let mut folder = Folder {
         old: &profile.symbols,
-        order: CanonicalOrder::new(&profile.symbols),
+        order,
         fold: options.fold,
         builder: Builder::new(options.detail, options.grouping),
         files: vec![None; profile.symbols.files().len()],
@@ -68,6 +77,10 @@ pub fn fold(profile: &Profile, options: &FoldOptions) -> Result<Profile, Overflo
     }
     for (part, open) in profile.parts.iter().zip(&opened) {
         folder.doubt_joined_totals(part, open)?;
+    }
+    for &(function, file) in &profile.symbols.former_lines {
+        let line = (folder.function(function), folder.file(file));
+        folder.builder.symbols.former_lines.push(line);
     }
     folder.builder.finish()
 }
@@ -99,9 +112,9 @@ impl Folder<'_> {
         if self.fold.recursion && Context::is_inner_level(self.old.name_of(function)) {
             // What `f'2` costs is in the total of `f` already.
             self.builder.state_total(&[]);
-            if correction.is_some_and(|correction| correction.has_guessed_pairs) {
-                self.builder.correct_total(&Correction::guessed_pairs());
-            }
+            let mut rest = correction.cloned().unwrap_or_default();
+            rest.keep_what_pairs_need();
+            self.builder.correct_total(&rest);
         } else if let Some(correction) = correction {
             self.builder.correct_total(correction);
         }

@@ -1,16 +1,20 @@
-//! From profile to profile: stripping, folding, merging and splitting.
+//! From profile to profile: selecting, stripping, folding, merging and splitting.
 
 mod arguments;
 mod build;
 mod fold;
 mod merge;
+mod select;
 mod split;
 mod strip;
 
 pub(crate) use arguments::hide_arguments;
+pub(crate) use fold::fold_in_order;
 pub use fold::{FoldOptions, fold};
 pub(crate) use merge::sort_by_time;
 pub use merge::{merge, renumber};
+pub(crate) use select::Selection;
+pub use select::{SelectOptions, Selected, select};
 pub use split::{Piece, Split, SplitBy, split};
-pub(crate) use strip::Remark;
 pub use strip::{Charge, Patterns, Reason, Removal, StripOptions, Stripped, strip};
+pub(crate) use strip::{Remark, StripPlan};

@@ -6,7 +6,7 @@ use bstr::BString;
 
 use super::merge::{copy, merge, sort_by_time};
 use crate::model::{
-    Body, Builder, Detail, FunctionId, Grouping, Overflow, Part, Profile, StackId, Symbols,
+    Body, Builder, Detail, FunctionId, Grouping, Header, Overflow, Part, Profile, StackId, Symbols,
 };
 
 /// What each piece of a split holds.
@@ -98,7 +98,8 @@ fn split_by_object(sum: Profile) -> Result<Split, Overflow> {
     let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
     builder.symbols = symbols;
     for contents in objects.values() {
-        let open = builder.open_part(sum.header().clone());
+        // What a selection has left out belongs to no object.
+        let open = builder.open_part(Header { unselected: Vec::new(), ..sum.header().clone() });
         copy(sum, contents.bodies.iter().copied(), &open, &mut builder)?;
         if let Some(stacks) = sum.stacks() {
             builder.attach_stacks(&open, &stacks.only(contents.stacks.iter().copied()))?;

@@ -15,6 +15,10 @@ pub enum Filter {
     SumOfTwoForms,
     SplitAndMerge,
     Strip(Charge),
+    /// With so many functions to focus on, to ignore and to hide.
+    Select([usize; 3]),
+    /// Both a focus and an ignore, in a file whose levels were folded.
+    FoldAndSelect,
 }
 
 /// The best that a profile holds, which decides what may be marked as an estimate.
@@ -32,12 +36,16 @@ pub struct Facts {
     pub truth: Truth,
     pub known: Known,
     pub is_stripped: bool,
+    /// Whether a selection had only pairs to go by.
+    pub is_shared_out: bool,
+    /// Whether the file says that its total is an estimate, and so every percentage.
+    pub has_estimated_whole: bool,
 }
 
 impl Facts {
-    /// Whether a strip may have had to guess at self costs, counts and who called whom.
+    /// Whether a strip or a selection may have had to guess at self costs, counts and who called whom.
     pub fn may_hold_guesses(&self) -> bool {
-        self.is_stripped && self.known != Known::Stacks
+        self.is_stripped && self.known != Known::Stacks || self.is_shared_out
     }
 
     pub fn knows_total_of(&self, name: &str) -> bool {
@@ -66,7 +74,13 @@ impl Input {
             Form::Callgrind | Form::CallgrindWithCallers if truth.recurses() => Known::Levels,
             _ => Known::Pairs,
         };
-        let facts = Facts { truth, known, is_stripped: false };
+        let facts = Facts {
+            truth,
+            known,
+            is_stripped: false,
+            is_shared_out: false,
+            has_estimated_whole: false,
+        };
         Self { form, text: form.write(&roots, places), facts }
     }
 }
@@ -116,9 +130,48 @@ impl Case {
                 "callgrind-split --by object -d pieces in0; callgrind-merge pieces/*".into()
             }
             Filter::Strip(charge) => strip(&mut facts, form, charge, random),
+            Filter::Select(counts) => select(&mut facts, counts, random) + " in0",
+            Filter::FoldAndSelect => {
+                let counts = random.pick(&[[1, 0, 0], [0, 1, 0], [1, 1, 0]]);
+                "callgrind-merge --fold recursion in0 | ".to_owned()
+                    + &select(&mut facts, counts, random)
+            }
         };
         Self { inputs, script: command + " > profile", facts }
     }
+}
+
+/// Narrows the facts so that some cost is left, and gives the command that does the same.
+fn select(facts: &mut Facts, [focus, ignore, hide]: [usize; 3], random: &mut Random) -> String {
+    let mut names = Vec::from_iter(facts.truth.sampled().names());
+    for _ in 0..100 {
+        random.shuffle(&mut names);
+        let mut unused = names.iter().copied();
+        let [focus, ignore] =
+            [focus, ignore].map(|count| Vec::from_iter(unused.by_ref().take(count)));
+        let holds = |stack: &[Name], any: &[Name]| stack.iter().any(|name| any.contains(name));
+        let truth = facts
+            .truth
+            .selected(|stack| (focus.is_empty() || holds(stack, &focus)) && !holds(stack, &ignore));
+        // A root would leave a stand-in, which the tests of strip cover.
+        let is_never_root =
+            |name: &Name| facts.truth.path_calls(&[name]) + facts.truth.path_total(&[name]) == 0;
+        let hide = Vec::from_iter(unused.filter(is_never_root).take(hide));
+        if truth.whole() == 0 {
+            continue;
+        }
+        facts.truth = truth.stripped(&hide, Charge::Caller, "");
+        facts.is_stripped = !hide.is_empty();
+        if facts.known != Known::Stacks {
+            (facts.known, facts.is_shared_out) = (Known::Pairs, true);
+        }
+        let options = [("focus", focus), ("ignore", ignore), ("hide", hide)];
+        let words = options.iter().flat_map(|(option, names)| {
+            names.iter().map(move |name| format!(" --{option} {name}"))
+        });
+        return format!("callgrind-merge{}", String::from_iter(words));
+    }
+    "callgrind-merge".into()
 }
 
 /// Removes up to three functions from the facts, and gives the command that does the same.

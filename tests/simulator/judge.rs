@@ -54,6 +54,7 @@ impl<'a> Judge<'a> {
 
     /// A percentage of the profile's total.
     pub fn share(&mut self, what: &str, shown: Option<Figure>, truths: &[u64]) {
+        let shown = shown.map(|share| share.marked_if(self.facts.has_estimated_whole));
         self.share_of(what, shown, truths, self.facts.truth.whole());
     }
 
@@ -94,6 +95,10 @@ impl<'a> Judge<'a> {
         shown: &[T],
         wanted: impl IntoIterator<Item = T>,
     ) {
+        // A share may come out as nothing.
+        if self.facts.is_shared_out {
+            return;
+        }
         let mut missing: Vec<T> = wanted.into_iter().filter(|it| !shown.contains(it)).collect();
         // A marked guess may leave a stand-in such as `(libx.so)` with nothing.
         missing

@@ -28,6 +28,8 @@ use random::Random;
 use trial::trial;
 use truth::Charge;
 
+use crate::support::{Report, Shell};
+
 /// Each form and filter has its own run for a seed, so one seed is 70 runs.
 const SEEDS: u64 = 2;
 
@@ -91,6 +93,48 @@ fn figures_are_true_or_marked_after_charging_objects() {
 #[test]
 fn figures_are_true_or_marked_after_discarding_cost() {
     simulate(Filter::Strip(Charge::Discard));
+}
+
+#[test]
+fn figures_are_true_or_marked_under_a_focus() {
+    simulate(Filter::Select([1, 0, 0]));
+    simulate(Filter::Select([2, 0, 0]));
+}
+
+#[test]
+fn figures_are_true_or_marked_when_functions_are_ignored() {
+    simulate(Filter::Select([0, 1, 0]));
+    simulate(Filter::Select([0, 2, 0]));
+}
+
+#[test]
+fn figures_are_true_or_marked_under_several_selections() {
+    simulate(Filter::Select([1, 1, 0]));
+    simulate(Filter::Select([1, 0, 2]));
+    simulate(Filter::FoldAndSelect);
+}
+
+#[test]
+fn focus_and_ignore_add_up_and_a_focus_keeps_its_exact_total() {
+    for (seed, form) in (0..SEEDS).flat_map(|seed| Form::ALL.map(|form| (seed, form))) {
+        let case = Case::new(form, Filter::None, &mut Random::new(seed, "selection"));
+        let shell = Shell::with("in", &case.inputs[0].text);
+        let report = |options: String| {
+            Report::from_json(&shell.ok(&format!("callgrind-report --json in {options}")).out)
+        };
+        let whole = report(String::new());
+        for focus in &whole.functions {
+            let (name, what) = (&focus.name, format!("seed {seed}, {form:?}, {}", focus.name));
+            let halves = ["focus", "ignore"].map(|option| report(format!("--{option} {name}")));
+            for function in &whole.functions {
+                let rows = halves.iter().flat_map(|half| half.all(&function.name));
+                assert_eq!(rows.map(|row| row.own[0]).sum::<u64>(), function.own[0], "{what}");
+            }
+            if !focus.inclusive_is_estimate[0] {
+                assert_eq!(halves[0].totals, [case.facts.truth.total(name)], "{what}");
+            }
+        }
+    }
 }
 
 /// The tests above would pass on runs that are too simple.

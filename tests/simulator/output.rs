@@ -33,7 +33,7 @@ impl Figure {
 
 /// Whether a footer or a title marks all self costs.
 pub fn marks_self_costs(text: &str) -> bool {
-    text.contains("self costs include estimated shares")
+    text.contains("self costs include estimated shares of removed code")
 }
 
 /// The text from the first `start` to the next `end`.
@@ -103,7 +103,11 @@ pub fn rows(report: &str, first: &str) -> Vec<Row> {
         let (name, remark) = text.split_once(" (").unwrap_or((&text, ""));
         Row { figures, depth: indent / 2, name: name.into(), remark: remark.replace(')', "") }
     };
-    lines.take_while(is_row).filter(|line| !marks_self_costs(line)).map(row).collect()
+    lines
+        .take_while(is_row)
+        .filter(|line| !line.starts_with("self costs include"))
+        .map(row)
+        .collect()
 }
 
 /// Each heading with the place where it ends. Figures end there too, as cells may be blank.

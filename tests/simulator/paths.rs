@@ -10,7 +10,9 @@ pub fn folded(judge: &mut Judge, out: &str, err: &str) {
     let (mut stacks, truth) = (stacks(out), &judge.facts.truth);
     stacks.sort();
     let sum: u64 = stacks.iter().map(|(_, cost)| cost).sum();
-    judge.require(sum == truth.whole(), &format!("they add up to {sum}, not {}", truth.whole()));
+    let is_whole =
+        sum == truth.whole() || judge.facts.has_estimated_whole && err.contains("shares");
+    judge.require(is_whole, &format!("they add up to {sum}, not {}", truth.whole()));
     if err.contains("shares") {
         judge.require(!judge.has_stacks(), "a note speaks of shares, in spite of stacks");
     } else {

@@ -9,13 +9,15 @@ use crate::support::Report;
 
 pub fn json(judge: &mut Judge, out: &str) {
     let (report, truth) = (Report::from_json(out), &judge.facts.truth);
-    let marks_own = out.contains(r#""self_is_estimate":true"#);
-    judge.number("the whole", Some(Figure::new(report.totals[0], false)), &[truth.whole()]);
+    // A selection marks each self cost, and a strip marks all at once.
+    let marks_all = out.contains(r#""self_is_estimate":true"#) && !judge.facts.is_shared_out;
+    let whole = Figure::new(report.totals[0], out.contains(r#""total_is_estimate":true"#));
+    judge.number("the whole", Some(whole), &[truth.whole()]);
     judge.shows_all(&report.names(), truth.sampled().names());
     for function in &report.functions {
         let name = &*function.name;
         let total = Figure::new(function.inclusive[0], function.inclusive_is_estimate[0]);
-        let own = Figure::new(function.own[0], marks_own);
+        let own = Figure::new(function.own[0], marks_all || function.self_is_estimate);
         judge.require(!name.contains('\'') && name != "(no caller)", &format!("{name} is shown"));
         judge.total(name, Some(total));
         judge.number(&format!("self of {name}"), Some(own), &[truth.own(name)]);
@@ -165,7 +167,11 @@ pub fn diff(judge: &mut Judge, out: &str, old: &Facts) {
 fn side_of_diff(judge: &mut Judge, whole: u64, functions: &[(&str, &JsonFigures)]) {
     let (truth, plain) = (&judge.facts.truth, |value| Figure::new(value, false));
     let names: Vec<_> = functions.iter().map(|&(name, _)| name).collect();
-    judge.number("the whole", Some(plain(whole)), &[truth.whole()]);
+    judge.number(
+        "the whole",
+        Some(Figure::new(whole, judge.facts.has_estimated_whole)),
+        &[truth.whole()],
+    );
     judge.shows_all(&names, truth.sampled().names());
     for &(name, figures) in functions {
         judge.total(name, Some(Figure::new(figures.inclusive, figures.inclusive_is_estimate)));

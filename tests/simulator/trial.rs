@@ -27,9 +27,14 @@ enum View {
 
 impl View {
     /// Every view, with functions chosen at random where it takes one.
-    fn all(case: &Case, random: &mut Random) -> Vec<Self> {
+    fn all(case: &Case, profile: &str, random: &mut Random) -> Vec<Self> {
         let mut names = Vec::from_iter(case.facts.truth.sampled().names());
         names.retain(|name| !name.starts_with('('));
+        // A share may come out as nothing.
+        names.retain(|name| !case.facts.is_shared_out || profile.contains(&format!(") {name}")));
+        if names.is_empty() {
+            return vec![Self::Json];
+        }
         let mut name = || random.pick(&names);
         let mut views = vec![
             Self::Json,
@@ -95,7 +100,7 @@ pub struct Failure {
 
 pub fn trial(seed: u64, form: Form, filter: Filter) -> Result<(), Failure> {
     let mut random = Random::new(seed, &format!("{form:?} {filter:?}"));
-    let case = Case::new(form, filter, &mut random);
+    let mut case = Case::new(form, filter, &mut random);
     let inputs = case.inputs.iter().enumerate();
     let shell =
         inputs.fold(Shell::new(), |shell, (at, it)| shell.and(&format!("in{at}"), &it.text));
@@ -116,7 +121,10 @@ pub fn trial(seed: u64, form: Form, filter: Filter) -> Result<(), Failure> {
         faults.is_empty()
     };
     if run(&case.script, &|_, _| Vec::new()) {
-        for view in View::all(&case, &mut random) {
+        let profile = String::from_utf8(shell.read("profile")).unwrap();
+        case.facts.has_estimated_whole =
+            profile.contains("desc: Total: that of the selection is an");
+        for view in View::all(&case, &profile, &mut random) {
             run(&view.script(), &|out, err| view.faults(&case, out, err));
         }
     }

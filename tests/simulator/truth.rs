@@ -99,6 +99,16 @@ impl Truth {
         self.changed(|visit| visit.stack.contains(&name).then_some(visit))
     }
 
+    /// The stacks that are wanted. The calls that lead to them stay, without their own cost.
+    pub fn selected(&self, is_wanted: impl Fn(&[Name]) -> bool) -> Self {
+        let wanted = self.changed(|visit| is_wanted(&visit.stack).then_some(visit));
+        let paths = wanted.paths();
+        self.changed(|visit| match is_wanted(&visit.stack) {
+            true => Some(visit),
+            false => paths.contains(&visit.stack[..]).then_some(Visit { own: 0, ..visit }),
+        })
+    }
+
     /// Each group as one function, named after its first member, and all other frames left out.
     pub fn grouped(&self, groups: &[Vec<Name>]) -> Self {
         let group_of = |name: &Name| groups.iter().find(|it| it.contains(name)).map(|it| it[0]);

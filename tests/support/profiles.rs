@@ -23,6 +23,8 @@ pub struct Function {
     pub calls: Option<u64>,
     #[serde(rename = "self")]
     pub own: Vec<u64>,
+    #[serde(default)]
+    pub self_is_estimate: bool,
     pub inclusive: Vec<u64>,
     pub inclusive_is_estimate: Vec<bool>,
 }

@@ -56,7 +56,7 @@ pub(crate) fn annotate(
     {
         for (at, costs) in body.costs() {
             let Some(row) = row_at(&mut rows, at.address) else { continue };
-            row.costs.add_own(view.values(costs));
+            row.costs.add_own(view, caller, costs);
             if row.instruction.line == 0 && at.file != FileId::UNKNOWN {
                 (row.instruction.file, row.instruction.line) =
                     (view.symbols.file(at.file).into(), at.line);

@@ -21,7 +21,7 @@ pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
         for (at, costs) in body.costs().filter(|(at, _)| at.line > 0 && at.file != FileId::UNKNOWN)
         {
             if !(only_users && view.ownership().is_foreign(at.file)) {
-                sums.entry((at.file, at.line, node)).or_default().add_own(view.values(costs));
+                sums.entry((at.file, at.line, node)).or_default().add_own(view, node, costs);
             }
         }
     }

@@ -15,6 +15,7 @@ use crate::names::{Owner, Pattern};
 pub struct LineCosts {
     /// By measure, or empty.
     pub own: Vec<u64>,
+    pub is_own_estimate: bool,
     /// By the node that is called.
     pub calls: IndexMap<usize, LineCall>,
 }
@@ -27,8 +28,9 @@ pub struct LineCall {
 }
 
 impl LineCosts {
-    pub(in crate::analysis) fn add_own(&mut self, costs: impl Iterator<Item = u64>) {
-        for (measure, cost) in costs.enumerate() {
+    pub(in crate::analysis) fn add_own(&mut self, view: &View, node: usize, costs: &[u64]) {
+        self.is_own_estimate |= view.has_shared_self(node) && !costs.is_empty();
+        for (measure, cost) in view.values(costs).enumerate() {
             self.own.resize(self.own.len().max(measure + 1), 0);
             self.own[measure] = self.own[measure].saturating_add(cost);
         }
@@ -135,7 +137,7 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
         file.has_inlined_packages |=
             line.is_none() && matches!(ownership.of_file(at.file), Some(Owner::Package(_)));
         let costs = file.costs_at(node, line);
-        costs.add_own(view.values(own));
+        costs.add_own(view, node, own);
         call.into_iter().for_each(|(callee, call)| costs.add_call(callee, call));
     });
     let mut files: Vec<SourceFile> = files.into_values().collect();

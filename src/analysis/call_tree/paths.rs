@@ -53,7 +53,9 @@ impl<'a> Paths<'a> {
             fold,
             folded: FxHashMap::default(),
             ends: Tree::default(),
-            has_shares: view.part.header().has(Caveat::EstimatedStacks),
+            has_shares: [Caveat::EstimatedStacks, Caveat::SelectionShared]
+                .into_iter()
+                .any(|caveat| view.part.header().has(caveat)),
         }
     }
 

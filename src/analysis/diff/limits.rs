@@ -6,7 +6,7 @@ use super::{Diff, Side, percent};
 use crate::analysis::View;
 use crate::analysis::view::forest::distances;
 use crate::graph::{Amount, Direction};
-use crate::model::{Caveat, Metric};
+use crate::model::{Caveat, Metric, Topic};
 use crate::names::Pattern;
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ pub enum Obstacle<'a> {
     OnlyLastDump(Side, u64),
     /// It has only some dumps of its run, and the other side has all, or other ones.
     SomeDumps(Side),
+    /// The two sides were not narrowed by the same patterns.
+    OtherSelection,
     NewHasNoCost,
     Unmatched(&'a Pattern),
     /// Code of this object has no names, and may be that which the pattern matches on the other side.
@@ -61,7 +63,7 @@ impl<'a> Diff<'a> {
         self.require_whole_runs()?;
         let [old, new] = match &limit.pattern {
             Some(pattern) => self.totals_matching(pattern)?,
-            None => [self.old, self.new].map(|view| Amount::measured(view.costs().total())),
+            None => [self.old, self.new].map(|view| view.total(&view.measures[0])),
         };
         let growth =
             percent(self.difference(old.value, new.value), old.value as f64 * self.scale());
@@ -84,6 +86,9 @@ impl<'a> Diff<'a> {
             if !dumps.is_empty() && dumps != header(side.other()).partial_runs() {
                 return Err(Obstacle::SomeDumps(side));
             }
+        }
+        if !header(Side::Old).notes(Topic::Selected).eq(header(Side::New).notes(Topic::Selected)) {
+            return Err(Obstacle::OtherSelection);
         }
         match self.new.part.totals().iter().all(|&total| total == 0) {
             true => Err(Obstacle::NewHasNoCost),

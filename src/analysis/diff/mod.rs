@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use super::{GroupBy, View};
 use crate::analysis::groups;
 use crate::graph::Amount;
+use crate::model::Caveat;
 use crate::model::IndexMap;
 pub use causes::{Cause, Causes, ChangeKind};
 pub use limits::{Bound, Check, CostLimit, Obstacle};
@@ -114,6 +115,11 @@ impl<'a> Diff<'a> {
 
     pub fn growth(&self, change: &Change) -> i128 {
         self.difference(self.cost(change.old).value, self.cost(change.new).value)
+    }
+
+    /// Whether a selection has shared out costs and calls on either side.
+    pub fn has_shares(&self) -> bool {
+        [self.old, self.new].iter().any(|view| view.part.header().has(Caveat::SelectionShared))
     }
 
     pub fn growth_of_total(&self) -> i128 {

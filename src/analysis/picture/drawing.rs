@@ -8,6 +8,8 @@ use super::pruner::GraphPruner;
 use super::shapes::{Link, Shape};
 use super::stack_selection::StackSelection;
 use crate::analysis::{Order, View};
+use crate::graph::Amount;
+use crate::model::Marks;
 
 /// The shapes that matter most, each still connected to its callers.
 pub struct Drawing {
@@ -38,6 +40,14 @@ impl Drawing {
             Some(selection) => pruner.connect_by_stacks(&collapsed, selection, &shown, options),
             None => pruner.connect(&collapsed, &shown, options),
         };
+        if view.is_selected() && selection.is_none() {
+            // A call whose share came out as nothing is marked at its callee, not at the whole box.
+            let is_box = |place: usize| collapsed.shapes[shown[place]].members.len() > 1;
+            for link in links.iter_mut().filter(|link| is_box(link.caller) || is_box(link.callee)) {
+                link.marks |= Marks::ESTIMATED_COUNT;
+                link.cost = link.cost.map(|cost| Amount::estimated(cost.value));
+            }
+        }
         links.sort_by_key(|link| (link.caller, link.callee));
         for cost in links.iter_mut().filter_map(|link| link.cost.as_mut()) {
             cost.value = cost.value.min(view.costs().total());

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use bstr::ByteSlice;
 
 use crate::graph::{Amount, CallGraph, Costs, Direction};
-use crate::model::{Event, Marks, Metric, Part, Symbols};
+use crate::model::{Caveat, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
 use forest::Forest;
 
@@ -192,12 +192,38 @@ impl<'a> View<'a> {
         cost.map(|cost| cost.value).or((!self.graph.measures_cycles()).then_some(u64::MAX))
     }
 
+    pub fn is_selected(&self) -> bool {
+        self.part.header().is_selected()
+    }
+
+    /// The sum of all self costs of a measure.
+    pub fn total(&self, measure: &Measure) -> Amount {
+        let is_estimate = self.part.header().has(Caveat::SelectionEstimated);
+        Amount { value: measure.costs.total(), is_estimate }
+    }
+
+    /// Whether the self cost of a node is a share that a selection has worked out.
+    pub fn has_shared_self(&self, node: usize) -> bool {
+        // A pprof file has lost the marks of single functions.
+        let caveats = [Caveat::SelectionShared, Caveat::EstimatedStacks];
+        self.part.has_shared_self(self.graph.function(node))
+            || self.graph.stacked().is_some()
+                && caveats.iter().all(|&it| self.part.header().has(it))
+    }
+
+    /// The self cost of a node in the first measure.
+    pub fn own(&self, node: usize) -> Amount {
+        Amount { value: self.costs().own(node), is_estimate: self.has_shared_self(node) }
+    }
+
     /// How often a node was called.
     pub fn calls(&self, node: usize) -> Amount {
         let incoming = self.graph.topology().incoming(node);
-        // Several estimates are shares of one true count, except those of a stripped library.
+        // Several estimates are shares of one true count, except those of a stripped library or of
+        // a selection.
         let is_estimate = match incoming.filter(|&it| self.calls_along(it).is_estimate).count() {
             estimates @ ..2 => estimates == 1,
+            _ if self.is_selected() => true,
             _ => is_stand_in(self.graph.function(node), self.symbols),
         };
         Amount { value: self.graph.calls(node), is_estimate }
@@ -212,7 +238,11 @@ impl<'a> View<'a> {
     /// Stripping drops the calls that come from no kept function, as those of a thread's start.
     pub fn lacks_calls(&self, node: usize) -> bool {
         let is_called = self.graph.topology().incoming(node).next().is_some();
-        is_called && self.costs().uncalled(node).value > self.costs().inclusive(node).value / 100
+        // A count that a selection has shared out is no bound.
+        let is_share = self.is_selected() && self.calls(node).is_estimate;
+        is_called
+            && !is_share
+            && self.costs().uncalled(node).value > self.costs().inclusive(node).value / 100
     }
 
     /// For each node that can be reached from `starts`, the way that carries most cost.

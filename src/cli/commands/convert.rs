@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Parser;
 
 use super::converter::{Converter, Demangling};
-use crate::cli::{Console, Loader, Outcome};
+use crate::cli::{Console, Loader, Outcome, SelectArgs};
 use crate::formats::Format;
 
 /// Convert a profile of any supported format to the callgrind format
@@ -18,6 +18,8 @@ pub struct AnyToCallgrind {
     converter: Converter,
     #[command(flatten)]
     loader: Loader,
+    #[command(flatten)]
+    select: SelectArgs,
     /// Keep threads, CPUs and dumps as parts
     #[arg(long)]
     keep_parts: bool,
@@ -40,7 +42,7 @@ impl AnyToCallgrind {
         reading.separate_callers = self.separate_callers.into();
         reading.program = self.program.map(|name| name.into_encoded_bytes().into());
         reading.ignore_inlining = self.no_inline;
-        self.converter.convert_any(&self.loader, reading, console)
+        self.converter.convert_any(&self.loader, self.select.options(), reading, console)
     }
 }
 
@@ -109,6 +111,8 @@ pub struct PerfToCallgrind {
     #[arg(long, value_name = "DIR")]
     symfs: Option<PathBuf>,
     #[command(flatten)]
+    select: SelectArgs,
+    #[command(flatten)]
     demangling: Demangling,
 }
 
@@ -118,7 +122,12 @@ impl PerfToCallgrind {
         reading.separate_callers = self.separate_callers.into();
         reading.ignore_inlining = self.no_inline;
         reading.symfs = self.symfs;
-        self.converter.convert(Format::PERF, reading, console)
+        self.converter.convert_any(
+            &Loader::only(Format::PERF),
+            self.select.options(),
+            reading,
+            console,
+        )
     }
 }
 

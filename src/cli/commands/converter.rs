@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::destination::write_programs;
-use crate::cli::{Console, Destination, Extent, Failure, Loader, Outcome};
+use crate::cli::{Console, Destination, Extent, Failure, Loader, Outcome, Pipeline};
 use crate::formats::{Format, ReadOptions};
 use crate::model::{Grouping, Part, Profile};
 use crate::names::{Pattern, closest};
+use crate::transform::SelectOptions;
 
 #[derive(Args)]
 pub(super) struct Converter {
@@ -42,16 +43,18 @@ impl Converter {
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome {
-        self.convert_any(&Loader::only(format), options, console)
+        self.convert_any(&Loader::only(format), SelectOptions::default(), options, console)
     }
 
     pub(super) fn convert_any(
         &self,
         loader: &Loader,
+        select: SelectOptions,
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome {
-        self.destination.write(self.load(loader, options, console)?, console)
+        let read = |options, console: &mut _| self.load(loader, options, console);
+        self.destination.write(Pipeline::selecting(select).run(options, console, read)?, console)
     }
 
     /// Writes files unless it is told otherwise, and only those of `program` if that is given.

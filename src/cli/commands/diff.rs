@@ -8,6 +8,7 @@ use clap::Parser;
 
 use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, Obstacle, Side, View};
 use crate::cli::comparing::{metrics, refuse_two_streams};
+use crate::cli::select::Misses;
 use crate::cli::view::{event_names, with_a_part};
 use crate::cli::{
     Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group,
@@ -108,7 +109,11 @@ impl Compare {
                 "with --normalize the total cannot grow, so --fail-above needs a pattern",
             ));
         }
-        let profiles = [self.load(&files[..1], console)?, self.load(&files[1..], console)?];
+        let (old, misses_in_old) = self.load(&files[..1], console)?;
+        let (new, misses_in_new) = self.load(&files[1..], console)?;
+        misses_in_old.shared_with(&misses_in_new).warn(console);
+        self.require_focus(&misses_in_new)?;
+        let profiles = [old, new];
         let parts = profiles.each_ref().map(|profile| &profile.parts[0]);
         let views_of = |event| -> Outcome<[View; 2]> {
             let metrics = metrics(event, parts[0], parts[1])?;
@@ -147,16 +152,36 @@ impl Compare {
         if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
     }
 
-    fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<ManuallyDrop<Profile>> {
+    fn load(
+        &self,
+        file: &[PathBuf],
+        console: &mut Console,
+    ) -> Outcome<(ManuallyDrop<Profile>, Misses)> {
         let mut options = self.view_args.options(Detail::Line);
         options.fold.clones = true;
         let load =
             |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
-        let mut profile = self.view_args.mine.load(options, console, load)?;
+        let (mut profile, misses) =
+            self.view_args.pipeline().run_with_misses(options, console, load)?;
         if self.markdown {
             hide_arguments(&mut profile);
         }
-        with_a_part(profile)
+        Ok((with_a_part(profile)?, misses))
+    }
+
+    /// A limit would pass on a selection that has lost its functions.
+    fn require_focus(&self, misses_in_new: &Misses) -> Outcome {
+        let has_limits = !(self.fail_above.is_empty() && self.max_cost.is_empty());
+        let focus = self.view_args.select.options().focus;
+        match focus.iter().find(|pattern| has_limits && misses_in_new.lacks(pattern)) {
+            Some(pattern) => Err(Failure::in_file(
+                &self.new,
+                format_args!(
+                    "no limit can be checked, because the focus `{pattern}` matches nothing in it"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     fn check<'a>(
@@ -199,6 +224,14 @@ impl Compare {
                         "code in {place} has lost its names, and `{pattern}` may be that code; record a build that has symbols, and keep it in place or give --symfs DIR"
                     ),
                 )
+            }
+            Obstacle::OtherSelection => {
+                (Side::New, "it was selected otherwise than the old profile".into())
+            }
+            Obstacle::Unmatched(pattern) if diff.new.is_selected() => {
+                return Failure::new(format!(
+                    "the limit for `{pattern}` matches nothing that the selection has left"
+                ));
             }
             Obstacle::Unmatched(pattern) => {
                 let closest = diff.new.closest(pattern).join(", ");
@@ -247,7 +280,7 @@ impl Compare {
             )
         };
         if all == 0 && !filter.is_empty() {
-            console.warn_unmatched(&Pattern::new(filter), &diff.new.closest(&Pattern::new(filter)));
+            console.warn_not_shown(&Pattern::new(filter), &diff.new.closest(&Pattern::new(filter)));
         }
         Findings { diff, causes: diff.causes(), checks, rows, changed, unchanged: all - changed }
     }

@@ -9,10 +9,11 @@ use clap::Parser;
 use crate::analysis::{PageData, View, Views, source_files};
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::failure::place;
-use crate::cli::mine::{folding, tell_about, unfolded};
+use crate::cli::mine::tell_about;
+use crate::cli::pipeline::{Narrowed, folding};
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{event_names, metric, postpone_folding, with_a_part};
-use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Title, ViewArgs};
+use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::{Fold, printable};
@@ -97,7 +98,10 @@ impl ToHtml {
         let mut options = self.view_args.options(Detail::Line);
         options.fold.clones = self.base.is_some();
         let fold = postpone_folding(&mut options.clone());
-        let profile = self.inputs.load(Extent::WholeRuns, unfolded(&options), console)?;
+        // The page switches between all code and the user's, so it always strips.
+        let strip = Some(self.view_args.mine.options());
+        let pipeline = Pipeline { strip, ..self.view_args.pipeline() };
+        let profile = self.inputs.load(Extent::WholeRuns, pipeline.unfolded(&options), console)?;
         let profile_date = profile_date(&console.files_read);
         let part_count = profile.parts.len();
         if let Some(number) = self.part.iter().find(|&&number| !(1..=part_count).contains(&number))
@@ -107,15 +111,21 @@ impl ToHtml {
             )));
         }
         let offers_parts = part_count > 1 && self.base.is_none();
-        let (sum, parts) = self.forms(profile, &options, offers_parts, console)?;
-        let base = self.base.clone().map(|path| {
-            let profile =
-                self.inputs.loader.load(&[path], Extent::WholeRuns, unfolded(&options), console)?;
-            self.forms(profile, &options, false, console).map(|(sum, _)| sum)
-        });
+        let mut narrowed = pipeline.select(profile)?;
+        let mut misses = std::mem::take(&mut narrowed.misses);
+        let (sum, parts) = self.forms(narrowed, &options, offers_parts, console)?;
+        let mut base = None;
+        if let Some(path) = &self.base {
+            let (files, unfolded) = (std::slice::from_ref(path), pipeline.unfolded(&options));
+            let profile = self.inputs.loader.load(files, Extent::WholeRuns, unfolded, console)?;
+            let narrowed = pipeline.select(profile)?;
+            misses = misses.shared_with(&narrowed.misses);
+            base = Some(self.forms(narrowed, &options, false, console)?.0);
+        }
+        misses.warn(console);
 
         let mut page = WebPage::default();
-        self.add_events(&mut page, &sum, base.transpose()?.as_ref(), fold)?;
+        self.add_events(&mut page, &sum, base.as_ref(), fold)?;
         if let Some(parts) = parts {
             self.add_parts(&mut page, &parts, &sum.parts()[0], fold);
         }
@@ -132,7 +142,7 @@ impl ToHtml {
     /// The sum, and the parts if the page offers them.
     fn forms(
         &self,
-        mut profile: Profile,
+        mut narrowed: Narrowed,
         options: &ReadOptions,
         offers_parts: bool,
         console: &mut Console,
@@ -141,9 +151,9 @@ impl ToHtml {
             let parts = offers_parts.then(|| Scope::new(profile, options, Grouping::Parts));
             Ok((Scope::new(profile, options, Grouping::Sum)?, parts.transpose()?))
         };
-        hide_arguments(&mut profile);
-        let all = scopes(&profile)?;
-        let stripped = self.view_args.mine.strip(profile)?;
+        hide_arguments(&mut narrowed.profile);
+        let all = scopes(&narrowed.profile)?;
+        let stripped = narrowed.strip()?;
         if self.view_args.mine.mine {
             tell_about(&stripped, console);
         }

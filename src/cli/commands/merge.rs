@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-use crate::cli::{Console, Destination, Extent, Folding, Inputs, Outcome};
+use crate::cli::{Console, Destination, Extent, Folding, Inputs, Outcome, Pipeline, SelectArgs};
 use crate::formats::ReadOptions;
 use crate::model::Grouping;
 use crate::transform::renumber;
@@ -25,6 +25,8 @@ pub struct Merge {
     #[arg(long, value_name = "LIST", value_delimiter = ',', hide_possible_values = true)]
     fold: Vec<Folding>,
     #[command(flatten)]
+    select: SelectArgs,
+    #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     destination: Destination,
@@ -42,7 +44,9 @@ impl Merge {
             false => Grouping::Sum,
         };
         Folding::apply(&self.fold, &mut reading);
-        let mut profile = self.inputs.load(Extent::NamedFiles, reading, console)?;
+        let read =
+            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
+        let mut profile = Pipeline::selecting(self.select.options()).run(reading, console, read)?;
         if self.keep_parts {
             renumber(&mut profile);
         }

@@ -4,7 +4,10 @@ use clap::Parser;
 
 use crate::analysis::Samples;
 use crate::cli::view::{SHARES_NOTE, postpone_folding, with_a_part};
-use crate::cli::{Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, percentage};
+use crate::cli::{
+    Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, Pipeline, SelectArgs,
+    percentage,
+};
 use crate::formats::{PprofEncoder, ReadOptions};
 use crate::model::{Detail, Grouping};
 use crate::transform::hide_arguments;
@@ -18,6 +21,8 @@ pub struct ToPprof {
     /// Add paths below this share to their parent
     #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
     threshold: f64,
+    #[command(flatten)]
+    select: SelectArgs,
     #[command(flatten)]
     mine: Mine,
     #[command(flatten)]
@@ -37,7 +42,9 @@ impl ToPprof {
         let fold = postpone_folding(&mut options);
         let load =
             |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
-        let mut profile = with_a_part(self.mine.load(options, console, load)?)?;
+        let strip = self.mine.mine.then(|| self.mine.options());
+        let pipeline = Pipeline { select: self.select.options(), strip };
+        let mut profile = with_a_part(pipeline.run(options, console, load)?)?;
         hide_arguments(&mut profile);
         if self.output.is_terminal() {
             return Err(Failure::new(

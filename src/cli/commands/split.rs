@@ -6,7 +6,7 @@ use clap::Parser;
 
 use crate::cli::destination::{CALLGRIND_PREFIX, NamedPiece, write_pieces};
 use crate::cli::file_names::file_names;
-use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, choice};
+use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Pipeline, SelectArgs, choice};
 use crate::formats::ReadOptions;
 use crate::model::Header;
 use crate::names::{Pattern, closest};
@@ -39,6 +39,8 @@ pub struct SplitUp {
     #[arg(short, long, value_name = "DIR", conflicts_with_all = ["list", "only", "output"])]
     directory: Option<PathBuf>,
     #[command(flatten)]
+    select: SelectArgs,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     inputs: Inputs,
@@ -47,8 +49,10 @@ pub struct SplitUp {
 impl SplitUp {
     pub fn run(self, console: &mut Console) -> Outcome {
         let kind = KINDS.iter().find(|it| it.1 == self.by).map_or("part", |it| it.0);
-        let split =
-            split(self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?, self.by)?;
+        let read =
+            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
+        let pipeline = Pipeline::selecting(self.select.options());
+        let split = split(pipeline.run(ReadOptions::default(), console, read)?, self.by)?;
         match &self.only {
             Some(key) => write_piece(&split, kind, key, &self.output, console),
             None if self.list => list_pieces(&split, kind, &self.output, console),

@@ -3,11 +3,13 @@
 use clap::Parser;
 
 use crate::cli::mine::tell_about;
-use crate::cli::{Console, Destination, Extent, Inputs, Outcome, choice, pattern};
+use crate::cli::{
+    Console, Destination, Extent, Inputs, Outcome, Pipeline, SelectArgs, choice, pattern,
+};
 use crate::formats::ReadOptions;
 use crate::names::Pattern;
 use crate::render;
-use crate::transform::{Charge, Patterns, StripOptions, strip};
+use crate::transform::{Charge, Patterns, StripOptions};
 
 const CHARGES: &[(&str, Charge)] =
     &[("caller", Charge::Caller), ("object", Charge::Object), ("discard", Charge::Discard)];
@@ -56,6 +58,8 @@ pub struct Strip {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
+    select: SelectArgs,
+    #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     destination: Destination,
@@ -79,10 +83,9 @@ impl Strip {
             mine: self.mine,
             charge: self.cost,
         };
-        let stripped = strip(
-            self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?,
-            &options,
-        )?;
+        let pipeline = Pipeline { select: self.select.options(), strip: Some(options) };
+        let profile = self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?;
+        let stripped = pipeline.select(profile)?.warned(console).strip()?;
         tell_about(&stripped, console);
         if self.explain {
             console.answer(&render::removals(&stripped.profile.symbols, &stripped.removed));

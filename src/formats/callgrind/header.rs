@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::CREATOR;
+use super::{CREATOR, UNSELECTED};
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, words};
 use crate::formats::input::problem::quoted;
@@ -154,6 +154,9 @@ impl HeaderLines {
             Key::Thread => self.header.thread = decimal(value),
             Key::Command => self.header.command = (!value.is_empty()).then(|| value.into()),
             Key::Description if value.is_empty() => {}
+            Key::Description if let Some(costs) = self.unselected(value) => {
+                self.header.unselected = costs;
+            }
             Key::Description => self.header.descriptions.push(value.into()),
             Key::Positions => {
                 self.columns = Columns::parse(value).ok_or_else(|| {
@@ -168,6 +171,11 @@ impl HeaderLines {
             Key::Events => self.header.events = Event::distinct(words(value))?,
         }
         Ok(())
+    }
+
+    fn unselected(&self, description: &[u8]) -> Option<Vec<u64>> {
+        let costs = description.strip_prefix(UNSELECTED.as_bytes());
+        words(costs.filter(|_| self.dialect == Dialect::Canonical)?).map(decimal).collect()
     }
 
     /// Cachegrind writes the line ends of a command as they are. Tells whether a line is more of it.
@@ -186,6 +194,7 @@ impl HeaderLines {
         let mut header = self.header.clone();
         let Columns { has_address, has_line, .. } = self.columns;
         header.positions = Positions { address: has_address, line: has_line };
+        header.unselected.truncate(header.events.len());
         for event in &mut header.events {
             if let Some(named) = self.long_names.iter().find(|named| named.name == event.name) {
                 event.clone_from(named);

@@ -55,6 +55,12 @@ const DOUBTFUL: &str = "doubtful";
 /// In place of a total: a strip has guessed at the function's pairs.
 const GUESSED_PAIRS: &str = "guessed-pairs";
 
+/// Says that the self cost of the current function is a share.
+const SHARED_SELF_COMMENT: &str = "# self: estimated";
+
+/// Starts the description with the cost that selections have left out, by event.
+const UNSELECTED: &str = "Not selected:";
+
 /// Other viewers take a function's total from the calls into it. This stands in for a caller where
 /// some cost has none, and is dropped on reading.
 const NO_CALLER: &str = "(no caller)";

@@ -10,8 +10,8 @@ use super::numbers::{Numbers, starts_numbers};
 use super::records::Records;
 use super::stacks::StackLines;
 use super::{
-    BASIS_COMMENT, EVIDENCE_WORDS, MARK_COMMENT, MARKER, NEW_RUN, STACKS, TOTAL_COMMENT,
-    is_signature,
+    BASIS_COMMENT, EVIDENCE_WORDS, MARK_COMMENT, MARKER, NEW_RUN, SHARED_SELF_COMMENT, STACKS,
+    TOTAL_COMMENT, is_signature,
 };
 use crate::formats::Cause;
 use crate::formats::input::fields::words;
@@ -133,6 +133,8 @@ impl Parser<'_> {
             return Ok(true);
         } else if let Some(total) = after(TOTAL_COMMENT).filter(|_| is_ours) {
             return Ok(self.progress.is_open && self.records.state_total(total, self.state)?);
+        } else if is_ours && self.progress.is_open && line.text == SHARED_SELF_COMMENT.as_bytes() {
+            self.records.mark_shared_self(self.state)?;
         } else if let Some(basis) = after(BASIS_COMMENT).filter(|_| is_ours) {
             self.open_part()?;
             let stated = EVIDENCE_WORDS.iter().find(|(_, word)| word.as_bytes() == basis);

@@ -168,6 +168,14 @@ impl Records {
         }
     }
 
+    pub(super) fn mark_shared_self(&mut self, state: &mut ReadState) -> Result<(), Overflow> {
+        if !self.is_entered {
+            self.enter(state)?;
+        }
+        state.builder.correct_total(&Correction::shared_self());
+        Ok(())
+    }
+
     /// Takes the total of the current function, if `text` is one.
     pub(super) fn state_total(
         &mut self,

@@ -196,6 +196,14 @@ impl Builder {
         let factors = factors.into_iter().flatten().chain(std::iter::repeat(1));
         let columns: Arc<[Column]> =
             indexes.zip(factors).map(|(index, factor)| Column { index, factor }).collect();
+        if !header.unselected.is_empty() {
+            sum.header.unselected.resize(events, 0);
+        }
+        for (column, &cost) in columns.iter().zip(&header.unselected) {
+            let unselected = &mut sum.header.unselected[column.index..];
+            let added = column.convert(cost).and_then(|cost| add_costs(unselected, &[cost]));
+            self.has_overflowed |= added.is_err();
+        }
         let is_same = columns.iter().copied().eq((0..columns.len()).map(Column::same));
         OpenPart { draft, contribution, positions, columns: (!is_same).then_some(columns) }
     }

@@ -157,6 +157,16 @@ impl Stacks {
         self.tree.push(parent, frame)
     }
 
+    /// Adds a stack that is known to be new.
+    pub(crate) fn append(
+        &mut self,
+        parent: Option<StackId>,
+        frame: FrameId,
+        tally: Tally,
+    ) -> StackId {
+        self.tree.append(parent, frame, tally)
+    }
+
     /// The stack of these frames, outermost first, if there are any.
     pub(crate) fn path(&mut self, frames: impl IntoIterator<Item = Frame>) -> Option<StackId> {
         let mut stack = None;

@@ -49,6 +49,7 @@ impl LineOwners {
             body.files().chain([symbols.function(function).file]).for_each(|it| add(function, it));
             body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
         }
+        symbols.former_lines.iter().for_each(|&(function, file)| add(function, file));
         all
     }
 }

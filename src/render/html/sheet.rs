@@ -140,7 +140,7 @@ impl Data {
             quantity: if quantity == "Ir" { "instructions".into() } else { quantity.into() },
             counts_calls: view.graph.counts_calls(),
             has_shares: page_data.has_shares,
-            extent: match &page_data.comparison { Some((diff, _)) => extents(diff), None => extent(view.part.header()) },
+            extent: match &page_data.comparison { Some((diff, _)) => extents(diff), None => extent(view) },
             notes: caveats(view.part.header(), false).into_iter().chain(omissions(page_data)).collect(),
             functions: page_data.nodes.kept.iter().map(function).collect(),
             edges: page_data.edges.kept.iter().map(edge).collect(),

@@ -7,8 +7,8 @@ use super::removals::Removals;
 use super::removed_cost::{CallShares, Destination};
 use super::stand_ins::StandIns;
 use crate::model::{
-    Builder, Call, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part, Position,
-    add_costs,
+    Builder, Call, Caveat, Correction, Evidence, FunctionId, Header, Marks, Overflow, Part,
+    Position, add_costs,
 };
 
 /// Most functions call no removed code, and their records are not touched.
@@ -31,6 +31,8 @@ pub(super) fn strip(
             callers.push((function, rows));
         }
     }
+    let marks_self_costs = header.is_selected();
+    let is_any_cost_shared = header.has(Caveat::SelectionShared);
     let has_levels = old.evidence() == Evidence::Levels;
     let keeps_totals = old.evidence() > Evidence::Pairs;
     let mut total = vec![0; old.totals().len()];
@@ -46,6 +48,12 @@ pub(super) fn strip(
                     let must_reenter =
                         |it| has_levels && load.is_guess() && head(it) == head(function);
                     let marks_of = |callee| doubts.marks(function, callee);
+                    if marks_self_costs
+                        && stand_ins.charge == Charge::Caller
+                        && load.has_estimates(&call)
+                    {
+                        builder.correct_total(&Correction::shared_self());
+                    }
                     replace(&call, load, stand_ins, must_reenter, marks_of, builder)?;
                 }
                 None => {
@@ -73,6 +81,10 @@ pub(super) fn strip(
         {
             builder.enter(&part, stand_in)?;
             builder.add_cost(destination.position(Position::default()), &share.costs)?;
+            if marks_self_costs && is_any_cost_shared {
+                builder.correct_total(&Correction::shared_self());
+                builder.correct_total(&Correction::estimate());
+            }
             if stand_ins.charge == Charge::Caller && shares.without_caller.is_guess() {
                 builder.correct_total(&Correction::estimate());
             }

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::graph::{CallGraph, Uncalled};
 use crate::model::{Caveat, FunctionId, IndexMap, Overflow, Part, Profile, Symbols, Topic};
+use crate::names::Pattern;
 use crate::transform::build::build_part;
 
 /// What a strip will remove. It is decided on the whole profile, so that a selection in between
@@ -42,6 +43,18 @@ impl StripPlan {
             }
         }
         Self { options: options.clone(), removals, kept_hosts }
+    }
+
+    /// Removes only the functions that `hidden_by` gives a pattern for.
+    pub(in crate::transform) fn hiding(
+        profile: &mut Profile,
+        hidden_by: impl Fn(FunctionId) -> Option<Pattern>,
+    ) -> Self {
+        let options = StripOptions::default();
+        let removals = Removals::of_functions(profile, hidden_by);
+        // A plan that is made after this one must know their ids.
+        StandIns::new(&mut profile.symbols, options.charge);
+        Self { options, removals, kept_hosts: Vec::new() }
     }
 
     /// `profile` has the ids of the one that the plan was made for.

@@ -125,6 +125,18 @@ impl Removals {
         Self { reasons, ownership, unmatched }
     }
 
+    pub(super) fn of_functions(
+        profile: &Profile,
+        dropped_by: impl Fn(FunctionId) -> Option<Pattern>,
+    ) -> Self {
+        let ownership = Ownership::new(&profile.symbols, &profile.parts);
+        let reason = |&head: &FunctionId| {
+            dropped_by(head).filter(|_| !is_stand_in(head, &profile.symbols)).map(Reason::Dropped)
+        };
+        let reasons = ownership.families.heads().iter().map(reason).collect();
+        Self { reasons, ownership, unmatched: Vec::new() }
+    }
+
     pub(super) fn head(&self, function: FunctionId) -> FunctionId {
         self.ownership.families.head(function)
     }

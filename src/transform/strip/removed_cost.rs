@@ -178,6 +178,12 @@ impl CallShares {
         self.shares.iter().map_while(|(destination, _)| destination.callback())
     }
 
+    /// Whether `call`, which led to these shares, or any of them has an estimated cost.
+    pub(super) fn has_estimates(&self, call: &Call) -> bool {
+        let marks = self.shares.iter().map(|(_, share)| share.marks);
+        marks.chain([self.marks, call.marks]).any(|marks| marks.contains(Marks::ESTIMATED_COST))
+    }
+
     /// Whether it is a guess which callbacks it holds.
     pub(super) fn is_guess(&self) -> bool {
         self.marks.contains(Marks::ESTIMATED_COUNT)

@@ -16,6 +16,12 @@ pub struct TreeOptions {
     pub depth: usize,
 }
 
+impl TreeOptions {
+    pub fn largest_root(&self, view: &View) -> Option<usize> {
+        self.roots.iter().copied().max_by_key(|&root| view.costs().inclusive(root).value)
+    }
+}
+
 /// Why a row's callees are not listed below it, or include the calls made for other callers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Repeat {
@@ -43,8 +49,9 @@ pub struct TreeRow {
 }
 
 pub fn tree(view: &View, options: &TreeOptions) -> Vec<TreeRow> {
-    let largest_root = options.roots.iter().map(|&root| view.costs().inclusive(root).value).max();
-    let whole = largest_root.unwrap_or(view.costs().total());
+    let costs = view.costs();
+    let whole =
+        options.largest_root(view).map_or(costs.total(), |root| costs.inclusive(root).value);
     let least = threshold(whole, options.threshold);
     match view.graph.stacked() {
         Some(stacked) => of_stacks::rows(view, stacked, options, least),

@@ -142,7 +142,7 @@ impl Report {
         let listed = view.graph.nodes().filter(|&node| self.is_listed(view, node));
         let shown = view.first(listed.collect(), self.sort.unwrap_or(Order::Own), self.rows());
         if let Some(text) = self.filter.as_ref().filter(|_| shown.is_empty() && self.rows() > 0) {
-            console.warn_unmatched(&Pattern::new(text), &view.closest(&Pattern::new(text)));
+            console.warn_not_shown(&Pattern::new(text), &view.closest(&Pattern::new(text)));
         }
         if self.json {
             return self.output.write(console, |out| render::functions_json(view, &shown, out));
@@ -270,7 +270,7 @@ impl Report {
             function.filter(|it| it.select(symbols, symbols.functions()).is_empty())
         {
             let names = symbols.names().map(|name| short_name(symbols.name(name)));
-            console.warn_unmatched(pattern, &closest(pattern, names));
+            console.warn_not_shown(pattern, &closest(pattern, names));
         }
         let summaries =
             analysis::summarise_parts(&profile, event, function, self.view_args.full_names);

@@ -5,7 +5,7 @@
 
 use super::text::Text;
 use crate::formats::callgrind::{
-    DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, TOTAL_COMMENT,
+    DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, SHARED_SELF_COMMENT, TOTAL_COMMENT,
 };
 use crate::model::{
     Body, Call, CanonicalOrder, Correction, FileId, FunctionId, Jump, Marks, Part, Positions,
@@ -64,6 +64,9 @@ impl<'a> OutputChunk<'a> {
         }
         if correction.has_guessed_pairs {
             self.text.add(TOTAL_COMMENT).add(" ").add(GUESSED_PAIRS).add("\n");
+        }
+        if correction.has_shared_self {
+            self.text.add(SHARED_SELF_COMMENT).add("\n");
         }
     }
 

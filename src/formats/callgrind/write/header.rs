@@ -1,6 +1,7 @@
 //! The `key: value` lines above a part.
 
 use super::text::Text;
+use crate::formats::callgrind::UNSELECTED;
 use crate::model::{Event, Header, Positions};
 
 /// KCachegrind rejects a part in which any of these lines follows `events:`.
@@ -20,6 +21,9 @@ pub(super) fn write_header(text: &mut Text, header: &Header) {
     }
     for description in &header.descriptions {
         text.add("desc: ").name(description).add("\n");
+    }
+    if !header.unselected.is_empty() {
+        text.add("desc: ").add(UNSELECTED).costs(&header.unselected);
     }
     text.add(match header.positions {
         Positions { address: true, line: true } => "positions: instr line\n",

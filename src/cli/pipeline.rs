@@ -1,0 +1,136 @@
+//! The steps between reading and showing: select, strip and fold.
+
+use super::console::LeftOut;
+use super::mine::tell_about;
+use super::select::{Misses, has_cost};
+use super::{Console, Outcome};
+use crate::formats::ReadOptions;
+use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
+use crate::names::Fold;
+use crate::transform::{
+    FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold_in_order,
+};
+
+/// What a command's options ask for.
+#[derive(Default)]
+pub(super) struct Pipeline {
+    pub select: SelectOptions,
+    pub strip: Option<StripOptions>,
+}
+
+/// A profile after the selection, and the strip that is to follow.
+pub(super) struct Narrowed {
+    pub profile: Profile,
+    pub strip: Option<StripPlan>,
+    pub misses: Misses,
+}
+
+impl Narrowed {
+    pub(super) fn warned(self, console: &mut Console) -> Self {
+        self.misses.warn(console);
+        self
+    }
+
+    pub(super) fn strip(self) -> Outcome<Stripped> {
+        Ok(self.strip.expect("the pipeline has a strip").apply(self.profile)?)
+    }
+}
+
+impl Pipeline {
+    pub(super) fn selecting(select: SelectOptions) -> Self {
+        Self { select, strip: None }
+    }
+
+    /// What `read` gives, after all steps, and as coarse as `options` ask.
+    pub(super) fn run(
+        &self,
+        options: ReadOptions,
+        console: &mut Console,
+        read: impl FnOnce(ReadOptions, &mut Console) -> Outcome<Profile>,
+    ) -> Outcome<Profile> {
+        let (profile, misses) = self.run_with_misses(options, console, read)?;
+        misses.warn(console);
+        Ok(profile)
+    }
+
+    /// The same for a caller that warns of the misses itself.
+    pub(super) fn run_with_misses(
+        &self,
+        options: ReadOptions,
+        console: &mut Console,
+        read: impl FnOnce(ReadOptions, &mut Console) -> Outcome<Profile>,
+    ) -> Outcome<(Profile, Misses)> {
+        if self.select.is_empty() && self.strip.is_none() {
+            // The reader folds as it goes, which takes far less memory.
+            return Ok((read(options, console)?, Misses::default()));
+        }
+        let Narrowed { profile, strip, misses } =
+            self.select(read(self.unfolded(&options), console)?)?;
+        let (profile, removed) = match strip {
+            Some(plan) => {
+                let stripped = plan.apply(profile)?;
+                tell_about(&stripped, console);
+                (stripped.profile, stripped.removed)
+            }
+            None if is_folded(&profile, &options) => {
+                console.left_out =
+                    Some(LeftOut { symbols: profile.symbols.clone(), removed: Vec::new() });
+                return Ok((profile, misses));
+            }
+            None => (profile, Vec::new()),
+        };
+        // `--mine` promises the very output of a pipe through strip. Otherwise sorting is not needed.
+        let order = match self.strip {
+            Some(_) => CanonicalOrder::new(&profile.symbols),
+            None => CanonicalOrder::of_ids(&profile.symbols),
+        };
+        let folded = fold_in_order(&profile, &folding(&options), order)?;
+        let removed = removed.into_iter().map(|removal| removal.function).collect();
+        console.left_out = Some(LeftOut { symbols: profile.symbols, removed });
+        Ok((folded, misses))
+    }
+
+    /// Levels, contexts and stacks make a selection more exact. A strip gains from lines and parts too.
+    pub(super) fn unfolded(&self, options: &ReadOptions) -> ReadOptions {
+        let mut unfolded =
+            ReadOptions { fold: Fold::default(), drop_stacks: false, ..options.clone() };
+        if self.strip.is_some() {
+            unfolded.grouping = Grouping::Parts;
+            if options.detail == Detail::Function {
+                unfolded.detail = Detail::Line;
+            }
+        }
+        unfolded
+    }
+
+    pub(super) fn select(&self, mut profile: Profile) -> Outcome<Narrowed> {
+        let had_cost = has_cost(&profile);
+        let selection =
+            (!self.select.is_empty()).then(|| Selection::new(&mut profile, &self.select));
+        let strip = self.strip.as_ref().map(|options| StripPlan::new(&profile, options));
+        let mut misses = Misses::default();
+        if let Some(selection) = selection {
+            let selected = selection.apply(profile)?;
+            profile = selected.profile;
+            misses = Misses {
+                unmatched: selected.unmatched,
+                leaves_nothing: had_cost && !has_cost(&profile),
+            };
+        }
+        Ok(Narrowed { profile, strip, misses })
+    }
+}
+
+/// Whether folding its names and stacks would change nothing.
+fn is_folded(Profile { symbols, parts }: &Profile, options: &ReadOptions) -> bool {
+    let keeps_name =
+        |name| options.fold.apply(symbols.name(name)).len() == symbols.name(name).len();
+    symbols.names().all(keeps_name)
+        && !(options.drop_stacks && parts.iter().any(|part| part.stacks().is_some()))
+}
+
+/// What a reader with these options would have folded.
+pub(super) fn folding(options: &ReadOptions) -> FoldOptions {
+    let &ReadOptions { fold, detail, grouping, drop_stacks, .. } = options;
+    FoldOptions { fold, detail, grouping, drop_stacks }
+}

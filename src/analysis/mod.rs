@@ -20,13 +20,13 @@ pub use diff::{
     Bound, Cause, Causes, Change, ChangeKind, Check, CostLimit, Diff, Figures, GroupChange,
     Obstacle, Side,
 };
-pub use page::{Cut, PageData, PathRow, Views};
+pub use page::{PageData, PathRow, Truncated, Views};
 pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
 pub use picture::shapes::{Link, Shape};
 pub use tables::groups::{Group, GroupBy, groups};
 pub use tables::parts::{PartSummary, summarise_parts};
-pub use view::coverage::Portion;
+pub use view::coverage::FractionalCost;
 pub use view::site::Site;
 pub use view::start_up::StartUp;
 pub use view::{Measure, Order, View};

@@ -41,20 +41,20 @@ pub struct PathRow {
 }
 
 /// The costliest items of a list, and how many others were left out.
-pub struct Cut<T> {
+pub struct Truncated<T> {
     pub kept: Vec<T>,
     pub left_out: usize,
 }
 
 pub struct PageData<'a> {
     pub view: &'a View<'a>,
-    pub nodes: Cut<usize>,
-    pub edges: Cut<usize>,
+    pub nodes: Truncated<usize>,
+    pub edges: Truncated<usize>,
     /// Each after its parent.
-    pub paths: Cut<PathRow>,
+    pub paths: Truncated<PathRow>,
     pub has_shares: bool,
     /// By node, file and line.
-    pub lines: Cut<((usize, FileId, u32), LineCosts)>,
+    pub lines: Truncated<((usize, FileId, u32), LineCosts)>,
     pub drawing: Drawing,
     /// For the costliest nodes.
     pub multipliers: Vec<(usize, Option<Multiplier>)>,
@@ -84,13 +84,13 @@ impl<'a> PageData<'a> {
         let answered = nodes.iter().copied().take(MOST_ANSWERS);
         Self {
             view,
-            edges: Cut { left_out: view.graph.edges().len() - edges.len(), kept: edges },
+            edges: Truncated { left_out: view.graph.edges().len() - edges.len(), kept: edges },
             paths: costliest_paths(paths, &is_kept),
             has_shares,
             lines: costliest_lines(view, &is_kept),
             drawing: Drawing::new(view, &DrawOptions::usual(view)),
             multipliers: multipliers(view, answered, EFFORT_FOR_ANSWERS),
-            nodes: Cut { left_out: view.graph.nodes().len() - nodes.len(), kept: nodes },
+            nodes: Truncated { left_out: view.graph.nodes().len() - nodes.len(), kept: nodes },
             comparison: diff.map(|diff| {
                 let causes = diff.causes();
                 (diff, causes)
@@ -151,7 +151,7 @@ fn add_old_totals(rows: &mut [PathRow], old_rows: &[PathRow], diff: &Diff) {
     }
 }
 
-fn costliest_paths(rows: Vec<PathRow>, nodes: &IndexSet<usize>) -> Cut<PathRow> {
+fn costliest_paths(rows: Vec<PathRow>, nodes: &IndexSet<usize>) -> Truncated<PathRow> {
     // A parent has at least the total of its child, and comes first.
     let mut ranks: Vec<_> = rows.iter().map(|row| Reverse(row.total)).zip(0..).collect();
     let first_left_out =
@@ -165,10 +165,13 @@ fn costliest_paths(rows: Vec<PathRow>, nodes: &IndexSet<usize>) -> Cut<PathRow> 
         place_of.push(is_kept.then_some(kept.len()));
         kept.extend(is_kept.then_some(PathRow { parent, ..row }));
     }
-    Cut { left_out: place_of.len() - kept.len(), kept }
+    Truncated { left_out: place_of.len() - kept.len(), kept }
 }
 
-fn costliest_lines(view: &View, nodes: &IndexSet<usize>) -> Cut<((usize, FileId, u32), LineCosts)> {
+fn costliest_lines(
+    view: &View,
+    nodes: &IndexSet<usize>,
+) -> Truncated<((usize, FileId, u32), LineCosts)> {
     let mut lines: IndexMap<_, LineCosts> = IndexMap::default();
     each_record(view, |node, at, own, call| {
         if at.line > 0 && at.file != FileId::UNKNOWN && nodes.contains(&node) {
@@ -185,7 +188,7 @@ fn costliest_lines(view: &View, nodes: &IndexSet<usize>) -> Cut<((usize, FileId,
         let calls = costs.calls.values().filter_map(|call| call.costs.first());
         Reverse(calls.map(|cost| cost.value).fold(costs.own[0], u64::saturating_add))
     });
-    Cut {
+    Truncated {
         left_out: lines.len().saturating_sub(MOST_LINES),
         kept: lines.into_iter().take(MOST_LINES).collect(),
     }

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::view::coverage::{Portion, coverage};
-use super::view::forest::Forest;
+use super::view::coverage::{FractionalCost, coverage};
+use super::view::forest::SpanningForest;
 use super::{Site, View};
 use crate::graph::{Amount, Direction, Edge, Stacked, apportion};
 use crate::model::{FunctionId, IndexMap, Marks, Position};
@@ -25,7 +25,7 @@ pub struct Caller {
     /// The number of calls on the costliest path from it to the function.
     pub distance: usize,
     /// How much of the function's inclusive cost is spent below this caller.
-    pub covers: Portion,
+    pub covers: FractionalCost,
 }
 
 /// The call site that makes most calls for each time its function is entered.
@@ -54,7 +54,7 @@ pub fn explain(view: &View, node: usize) -> Explanation {
         if let Some(edge) = paths.heaviest.edge_to[caller] {
             distances[caller] = distances[view.graph.edges()[edge].callee] + 1;
             let covers = paths.covered[caller];
-            let covers = Portion { value: covers.value.min(whole), ..covers };
+            let covers = FractionalCost { value: covers.value.min(whole), ..covers };
             callers.push(Caller { node: caller, distance: distances[caller], covers });
         }
     }
@@ -114,15 +114,15 @@ fn may_lead_to(view: &View, node: usize, edge: usize) -> bool {
 /// The call paths that lead to one function.
 struct CallerPaths {
     /// By node.
-    covered: Vec<Portion>,
-    heaviest: Forest,
+    covered: Vec<FractionalCost>,
+    heaviest: SpanningForest,
     /// By edge: whether it may lie on one of the paths.
     is_taken: Vec<bool>,
 }
 
 impl CallerPaths {
     fn of_edges(view: &View, node: usize) -> Self {
-        let heaviest = view.heaviest_ways(&[node], Direction::Incoming);
+        let heaviest = view.heaviest_paths(&[node], Direction::Incoming);
         let is_taken =
             (0..view.graph.edges().len()).map(|edge| may_lead_to(view, node, edge)).collect();
         Self { covered: coverage(view, &[node], Direction::Incoming), heaviest, is_taken }
@@ -151,7 +151,7 @@ impl CallerPaths {
         let weight = |edge: usize| is_taken[edge].then_some(weights[edge]);
         Self {
             covered: covered.into_iter().map(|cost| stacked.amount(cost).into()).collect(),
-            heaviest: Forest::grow(graph.topology(), &[node], Direction::Incoming, weight),
+            heaviest: SpanningForest::grow(graph.topology(), &[node], Direction::Incoming, weight),
             is_taken,
         }
     }

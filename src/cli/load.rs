@@ -178,7 +178,9 @@ impl Loader {
         let (source, file) = open(path)?;
         let input = Input::open_owned(progress.wrap_read(source), file);
         let mut input = input.map_err(|error| FileError(path.into(), error))?;
-        self.from.into_iter().for_each(|format| input.assume(format));
+        if let Some(format) = self.from {
+            input.assume(format);
+        }
         let objection =
             || self.objection(input.content()).filter(|_| !reader.awaits(input.content()));
         match input.advice().map(String::from).or_else(objection) {

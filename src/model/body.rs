@@ -150,7 +150,7 @@ impl Body {
         self.len() == 0
     }
 
-    /// Moves all records of `block` here, and leaves it its memory to be filled again.
+    /// Moves all records of `block` here, and keeps its capacity for reuse.
     /// With the `sum` of its self costs, those are packed where that pays.
     pub(super) fn take_from(
         &mut self,

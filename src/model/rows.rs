@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::costs::{Column, Overflow, add_costs, checked_sum};
 
-/// Something that costs are booked to. Records with equal keys become one.
+/// The key of a row of costs. Records with equal keys become one.
 pub(super) trait Record: Copy {
     fn key(&self) -> impl Ord + use<Self>;
 
@@ -109,7 +109,7 @@ impl<R: Record> Rows<R> {
         self.settle_beyond(Self::BLOCK_SLACK)
     }
 
-    /// Moves all rows of `other` here, and leaves it its memory to be filled again.
+    /// Moves all rows of `other` here, and keeps the capacity of `other` for reuse.
     #[inline]
     pub(super) fn take_from(&mut self, other: &mut Self) -> Result<(), Overflow> {
         if other.is_empty() {

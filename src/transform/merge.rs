@@ -49,7 +49,9 @@ pub(super) fn copy<'a>(
     builder.set_evidence(into, part.evidence());
     for (function, body) in bodies {
         builder.enter(into, function)?;
-        part.correction(function).into_iter().for_each(|it| builder.correct_total(it));
+        if let Some(correction) = part.correction(function) {
+            builder.correct_total(correction);
+        }
         body.costs().try_for_each(|(&position, costs)| builder.add_cost(position, costs))?;
         body.calls().try_for_each(|(&call, costs)| builder.add_call(call, costs))?;
         body.jumps().try_for_each(|&jump| builder.add_jump(jump))?;

@@ -72,9 +72,9 @@ pub(crate) fn annotate(
             }
         }
         for jump in body.jumps() {
-            row_at(&mut rows, jump.source.address)
-                .into_iter()
-                .for_each(|row| row.jumps.push(*jump));
+            if let Some(row) = row_at(&mut rows, jump.source.address) {
+                row.jumps.push(*jump);
+            }
         }
     }
     rows.into_values().collect()

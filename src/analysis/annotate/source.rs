@@ -138,7 +138,9 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
             line.is_none() && matches!(ownership.of_file(at.file), Some(Owner::Package(_)));
         let costs = file.costs_at(node, line);
         costs.add_own(view, node, own);
-        call.into_iter().for_each(|(callee, call)| costs.add_call(callee, call));
+        if let Some((callee, call)) = call {
+            costs.add_call(callee, call);
+        }
     });
     let mut files: Vec<SourceFile> = files.into_values().collect();
     files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));

@@ -9,7 +9,7 @@ use super::collapsed::CollapsedGraph;
 use super::shapes::Link;
 use super::stack_selection::StackSelection;
 use crate::analysis::view::coverage::coverage;
-use crate::analysis::view::forest::{Forest, distances};
+use crate::analysis::view::forest::{SpanningForest, distances};
 use crate::analysis::view::threshold;
 use crate::analysis::{DrawOptions, View};
 use crate::graph::{Amount, Direction, Topology};
@@ -24,7 +24,7 @@ pub(super) struct GraphPruner {
     direction: Direction,
     is_whole_graph: bool,
     starts: Vec<usize>,
-    forest: Forest,
+    forest: SpanningForest,
     /// By shape: how much of the selected cost passes through it.
     weights: Vec<u64>,
     /// The cost that thresholds are percentages of.
@@ -73,7 +73,7 @@ impl GraphPruner {
             }
             starts.retain(|&shape| is_within[shape]);
         }
-        let forest = Forest::grow(&collapsed.topology, &starts, direction, |index| {
+        let forest = SpanningForest::grow(&collapsed.topology, &starts, direction, |index| {
             let link = &collapsed.links[index];
             let weight = (view.rank(link.cost), collapsed.weights[index], link.count);
             (is_within[link.caller] && is_within[link.callee]).then_some(weight)
@@ -164,7 +164,7 @@ impl GraphPruner {
         let starts: Vec<_> =
             self.starts.iter().filter_map(|start| shown.get_index_of(start)).collect();
         let cost = |index: usize| links[index].cost.map(|cost| cost.value);
-        let edge_to = Forest::grow(&topology, &starts, self.direction, cost).edge_to;
+        let edge_to = SpanningForest::grow(&topology, &starts, self.direction, cost).edge_to;
         let is_needed =
             |index| edge_to[topology.ends_along(index, self.direction).1] == Some(index);
         let direct: IndexSet<_> =

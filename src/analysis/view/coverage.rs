@@ -6,18 +6,18 @@ use crate::graph::{Amount, Direction};
 
 /// A cost as a floating-point number. It is divided many times, so rounding errors would add up.
 #[derive(Clone, Copy, Default)]
-pub struct Portion {
+pub struct FractionalCost {
     pub value: f64,
     pub is_estimate: bool,
 }
 
-impl From<Amount> for Portion {
+impl From<Amount> for FractionalCost {
     fn from(Amount { value, is_estimate }: Amount) -> Self {
         Self { value: value as f64, is_estimate }
     }
 }
 
-impl std::ops::AddAssign for Portion {
+impl std::ops::AddAssign for FractionalCost {
     fn add_assign(&mut self, other: Self) {
         self.value += other.value;
         self.is_estimate |= other.is_estimate;
@@ -32,9 +32,9 @@ pub(in crate::analysis) fn coverage(
     view: &View,
     seeds: &[usize],
     direction: Direction,
-) -> Vec<Portion> {
+) -> Vec<FractionalCost> {
     let topology = view.graph.topology();
-    let nothing = vec![Portion::default(); topology.node_count()];
+    let nothing = vec![FractionalCost::default(); topology.node_count()];
     let mut propagation =
         Propagation { view, direction, pending: nothing.clone(), covered: nothing };
     for &node in seeds {
@@ -57,8 +57,8 @@ struct Propagation<'a> {
     view: &'a View<'a>,
     direction: Direction,
     /// By node: the cost that has reached it and has not been passed on yet.
-    pending: Vec<Portion>,
-    covered: Vec<Portion>,
+    pending: Vec<FractionalCost>,
+    covered: Vec<FractionalCost>,
 }
 
 impl Propagation<'_> {
@@ -100,10 +100,10 @@ impl Propagation<'_> {
                 continue;
             }
             self.pending[node].value = 0.0;
-            self.covered[node] += Portion { is_estimate: true, ..here };
+            self.covered[node] += FractionalCost { is_estimate: true, ..here };
             for (far, cost) in calls {
                 let is_guess = !has_one_way_in && topology.component_of(far) != component;
-                self.pending[far] += Portion {
+                self.pending[far] += FractionalCost {
                     value: here.value * cost.value as f64 / whole,
                     is_estimate: here.is_estimate || cost.is_estimate || is_guess,
                 };
@@ -116,17 +116,20 @@ impl Propagation<'_> {
     fn pass_on(&mut self, component: usize) {
         let (topology, costs) = (self.view.graph.topology(), self.view.costs());
         let (members, whole) = (topology.members(component), costs.component(component));
-        let mut here = Portion::default();
+        let mut here = FractionalCost::default();
         for &node in members {
             here += self.pending[node];
         }
         let is_all = here.value >= whole.value as f64;
         if is_all {
-            here = Portion { is_estimate: here.is_estimate || whole.is_estimate, ..whole.into() };
+            here = FractionalCost {
+                is_estimate: here.is_estimate || whole.is_estimate,
+                ..whole.into()
+            };
         }
         for &node in members {
             // Nothing says which member of a cycle the cost went through.
-            self.covered[node] += Portion { is_estimate: members.len() > 1, value: 0.0 };
+            self.covered[node] += FractionalCost { is_estimate: members.len() > 1, value: 0.0 };
             self.covered[node] += here;
             let most = costs.inclusive(node).value as f64;
             self.covered[node].value = self.covered[node].value.min(most);
@@ -136,7 +139,7 @@ impl Propagation<'_> {
             for (far, cost) in self.onward(node) {
                 if topology.component_of(far) != component {
                     let is_divided = !is_all && cost.value < whole.value;
-                    self.pending[far] += Portion {
+                    self.pending[far] += FractionalCost {
                         value: here.value * cost.at_most(whole.value).value as f64
                             / whole.value as f64,
                         is_estimate: here.is_estimate || cost.is_estimate || is_divided,

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use crate::graph::{Direction, Topology};
 
-pub(in crate::analysis) struct Forest {
+pub(in crate::analysis) struct SpanningForest {
     /// The nodes that were reached, each after its parent.
     pub order: Vec<usize>,
     /// By node: the edge that reached it. A start has none.
     pub edge_to: Vec<Option<usize>>,
 }
 
-impl Forest {
+impl SpanningForest {
     /// By node: the range of depth-first numbers of the node and its descendants.
     pub(in crate::analysis) fn spans(
         &self,

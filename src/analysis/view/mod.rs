@@ -13,7 +13,7 @@ use bstr::ByteSlice;
 use crate::graph::{Amount, CallGraph, Costs, Direction};
 use crate::model::{Caveat, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
-use forest::Forest;
+use forest::SpanningForest;
 
 /// An event and its costs.
 pub struct Measure {
@@ -186,8 +186,8 @@ impl<'a> View<'a> {
         Some(Amount { value: recorded.min(most), is_estimate: !is_measured })
     }
 
-    /// Orders edges for the choice of a way. One that only re-enters is no way in, but where
-    /// that is not known, a cycle's members belong together.
+    /// The priority of an edge when the heaviest path is chosen. A call without a cost comes last if
+    /// it is known to re-enter a running function, and else first, to keep a cycle's members together.
     pub(in crate::analysis) fn rank(&self, cost: Option<Amount>) -> Option<u64> {
         cost.map(|cost| cost.value).or((!self.graph.measures_cycles()).then_some(u64::MAX))
     }
@@ -246,12 +246,12 @@ impl<'a> View<'a> {
     }
 
     /// For each node that can be reached from `starts`, the way that carries most cost.
-    pub(in crate::analysis) fn heaviest_ways(
+    pub(in crate::analysis) fn heaviest_paths(
         &self,
         starts: &[usize],
         direction: Direction,
-    ) -> Forest {
-        Forest::grow(self.graph.topology(), starts, direction, |edge| {
+    ) -> SpanningForest {
+        SpanningForest::grow(self.graph.topology(), starts, direction, |edge| {
             Some((self.rank(self.costs().edge(edge)), self.graph.edges()[edge].count))
         })
     }

@@ -6,21 +6,21 @@ use crate::model::{FunctionId, Stacks, Tally};
 
 /// What the records of one part give each function.
 pub(super) struct RecordedSelfCosts {
-    /// By event: the sum of all that was booked.
-    booked: Vec<u64>,
+    /// By event: the sum of all that was recorded.
+    recorded: Vec<u64>,
     functions: FxHashMap<FunctionId, Tally>,
 }
 
 impl RecordedSelfCosts {
     pub(super) fn new(totals: impl Iterator<Item = u64>) -> Self {
-        Self { booked: totals.collect(), functions: FxHashMap::default() }
+        Self { recorded: totals.collect(), functions: FxHashMap::default() }
     }
 
     /// Gives `function` what the totals of the part have grown by.
     pub(super) fn add_records(&mut self, function: FunctionId, totals: impl Iterator<Item = u64>) {
         let tally = self.functions.entry(function).or_default();
-        for (event, (booked, total)) in self.booked.iter_mut().zip(totals).enumerate() {
-            let growth = total - std::mem::replace(booked, total);
+        for (event, (recorded, total)) in self.recorded.iter_mut().zip(totals).enumerate() {
+            let growth = total - std::mem::replace(recorded, total);
             tally.add_cost(event, growth).expect("it is no more than the total");
         }
     }

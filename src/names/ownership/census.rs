@@ -9,7 +9,7 @@ use crate::model::Symbols;
 use crate::names::{Context, FunctionFamilies, is_nameless};
 
 #[derive(Clone, Default)]
-pub(super) struct Census<'a> {
+pub(super) struct ObjectSummary<'a> {
     nameless: FxHashSet<&'a [u8]>,
     has_names: bool,
     /// Whether any has lines of the user's.
@@ -17,7 +17,7 @@ pub(super) struct Census<'a> {
     has_c_library: bool,
 }
 
-impl<'a> Census<'a> {
+impl<'a> ObjectSummary<'a> {
     /// A linker adds about this many functions that Valgrind has no name for.
     const MOST_STUBS: usize = 8;
 

@@ -16,7 +16,7 @@ use super::{Context, FunctionFamilies, class_of, is_nameless, is_stand_in};
 use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
 use by_name::native_rule;
 use by_path::{Origin, Packages};
-use census::Census;
+use census::ObjectSummary;
 use languages::{Languages, is_evaluated};
 use lines::LineOwners;
 use namespaces::Namespaces;
@@ -81,7 +81,7 @@ impl Ownership {
         let languages = Languages::new(symbols, &families, &files);
         languages.claim_files(symbols, &mut files);
         let lines = LineOwners::of_all(symbols, parts, &files, &families);
-        let censuses = Census::of_objects(symbols, &families, &lines);
+        let censuses = ObjectSummary::of_objects(symbols, &families, &lines);
 
         let programs: FxHashSet<_> = parts.iter().filter_map(|it| it.header().program()).collect();
         let of_object = |object: ObjectId| {
@@ -141,7 +141,7 @@ struct Judge<'a> {
     symbols: &'a Symbols,
     files: &'a [Origin],
     objects: Vec<Option<Owner>>,
-    censuses: Vec<Census<'a>>,
+    censuses: Vec<ObjectSummary<'a>>,
     languages: Languages,
     namespaces: Namespaces,
 }

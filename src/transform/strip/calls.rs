@@ -62,7 +62,7 @@ pub(super) fn strip(
                 }
             }
         }
-        // However the shares came out, they stand for the calls that were measured.
+        // The total stays that of the measured calls, even if the shares do not add up to it.
         total.fill(0);
         if keeps_totals && calls.calls().try_for_each(|(_, it)| add_costs(&mut total, it)).is_ok() {
             builder.state_total(&total);
@@ -104,7 +104,7 @@ fn replace(
     let is_estimate = load.marks.contains(Marks::ESTIMATED_COST);
     let marks = call.marks | Marks::ESTIMATED_COST.when(is_estimate);
     let called = stand_ins.of(call.callee, &builder.symbols);
-    // Even without cost, the line stays the function's, so that it is judged alike next time.
+    // The line stays even without cost, since a later strip judges the function's owner by its lines.
     match stand_ins.charge {
         Charge::Caller => builder.add_cost(call.site, &[])?,
         _ => builder.add_call(Call { marks, ..Call::new(call.site, called, call.count) }, &[])?,

@@ -54,7 +54,9 @@ pub(super) fn without(
     for rows in rows.chunk_by(|a, b| a.caller == b.caller) {
         builder.enter(&open, rows[0].caller)?;
         builder.take_calls();
-        corrections.get(&rows[0].caller).into_iter().for_each(|it| builder.correct_total(it));
+        if let Some(correction) = corrections.get(&rows[0].caller) {
+            builder.correct_total(correction);
+        }
         for LoweredCall { call, costs, .. } in rows {
             match call.callee == discarded {
                 true => builder.add_cost(call.site, &[])?,

@@ -1,4 +1,4 @@
-//! The figures that a guess at callbacks makes estimates, beyond the calls that it yields.
+//! Which other calls and totals become estimates when the callers of a callback are guessed.
 
 use rustc_hash::FxHashSet;
 
@@ -8,15 +8,15 @@ use crate::graph::Uncalled;
 use crate::model::{FunctionId, Marks};
 use crate::names::FunctionFamilies;
 
-/// Views fold levels and contexts, so each function is known here by the head of its kin.
+/// Views fold levels and contexts, so each function is known here by the head of its family.
 pub(super) struct Doubts<'a> {
     families: &'a FunctionFamilies,
-    /// Those for which it is a guess what they call, and those that they may call.
+    /// The functions whose callbacks were guessed, and the callbacks that they may have.
     callers: FxHashSet<FunctionId>,
     callbacks: FxHashSet<FunctionId>,
     /// The members of cycles that a guess may have broken.
     in_broken_cycle: FxHashSet<FunctionId>,
-    /// Those whose total neither their callers nor their callees will add up to for certain.
+    /// The functions whose total is certain neither from their callers nor from their callees.
     unsettled: FxHashSet<FunctionId>,
 }
 

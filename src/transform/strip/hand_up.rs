@@ -15,11 +15,11 @@ use super::removed_cost::{CallShares, Destination, RemovedCost, Share};
 use crate::graph::Uncalled;
 use crate::model::{Call, FunctionId, Marks, Overflow, Symbols};
 
-/// Dividing every sink among all claimants takes their product in time and in output. Past this
-/// much of that in one part, a load with more than a few sinks is dealt out instead.
+/// Dividing the cost of every destination among all callers takes time and output in the product of
+/// their numbers. Past this much work in one part, each caller gets a few whole destinations instead.
 const FREE_WORK: usize = 200_000;
 const WORK_PER_EDGE: usize = 16;
-const FEW_SINKS: usize = 16;
+const FEW_DESTINATIONS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Shares {
@@ -74,9 +74,9 @@ pub(super) fn hand_up(
         }
         let entries: Vec<&Entry> = removed.entries(component).collect();
         let claimants = entries.len() + usize::from(uncalled.may_have_root(members));
-        // Each caller's sum is measured, but not how it divides among several sinks.
+        // Each caller's sum is measured, but not how it divides among several destinations.
         let work = claimants * load.shares().len();
-        let is_dealt = claimants > 1 && load.shares().len() > FEW_SINKS && work > work_left;
+        let is_dealt = claimants > 1 && load.shares().len() > FEW_DESTINATIONS && work > work_left;
         work_left -= if claimants > 1 && !is_dealt { work.min(work_left) } else { 0 };
         if owners[component] == Owners::Several && claimants > 1 || is_dealt {
             if load.has_callbacks() {
@@ -182,13 +182,13 @@ fn divide(
     Ok(portions)
 }
 
-/// The same portions, with each sink whole where it can be. Each claimant takes sinks until it has
+/// The same portions, with each destination whole where it can be. Each claimant takes destinations until it has
 /// its claim, and the largest gets what is left without a look at it.
 fn deal(mut load: RemovedCost, claims: &Claims) -> Result<Vec<RemovedCost>, Overflow> {
     let (event, weights) = claims.weights();
     let largest = (0..weights.len()).max_by_key(|&it| weights[it]).unwrap_or(0);
     let mut portions: Vec<RemovedCost> = weights.iter().map(|_| RemovedCost::default()).collect();
-    // Without its sinks, a portion would not know that they are a guess.
+    // Without its destinations, a portion would not know that they are a guess.
     portions.iter_mut().for_each(|portion| _ = portion.mark(load.marks()));
     let mut owed = 0_i128;
     for claimant in (0..weights.len()).filter(|&it| it != largest) {

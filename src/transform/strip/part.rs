@@ -1,4 +1,4 @@
-//! One part, and what is to go from it.
+//! One part, and which of its functions are removed.
 
 use super::Charge;
 use super::removals::Removals;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::graph::apportion;
 use crate::model::{Call, FileId, FunctionId, Marks, Overflow, Position, add_costs};
 
-/// A position without its address, which would make every sink larger.
+/// A position without its address, which would make every destination larger.
 pub(super) type Line = (FileId, u32);
 
 /// Where cost ends up. Callbacks sort first.
@@ -158,7 +158,7 @@ impl RemovedCost {
     }
 }
 
-/// A load that has arrived at kept code. There are many, so it takes no more room than it needs.
+/// The [`RemovedCost`] that one kept call gets. There are many, so it is a plain slice.
 #[derive(Default)]
 pub(super) struct CallShares {
     pub shares: Box<[(Destination, Share)]>,

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use super::Network;
-use crate::analysis::view::forest::Forest;
+use crate::analysis::view::forest::SpanningForest;
 use crate::graph::{Direction, apportion, claims_on};
 
 /// Each round of lowering calls visits every node and edge. This limits the visits of all rounds.
@@ -86,7 +86,7 @@ impl Network<'_> {
     /// that receive too little. Returns whether any surplus moved.
     fn lower_calls(&mut self, surpluses: &mut Surpluses) -> bool {
         let lacking: Vec<_> = (0..surpluses.len()).filter(|&node| surpluses[node] < 0).collect();
-        let forest = Forest::grow(self.topology, &lacking, Direction::Outgoing, |edge| {
+        let forest = SpanningForest::grow(self.topology, &lacking, Direction::Outgoing, |edge| {
             Some(self.arcs[edge].cost()).filter(|&cost| cost > 0 && self.topology.is_internal(edge))
         });
         let mut has_moved = false;
@@ -108,7 +108,7 @@ impl Network<'_> {
         };
         let hubs: Vec<usize> = topology.components().filter_map(largest_surplus).copied().collect();
         for (direction, sign) in [(Direction::Incoming, 1), (Direction::Outgoing, -1)] {
-            let forest = Forest::grow(topology, &hubs, direction, |edge| {
+            let forest = SpanningForest::grow(topology, &hubs, direction, |edge| {
                 let arc = &self.arcs[edge];
                 topology.is_internal(edge).then_some((arc.cost(), arc.count))
             });
@@ -139,7 +139,7 @@ impl Network<'_> {
 }
 
 /// Each node with the edge that reached it, children before their parent.
-fn children_first(forest: &Forest) -> impl Iterator<Item = (usize, usize)> {
+fn children_first(forest: &SpanningForest) -> impl Iterator<Item = (usize, usize)> {
     forest.order.iter().rev().filter_map(|&node| Some((node, forest.edge_to[node]?)))
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Repeat, TreeOptions, TreeRow};
 use crate::analysis::View;
-use crate::analysis::view::forest::Forest;
+use crate::analysis::view::forest::SpanningForest;
 use crate::graph::{Amount, Direction};
 
 pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRow> {
@@ -66,7 +66,7 @@ pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRo
 /// Works out the cost, the order and the row of each edge.
 struct EdgeRows<'a> {
     view: &'a View<'a>,
-    forest: Forest,
+    forest: SpanningForest,
     /// By node: its total, plus the totals of the members of its cycle that are expanded below it.
     below: Vec<u64>,
     spans: Vec<Range<usize>>,
@@ -75,7 +75,7 @@ struct EdgeRows<'a> {
 impl<'a> EdgeRows<'a> {
     fn new(view: &'a View<'a>, starts: &[usize]) -> Self {
         let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
-        let forest = Forest::grow(topology, starts, Direction::Outgoing, |edge| {
+        let forest = SpanningForest::grow(topology, starts, Direction::Outgoing, |edge| {
             let estimate = view.recursion_cost(edge).map(|cost| cost.value);
             Some((view.rank(costs.edge(edge))?, estimate, graph.edges()[edge].count))
         });

@@ -16,7 +16,7 @@ use super::lines::{SitePair, pair_sites};
 use super::sampled;
 use super::sampled::Blame;
 use crate::analysis::Diff;
-use crate::analysis::view::forest::Forest;
+use crate::analysis::view::forest::SpanningForest;
 use crate::graph::{Direction, Topology};
 use crate::model::IndexMap;
 use crate::names::Owner;
@@ -221,7 +221,7 @@ impl Terms {
             view.owner(node) == Owner::User
         };
         let users: Vec<_> = (0..self.subjects.len()).filter(is_users).collect();
-        let forest = Forest::grow(&self.topology, &users, Direction::Outgoing, |link| {
+        let forest = SpanningForest::grow(&self.topology, &users, Direction::Outgoing, |link| {
             let PairedCall { costs: [old, new], expected, .. } = self.links[link];
             Some(((new - expected).abs() as u128, (expected - old).abs() as u128, new as u128))
         });

@@ -1,7 +1,7 @@
 //! The records of some functions as text, with gaps for the names.
 //!
 //! The id of a name depends on all output before it. The rest can be formatted on any thread. So an
-//! [`OutputChunk`] notes a [`Mention`] for each gap, and the writer fills the gaps in order.
+//! [`OutputChunk`] notes a [`NameReference`] for each gap, and the writer fills the gaps in order.
 
 use super::text::Text;
 use crate::formats::callgrind::{
@@ -15,7 +15,7 @@ use crate::names::Context;
 
 /// The lines that a gap stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Mention {
+pub(super) enum NameReference {
     Function(FunctionId),
     InlinedFile(FileId),
     Callee(FunctionId),
@@ -28,7 +28,7 @@ pub(super) struct OutputChunk<'a> {
     positions: Positions,
     pub text: Text,
     /// Each with its place in `text`.
-    pub gaps: Vec<(usize, Mention)>,
+    pub gaps: Vec<(usize, NameReference)>,
 }
 
 impl<'a> OutputChunk<'a> {
@@ -42,7 +42,7 @@ impl<'a> OutputChunk<'a> {
 
     pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
         for &(function, body) in bodies {
-            self.mention(Mention::Function(function));
+            self.mention(NameReference::Function(function));
             if let Some(correction) = part.correction(function) {
                 self.write_total(function, body, correction);
             }
@@ -51,7 +51,7 @@ impl<'a> OutputChunk<'a> {
         self
     }
 
-    fn mention(&mut self, mention: Mention) {
+    fn mention(&mut self, mention: NameReference) {
         self.gaps.push((self.text.bytes().len(), mention));
     }
 
@@ -83,7 +83,7 @@ impl<'a> OutputChunk<'a> {
         let mut jumps = jumps.into_iter().peekable();
         for file in files {
             if file != own_file {
-                self.mention(Mention::InlinedFile(file));
+                self.mention(NameReference::InlinedFile(file));
             }
             body.visit_costs(file, |at, costs| {
                 self.text.position(self.positions, at.address, at.line).costs(costs);
@@ -109,7 +109,7 @@ impl<'a> OutputChunk<'a> {
             }
             self.text.add("\n");
         }
-        self.mention(Mention::Callee(call.callee));
+        self.mention(NameReference::Callee(call.callee));
         self.text.add("calls=").number(call.count).add(" ");
         self.text.position(self.positions, call.target_address, call.target_line).add("\n");
         self.text.position(self.positions, call.site.address, call.site.line).costs(costs);
@@ -117,7 +117,7 @@ impl<'a> OutputChunk<'a> {
 
     fn write_jump(&mut self, jump: &Jump) {
         if jump.target.file != jump.source.file {
-            self.mention(Mention::JumpFile(jump.target.file));
+            self.mention(NameReference::JumpFile(jump.target.file));
         }
         match jump.executed {
             Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),

@@ -17,7 +17,7 @@ use crate::graph::CallGraph;
 use crate::model::{
     Body, Call, CanonicalOrder, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols,
 };
-use chunk::{Mention, OutputChunk};
+use chunk::{NameReference, OutputChunk};
 use header::write_header;
 use ids::Ids;
 use text::Text;
@@ -97,7 +97,7 @@ impl<'a> Writer<'a> {
             |bodies| OutputChunk::new(symbols, &order, positions).with_functions(part, bodies);
         let mut partly_called = None;
         let mut write = |chunk| {
-            // The other cores are spelling ahead by now, and this one has freed memory to reuse.
+            // Worker threads are already formatting the next functions, so this thread is free.
             partly_called.get_or_insert_with(|| CallGraph::new(part).partly_called());
             self.fill_in(chunk);
             self.text.pass_on_if_long(output)
@@ -117,18 +117,18 @@ impl<'a> Writer<'a> {
             self.text.add_bytes(&text.bytes()[done..place]);
             done = place;
             match mention {
-                Mention::Function(function) => self.start_function(function),
-                Mention::InlinedFile(file) => {
+                NameReference::Function(function) => self.start_function(function),
+                NameReference::InlinedFile(file) => {
                     self.name_file("fi=", file);
                     self.file = None;
                 }
-                Mention::Callee(id) => {
+                NameReference::Callee(id) => {
                     let callee = self.symbols.function(id);
                     self.name_object("cob=", callee.object);
                     self.name_file("cfi=", callee.file);
                     self.name_function("cfn=", id);
                 }
-                Mention::JumpFile(file) => self.name_file("jfi=", file),
+                NameReference::JumpFile(file) => self.name_file("jfi=", file),
             }
         }
         self.text.add_bytes(&text.bytes()[done..]);

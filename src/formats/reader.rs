@@ -14,8 +14,9 @@ use crate::model::{Builder, Overflow, Profile};
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
 ///
-/// With [`Grouping::Sum`] this merges them. The order and grouping of such merges change no cost,
-/// and memory follows the number of distinct positions, not the length of the inputs.
+/// With [`Grouping::Sum`](crate::model::Grouping::Sum) this merges them. The order and grouping of
+/// such merges change no cost, and memory follows the number of distinct positions, not the length
+/// of the inputs.
 ///
 /// ```
 /// use callgrind_tools::formats::{Input, ReadOptions, Reader};

@@ -55,8 +55,7 @@ impl<'a> Diff<'a> {
         let callers = FxHashSet::from_iter(calls.map(|edge| graph.edges()[edge].caller));
         let mut in_both = self.changes.iter().filter_map(|change| change.old.zip(change.new));
         let caller = in_both.find(|(old, new)| {
-            callers.contains(&old.node)
-                && 2 * self.difference(old.own, new.own) as i128 >= own.into()
+            callers.contains(&old.node) && 2 * self.difference(old.own, new.own) >= own.into()
         });
         caller.map(|(_, new)| new.node)
     }

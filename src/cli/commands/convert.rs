@@ -46,7 +46,7 @@ impl AnyToCallgrind {
     }
 }
 
-/// Convert an OProfile report into one callgrind file per program: oprof.out.<program>
+/// Convert an OProfile report into one callgrind file per program: oprof.out.PROGRAM
 #[derive(Parser)]
 #[command(name = "op2callgrind", after_help = "Example:\n  opreport -gdf | op2callgrind")]
 pub struct OpToCallgrind {

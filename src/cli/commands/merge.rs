@@ -37,12 +37,12 @@ impl Merge {
         if let Some(list) = &self.files_from {
             self.inputs.add_listed(list, console)?;
         }
-        let mut reading = ReadOptions::default();
-        reading.grouping = match self.keep_parts {
+        let grouping = match self.keep_parts {
             true => Grouping::Parts,
             false if self.destination.is_per_program() => Grouping::Programs,
             false => Grouping::Sum,
         };
+        let mut reading = ReadOptions { grouping, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut reading);
         let read =
             |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);

@@ -12,10 +12,11 @@ pub(in crate::formats) enum Compression {
     Gzip,
 }
 
+/// A stream with the bytes that were read from it put back in front.
+type Rewound<R> = Chain<Cursor<Vec<u8>>, R>;
+
 /// How a stream is packed, and the stream from its start again.
-pub(in crate::formats) fn sniff<R: Read>(
-    mut source: R,
-) -> io::Result<(Compression, Chain<Cursor<Vec<u8>>, R>)> {
+pub(in crate::formats) fn sniff<R: Read>(mut source: R) -> io::Result<(Compression, Rewound<R>)> {
     let mut start = Vec::new();
     source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
     let compression = if start == MAGIC { Compression::Gzip } else { Compression::None };

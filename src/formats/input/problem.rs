@@ -36,7 +36,7 @@ pub enum Cause {
     /// There is nothing but white space.
     #[error("the input is empty")]
     Empty,
-    /// The content is in none of the [formats](super::Format::ALL).
+    /// The content is in none of the [formats](crate::formats::Format::ALL).
     #[error("this is no profile in a known format")]
     Unrecognised,
     /// The content breaks the rules of its format, or is a form of it that cannot be read.

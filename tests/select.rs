@@ -286,8 +286,8 @@ fn shares_stay_marked_in_a_diff_a_list_of_parts_and_a_pprof_file() {
         .and("new", PAIRS.replace("31 5", "31 15").replace("21 10", "21 20"));
     assert_has(&shell.ok("callgrind-diff --focus alloc old new").out, "~10  ");
     assert_has(
-        &shell.ok("callgrind-report --ignore alloc --function clear --list-parts old").out,
-        "~15 ",
+        &shell.ok("callgrind-report --ignore alloc --function again --list-parts old").out,
+        "~10 ",
     );
     assert!(shell.report("callgrind2pprof --focus alloc old").get("clear").self_is_estimate);
 }

@@ -1,4 +1,4 @@
-//! `callgrind-split`: view_args the pieces, and listing or writing them.
+//! `callgrind-split`: naming the pieces, and listing or writing them.
 
 use std::path::PathBuf;
 

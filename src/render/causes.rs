@@ -4,7 +4,7 @@ use super::figures::{marked, separated, times};
 use super::site::{Quote, at_site};
 use crate::analysis::{Bound, Cause, Causes, ChangeKind, Check, Diff, View};
 use crate::graph::Amount;
-use crate::names::printable;
+use crate::names::{IDLE, printable};
 
 pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let label = |(view, node): (&View, usize)| quote(&view.labels([node]).concat());
@@ -70,7 +70,13 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes) -> Vec<String> {
     };
     let shares = "These causes rest on costs and counts that the selection has estimated.";
     let shares = (diff.has_shares() && !causes.named.is_empty()).then(|| shares.into());
-    noise.into_iter().chain(rest).chain(shares).collect()
+    let is_idle = |(view, node): (&View, usize)| view.name(node) == IDLE.as_bytes();
+    let idle = causes.named.iter().any(|cause| is_idle(cause.function)).then(|| {
+        format!(
+            "{IDLE} is time in which nothing ran. To compare only the work, add --ignore '{IDLE}'."
+        )
+    });
+    noise.into_iter().chain(rest).chain(shares).chain(idle).collect()
 }
 
 /// One sentence on whether a limit is kept. Set `shows_event` if several events are checked.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use callgrind_tools::formats::{Format, Input};
 
+use crate::samples::{groups, map};
 use crate::support::{Report, SHOP, Shell, assert_has, assert_lacks, sample, sh};
 
 const CPU: &str = "samples/modern/catalog-cpu.pb.gz";
@@ -282,4 +283,60 @@ fn selections_in_a_fresh_recording_of_the_go_compiler_have_pprofs_figures() {
         assert!(expected.len() > 20, "{theirs}");
         assert_eq!(figures(&shell, &ours, "cpu"), expected, "{ours}");
     }
+}
+
+#[test]
+fn labels_are_named_selected_and_grouped_also_after_filters() {
+    // A sample of `main`, with texts of the table of strings as keys and values.
+    let sample = |cost, labels: &[(i64, u64, i64)]| {
+        let labels = labels
+            .iter()
+            .flat_map(|&(key, tag, value)| field(3, &numbers(&[(1, key), (tag, value)])));
+        field(2, &[numbers(&[(1, 1), (2, 1), (2, cost)]), labels.collect()].concat())
+    };
+    let (text, number) = (2, 3);
+    let samples = [
+        sample(1, &[(6, text, 7)]),
+        sample(20, &[(6, text, 8), (3, number, 64)]),
+        sample(300, &[(6, text, 7), (3, number, 64)]),
+        sample(4000, &[]),
+    ];
+    let shell = Shell::with("in", profile(&samples));
+    for pipe in
+        ["cat in", "callgrind-strip in", "callgrind-merge in", "any2callgrind in | callgrind2pprof"]
+    {
+        assert_has(&shell.ok(&format!("{pipe} | callgrind-report")).out, "labels: bytes, main");
+        let rows = groups(&shell, &format!("{pipe} | callgrind-report --json --group label:main"));
+        assert_eq!(rows, map([("(none)", 4000), ("inner", 20), ("outer", 301)]), "{pipe}");
+        for (options, total) in [
+            ("main=outer", 301),
+            ("main=outer --label 'main=in*'", 321),
+            ("main=outer --label bytes=64", 300),
+        ] {
+            assert_eq!(
+                shell.report(&format!("{pipe} | callgrind-merge --label {options}")).totals[0],
+                total
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn fresh_labels_are_selected_as_by_pprofs_tagfocus() {
+    let shell = Shell::new();
+    shell.ok("GOCACHE=$PWD/cache go run samples/timeline/programs/routes.go cpu
+        any2callgrind cpu | callgrind-strip --drop-function none -q | callgrind2pprof -o ours");
+    for label in ["route=/cart", "route=/search", "tenant=b"] {
+        let expected = top(&shell, &format!("-tagfocus={label} cpu"), "cpu", "ns");
+        assert!(expected.len() > 10);
+        assert_eq!(figures(&shell, &format!("--label {label} cpu"), "cpu"), expected);
+        assert_eq!(top(&shell, &format!("-tagfocus={label} ours"), "cpu", "ns"), expected);
+        let stripped =
+            shell.report(&format!("callgrind-strip cpu | callgrind-merge --label {label}"));
+        assert_eq!(stripped.totals[0], expected.values().map(|it| it.0).sum::<u64>());
+    }
+    shell.ok("callgrind2pprof samples/timeline/depot.txt.gz -o threads");
+    let of_thread = top(&shell, "-tagfocus=thread=worker-2 threads", "cpu-clock", "ns");
+    assert!(of_thread.contains_key("rebuild_index") && !of_thread.contains_key("compact"));
 }

@@ -19,10 +19,6 @@ fn report(shell: &Shell, options: &str) -> Report {
     Report::from_json(&shell.ok(&format!("callgrind-report --json {options}")).out)
 }
 
-fn json_of(shell: &Shell, script: &str) -> Value {
-    serde_json::from_str(&shell.ok(script).out).unwrap()
-}
-
 #[test]
 fn stacks_are_selected_exactly() {
     assert_eq!(folded("--focus x"), "main;a;x 1\nmain;b;x 4000\n");
@@ -41,7 +37,7 @@ fn every_filter_and_view_selects_and_says_so() {
         for filter in filters() {
             shell.ok(&format!("{filter} in --focus a --hide y > out"));
             assert_has(&shell.ok("cat out").out, "desc: Selected: focus a, hide y\n");
-            let report = json_of(&shell, "callgrind-report --json out");
+            let report = shell.json("callgrind-report --json out");
             assert_eq!(
                 (&report["totals"], &report["whole"]),
                 (&json!([321]), &json!([54_321])),
@@ -205,7 +201,7 @@ fn a_function_that_was_removed_or_left_out_is_not_called_unknown() {
 fn the_selection_comes_before_mine() {
     let total = Report::of(&format!("callgrind-merge --focus malloc {SHOP}")).totals;
     let script = format!("callgrind-report --json --mine --focus malloc --lines {SHOP}");
-    let report = json_of(&Shell::new(), &script);
+    let report = Shell::new().json(&script);
     assert_eq!(report["totals"], json!(total));
     let lines = report["lines"].as_array().unwrap().iter();
     let places = lines.map(|line| format!("{}:{}", line["file"].as_str().unwrap(), line["line"]));
@@ -236,7 +232,7 @@ fn sums_of_selections_add_up_their_wholes_in_the_finer_unit() {
     let shell = Shell::with("ms", profile("ms")).and("us", profile("us"));
     shell.ok("callgrind-merge --focus a ms > 1; callgrind-merge --focus a us > 2");
     for files in ["1 2", "2 1", "ms us --focus a"] {
-        let report = json_of(&shell, &format!("callgrind-report --json {files}"));
+        let report = shell.json(&format!("callgrind-report --json {files}"));
         assert_eq!(
             (&report["totals"], &report["whole"]),
             (&json!([2002]), &json!([7007])),
@@ -248,7 +244,7 @@ fn sums_of_selections_add_up_their_wholes_in_the_finer_unit() {
 #[test]
 fn a_diff_selects_on_both_sides_and_passes_no_limit_without_its_focus() {
     let shell = Shell::with("old", STACKS).and("new", format!("{STACKS}main;a;fresh 321\n"));
-    let diff = json_of(&shell, "callgrind-diff --json --focus a old new");
+    let diff = shell.json("callgrind-diff --json --focus a old new");
     let figures =
         ["old_total", "new_total", "old_whole", "new_whole"].map(|field| diff[field].clone());
     assert_eq!(figures, [321, 642, 54_321, 54_642].map(Value::from));
@@ -301,7 +297,7 @@ fn no_limit_passes_between_different_selections() {
 #[test]
 fn a_total_that_the_self_costs_cannot_reach_is_marked() {
     let script = "callgrind-report --json --focus 'Object#main' samples/modern/feed.stackprof.gz";
-    assert_eq!(json_of(&Shell::new(), script)["total_is_estimate"], true);
+    assert_eq!(Shell::new().json(script)["total_is_estimate"], true);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod diff;
 mod page;
 mod picture;
 mod tables;
+mod timeline;
 mod view;
 mod why;
 
@@ -15,7 +16,7 @@ pub use annotate::lines::{CostlyLine, costly_lines};
 pub use annotate::source::{LineCall, LineCosts, SourceFile, source_files};
 pub use call_tree::paths::Paths;
 pub use call_tree::rows::{Repeat, TreeOptions, TreeRow, tree};
-pub use call_tree::samples::Samples;
+pub use call_tree::whole_stacks::WholeStacks;
 pub use diff::{
     Bound, Cause, Causes, Change, ChangeKind, Check, CostLimit, Diff, Figures, GroupChange,
     Obstacle, Side,
@@ -25,7 +26,9 @@ pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
 pub use picture::shapes::{Link, Shape};
 pub use tables::groups::{Group, GroupBy, groups};
+pub use tables::labels::{GroupKey, NO_VALUE, groups_of_samples};
 pub use tables::parts::{PartSummary, summarise_parts};
+pub use timeline::{Axis, Lane, Phase, Timeline};
 pub use view::coverage::FractionalCost;
 pub use view::site::Site;
 pub use view::start_up::StartUp;

@@ -136,6 +136,7 @@ impl Loader {
         console: &mut Console,
     ) -> Outcome<Profile> {
         options.symfs = options.symfs.or(self.symfs.clone());
+        options.has_several_files = files.len() > 1;
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };
         let size = files.iter().filter_map(|path| fs::metadata(path).ok()).map(|file| file.len());

@@ -12,6 +12,7 @@ mod load;
 mod mine;
 mod options;
 mod output;
+mod parted;
 mod pipeline;
 mod replacing;
 mod select;
@@ -30,7 +31,7 @@ use destination::Destination;
 pub use failure::Failure;
 use load::{Extent, Inputs, Loader};
 use mine::Mine;
-use options::{Folding, choice, group, pattern, percentage};
+use options::{FilterFolding, Folding, choice, group, group_key, pattern, percentage};
 use output::Output;
 use pipeline::Pipeline;
 use select::SelectArgs;
@@ -67,7 +68,8 @@ pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode
     let common = Common::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut console = Console::new(command.get_name(), common.quiet, common.strict);
     let outcome = match common.generate {
-        Some(what) => generate(what, command.clone(), &mut console),
+        // `--help` must fit a screen, so it names some options only in the line of another.
+        Some(what) => generate(what, command.clone().mut_args(|arg| arg.hide(false)), &mut console),
         None => {
             main(O::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &mut console)
         }

@@ -1,9 +1,9 @@
 //! Values that the options of several commands take.
 
-use clap::ValueEnum;
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
-use crate::analysis::GroupBy;
+use crate::analysis::{GroupBy, GroupKey};
 use crate::formats::{Format, ReadOptions};
 use crate::model::Detail;
 use crate::names::Pattern;
@@ -16,23 +16,38 @@ pub enum Folding {
     Templates,
     Addresses,
     Stacks,
+    Time,
+    Labels,
     None,
 }
 
 impl Folding {
-    /// For the views. Merge has addresses to fold as well.
-    pub(super) const HELP: &str = "Join recursion (f'2 with f), contexts (f'g with f), templates \
-        (f<T> with f) or none; or drop stacks [default: recursion,contexts]";
+    pub(super) const HELP: &str =
+        "Join recursion and contexts (the default), templates, none; drop stacks";
+    pub(super) const HELP_FOR_FILTERS: &str = "Join recursion (f'2 with f), contexts (f'g with f), \
+        templates or addresses; or drop stacks, time or labels [default: none]";
 
     pub fn apply(foldings: &[Self], options: &mut ReadOptions) {
         options.fold.recursion = foldings.contains(&Self::Recursion);
         options.fold.contexts = foldings.contains(&Self::Contexts);
         options.fold.templates = foldings.contains(&Self::Templates);
         options.drop_stacks = foldings.contains(&Self::Stacks);
+        let mut samples = options.sample_detail();
+        samples.times &= !foldings.contains(&Self::Time);
+        samples.labels &= !foldings.contains(&Self::Labels);
+        samples.threads &= !foldings.contains(&Self::Labels);
+        options.samples = Some(samples);
         if foldings.contains(&Self::Addresses) && options.detail == Detail::Instruction {
             options.detail = Detail::Line;
         }
     }
+}
+
+#[derive(Args)]
+pub struct FilterFolding {
+    #[arg(long, value_name = "LIST", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(help = Folding::HELP_FOR_FILTERS)]
+    pub(super) fold: Vec<Folding>,
 }
 
 /// One of these words, which stands for its value.
@@ -44,9 +59,26 @@ pub fn choice<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.iter().map(|it| it.0)).try_map(value)
 }
 
+const CODE_GROUPS: &[(&str, GroupBy)] = &[
+    ("package", GroupBy::Package),
+    ("object", GroupBy::Object),
+    ("file", GroupBy::File),
+    ("class", GroupBy::Class),
+];
+
 pub fn group() -> impl TypedValueParser<Value = GroupBy> {
-    use GroupBy::{Class, File, Object, Package};
-    choice(&[("package", Package), ("object", Object), ("file", File), ("class", Class)])
+    choice(CODE_GROUPS)
+}
+
+/// As [`group`], and also `thread` and `label:KEY`.
+pub fn group_key(text: &str) -> Result<GroupKey, &'static str> {
+    match (text, text.strip_prefix("label:")) {
+        ("thread", _) => Ok(GroupKey::Thread),
+        (_, Some(key)) if !key.is_empty() => Ok(GroupKey::Label(key.into())),
+        _ => (CODE_GROUPS.iter().find(|(word, _)| *word == text))
+            .map(|&(_, by)| GroupKey::Code(by))
+            .ok_or("expected package, object, file, class, thread or label:KEY"),
+    }
 }
 
 /// Whose a function is depends on all its lines.

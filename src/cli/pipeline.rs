@@ -3,7 +3,7 @@
 use super::console::LeftOut;
 use super::mine::tell_about;
 use super::select::{Misses, has_cost};
-use super::{Console, Outcome};
+use super::{Console, Extent, Failure, Outcome};
 use crate::formats::ReadOptions;
 use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
 use crate::names::Fold;
@@ -64,15 +64,17 @@ impl Pipeline {
             // The reader folds as it goes, which takes far less memory.
             return Ok((read(options, console)?, Misses::default()));
         }
-        let Narrowed { profile, strip, misses } =
-            self.select(read(self.unfolded(&options), console)?)?;
+        let unfolded = self.unfolded(&options);
+        let is_grouped_alike = (unfolded.grouping, unfolded.sample_detail())
+            == (options.grouping, options.sample_detail());
+        let Narrowed { profile, strip, misses } = self.select(read(unfolded, console)?)?;
         let (profile, removed) = match strip {
             Some(plan) => {
                 let stripped = plan.apply(profile)?;
                 tell_about(&stripped, console);
                 (stripped.profile, stripped.removed)
             }
-            None if is_folded(&profile, &options) => {
+            None if is_grouped_alike && is_folded(&profile, &options) => {
                 console.left_out =
                     Some(LeftOut { symbols: profile.symbols.clone(), removed: Vec::new() });
                 return Ok((profile, misses));
@@ -94,16 +96,31 @@ impl Pipeline {
     pub(super) fn unfolded(&self, options: &ReadOptions) -> ReadOptions {
         let mut unfolded =
             ReadOptions { fold: Fold::default(), drop_stacks: false, ..options.clone() };
-        if self.strip.is_some() {
+        let filter = &self.select.samples;
+        unfolded.samples = Some(options.sample_detail().union(filter.detail()));
+        if !filter.parts.is_empty() {
+            (unfolded.grouping, unfolded.sampled_grouping) = (Grouping::Parts, None);
+        } else if self.strip.is_some() || filter.detail().threads {
             unfolded.grouping = Grouping::Parts;
-            if options.detail == Detail::Function {
-                unfolded.detail = Detail::Line;
-            }
+            unfolded.sampled_grouping = match options.sampled_grouping.unwrap_or(options.grouping) {
+                // Whose code is whose depends on the programs.
+                Grouping::Sum if self.strip.is_some() => Some(Grouping::Programs),
+                grouping => Some(grouping),
+            };
+        }
+        if self.strip.is_some() && options.detail == Detail::Function {
+            unfolded.detail = Detail::Line;
         }
         unfolded
     }
 
+    /// `--part` counts rows as `--list-parts` does, which reads whole runs.
+    pub(super) fn extent(&self, usual: Extent) -> Extent {
+        if self.select.samples.parts.is_empty() { usual } else { Extent::WholeRuns }
+    }
+
     pub(super) fn select(&self, mut profile: Profile) -> Outcome<Narrowed> {
+        self.select.samples.check(&profile.parts).map_err(Failure::new)?;
         let had_cost = has_cost(&profile);
         let selection =
             (!self.select.is_empty()).then(|| Selection::new(&mut profile, &self.select));
@@ -131,6 +148,6 @@ fn is_folded(Profile { symbols, parts }: &Profile, options: &ReadOptions) -> boo
 
 /// What a reader with these options would have folded.
 pub(super) fn folding(options: &ReadOptions) -> FoldOptions {
-    let &ReadOptions { fold, detail, grouping, drop_stacks, .. } = options;
-    FoldOptions { fold, detail, grouping, drop_stacks }
+    let &ReadOptions { fold, detail, grouping, drop_stacks, samples, .. } = options;
+    FoldOptions { fold, detail, grouping, drop_stacks, samples }
 }

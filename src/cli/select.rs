@@ -1,11 +1,16 @@
-//! `--focus`, `--ignore` and `--hide`, and what there is to say about a selection.
+//! The options that select, and what there is to say about a selection.
 
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use bstr::{BString, ByteSlice};
 use clap::Args;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::{Console, pattern};
-use crate::model::Profile;
+use crate::model::{Part, Profile};
 use crate::names::Pattern;
-use crate::transform::SelectOptions;
+use crate::transform::{SampleFilter, SelectOptions, TimeRange};
 
 #[derive(Args)]
 pub struct SelectArgs {
@@ -18,6 +23,33 @@ pub struct SelectArgs {
     /// Remove these functions, and charge their cost to their callers
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     hide: Vec<Pattern>,
+    /// Keep only these threads, by name or id
+    #[arg(long, value_name = "PATTERN", value_parser = pattern())]
+    thread: Vec<Pattern>,
+    /// Keep only this time since the first sample: 1.2s..1.4s, 300ms..
+    #[arg(long, value_name = "FROM..TO", value_parser = TimeRange::from_str)]
+    time: Vec<TimeRange>,
+    /// Keep only samples with such a label: KEY=PATTERN
+    #[arg(long, value_name = "LABEL", value_parser = label())]
+    label: Vec<(BString, Pattern)>,
+    /// Keep only these rows of --list-parts: 3,25-33
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = rows)]
+    part: Vec<RangeInclusive<usize>>,
+}
+
+fn label() -> impl TypedValueParser<Value = (BString, Pattern)> {
+    OsStringValueParser::new().try_map(|text| match text.as_encoded_bytes().split_once_str("=") {
+        Some((key @ [_, ..], pattern)) => Ok((key.into(), Pattern::new(pattern))),
+        _ => Err("expected KEY=PATTERN, such as 'route=/cart*'"),
+    })
+}
+
+fn rows(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a row of --list-parts, from 1, or a range such as 25-33"),
+    }
 }
 
 impl SelectArgs {
@@ -26,6 +58,12 @@ impl SelectArgs {
             focus: self.focus.clone(),
             ignore: self.ignore.clone(),
             hide: self.hide.clone(),
+            samples: SampleFilter {
+                parts: self.part.clone(),
+                threads: self.thread.clone(),
+                times: self.time.clone(),
+                labels: self.label.clone(),
+            },
         }
     }
 }
@@ -62,5 +100,5 @@ impl Misses {
 }
 
 pub(super) fn has_cost(profile: &Profile) -> bool {
-    profile.parts.iter().flat_map(|part| part.totals()).any(|&total| total > 0)
+    profile.parts.iter().any(Part::has_cost)
 }

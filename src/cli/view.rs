@@ -10,7 +10,9 @@ use super::{
 };
 use crate::analysis::View;
 use crate::formats::ReadOptions;
-use crate::model::{Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile};
+use crate::model::{
+    Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile, SampleDetail,
+};
 use crate::names::{Fold, Pattern, printable};
 
 #[derive(Args)]
@@ -29,7 +31,8 @@ pub struct ViewArgs {
 
 impl ViewArgs {
     pub(super) fn options(&self, detail: Detail) -> ReadOptions {
-        let mut options = ReadOptions { detail, grouping: Grouping::Sum, ..ReadOptions::default() };
+        let (grouping, samples) = (Grouping::Sum, Some(SampleDetail::NONE));
+        let mut options = ReadOptions { detail, grouping, samples, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut options);
         options
     }
@@ -41,8 +44,10 @@ impl ViewArgs {
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<ManuallyDrop<Profile>> {
-        let read = |options, console: &mut _| inputs.load(extent, options, console);
-        with_a_part(self.pipeline().run(options, console, read)?)
+        let pipeline = self.pipeline();
+        let read =
+            |options, console: &mut _| inputs.load(pipeline.extent(extent), options, console);
+        with_a_part(pipeline.run(options, console, read)?)
     }
 
     pub(super) fn pipeline(&self) -> Pipeline {

@@ -80,6 +80,7 @@ impl FileReader {
         let failed = |error: Error| FileError(path.into(), error);
         let bytes =
             |input: Input| input.into_stream().into_bytes().map_err(|error| failed(error.into()));
+        self.reader.state.builder.input = Some(path.into());
         let is_data = self.awaits(input.content());
         let warnings = match (input.content(), self.program.as_mut().filter(|_| is_data)) {
             (_, Some(program)) => {

@@ -10,7 +10,7 @@ use super::input::state::ReadState;
 use super::reports::gmon;
 use super::sampled::perf_data;
 use super::{Cause, Content, Error, Executable, Input, Warning};
-use crate::model::{Builder, Overflow, Profile};
+use crate::model::{Builder, Overflow, Profile, SampleDetail};
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
 ///
@@ -40,7 +40,9 @@ impl Reader {
     /// A reader that has read nothing yet.
     pub fn new(options: ReadOptions) -> Self {
         let mut builder = Builder::new(options.detail, options.grouping);
+        builder.sample_detail = options.sample_detail();
         if options.drop_stacks {
+            builder.sample_detail = SampleDetail::NONE;
             builder.ignore_stacks();
         }
         Self {

@@ -67,10 +67,14 @@ impl fmt::Display for Dumps {
 }
 
 impl Header {
+    /// By process.
+    pub(super) fn dumps(&self) -> impl Iterator<Item = (u64, Dumps)> {
+        self.notes(Topic::Dumps).filter_map(|note| Dumps::parse(note))
+    }
+
     /// The dumps of each run that it holds only in part, in an order that ignores the process ids.
     pub(crate) fn partial_runs(&self) -> Vec<Dumps> {
-        let notes = self.notes(Topic::Dumps).filter_map(|note| Dumps::parse(note));
-        let mut runs: Vec<_> = notes.map(|(_, dumps)| dumps).collect();
+        let mut runs: Vec<_> = self.dumps().map(|(_, dumps)| dumps).collect();
         runs.sort();
         runs
     }
@@ -78,9 +82,7 @@ impl Header {
     /// Adds dumps by their process. It leaves one note for each run that is not whole.
     pub(super) fn add_dumps(&mut self, more: Vec<(u64, Dumps)>) {
         let mut runs: BTreeMap<u64, Dumps> = BTreeMap::new();
-        for (process, dumps) in
-            self.notes(Topic::Dumps).filter_map(|note| Dumps::parse(note)).chain(more)
-        {
+        for (process, dumps) in self.dumps().chain(more) {
             runs.entry(process).or_default().absorb(dumps);
         }
         runs.retain(|_, dumps| !dumps.is_whole_run());

@@ -1,5 +1,8 @@
 //! What a part says about itself, and how the headers of several parts combine.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use bstr::{BStr, BString, ByteSlice};
 
 use super::{DerivedEvent, Event, Positions};
@@ -29,6 +32,10 @@ pub struct Header {
     pub derived: Vec<DerivedEvent>,
     /// By event: the cost that selections have left out. It is empty if there were none.
     pub(crate) unselected: Vec<u64>,
+    /// The file that it was read from. It is not stored.
+    pub(crate) file: Option<Arc<Path>>,
+    /// Its row in the list of all parts, from 1, once a selection may have dropped others.
+    pub(crate) row: Option<usize>,
 }
 
 impl Header {
@@ -71,6 +78,8 @@ impl Header {
         self.process = self.process.filter(|_| self.process == other.process);
         self.thread = self.thread.filter(|_| self.thread == other.thread);
         self.dump = self.dump.filter(|_| self.dump == other.dump);
+        self.file.take_if(|file| Some(&*file) != other.file.as_ref());
+        self.row = None;
 
         self.unite_descriptions(&other.descriptions);
 

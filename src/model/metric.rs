@@ -38,6 +38,19 @@ impl Metric {
         self.name() == name || matches!(&self.factors[..], [only] if is_its_column(only))
     }
 
+    /// The same event in one of the parts that were added up, where it may be missing.
+    pub(crate) fn for_part(&self, header: &Header) -> Self {
+        let like = || {
+            let ours = Header::new([self.event.clone()]);
+            Some(Self::of_column(header, header.counterpart(&ours, 0)?))
+        };
+        let metric = header
+            .metric(self.name())
+            .filter(|it| it.event.has_unit_like(&self.event))
+            .or_else(like);
+        metric.map_or_else(|| Self::nothing(self.name()), |metric| metric.in_unit_of(self))
+    }
+
     /// The same in the unit of `other`, if that is finer.
     pub(crate) fn in_unit_of(&self, other: &Self) -> Self {
         let multiple = self.event.unit().multiple_of(other.event.unit());

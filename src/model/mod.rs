@@ -9,6 +9,7 @@ mod dumps;
 mod events;
 mod header;
 mod interner;
+mod labels;
 pub(crate) mod leb128;
 mod metric;
 mod notes;
@@ -19,6 +20,7 @@ mod rows;
 mod self_costs;
 mod stacks;
 mod symbols;
+mod threads;
 mod tree;
 mod units;
 
@@ -31,13 +33,17 @@ pub(crate) use dumps::Dumps;
 pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event};
 pub use header::Header;
+pub(crate) use labels::{Label, LabelSet, Thread};
 pub use metric::Metric;
 pub use notes::Caveat;
 pub(crate) use notes::Topic;
 pub use position::Position;
 pub use positions::Positions;
 pub(crate) use recursion::{Correction, Evidence};
-pub(crate) use stacks::{Frame, FrameId, Preorder, StackId, Stacks, Tally};
+pub(crate) use stacks::{
+    Excerpt, Frame, FrameId, LabelsId, Preorder, Sample, SampleDetail, Samples, StackId, Stacks,
+    Tally,
+};
 pub(crate) use symbols::Namesakes;
 pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};
 pub(crate) use tree::{RowId, Tree};
@@ -106,6 +112,11 @@ impl Part {
         self.stacks.as_ref()
     }
 
+    /// The samples behind its stacks, as far as they were kept.
+    pub(crate) fn samples(&self) -> Option<&Samples> {
+        self.stacks().map(|stacks| &stacks.samples)
+    }
+
     /// What totals rest on where there are no stacks.
     pub(crate) fn evidence(&self) -> Evidence {
         self.evidence
@@ -154,6 +165,10 @@ impl Part {
         self.is_signed_by_callgrind || self.header.descriptions.iter().any(is_callgrinds)
     }
 
+    pub(crate) fn has_cost(&self) -> bool {
+        self.totals.iter().any(|&total| total > 0)
+    }
+
     pub(crate) fn has_calls(&self) -> bool {
         self.bodies.values().any(|body| body.calls().len() > 0)
     }
@@ -175,6 +190,32 @@ impl Part {
 
     pub(crate) fn add_note(&mut self, topic: Topic, text: &[u8]) {
         self.header.add_note(topic, text);
+    }
+
+    /// Counts all cost of a part that a selection has dropped as left out here. The run stays as
+    /// whole, or as incomplete, as it was.
+    pub(crate) fn add_dropped(&mut self, dropped: &[Self]) -> Result<(), Overflow> {
+        self.header.unselected.resize(self.totals.len(), 0);
+        for Self { header, totals, .. } in dropped {
+            for event in 0..totals.len() {
+                let Some(column) = self.header.counterpart(header, event) else { continue };
+                let unit = &Metric::of_column(&self.header, column);
+                let metric = Metric::of_column(header, event).in_unit_of(unit);
+                let costs = [totals, &header.unselected].map(|costs| metric.of(costs));
+                costs.iter().try_for_each(|&cost| {
+                    add_costs(&mut self.header.unselected[column..], &[cost])
+                })?;
+            }
+            if header.has(Caveat::Incomplete) {
+                self.header.add(Caveat::Incomplete);
+            }
+        }
+        self.header.add_dumps(dropped.iter().flat_map(|part| part.header.dumps()).collect());
+        Ok(())
+    }
+
+    pub(crate) fn set_row(&mut self, row: usize) {
+        self.header.row = Some(row);
     }
 
     pub(crate) fn set_dump(&mut self, number: u64) {

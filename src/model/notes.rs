@@ -139,12 +139,18 @@ impl Header {
         let has = |start: &str| self.descriptions.iter().any(|text| text.starts_with_str(start));
         // Filters renumber parts, so the number alone does not prove earlier dumps.
         let starts_late = has("Timerange: Basic block ") && !has("Timerange: Basic block 0 ");
-        self.dump.filter(|&number| number > 1 && starts_late && self.ends_its_run())
+        let was_chosen = self.notes(Topic::Selected).any(|text| text.starts_with(b"part "));
+        self.dump.filter(|&number| number > 1 && starts_late && self.ends_its_run() && !was_chosen)
+    }
+
+    /// What made Callgrind write this dump.
+    pub(crate) fn trigger(&self) -> Option<&[u8]> {
+        self.descriptions.iter().find_map(|text| text.strip_prefix(b"Trigger: "))
     }
 
     /// Whether Callgrind wrote this dump when the program ended.
     pub(crate) fn ends_its_run(&self) -> bool {
-        self.descriptions.iter().any(|text| text.starts_with(b"Trigger: Program termination"))
+        self.trigger().is_some_and(|trigger| trigger.starts_with(b"Program termination"))
     }
 
     /// Keeps the free descriptions that `others` has too, and the caveats and notes of both. Those

@@ -100,7 +100,7 @@ impl Pattern {
                 .any(|form| tails(form, &["/"]).any(|tail| self.matches_whole(tail)))
     }
 
-    fn matches_whole(&self, text: &[u8]) -> bool {
+    pub(crate) fn matches_whole(&self, text: &[u8]) -> bool {
         fits(&self.0, text)
     }
 }

@@ -6,7 +6,7 @@ use super::causes::{cause, remarks};
 use super::figures::{Figure, counted, marked, share_of};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
 use super::title::{extent, other_events, program};
-use crate::analysis::{Causes, Change, Check, Diff, GroupBy, GroupChange, View};
+use crate::analysis::{Causes, Change, Check, Diff, GroupChange, GroupKey, View};
 use crate::graph::Amount;
 use crate::model::Unit;
 use crate::names::printable;
@@ -25,7 +25,7 @@ pub struct Findings<'a> {
 /// The rows to show, the largest change first.
 pub enum Changes<'a> {
     Functions(Vec<&'a Change>),
-    Groups(GroupBy, Vec<GroupChange>),
+    Groups(GroupKey, Vec<GroupChange>),
 }
 
 /// Old cost, new cost, change, change in calls, status and name.
@@ -107,7 +107,7 @@ pub(super) fn totals(diff: &Diff) -> String {
 
 impl Findings<'_> {
     fn noun(&self) -> &'static str {
-        match self.rows {
+        match &self.rows {
             Changes::Functions(_) => "function",
             Changes::Groups(by, _) => by.noun(),
         }

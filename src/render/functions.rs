@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::figures::{Figure, counted, marked, separated, share, share_of};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
-use crate::analysis::{Group, GroupBy, Measure, View};
+use crate::analysis::{Group, GroupKey, Measure, View};
 use crate::graph::{Amount, Direction};
 use crate::model::{Marks, Unit};
 use crate::names::printable;
@@ -112,8 +112,9 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
     add_with_footer(page, view, &table, shown, nodes.available, "function");
 }
 
-pub fn groups(page: &mut Page, view: &View, groups: &Shown<Group>, by: GroupBy) {
-    let others = [Column::figures("functions").dispensable(1), Column::text(by.noun())];
+pub fn groups(page: &mut Page, view: &View, groups: &Shown<Group>, by: &GroupKey) {
+    let others =
+        [Column::figures("functions").dispensable(1), Column::text(printable(by.heading()))];
     let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
     for group in &groups.shown {
         let others = [separated(group.members.len() as u64).into(), printable(&group.name).into()];

@@ -10,10 +10,10 @@ use super::{Changes, Findings};
 use crate::analysis::{Bound, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View};
 use crate::model::{Caveat, Topic};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report<'a, R> {
     version: u32,
     program: Option<Cow<'a, str>>,
     events: Vec<Cow<'a, str>>,
@@ -26,8 +26,10 @@ struct Report<'a> {
     incomplete: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<Cow<'a, str>>,
     #[serde(flatten)]
-    rows: Rows<'a>,
+    rows: R,
 }
 
 #[derive(Serialize)]
@@ -46,7 +48,7 @@ struct Identity<'a> {
 }
 
 #[derive(Serialize)]
-struct FunctionRow<'a> {
+pub(super) struct FunctionRow<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     calls: Option<u64>,
@@ -172,17 +174,20 @@ fn calls(view: &View, node: usize) -> Option<u64> {
     (!view.part.header().has(Caveat::CallsAreSamples)).then(|| view.graph.calls(node))
 }
 
-pub fn functions_json(view: &View, nodes: &[usize], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn function_row<'a>(view: &View<'a>, node: usize) -> FunctionRow<'a> {
     let costs = || view.measures.iter().map(|measure| &measure.costs);
-    let row = |&node: &usize| FunctionRow {
+    FunctionRow {
         identity: identity(view, node),
         calls: calls(view, node),
         own: costs().map(|costs| costs.own(node)).collect(),
         self_is_estimate: view.has_shared_self(node),
         inclusive: costs().map(|costs| costs.inclusive(node).value).collect(),
         inclusive_is_estimate: costs().map(|costs| costs.inclusive(node).is_estimate).collect(),
-    };
-    report(view, Rows::Functions(nodes.iter().map(row).collect()), out)
+    }
+}
+
+pub fn functions_json(view: &View, nodes: &[usize], out: &mut dyn Write) -> io::Result<()> {
+    report(view, Rows::Functions(nodes.iter().map(|&node| function_row(view, node)).collect()), out)
 }
 
 pub fn groups_json(view: &View, groups: &[Group], out: &mut dyn Write) -> io::Result<()> {
@@ -206,7 +211,8 @@ pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io:
     report(view, Rows::Lines(rows.collect()), out)
 }
 
-fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
+/// `rows` are the fields that follow those of every report.
+pub(super) fn report(view: &View, rows: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let header = view.part.header();
     let estimates = [
         Caveat::SelectionShared,
@@ -224,6 +230,13 @@ fn report(view: &View, rows: Rows, out: &mut dyn Write) -> io::Result<()> {
         self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat)),
         incomplete: header.has(Caveat::Incomplete),
         run: header.notes(Topic::Run).next().map(|text| text.to_str_lossy()),
+        labels: view
+            .part
+            .samples()
+            .into_iter()
+            .flat_map(|it| it.keys())
+            .map(|key| key.to_str_lossy())
+            .collect(),
         rows,
     };
     write(&report, out)
@@ -312,7 +325,7 @@ fn limit_row(check: &Check) -> LimitRow<'_> {
     }
 }
 
-fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
     writeln!(out)
 }

@@ -167,7 +167,11 @@ impl Page {
         }
     }
 
-    fn add_line(&mut self, line: &str, style: Style) {
+    pub(super) fn look(&self) -> Look {
+        self.look
+    }
+
+    pub(super) fn add_line(&mut self, line: &str, style: Style) {
         let style = if self.look.has_color { style } else { Style::new() };
         writeln!(self.text, "{style}{line}{style:#}").expect("a string takes any text");
     }

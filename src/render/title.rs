@@ -55,6 +55,7 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
         .chain(extent(view))
         .chain(stripped)
         .chain(others)
+        .chain(label_keys(view).filter(|_| !is_brief))
         .collect()
 }
 
@@ -103,16 +104,26 @@ pub(super) fn other_events<'a>(
     header: &Header,
     shown: impl Iterator<Item = &'a Metric> + Clone,
 ) -> Option<String> {
-    const MOST_NAMED: usize = 3;
-    const LONGEST: usize = 30;
     let others =
         header.event_names().filter(|&name| shown.clone().all(|it| !it.is_of(header, name)));
-    let mut names: Vec<String> = others.map(|it| elided(&printable(it), LONGEST).into()).collect();
-    if names.len() > MOST_NAMED + 1 {
-        let more = names.split_off(MOST_NAMED).len();
+    first_few(others.map(AsRef::as_ref), 3)
+        .map(|names| format!("other events: {names} (choose with --event)"))
+}
+
+fn label_keys(view: &View) -> Option<String> {
+    let keys = view.part.samples()?.keys().iter().map(|key| &key[..]);
+    first_few(keys, 8).map(|keys| format!("labels: {keys} (see --group label:KEY)"))
+}
+
+/// `a, b, c, 4 more`, unless there are no names.
+fn first_few<'a>(names: impl Iterator<Item = &'a [u8]>, most: usize) -> Option<String> {
+    const LONGEST: usize = 30;
+    let mut names: Vec<String> = names.map(|it| elided(&printable(it), LONGEST).into()).collect();
+    if names.len() > most + 1 {
+        let more = names.split_off(most).len();
         names.push(format!("{more} more"));
     }
-    (!names.is_empty()).then(|| format!("other events: {} (choose with --event)", names.join(", ")))
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// What a reader must know about estimates, given whether the view marks any.

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
     Body, Builder, Call, CanonicalOrder, Correction, Detail, FileId, Frame, Function, FunctionId,
-    Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile, SortedBody,
-    StackId, Stacks, Symbols,
+    Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile, SampleDetail,
+    SortedBody, StackId, Stacks, Symbols,
 };
 use crate::names::{Context, Fold};
 
@@ -26,6 +26,8 @@ pub struct FoldOptions {
     pub grouping: Grouping,
     /// Keep only pairs of caller and callee.
     pub drop_stacks: bool,
+    /// By default, that which the grouping keeps.
+    pub(crate) samples: Option<SampleDetail>,
 }
 
 /// A coarser copy of a profile, with the same totals.
@@ -63,6 +65,7 @@ pub(crate) fn fold_in_order(
         first_joined: FxHashMap::default(),
         joined: FxHashSet::default(),
     };
+    folder.builder.sample_detail = options.samples.unwrap_or(options.grouping.sample_detail());
     let mut opened = Vec::new();
     for part in &profile.parts {
         let open = folder.builder.open_part(part.header().clone());
@@ -150,12 +153,14 @@ impl Folder<'_> {
             (frame.function, frame.position) =
                 (self.function(frame.function), self.position(frame.position));
         }
-        let (mut folded, mut copies) = (Stacks::default(), vec![StackId::default(); stacks.len()]);
+        let mut folded = Stacks::keeping(self.builder.sample_detail);
+        let mut copies = vec![StackId::default(); stacks.len()];
         for stack in Preorder::sorted(stacks, |stack| ranks[stacks.frame_id(stack)]).iter() {
             let parent = stacks.parent(stack).map(|parent| copies[parent]);
             copies[stack] = folded.push(parent, frames[stacks.frame_id(stack)]);
             folded.tally_mut(copies[stack]).absorb(stacks.tally(stack))?;
         }
+        folded.take_samples(stacks, |stack| Some(copies[stack]))?;
         self.builder.attach_stacks(part, &folded)
     }
 

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::BString;
 
-use super::merge::{copy, merge, sort_by_time};
+use super::build::build_part;
+use super::merge::{copy, sort_by_time, sum};
 use crate::model::{
-    Body, Builder, Detail, FunctionId, Grouping, Header, Overflow, Part, Profile, StackId, Symbols,
+    Body, Builder, Detail, Frame, FunctionId, Grouping, Header, Overflow, Part, Profile,
+    SampleDetail, Symbols, Thread,
 };
 
 /// What each piece of a split holds.
@@ -16,12 +18,14 @@ pub enum SplitBy {
     /// One dump.
     #[default]
     Part,
-    /// All dumps of one thread.
+    /// All dumps or samples of one thread.
     Thread,
     /// All parts of one program.
     Program,
     /// The functions of one object, with their calls into others and the stacks that end in them.
     Object,
+    /// All dumps or samples of one process.
+    Process,
 }
 
 /// The pieces of a profile, in the order of their keys.
@@ -38,7 +42,7 @@ pub struct Split {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Piece {
-    /// A number with leading zeros, a path, or `unknown`.
+    /// A number with leading zeros, a path, the name of a thread without a number, or `unknown`.
     pub key: BString,
     /// What belongs to the key, added up.
     pub part: Part,
@@ -49,11 +53,15 @@ const UNKNOWN: &str = "unknown";
 /// Splits a profile. Merging the pieces restores every cost, call and stack.
 pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
     sort_by_time(&mut profile.parts);
+    if matches!(by, SplitBy::Thread | SplitBy::Process) {
+        divide_samples(&mut profile, by)?;
+    }
     let keys = match by {
         SplitBy::Part => dump_keys(&profile.parts),
         SplitBy::Thread => thread_keys(&profile.parts),
         SplitBy::Program => profile.parts.iter().map(program_key).collect(),
-        SplitBy::Object => return split_by_object(merge(profile)?),
+        SplitBy::Process => process_keys(&profile.parts),
+        SplitBy::Object => return split_by_object(whole_sum(profile)?),
     };
     let mut groups: BTreeMap<BString, Vec<Part>> = BTreeMap::new();
     for (key, part) in keys.into_iter().zip(profile.parts) {
@@ -63,7 +71,7 @@ pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
     for (key, parts) in groups {
         let mut group = Profile { symbols: split.symbols, parts };
         if group.parts.len() > 1 {
-            group = merge(group)?;
+            group = whole_sum(group)?;
         }
         split.symbols = group.symbols;
         split.pieces.extend(group.parts.pop().map(|part| Piece { key, part }));
@@ -71,12 +79,40 @@ pub fn split(mut profile: Profile, by: SplitBy) -> Result<Split, Overflow> {
     Ok(split)
 }
 
-/// What lies in one object.
-#[derive(Default)]
-struct Contents<'a> {
-    bodies: Vec<(FunctionId, &'a Body)>,
-    /// The stacks that end in it.
-    stacks: Vec<StackId>,
+fn whole_sum(profile: Profile) -> Result<Profile, Overflow> {
+    sum(profile.symbols, profile.parts, SampleDetail::ALL)
+}
+
+/// Makes a part of the samples of each thread or process, where the header does not name one.
+fn divide_samples(profile: &mut Profile, by: SplitBy) -> Result<(), Overflow> {
+    let key = |thread: Option<Thread>| match thread.unwrap_or_default() {
+        Thread { process, .. } if by == SplitBy::Process => Thread { process, ..Thread::default() },
+        thread => thread,
+    };
+    for part in std::mem::take(&mut profile.parts) {
+        let is_mixed = part.header().thread.is_none() && !part.threads().is_empty();
+        let Some(stacks) = part.stacks().filter(|_| is_mixed) else {
+            profile.parts.push(part);
+            continue;
+        };
+        for (Thread { process, id, .. }, stacks) in stacks.divide_by_thread(key)? {
+            let header = Header {
+                process: process.or(part.header().process),
+                thread: id,
+                ..of_piece(&part)
+            };
+            profile.parts.push(build_part(&mut profile.symbols, |builder| {
+                let open = builder.open_part(header);
+                builder.adopt_stacks(&open, stacks)
+            })?);
+        }
+    }
+    Ok(())
+}
+
+/// What a selection has left out belongs to no piece of a part.
+fn of_piece(part: &Part) -> Header {
+    Header { unselected: Vec::new(), ..part.header().clone() }
 }
 
 fn split_by_object(sum: Profile) -> Result<Split, Overflow> {
@@ -86,23 +122,26 @@ fn split_by_object(sum: Profile) -> Result<Split, Overflow> {
         object if object == "???" => BString::from(UNKNOWN),
         object => object.into(),
     };
-    let mut objects: BTreeMap<BString, Contents> = BTreeMap::new();
+    let mut objects: BTreeMap<BString, Vec<(FunctionId, &Body)>> = BTreeMap::new();
     for (function, body) in sum.bodies() {
-        objects.entry(key(function)).or_default().bodies.push((function, body));
+        objects.entry(key(function)).or_default().push((function, body));
     }
+    // An object gets the stacks that end in it.
+    let mut stacks_by_object = Vec::new();
     if let Some(stacks) = sum.stacks() {
-        for stack in stacks.all().filter(|&stack| !stacks.tally(stack).is_empty()) {
-            objects.entry(key(stacks.function(stack))).or_default().stacks.push(stack);
-        }
+        let keys = Vec::from_iter(objects.keys());
+        let place = |frame: &Frame| keys.binary_search(&&key(frame.function)).unwrap_or(0);
+        let piece_of = Vec::from_iter(stacks.frames().map(place));
+        stacks_by_object =
+            stacks.divide(keys.len(), |stack, _| piece_of[stacks.frame_id(stack)])?;
     }
     let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
     builder.symbols = symbols;
-    for contents in objects.values() {
-        // What a selection has left out belongs to no object.
-        let open = builder.open_part(Header { unselected: Vec::new(), ..sum.header().clone() });
-        copy(sum, contents.bodies.iter().copied(), &open, &mut builder)?;
-        if let Some(stacks) = sum.stacks() {
-            builder.attach_stacks(&open, &stacks.only(contents.stacks.iter().copied()))?;
+    for (index, bodies) in objects.values().enumerate() {
+        let open = builder.open_part(of_piece(sum));
+        copy(sum, bodies.iter().copied(), &open, &mut builder)?;
+        if let Some(stacks) = stacks_by_object.get(index) {
+            builder.attach_stacks(&open, stacks)?;
         }
     }
     let Profile { symbols, parts } = builder.finish()?;
@@ -127,14 +166,21 @@ fn thread_keys(parts: &[Part]) -> Vec<BString> {
     let needs_process = threads.len() < BTreeSet::from_iter(ids()).len();
     let padded_process = padding(ids().filter_map(|(process, _)| process));
     let padded_thread = padding(threads.into_iter().flatten());
-    let key = |(process, thread): (Option<u64>, Option<u64>)| {
-        let thread = thread.map_or(UNKNOWN.into(), &padded_thread);
-        match process.filter(|_| needs_process) {
-            Some(process) => format!("{}-{thread}", padded_process(process)).into(),
-            None => thread.into(),
+    let key = |part: &Part| {
+        let name = || part.thread_name().unwrap_or(UNKNOWN.into());
+        let thread = part.header().thread.map_or_else(name, |id| padded_thread(id).into());
+        match part.header().process.filter(|_| needs_process) {
+            Some(process) => [padded_process(process).as_bytes(), b"-", &thread].concat().into(),
+            None => thread,
         }
     };
-    ids().map(key).collect()
+    parts.iter().map(key).collect()
+}
+
+fn process_keys(parts: &[Part]) -> Vec<BString> {
+    let ids = || parts.iter().map(|part| part.header().process);
+    let padded = padding(ids().flatten());
+    ids().map(|id| id.map_or(UNKNOWN.into(), &padded).into()).collect()
 }
 
 fn program_key(part: &Part) -> BString {

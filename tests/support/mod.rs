@@ -3,6 +3,7 @@
 mod commands;
 pub mod generate;
 mod profiles;
+mod recording;
 mod shell;
 
 use std::fs;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use callgrind_tools::formats::{self, Format, Input};
 pub use commands::{Command, Role, commands, filters, views};
 pub use profiles::{Function, Report, canonical, parse, records};
+pub use recording::Script;
 pub use shell::{Shell, sh};
 
 pub const SHOP: &str = "samples/shop/shop-10000.callgrind";

@@ -88,6 +88,11 @@ impl Shell {
         ran.err
     }
 
+    #[track_caller]
+    pub fn json(&self, script: &str) -> serde_json::Value {
+        serde_json::from_str(&self.ok(script).out).unwrap()
+    }
+
     /// The report on the profile that a script prints.
     #[track_caller]
     pub fn report(&self, script: &str) -> Report {

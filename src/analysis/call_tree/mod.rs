@@ -3,5 +3,5 @@
 pub(super) mod flows;
 pub(super) mod paths;
 pub(super) mod rows;
-pub(super) mod samples;
 pub(super) mod trace;
+pub(super) mod whole_stacks;

@@ -8,8 +8,7 @@ mod pairing;
 
 use std::cmp::Reverse;
 
-use super::{GroupBy, View};
-use crate::analysis::groups;
+use super::{Group, GroupKey, View};
 use crate::graph::Amount;
 use crate::model::Caveat;
 use crate::model::IndexMap;
@@ -149,9 +148,8 @@ impl<'a> Diff<'a> {
     }
 
     /// The largest change comes first.
-    pub fn groups(&self, by: GroupBy) -> Vec<GroupChange> {
+    pub fn groups(&self, key: &GroupKey, [old, new]: [Vec<Group>; 2]) -> Vec<GroupChange> {
         let mut sides: IndexMap<Vec<u8>, [Option<u64>; 2]> = IndexMap::default();
-        let [old, new] = [self.old, self.new].map(|view| groups(view, by));
         new.into_iter()
             .for_each(|group| sides.entry(group.name).or_default()[1] = Some(group.own[0]));
         // A file or an object may have moved with its build, and then its functions lead to it.
@@ -161,9 +159,12 @@ impl<'a> Diff<'a> {
         }
         for group in old {
             let successor = group.members.iter().find_map(|&node| successors[node]);
-            let moved = successor
-                .filter(|_| !sides.contains_key(&group.name))
-                .map(|it| by.key(self.new, it));
+            let moved = match (key, successor) {
+                (GroupKey::Code(by), Some(node)) if !sides.contains_key(&group.name) => {
+                    Some(by.key(self.new, node))
+                }
+                _ => None,
+            };
             let old = &mut sides.entry(moved.unwrap_or(group.name)).or_default()[0];
             *old = Some(old.unwrap_or(0).saturating_add(group.own[0]));
         }

@@ -60,6 +60,10 @@ pub fn groups(view: &View, by: GroupBy) -> Vec<Group> {
         Group { name, own: sums.collect(), members }
     };
     let mut groups: Vec<Group> = members.into_iter().map(group).collect();
-    groups.sort_by(|a, b| (Reverse(a.own[0]), &a.name).cmp(&(Reverse(b.own[0]), &b.name)));
+    sort_groups(&mut groups);
     groups
+}
+
+pub(super) fn sort_groups(groups: &mut [Group]) {
+    groups.sort_by(|a, b| (Reverse(a.own[0]), &a.name).cmp(&(Reverse(b.own[0]), &b.name)));
 }

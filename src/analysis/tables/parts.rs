@@ -5,6 +5,8 @@ use crate::model::{Part, Profile};
 use crate::names::Pattern;
 
 pub struct PartSummary<'a> {
+    /// What `--part` calls it.
+    pub row: usize,
     pub part: &'a Part,
     /// Unless it lacks the event.
     pub view: Option<View<'a>>,
@@ -18,7 +20,7 @@ pub fn summarise_parts<'a>(
     function: Option<&Pattern>,
     full_names: bool,
 ) -> Vec<PartSummary<'a>> {
-    let summary = |part: &'a Part| {
+    let summary = |(part, place): (&'a Part, usize)| {
         let view = part
             .header()
             .metric(event)
@@ -27,7 +29,12 @@ pub fn summarise_parts<'a>(
             Some(pattern) => view.matching(pattern),
             None => view.first(view.graph.nodes().collect(), Order::Own, 1),
         });
-        PartSummary { part, view, nodes: nodes.unwrap_or_default() }
+        PartSummary {
+            row: part.header().row.unwrap_or(place),
+            part,
+            view,
+            nodes: nodes.unwrap_or_default(),
+        }
     };
-    profile.parts.iter().map(summary).collect()
+    profile.parts.iter().zip(1..).map(summary).collect()
 }

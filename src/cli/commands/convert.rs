@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Parser;
 
 use super::converter::{Converter, Demangling};
-use crate::cli::{Console, Loader, Outcome, SelectArgs};
+use crate::cli::{Console, FilterFolding, Folding, Loader, Outcome, SelectArgs};
 use crate::formats::Format;
 
 /// Convert a profile of any supported format to the callgrind format
@@ -20,6 +20,8 @@ pub struct AnyToCallgrind {
     loader: Loader,
     #[command(flatten)]
     select: SelectArgs,
+    #[command(flatten)]
+    folding: FilterFolding,
     /// Keep threads, CPUs and dumps as parts
     #[arg(long)]
     keep_parts: bool,
@@ -42,6 +44,7 @@ impl AnyToCallgrind {
         reading.separate_callers = self.separate_callers.into();
         reading.program = self.program.map(|name| name.into_encoded_bytes().into());
         reading.ignore_inlining = self.no_inline;
+        Folding::apply(&self.folding.fold, &mut reading);
         self.converter.convert_any(&self.loader, self.select.options(), reading, console)
     }
 }
@@ -113,6 +116,8 @@ pub struct PerfToCallgrind {
     #[command(flatten)]
     select: SelectArgs,
     #[command(flatten)]
+    folding: FilterFolding,
+    #[command(flatten)]
     demangling: Demangling,
 }
 
@@ -121,6 +126,7 @@ impl PerfToCallgrind {
         let mut reading = self.demangling.options(self.keep_parts);
         reading.separate_callers = self.separate_callers.into();
         reading.ignore_inlining = self.no_inline;
+        Folding::apply(&self.folding.fold, &mut reading);
         reading.symfs = self.symfs;
         self.converter.convert_any(
             &Loader::only(Format::PERF),

@@ -10,7 +10,7 @@ use crate::cli::{Console, Destination, Extent, Failure, Loader, Outcome, Pipelin
 use crate::formats::{Format, ReadOptions};
 use crate::model::{Grouping, Part, Profile};
 use crate::names::{Pattern, closest};
-use crate::transform::SelectOptions;
+use crate::transform::{SelectOptions, sort_by_time};
 
 #[derive(Args)]
 pub(super) struct Converter {
@@ -53,8 +53,12 @@ impl Converter {
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome {
-        let read = |options, console: &mut _| self.load(loader, options, console);
-        self.destination.write(Pipeline::selecting(select).run(options, console, read)?, console)
+        let pipeline = Pipeline::selecting(select);
+        let extent = pipeline.extent(Extent::NamedFiles);
+        let read = |options, console: &mut _| self.load(loader, extent, options, console);
+        let mut profile = pipeline.run(options, console, read)?;
+        number_if_several(&mut profile);
+        self.destination.write(profile, console)
     }
 
     /// Writes files unless it is told otherwise, and only those of `program` if that is given.
@@ -65,7 +69,9 @@ impl Converter {
         console: &mut Console,
     ) -> Outcome {
         options.program = program.map(|name| name.as_encoded_bytes().into());
-        let profile = self.load(&Loader::only(Format::OPROFILE), options, console)?;
+        let mut profile =
+            self.load(&Loader::only(Format::OPROFILE), Extent::NamedFiles, options, console)?;
+        number_if_several(&mut profile);
         match self.destination.directory_by_default() {
             Some(directory) => write_programs(&profile, directory, "oprof.out.", console),
             None => self.destination.write(profile, console),
@@ -75,22 +81,25 @@ impl Converter {
     fn load(
         &self,
         loader: &Loader,
+        extent: Extent,
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
         let program = options.program.clone();
-        let mut profile = loader.load(&self.files, Extent::NamedFiles, options, console)?;
+        let mut profile = loader.load(&self.files, extent, options, console)?;
         if let Some(program) = program.filter(|_| !profile.parts.is_empty()) {
             profile.parts.iter_mut().for_each(|part| part.name_program(&program));
             select_program(&mut profile, &program)?;
         }
-        number_if_several(&mut profile);
         Ok(profile)
     }
 }
 
 /// KCachegrind tells the parts of a file apart by their numbers.
 fn number_if_several(profile: &mut Profile) {
+    if profile.parts.iter().all(|part| part.header().dump.is_some()) {
+        sort_by_time(&mut profile.parts);
+    }
     if profile.parts.len() > 1 {
         profile.parts.iter_mut().zip(1..).for_each(|(part, number)| part.set_dump(number));
     }

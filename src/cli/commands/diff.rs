@@ -1,20 +1,20 @@
 //! `callgrind-diff`: reading two profiles alike, and judging the change.
 
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Bound, Check, CostLimit, Diff, GroupBy, Obstacle, Side, View};
+use crate::analysis::{Bound, Check, CostLimit, Diff, GroupKey, Obstacle, Side, View};
 use crate::cli::comparing::{metrics, refuse_two_streams};
+use crate::cli::parted::Parted;
 use crate::cli::select::Misses;
-use crate::cli::view::{event_names, with_a_part};
+use crate::cli::view::event_names;
 use crate::cli::{
-    Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group,
+    Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group_key,
     percentage,
 };
-use crate::model::{Detail, Profile};
+use crate::model::{Detail, SampleDetail};
 use crate::names::{Pattern, printable};
 use crate::render;
 use crate::render::{Changes, Findings};
@@ -41,9 +41,9 @@ pub struct Compare {
     /// List only names that contain TEXT
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Add up self cost by package, object, file or class
-    #[arg(long, value_name = "WHAT", value_parser = group(), hide_possible_values = true)]
-    group: Option<GroupBy>,
+    /// Add up cost by package, object, file, class, thread or label:KEY
+    #[arg(long, value_name = "WHAT", value_parser = group_key)]
+    group: Option<GroupKey>,
     /// Compare shares of the total, for runs of different length
     #[arg(long)]
     normalize: bool,
@@ -113,8 +113,9 @@ impl Compare {
         let (new, misses_in_new) = self.load(&files[1..], console)?;
         misses_in_old.shared_with(&misses_in_new).warn(console);
         self.require_focus(&misses_in_new)?;
-        let profiles = [old, new];
-        let parts = profiles.each_ref().map(|profile| &profile.parts[0]);
+        let sides = [old, new];
+        let profiles = sides.each_ref().map(Parted::sum);
+        let parts = profiles.map(|profile| &profile.parts[0]);
         let views_of = |event| -> Outcome<[View; 2]> {
             let metrics = metrics(event, parts[0], parts[1])?;
             let view = |side: usize| {
@@ -139,7 +140,7 @@ impl Compare {
                 self.check(&Diff::new(&old, &new, false, self.normalize), self.fail_above.iter())?,
             );
         }
-        let findings = self.findings(&diff, checks, console);
+        let findings = self.findings(&diff, &sides, checks, console)?;
         match (self.json, self.markdown) {
             (true, _) => self.output.write(console, |out| render::diff_json(&findings, out))?,
             (_, true) => {
@@ -152,13 +153,12 @@ impl Compare {
         if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
     }
 
-    fn load(
-        &self,
-        file: &[PathBuf],
-        console: &mut Console,
-    ) -> Outcome<(ManuallyDrop<Profile>, Misses)> {
+    fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<(Parted, Misses)> {
         let mut options = self.view_args.options(Detail::Line);
         options.fold.clones = true;
+        if let Some(key) = &self.group {
+            Parted::ask_for(key.detail(), &mut options);
+        }
         let load =
             |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
         let (mut profile, misses) =
@@ -166,18 +166,18 @@ impl Compare {
         if self.markdown {
             hide_arguments(&mut profile);
         }
-        Ok((with_a_part(profile)?, misses))
+        Ok((Parted::new(profile, SampleDetail::NONE)?, misses))
     }
 
-    /// A limit would pass on a selection that has lost its functions.
+    /// A limit would pass on a selection that has lost its functions, threads or labels.
     fn require_focus(&self, misses_in_new: &Misses) -> Outcome {
         let has_limits = !(self.fail_above.is_empty() && self.max_cost.is_empty());
-        let focus = self.view_args.select.options().focus;
-        match focus.iter().find(|pattern| has_limits && misses_in_new.lacks(pattern)) {
-            Some(pattern) => Err(Failure::in_file(
+        let kept = self.view_args.select.options().kept();
+        match kept.iter().find(|(_, pattern)| has_limits && misses_in_new.lacks(pattern)) {
+            Some((option, pattern)) => Err(Failure::in_file(
                 &self.new,
                 format_args!(
-                    "no limit can be checked, because the focus `{pattern}` matches nothing in it"
+                    "no limit can be checked, because the {option} `{pattern}` matches nothing in it"
                 ),
             )),
             None => Ok(()),
@@ -247,22 +247,24 @@ impl Compare {
     fn findings<'a>(
         &self,
         diff: &'a Diff<'a>,
+        [old, new]: &[Parted; 2],
         checks: Vec<Check>,
         console: &mut Console,
-    ) -> Findings<'a> {
+    ) -> Outcome<Findings<'a>> {
         let most = match self.markdown && self.limit.is_default() {
             true => MARKDOWN_ROWS,
             false => self.limit.rows(self.json),
         };
         let filter = self.filter.as_deref().unwrap_or_default();
-        let (rows, changed, all) = if let Some(by) = self.group {
-            let mut groups = diff.groups(by);
+        let (rows, changed, all) = if let Some(by) = &self.group {
+            let sides = [old.groups(diff.old, by, console)?, new.groups(diff.new, by, console)?];
+            let mut groups = diff.groups(by, sides);
             groups.retain(|group| group.name.contains_str(filter));
             let all = groups.len();
             groups.retain(|it| self.json || it.growth != 0 || it.old.is_none() || it.new.is_none());
             let changed = groups.len();
             groups.truncate(most);
-            (Changes::Groups(by, groups), changed, all)
+            (Changes::Groups(by.clone(), groups), changed, all)
         } else {
             let is_listed = |change: &_| {
                 let (view, node) = diff.latest(change);
@@ -282,6 +284,13 @@ impl Compare {
         if all == 0 && !filter.is_empty() {
             console.warn_not_shown(&Pattern::new(filter), &diff.new.closest(&Pattern::new(filter)));
         }
-        Findings { diff, causes: diff.causes(), checks, rows, changed, unchanged: all - changed }
+        Ok(Findings {
+            diff,
+            causes: diff.causes(),
+            checks,
+            rows,
+            changed,
+            unchanged: all - changed,
+        })
     }
 }

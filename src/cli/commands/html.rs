@@ -13,7 +13,7 @@ use crate::cli::mine::tell_about;
 use crate::cli::pipeline::{Narrowed, folding};
 use crate::cli::sources::{Sources, profile_date};
 use crate::cli::view::{event_names, metric, postpone_folding, with_a_part};
-use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
+use crate::cli::{Console, Extent, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
 use crate::formats::ReadOptions;
 use crate::model::{Detail, Event, Grouping, Metric, Part, Profile};
 use crate::names::{Fold, printable};
@@ -44,9 +44,6 @@ pub struct ToHtml {
     /// The events to offer [default: all that fit]
     #[arg(long, value_name = "LIST")]
     event: Vec<String>,
-    /// The parts to offer, by their place in --list-parts [default: all if they fit]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "base")]
-    part: Vec<usize>,
     #[command(flatten)]
     title: Title,
     #[command(flatten)]
@@ -101,22 +98,17 @@ impl ToHtml {
         // The page switches between all code and the user's, so it always strips.
         let strip = Some(self.view_args.mine.options());
         let pipeline = Pipeline { strip, ..self.view_args.pipeline() };
-        let profile = self.inputs.load(Extent::WholeRuns, pipeline.unfolded(&options), console)?;
+        let unfolded =
+            pipeline.unfolded(&ReadOptions { grouping: Grouping::Parts, ..options.clone() });
+        let profile = self.inputs.load(Extent::WholeRuns, unfolded.clone(), console)?;
         let profile_date = profile_date(&console.files_read);
-        let part_count = profile.parts.len();
-        if let Some(number) = self.part.iter().find(|&&number| !(1..=part_count).contains(&number))
-        {
-            return Err(Failure::new(format!(
-                "there is no part {number}; the profile has {part_count}"
-            )));
-        }
-        let offers_parts = part_count > 1 && self.base.is_none();
         let mut narrowed = pipeline.select(profile)?;
+        let offers_parts = narrowed.profile.parts.len() > 1 && self.base.is_none();
         let mut misses = std::mem::take(&mut narrowed.misses);
         let (sum, parts) = self.forms(narrowed, &options, offers_parts, console)?;
         let mut base = None;
         if let Some(path) = &self.base {
-            let (files, unfolded) = (std::slice::from_ref(path), pipeline.unfolded(&options));
+            let files = std::slice::from_ref(path);
             let profile = self.inputs.loader.load(files, Extent::WholeRuns, unfolded, console)?;
             let narrowed = pipeline.select(profile)?;
             misses = misses.shared_with(&narrowed.misses);
@@ -226,10 +218,8 @@ impl ToHtml {
 
     fn add_parts(&self, page: &mut WebPage, forms: &Forms, sum: &Part, fold: Fold) {
         let parts = forms.parts();
-        let numbers =
-            if self.part.is_empty() { (1..=parts.len()).collect() } else { self.part.clone() };
         let shows_program = parts.iter().any(|part| part.header().command != sum.header().command);
-        for number in numbers {
+        for number in 1..=parts.len() {
             let header = parts[number - 1].header();
             let metric =
                 |name: &Vec<u8>| header.metric(name).unwrap_or_else(|| Metric::nothing(name));
@@ -239,8 +229,12 @@ impl ToHtml {
                 .map(|it| self.sheet(page, forms, number - 1, it, None, fold))
                 .collect();
             page.sheets.push(sheets);
-            page.parts.push(WebPage::describe_part(header, number, shows_program));
-            if self.part.is_empty() && page.size() > BUDGET {
+            page.parts.push(WebPage::describe_part(
+                header,
+                header.row.unwrap_or(number),
+                shows_program,
+            ));
+            if page.size() > BUDGET {
                 page.sheets.truncate(1);
                 page.parts.truncate(1);
                 page.notes.push(format!("the {} parts do not fit the page, so it has their sum; choose some with --part", parts.len()));

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-use crate::cli::{Console, Destination, Extent, Folding, Inputs, Outcome, Pipeline, SelectArgs};
+use crate::cli::{
+    Console, Destination, Extent, FilterFolding, Folding, Inputs, Outcome, Pipeline, SelectArgs,
+};
 use crate::formats::ReadOptions;
-use crate::model::Grouping;
+use crate::model::{Grouping, SampleDetail};
 use crate::transform::renumber;
 
 /// Add up profiles of any format into one callgrind file
@@ -17,13 +19,11 @@ pub struct Merge {
     /// Also read the files that FILE lists, one on each line
     #[arg(long, value_name = "FILE")]
     files_from: Option<PathBuf>,
-    /// Keep the parts, renumbered, instead of adding them up
+    /// Keep the parts, renumbered, with their times and threads
     #[arg(long)]
     keep_parts: bool,
-    /// Join recursion (f'2 with f), contexts (f'g with f), templates (instances of one) or
-    /// addresses (of one line); or drop stacks [default: none]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', hide_possible_values = true)]
-    fold: Vec<Folding>,
+    #[command(flatten)]
+    folding: FilterFolding,
     #[command(flatten)]
     select: SelectArgs,
     #[command(flatten)]
@@ -42,11 +42,13 @@ impl Merge {
             false if self.destination.is_per_program() => Grouping::Programs,
             false => Grouping::Sum,
         };
-        let mut reading = ReadOptions { grouping, ..ReadOptions::default() };
-        Folding::apply(&self.fold, &mut reading);
-        let read =
-            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
-        let mut profile = Pipeline::selecting(self.select.options()).run(reading, console, read)?;
+        let samples = Some(if self.keep_parts { SampleDetail::ALL } else { SampleDetail::LABELS });
+        let mut reading = ReadOptions { grouping, samples, ..ReadOptions::default() };
+        Folding::apply(&self.folding.fold, &mut reading);
+        let pipeline = Pipeline::selecting(self.select.options());
+        let extent = pipeline.extent(Extent::NamedFiles);
+        let read = |options, console: &mut _| self.inputs.load(extent, options, console);
+        let mut profile = pipeline.run(reading, console, read)?;
         if self.keep_parts {
             renumber(&mut profile);
         }

@@ -2,14 +2,14 @@
 
 use clap::Parser;
 
-use crate::analysis::Samples;
+use crate::analysis::WholeStacks;
 use crate::cli::view::{SHARES_NOTE, postpone_folding, with_a_part};
 use crate::cli::{
     Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, Pipeline, SelectArgs,
     percentage,
 };
 use crate::formats::{PprofEncoder, ReadOptions};
-use crate::model::{Detail, Grouping};
+use crate::model::{Detail, Grouping, SampleDetail};
 use crate::transform::hide_arguments;
 
 /// Write a profile in pprof's format, gzipped, with all its events
@@ -36,14 +36,19 @@ pub struct ToPprof {
 
 impl ToPprof {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let mut options =
-            ReadOptions { detail: Detail::Line, grouping: Grouping::Sum, ..ReadOptions::default() };
+        let samples = Some(SampleDetail::THREADS.union(SampleDetail::LABELS));
+        let mut options = ReadOptions {
+            detail: Detail::Line,
+            grouping: Grouping::Sum,
+            samples,
+            ..ReadOptions::default()
+        };
         Folding::apply(&self.fold, &mut options);
         let fold = postpone_folding(&mut options);
-        let load =
-            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
         let strip = self.mine.mine.then(|| self.mine.options());
         let pipeline = Pipeline { select: self.select.options(), strip };
+        let extent = pipeline.extent(Extent::NamedFiles);
+        let load = |options, console: &mut _| self.inputs.load(extent, options, console);
         let mut profile = with_a_part(pipeline.run(options, console, load)?)?;
         hide_arguments(&mut profile);
         if self.output.is_terminal() {
@@ -51,8 +56,8 @@ impl ToPprof {
                 "a pprof profile is binary, and is not written to a terminal; add -o app.pb.gz",
             ));
         }
-        let Samples { symbols, part, stacks, has_shares } =
-            Samples::new(&profile.symbols, &profile.parts[0], fold, self.threshold)?;
+        let WholeStacks { symbols, part, stacks, has_shares } =
+            WholeStacks::new(&profile.symbols, &profile.parts[0], fold, self.threshold)?;
         let encoder =
             PprofEncoder::new(&symbols, part, &stacks, has_shares).map_err(Failure::new)?;
         self.output.write_gzipped(console, |out| encoder.write(out))?;

@@ -6,9 +6,12 @@ use clap::Parser;
 
 use crate::cli::destination::{CALLGRIND_PREFIX, NamedPiece, write_pieces};
 use crate::cli::file_names::file_names;
-use crate::cli::{Console, Extent, Failure, Inputs, Outcome, Output, Pipeline, SelectArgs, choice};
+use crate::cli::{
+    Console, Extent, Failure, FilterFolding, Folding, Inputs, Outcome, Output, Pipeline,
+    SelectArgs, choice,
+};
 use crate::formats::ReadOptions;
-use crate::model::Header;
+use crate::model::Part;
 use crate::names::{Pattern, closest};
 use crate::render;
 use crate::transform::{Piece, Split, SplitBy, split};
@@ -16,6 +19,7 @@ use crate::transform::{Piece, Split, SplitBy, split};
 const KINDS: &[(&str, SplitBy)] = &[
     ("part", SplitBy::Part),
     ("thread", SplitBy::Thread),
+    ("process", SplitBy::Process),
     ("program", SplitBy::Program),
     ("object", SplitBy::Object),
 ];
@@ -41,6 +45,8 @@ pub struct SplitUp {
     #[command(flatten)]
     select: SelectArgs,
     #[command(flatten)]
+    folding: FilterFolding,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     inputs: Inputs,
@@ -49,10 +55,12 @@ pub struct SplitUp {
 impl SplitUp {
     pub fn run(self, console: &mut Console) -> Outcome {
         let kind = KINDS.iter().find(|it| it.1 == self.by).map_or("part", |it| it.0);
-        let read =
-            |options, console: &mut _| self.inputs.load(Extent::NamedFiles, options, console);
         let pipeline = Pipeline::selecting(self.select.options());
-        let split = split(pipeline.run(ReadOptions::default(), console, read)?, self.by)?;
+        let extent = pipeline.extent(Extent::NamedFiles);
+        let read = |options, console: &mut _| self.inputs.load(extent, options, console);
+        let mut reading = ReadOptions::default();
+        Folding::apply(&self.folding.fold, &mut reading);
+        let split = split(pipeline.run(reading, console, read)?, self.by)?;
         match &self.only {
             Some(key) => write_piece(&split, kind, key, &self.output, console),
             None if self.list => list_pieces(&split, kind, &self.output, console),
@@ -76,17 +84,18 @@ fn named<'a>(split: &'a Split, kind: &str) -> Vec<NamedPiece<'a>> {
     let keys: Vec<&[u8]> = split.pieces.iter().map(|piece| &piece.key[..]).collect();
     let piece = |(piece, name): (&'a Piece, String)| {
         let is_number = piece.key.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-        let subject = if is_number { origin(piece.part.header()) } else { piece.key.to_vec() };
+        let subject = if is_number { origin(&piece.part) } else { piece.key.to_vec() };
         NamedPiece { name: format!("{kind}-{name}"), subject, parts: vec![&piece.part] }
     };
     split.pieces.iter().zip(file_names(&keys)).map(piece).collect()
 }
 
-/// `./app, dump 2, thread 3`.
-fn origin(header: &Header) -> Vec<u8> {
+/// `./app, dump 2, thread 3`, and the name of that thread if it has one.
+fn origin(part: &Part) -> Vec<u8> {
+    let header = part.header();
     let ids = [("dump", header.dump), ("thread", header.thread)].into_iter();
     let ids = ids.filter_map(|(noun, id)| Some(format!("{noun} {}", id?).into()));
-    bstr::join(", ", header.command.clone().into_iter().chain(ids))
+    bstr::join(", ", header.command.clone().into_iter().chain(ids).chain(part.thread_name()))
 }
 
 fn list_pieces(split: &Split, kind: &str, output: &Output, console: &mut Console) -> Outcome {

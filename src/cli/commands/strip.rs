@@ -3,13 +3,15 @@
 use clap::Parser;
 
 use crate::cli::mine::tell_about;
+use crate::cli::pipeline::folding;
 use crate::cli::{
-    Console, Destination, Extent, Inputs, Outcome, Pipeline, SelectArgs, choice, pattern,
+    Console, Destination, Extent, FilterFolding, Folding, Inputs, Outcome, Pipeline, SelectArgs,
+    choice, pattern,
 };
 use crate::formats::ReadOptions;
 use crate::names::Pattern;
 use crate::render;
-use crate::transform::{Charge, Patterns, StripOptions};
+use crate::transform::{Charge, Patterns, StripOptions, fold};
 
 const CHARGES: &[(&str, Charge)] =
     &[("caller", Charge::Caller), ("object", Charge::Object), ("discard", Charge::Discard)];
@@ -44,13 +46,13 @@ pub struct Strip {
     /// Remove matching functions
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     drop_function: Vec<Pattern>,
-    /// Keep these functions, files, objects or packages, whatever else matches
+    /// Keep these functions, files, objects or packages in any case
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     except: Vec<Pattern>,
     /// Remove the system's code even with --keep or --drop options
     #[arg(long)]
     system: bool,
-    /// Give removed cost to its caller or object, or discard it
+    /// Give removed cost to caller or object, or discard it
     #[arg(long, value_name = "WHERE", default_value = "caller", hide_possible_values = true)]
     #[arg(value_parser = choice(CHARGES))]
     cost: Charge,
@@ -59,6 +61,8 @@ pub struct Strip {
     explain: bool,
     #[command(flatten)]
     select: SelectArgs,
+    #[command(flatten)]
+    folding: FilterFolding,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -84,12 +88,21 @@ impl Strip {
             charge: self.cost,
         };
         let pipeline = Pipeline { select: self.select.options(), strip: Some(options) };
-        let profile = self.inputs.load(Extent::NamedFiles, ReadOptions::default(), console)?;
+        let profile = self.inputs.load(
+            pipeline.extent(Extent::NamedFiles),
+            ReadOptions::default(),
+            console,
+        )?;
         let stripped = pipeline.select(profile)?.warned(console).strip()?;
         tell_about(&stripped, console);
         if self.explain {
             console.answer(&render::removals(&stripped.profile.symbols, &stripped.removed));
         }
-        self.destination.write(stripped.profile, console)
+        if self.folding.fold.is_empty() {
+            return self.destination.write(stripped.profile, console);
+        }
+        let mut coarser = ReadOptions::default();
+        Folding::apply(&self.folding.fold, &mut coarser);
+        self.destination.write(fold(&stripped.profile, &folding(&coarser))?, console)
     }
 }

@@ -7,6 +7,7 @@ mod names;
 mod numbers;
 mod read;
 mod records;
+mod samples;
 mod self_costs;
 mod stacks;
 mod write;

@@ -140,7 +140,8 @@ impl Parser<'_> {
             let stated = EVIDENCE_WORDS.iter().find(|(_, word)| word.as_bytes() == basis);
             self.progress.evidence = Some(stated.map_or(Evidence::Pairs, |it| it.0));
             if basis == STACKS.as_bytes() && !self.state.options.drop_stacks {
-                self.progress.stacks = Some(StackLines::new(self.header.columns));
+                self.progress.stacks =
+                    Some(StackLines::new(self.header.columns, self.state.builder.sample_detail));
                 self.records.keep_self_costs(self.state);
             }
         } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {

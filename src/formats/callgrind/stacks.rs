@@ -3,10 +3,11 @@
 use super::header::Columns;
 use super::numbers::{Coordinates, Numbers};
 use super::records::{Records, position};
+use super::samples::SampleLines;
 use crate::formats::input::fields::{first_word, words};
 use crate::formats::input::lines::Line;
 use crate::formats::input::state::ReadState;
-use crate::model::{Frame, Function, Overflow, StackId, Stacks};
+use crate::model::{Frame, Function, Overflow, SampleDetail, StackId, Stacks};
 
 /// `OBJECT FILE FUNCTION FILE POSITION WORD…`, with names as ids.
 pub(super) const FRAME_COMMENT: &str = "# frame:";
@@ -24,13 +25,14 @@ pub(super) struct StackLines {
     stacks: Stacks,
     /// The latest stack of each depth.
     latest: Vec<StackId>,
+    samples: SampleLines,
     numbers: Vec<u64>,
     is_damaged: bool,
 }
 
 impl StackLines {
-    pub(super) fn new(columns: Columns) -> Self {
-        Self { columns, ..Self::default() }
+    pub(super) fn new(columns: Columns, detail: SampleDetail) -> Self {
+        Self { columns, stacks: Stacks::keeping(detail), ..Self::default() }
     }
 
     /// Takes a comment, if it is about stacks.
@@ -54,20 +56,25 @@ impl StackLines {
         } else if let Some(text) = after("# fn=") {
             records.name(text, line.number, state);
         } else {
-            return Ok(false);
+            return Ok(self.samples.add_line(line.text, records.events(), &mut self.stacks));
         }
         Ok(true)
     }
 
     /// Gives the stacks to their part, unless someone has edited either.
     pub(super) fn attach(
-        self,
+        mut self,
         line: u64,
         records: &mut Records,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
         let self_costs = records.take_self_costs(state);
         if !self.is_damaged && self_costs.is_some_and(|costs| costs.are_those_of(&self.stacks)) {
+            if !self.samples.fit(&self.stacks) {
+                let text = "the samples in the comments do not add up to the stacks, so times, threads and labels are left out; was the file edited or cut?";
+                state.warnings.warn(line, text);
+                self.stacks.drop_samples();
+            }
             return state.builder.attach_stacks(records.part(), &self.stacks);
         }
         let text = "the stacks in the comments do not give the self costs of the records, so they are left out; was the file edited or cut?";
@@ -122,6 +129,7 @@ impl StackLines {
         self.latest.truncate(depth as usize);
         let stack = self.stacks.push(self.latest.last().copied(), frame);
         self.latest.push(stack);
+        self.samples.add_stack(stack);
         let tally = self.stacks.tally_mut(stack);
         tally.add_calls(calls)?;
         tally.add_samples(samples)?;

@@ -15,7 +15,7 @@ pub(in crate::formats) fn hexadecimal(text: &[u8]) -> Option<u64> {
 }
 
 #[inline]
-fn in_radix(text: &[u8], radix: u32) -> Option<u64> {
+pub(in crate::formats) fn in_radix(text: &[u8], radix: u32) -> Option<u64> {
     let add_digit = |number: u64, &digit: &u8| {
         number.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into())
     };

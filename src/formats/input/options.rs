@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bstr::BString;
 
-use crate::model::{Detail, Grouping};
+use crate::model::{Detail, Grouping, SampleDetail};
 use crate::names::Fold;
 
 /// What to keep while reading. The default is everything, with readable names.
@@ -29,4 +29,17 @@ pub struct ReadOptions {
     pub ignore_inlining: bool,
     /// For `perf.data`: a folder with copies of the recorded files, which is searched first.
     pub symfs: Option<PathBuf>,
+    /// By default, that which the grouping keeps.
+    pub(crate) samples: Option<SampleDetail>,
+    /// A coarser grouping for the threads and programs of a sampled input. Its samples name their
+    /// threads, so a selection needs no part for each.
+    pub(crate) sampled_grouping: Option<Grouping>,
+    /// Whether the inputs are several files, whose names may then tell threads apart.
+    pub(crate) has_several_files: bool,
+}
+
+impl ReadOptions {
+    pub(crate) fn sample_detail(&self) -> SampleDetail {
+        self.samples.unwrap_or(self.grouping.sample_detail())
+    }
 }

@@ -4,5 +4,6 @@ pub(super) mod folded;
 pub(super) mod perf;
 pub(super) mod perf_data;
 pub(super) mod pprof;
+mod sink;
 pub(super) mod speedscope;
 pub(super) mod v8;

@@ -1,16 +1,21 @@
 //! speedscope's JSON: a table of frames, and for each thread its samples or a timeline of frames.
 
+use std::ops::Range;
+
 use bstr::{BString, ByteSlice};
 use serde::Deserialize;
 use serde_json::Number;
 
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
-use crate::formats::input::fields::decimal;
+use crate::formats::input::fields::{decimal, hexadecimal};
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::DeclaredFunction;
-use crate::model::{Event, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
+use crate::model::{
+    Event, Frame, FunctionId, Header, LabelSet, LabelsId, Overflow, Position, Sample, StackId,
+    Stacks, Thread,
+};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "speedscope",
@@ -28,7 +33,7 @@ fn starts(head: &[u8]) -> bool {
 #[derive(Deserialize)]
 struct File {
     shared: Shared,
-    profiles: Vec<Thread>,
+    profiles: Vec<ThreadProfile>,
 }
 
 #[derive(Deserialize)]
@@ -46,11 +51,12 @@ struct SharedFrame {
 /// Not an enum by `type`, for which serde would first copy all of the JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Thread {
+struct ThreadProfile {
     #[serde(rename = "type")]
     kind: Kind,
     name: Option<BString>,
     unit: Unit,
+    start_value: Option<Number>,
     end_value: Option<Number>,
     /// Indexes of frames, outermost first.
     samples: Option<Vec<Vec<u32>>>,
@@ -113,15 +119,17 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     }
     let frames = frames(&file.shared.frames, state);
     for (place, thread) in (1..).zip(&file.profiles) {
+        let (header, mut stacks) = (thread.header(place), state.new_stacks());
+        let (process, id, name) = (header.process, header.thread, thread.thread_name().into());
+        let labels = stacks.samples.add_labels(LabelSet::of_thread(Thread { process, id, name }));
         let mut builder =
-            ThreadStacks { frames: &frames, unit: thread.unit, stacks: Stacks::default(), state };
+            ThreadStacks { frames: &frames, unit: thread.unit, stacks, labels, state };
         match thread.kind {
             Kind::Sampled => builder.add_samples(thread)?,
             Kind::Evented => builder.add_timeline(thread)?,
         }
         let stacks = builder.stacks;
-        let part = state.builder.open_part(thread.header(place));
-        state.builder.add_stacks(&part, &stacks)?;
+        state.add_part(header, &stacks)?;
     }
     Ok(())
 }
@@ -148,14 +156,25 @@ fn frames(shared: &[SharedFrame], state: &mut ReadState) -> Vec<Frame> {
     shared.iter().zip(functions).map(frame).collect()
 }
 
-impl Thread {
+impl ThreadProfile {
+    fn name(&self) -> &[u8] {
+        self.name.as_ref().map_or(&[][..], |name| name.trim_ascii())
+    }
+
+    /// `main` for py-spy's `Thread 8 "main"`, and else the name of the profile.
+    fn thread_name(&self) -> &[u8] {
+        let quoted = self.name().strip_suffix(b"\"").and_then(|name| name.split_once_str(" \""));
+        quoted.filter(|(ids, _)| ids.contains_str("Thread ")).map_or(self.name(), |(_, name)| name)
+    }
+
     /// A thread's id is its place in the file, unless its name is like
     /// `Process 7 Thread (8) "main"`.
     fn header(&self, place: u64) -> Header {
-        let name = self.name.as_ref().map_or(&[][..], |name| name.trim_ascii());
+        let name = self.name();
         let number_after = |label: &str| {
             let (_, rest) = name.split_once_str(label)?;
-            decimal(rest.split_str(" ").next()?.trim_with(|it| matches!(it, '(' | ')')))
+            let id = rest.split_str(" ").next()?.trim_with(|it| matches!(it, '(' | ')'));
+            id.strip_prefix(b"0x").map_or_else(|| decimal(id), hexadecimal)
         };
         let mut header = Header::new([Event::new(self.unit.event().0)]);
         header.process = number_after("Process ");
@@ -172,11 +191,12 @@ struct ThreadStacks<'a> {
     frames: &'a [Frame],
     unit: Unit,
     stacks: Stacks,
+    labels: LabelsId,
     state: &'a mut ReadState,
 }
 
 impl ThreadStacks<'_> {
-    fn add_samples(&mut self, thread: &Thread) -> Result<(), Cause> {
+    fn add_samples(&mut self, thread: &ThreadProfile) -> Result<(), Cause> {
         let (Some(samples), Some(weights)) = (&thread.samples, &thread.weights) else {
             return Err(Cause::invalid("a sampled profile needs `samples` and `weights`"));
         };
@@ -188,6 +208,7 @@ impl ThreadStacks<'_> {
         }
         let (mut path, nowhere) =
             (Vec::new(), Frame::new(FunctionId::UNKNOWN, Position::default()));
+        let mut now = thread.start_value.as_ref().map_or(Ok(0), |start| self.scaled(start))?;
         for (sample, weight) in samples.iter().zip(weights) {
             let cost = self.scaled(weight)?;
             if cost < 0 {
@@ -198,18 +219,18 @@ impl ThreadStacks<'_> {
             }
             let stack = self.stacks.path(path.drain(..));
             let stack = stack.unwrap_or_else(|| self.stacks.push(None, nowhere));
-            self.stacks.tally_mut(stack).add_samples(1)?;
-            self.charge(stack, cost)?;
+            self.charge(stack, now..now + cost, 1)?;
+            now += cost;
         }
         Ok(())
     }
 
     /// Opening a frame counts as a sample, not a call: dotnet-trace makes its timeline from samples.
-    fn add_timeline(&mut self, thread: &Thread) -> Result<(), Cause> {
+    fn add_timeline(&mut self, thread: &ThreadProfile) -> Result<(), Cause> {
         let Some(steps) = &thread.events else {
             return Err(Cause::invalid("an evented profile needs `events`"));
         };
-        let (mut open, mut now) = (Vec::new(), i128::MIN);
+        let (mut open, mut now, mut opened) = (Vec::new(), i128::MIN, 0);
         for Step { action, at, frame } in steps {
             let before = std::mem::replace(&mut now, self.scaled(at)?);
             if now < before {
@@ -217,14 +238,13 @@ impl ThreadStacks<'_> {
             }
             let top = open.last().copied();
             if let Some(stack) = top {
-                self.charge(stack, now - before)?;
+                self.charge(stack, before..now, std::mem::take(&mut opened))?;
             }
             let shared = self.frame(*frame)?;
             match action {
                 Action::Open => {
-                    let stack = self.stacks.push(top, shared);
-                    self.stacks.tally_mut(stack).add_samples(1)?;
-                    open.push(stack);
+                    open.push(self.stacks.push(top, shared));
+                    opened = 1;
                 }
                 Action::Close
                     if open.pop().is_some_and(|stack| self.stacks.frame(stack) == shared) => {}
@@ -238,7 +258,7 @@ impl ThreadStacks<'_> {
         if let Some(&stack) = open.last() {
             self.state.warnings.warn(None, "frames that are never closed last until `endValue`");
             let end = thread.end_value.as_ref().map_or(Ok(now), |end| self.scaled(end))?;
-            self.charge(stack, end.max(now) - now)?;
+            self.charge(stack, now..end.max(now), opened)?;
         }
         Ok(())
     }
@@ -262,7 +282,15 @@ impl ThreadStacks<'_> {
         Ok(scaled.round() as i128)
     }
 
-    fn charge(&mut self, stack: StackId, cost: i128) -> Result<(), Overflow> {
-        self.stacks.tally_mut(stack).add_cost(0, cost.try_into().map_err(|_| Overflow)?)
+    /// Adds the cost of a span of the profile's axis, which is a time if the unit is one.
+    fn charge(&mut self, stack: StackId, span: Range<i128>, count: u64) -> Result<(), Overflow> {
+        let length = u64::try_from(span.end - span.start).map_err(|_| Overflow)?;
+        if length == 0 && count == 0 {
+            return Ok(());
+        }
+        let is_time = !matches!(self.unit, Unit::None | Unit::Bytes);
+        let time = i64::try_from(span.start).ok().filter(|_| is_time);
+        let (labels, costs) = (self.labels, &[length]);
+        self.stacks.add_sample(Sample { stack, labels, time, length, count, costs })
     }
 }

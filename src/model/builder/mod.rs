@@ -4,6 +4,7 @@ mod absorb;
 mod records;
 mod stacks;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use bstr::BString;
@@ -13,7 +14,7 @@ use super::costs::Column;
 use super::draft::{Contribution, Draft};
 use super::{
     Body, Call, Caveat, Correction, Dumps, Evidence, FileId, FunctionId, Header, IndexMap, Jump,
-    Overflow, Part, Position, Positions, Profile, Stacks, Symbols, add_costs,
+    Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks, Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -39,6 +40,13 @@ pub enum Grouping {
     Programs,
     /// All, into one part.
     Sum,
+}
+
+impl Grouping {
+    /// What is kept of samples, unless a command asks for more or less.
+    pub(crate) fn sample_detail(self) -> SampleDetail {
+        if self == Self::Sum { SampleDetail::LABELS } else { SampleDetail::ALL }
+    }
 }
 
 /// A part that records can be added to. See [`Builder::open_part`].
@@ -126,6 +134,9 @@ pub struct Builder {
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
+    pub(crate) sample_detail: SampleDetail,
+    /// The file that is being read, if it has a name.
+    pub(crate) input: Option<Arc<Path>>,
     /// Whether parts that were added up count the same thing in different units.
     pub(crate) has_mixed_units: bool,
     /// Opening a part cannot fail, so an overflow there waits for the next step that can.
@@ -150,7 +161,7 @@ pub struct Builder {
 impl Builder {
     /// A builder that keeps this much detail and adds up these parts.
     pub fn new(detail: Detail, grouping: Grouping) -> Self {
-        Self { detail, grouping, ..Self::default() }
+        Self { detail, grouping, sample_detail: grouping.sample_detail(), ..Self::default() }
     }
 
     /// Starts a part, or continues the one that the grouping adds it to.
@@ -158,6 +169,7 @@ impl Builder {
     /// The sum has the positions that all its parts have.
     pub fn open_part(&mut self, mut header: Header) -> OpenPart {
         header.positions.address &= self.detail == Detail::Instruction;
+        header.file = header.file.or_else(|| self.input.clone());
         let positions = Some(header.positions);
         let draft = match self.grouping {
             Grouping::Parts => self.drafts.len(),
@@ -178,7 +190,8 @@ impl Builder {
         let Some(Draft { part: sum, contributions, .. }) = self.drafts.get_mut(draft) else {
             let part = Part { totals: vec![0; header.events.len()], header, ..Part::default() };
             let contributions = vec![Contribution::default()];
-            self.drafts.push(Draft { part, contributions, ..Draft::default() });
+            let stacks = Stacks::keeping(self.sample_detail);
+            self.drafts.push(Draft { part, stacks, contributions, ..Draft::default() });
             return OpenPart { draft, positions, ..OpenPart::default() };
         };
         let contribution = contributions.len();
@@ -358,7 +371,12 @@ impl Builder {
             self.add_stacks(&part, &stacks)?;
         }
         self.flush()?;
+        // The files of one run share time 0.
+        let origin = self.drafts.iter().filter_map(|draft| draft.stacks.samples.origin()).min();
         for draft in &mut self.drafts {
+            if let Some(origin) = origin.filter(|_| draft.stacks.samples.origin().is_some()) {
+                draft.stacks.samples.start_by(origin);
+            }
             self.homeless_caveats.iter().for_each(|&caveat| draft.part.header.add(caveat));
         }
         let parts = self

@@ -1,6 +1,6 @@
 //! Adding whole stacks, with the records that they imply.
 
-use super::{Builder, Detail, OpenPart};
+use super::{Builder, Detail, Grouping, OpenPart};
 use crate::model::{Frame, FunctionId, Overflow, Position, Positions, Stacks, Symbols, add_costs};
 
 impl Builder {
@@ -60,7 +60,10 @@ impl Builder {
     pub(crate) fn adopt_stacks(&mut self, part: &OpenPart, stacks: Stacks) -> Result<(), Overflow> {
         let kept = self.kept_in(part);
         let is_trimmed = |it: &Frame| trimmed(*it, self.detail, kept, &self.symbols) == *it;
-        if self.ignores_stacks || part.contribution > 0 || !stacks.frames().all(is_trimmed) {
+        let keeps_samples = self.sample_detail.union(stacks.samples.detail()) == self.sample_detail;
+        let is_alone = self.grouping == Grouping::Parts
+            || part.contribution == 0 && self.sample_detail == stacks.samples.detail();
+        if self.ignores_stacks || !is_alone || !keeps_samples || !stacks.frames().all(is_trimmed) {
             return self.add_stacks(part, &stacks);
         }
         self.add_records(part, &stacks)?;

@@ -1,14 +1,20 @@
 //! Whole call stacks, as a table in which each stack is a frame on top of a shorter one.
 
+mod copies;
+mod ids;
 mod preorder;
+mod samples;
+mod tally;
 
+pub(crate) use copies::Excerpt;
+pub(crate) use ids::{FrameId, LabelsId, StackId};
 pub(crate) use preorder::Preorder;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+pub(crate) use samples::{Sample, SampleDetail, Samples};
+pub(crate) use tally::Tally;
+use tally::without_trailing_zeros;
 
-use super::costs::Column;
-use super::tree::{RowId, Tree, row_id};
-use super::{FunctionId, IndexSet, Overflow, Position, add_costs};
+use super::tree::{RowId, Tree};
+use super::{FunctionId, IndexMap, IndexSet, Overflow, Position};
 
 /// A function on a stack, and where it was: at a call, or at the cost if nothing is on top of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,69 +33,40 @@ impl Frame {
     }
 }
 
-/// What was measured with exactly one stack, and nothing on top of it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
-    /// How often its last function was called by this way, if the profiler counts calls. A function
-    /// that was at several positions has a stack for each, and only their sum means anything.
-    pub calls: u64,
-    pub samples: u64,
-    /// By event, without trailing zeros.
-    pub costs: SmallVec<[u64; 2]>,
-}
-
-impl Tally {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.calls == 0 && self.samples == 0 && self.costs.is_empty()
-    }
-
-    pub(crate) fn add_calls(&mut self, calls: u64) -> Result<(), Overflow> {
-        self.calls = self.calls.checked_add(calls).ok_or(Overflow)?;
-        Ok(())
-    }
-
-    pub(crate) fn add_samples(&mut self, samples: u64) -> Result<(), Overflow> {
-        self.samples = self.samples.checked_add(samples).ok_or(Overflow)?;
-        Ok(())
-    }
-
-    pub(crate) fn add_cost(&mut self, event: usize, cost: u64) -> Result<(), Overflow> {
-        if cost == 0 {
-            return Ok(());
-        }
-        self.costs.resize(self.costs.len().max(event + 1), 0);
-        add_costs(&mut self.costs[event..], &[cost])
-    }
-
-    pub(crate) fn add_costs(&mut self, costs: &[u64]) -> Result<(), Overflow> {
-        costs.iter().enumerate().try_for_each(|(event, &cost)| self.add_cost(event, cost))
-    }
-
-    pub(crate) fn absorb(&mut self, other: &Self) -> Result<(), Overflow> {
-        self.add_calls(other.calls)?;
-        self.add_samples(other.samples)?;
-        self.add_costs(&other.costs)
-    }
-}
-
-row_id!(
-    /// One of the distinct stacks of a [`Stacks`]. It is above that of its parent.
-    StackId
-);
-row_id!(
-    /// One of its distinct frames.
-    FrameId
-);
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stacks {
     frames: IndexSet<Frame>,
     tree: Tree<StackId, FrameId, Tally>,
     /// The latest path. The next sample mostly starts as it does, which spares the lookups.
     trail: Vec<(Frame, StackId)>,
+    pub samples: Samples,
 }
 
 impl Stacks {
+    /// An empty table that keeps this much of its samples. The default keeps nothing.
+    pub(crate) fn keeping(detail: SampleDetail) -> Self {
+        Self { samples: Samples::keeping(detail), ..Self::default() }
+    }
+
+    /// Adds a sample to the tally of its stack, and keeps what is wanted of the sample itself.
+    #[inline]
+    pub(crate) fn add_sample(&mut self, sample: Sample) -> Result<(), Overflow> {
+        let tally = &mut self.tree[sample.stack];
+        tally.add_samples(sample.count)?;
+        tally.add_costs(sample.costs)?;
+        self.samples.add(sample)
+    }
+
+    /// Adds a sample that the tally of its stack holds already.
+    #[inline]
+    pub(crate) fn add_tallied(&mut self, sample: Sample) -> Result<(), Overflow> {
+        self.samples.add(sample)
+    }
+
+    pub(crate) fn drop_samples(&mut self) {
+        self.samples = Samples::keeping(self.samples.detail());
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.tree.len()
     }
@@ -201,54 +178,34 @@ impl Stacks {
         figures
     }
 
-    pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
-        self.tree.values_mut().iter_mut().try_for_each(|tally| column.convert_in(&mut tally.costs))
-    }
-
-    /// The same stacks with other frames. Those that become equal add up.
-    pub(crate) fn with_frames(
+    /// The sums of some samples by stack and labels, and those of the cost that no sample has.
+    pub(crate) fn sums_by_labels(
         &self,
-        change: impl FnMut(StackId) -> Frame,
-    ) -> Result<Self, Overflow> {
-        let mut changed = Self::default();
-        changed.absorb(self, change, Column::same)?;
-        Ok(changed)
+        is_wanted: impl Fn(&Sample) -> bool,
+    ) -> IndexMap<(StackId, LabelsId), Tally> {
+        let rests =
+            self.all().zip(self.rests()).map(|(stack, rest)| ((stack, LabelsId::NONE), rest));
+        let mut sums: IndexMap<_, Tally> =
+            rests.filter(|(_, rest)| rest.samples > 0 || !rest.costs.is_empty()).collect();
+        for sample in self.samples.iter().filter(is_wanted) {
+            let sum = sums.entry((sample.stack, sample.labels)).or_default();
+            let added = sum.add_samples(sample.count).and(sum.add_costs(sample.costs));
+            added.expect("the tally of the stack holds at least as much");
+        }
+        sums
     }
 
-    /// Only the tallies of these stacks.
-    pub(crate) fn only(&self, stacks: impl IntoIterator<Item = StackId>) -> Self {
-        let (mut chosen, mut copies) = (Self::default(), FxHashMap::default());
-        for stack in stacks {
-            let missing: Vec<_> =
-                self.ancestry(stack).take_while(|it| !copies.contains_key(it)).collect();
-            for original in missing.into_iter().rev() {
-                let parent = self.parent(original).map(|parent| copies[&parent]);
-                copies.insert(original, chosen.push(parent, self.frame(original)));
-            }
-            chosen.tree[copies[&stack]].clone_from(&self.tree[stack]);
+    /// By stack: what its tally holds beyond its samples, which is the cost without time and labels.
+    fn rests(&self) -> Vec<Tally> {
+        let mut rests = self.tree.values().to_vec();
+        for sample in self.samples.iter() {
+            let rest = &mut rests[sample.stack];
+            rest.samples -= sample.count;
+            rest.costs.iter_mut().zip(sample.costs).for_each(|(rest, cost)| *rest -= cost);
         }
-        chosen
-    }
-
-    /// Adds the stacks of `other` that lead to any tally, given the last frame of each and the
-    /// column of each of its events.
-    pub(super) fn absorb(
-        &mut self,
-        other: &Self,
-        mut frame_of: impl FnMut(StackId) -> Frame,
-        column: impl Fn(usize) -> Column,
-    ) -> Result<(), Overflow> {
-        let tallied = other.sums(|tally| (!tally.is_empty()).into());
-        let mut copies = vec![StackId::default(); other.len()];
-        for stack in other.all().filter(|&stack| tallied[stack] > 0) {
-            copies[stack] = self.push(other.parent(stack).map(|it| copies[it]), frame_of(stack));
-            let (sum, tally) = (&mut self.tree[copies[stack]], other.tally(stack));
-            sum.add_calls(tally.calls)?;
-            sum.add_samples(tally.samples)?;
-            for (event, &cost) in tally.costs.iter().enumerate() {
-                sum.add_cost(column(event).index, column(event).convert(cost)?)?;
-            }
+        for Tally { costs, .. } in &mut rests {
+            costs.truncate(without_trailing_zeros(costs).len());
         }
-        Ok(())
+        rests
     }
 }

@@ -1,4 +1,4 @@
-//! Narrowing a profile to the cost that has to do with some functions.
+//! Narrowing a profile to the cost of some functions, threads, times or labels.
 //!
 //! Of the stacks `main;a;x`, `main;a` and `main;b;x`:
 //!
@@ -9,17 +9,25 @@
 //! | hide `a` | `main;x`, `main` and `main;b;x` |
 //!
 //! `stacks` does just that. `pairs` estimates it where a profile has no stacks. Hiding is a strip.
+//! Before those, `samples` chooses by who ran when.
 
+mod answerable;
 mod pairs;
 mod patterns;
+mod samples;
 mod stacks;
+mod time;
 
 use rustc_hash::FxHashSet;
 
 use super::strip::StripPlan;
 use crate::model::{FileId, FunctionId, Overflow, Part, Profile, Topic};
 use crate::names::{FunctionFamilies, Pattern};
+pub(crate) use answerable::{Lack, require};
 use patterns::{Matcher, Matches};
+pub(crate) use samples::SampleFilter;
+use samples::as_typed;
+pub(crate) use time::{TimeRange, seconds};
 
 /// Which cost to keep. The patterns of one field are alternatives. Each matches functions, or if it
 /// matches none, files, objects and packages.
@@ -32,21 +40,34 @@ pub struct SelectOptions {
     pub ignore: Vec<Pattern>,
     /// Remove these, and charge their cost to their callers.
     pub hide: Vec<Pattern>,
+    pub(crate) samples: SampleFilter,
 }
 
 impl SelectOptions {
     pub(crate) fn is_empty(&self) -> bool {
-        self.focus.is_empty() && self.ignore.is_empty() && self.hide.is_empty()
+        self.focus.is_empty()
+            && self.ignore.is_empty()
+            && self.hide.is_empty()
+            && self.samples.is_empty()
+    }
+
+    /// The patterns that say what stays, each with its option.
+    pub(crate) fn kept(&self) -> Vec<(&'static str, Pattern)> {
+        let focus = self.focus.iter().map(|pattern| ("focus", pattern.clone()));
+        let threads = self.samples.threads.iter().map(|pattern| ("thread", pattern.clone()));
+        let labels = self.samples.labels.iter().map(|label| ("label", as_typed(label)));
+        focus.chain(threads).chain(labels).collect()
     }
 
     /// `focus parse or emit, ignore malloc`.
     fn description(&self) -> String {
         let fields = [("focus", &self.focus), ("ignore", &self.ignore), ("hide", &self.hide)];
-        let given = fields.into_iter().filter(|(_, patterns)| !patterns.is_empty());
-        let describe = |(option, patterns): (&str, &Vec<Pattern>)| {
-            let patterns: Vec<_> = patterns.iter().map(Pattern::to_string).collect();
-            format!("{option} {}", patterns.join(" or "))
-        };
+        let fields =
+            fields.map(|(option, it)| (option, it.iter().map(Pattern::to_string).collect()));
+        let given =
+            self.samples.description().into_iter().chain(fields).filter(|(_, it)| !it.is_empty());
+        let describe =
+            |(option, values): (&str, Vec<String>)| format!("{option} {}", values.join(" or "));
         Vec::from_iter(given.map(describe)).join(", ")
     }
 }
@@ -93,6 +114,7 @@ enum Keep {
 /// The options, with their patterns matched against the whole profile.
 pub(crate) struct Selection {
     description: String,
+    samples: SampleFilter,
     families: FunctionFamilies,
     /// Each with whether a family matches.
     steps: Vec<(Keep, Vec<bool>)>,
@@ -106,7 +128,10 @@ impl Selection {
         let mut matcher = Matcher::new(profile, &families);
         let [focus, ignore, hide] =
             [&options.focus, &options.ignore, &options.hide].map(|patterns| matcher.find(patterns));
-        let unmatched = matcher.unmatched;
+        let (mut unmatched, samples) = (matcher.unmatched, options.samples.clone());
+        if !samples.is_empty() {
+            unmatched.extend(samples.unmatched(&profile.parts));
+        }
 
         let any = |matches: &Matches| Vec::from_iter(matches.iter().map(Option::is_some));
         let mut steps = Vec::new();
@@ -115,14 +140,17 @@ impl Selection {
         let hidden_by = |function| hide[families.family(function)].cloned();
         let hiding =
             hide.iter().any(Option::is_some).then(|| StripPlan::hiding(profile, hidden_by));
-        Self { description: options.description(), families, steps, hiding, unmatched }
+        Self { description: options.description(), samples, families, steps, hiding, unmatched }
     }
 
     /// `profile` is the one that the selection was made for.
     pub(crate) fn apply(self, mut profile: Profile) -> Result<Selected, Overflow> {
-        if !self.steps.is_empty() {
+        if !self.steps.is_empty() || !self.samples.is_empty() {
             let lines = self.files_of_families(&profile.parts);
             profile.symbols.former_lines.extend(lines);
+        }
+        if !self.samples.is_empty() {
+            self.samples.apply(&mut profile)?;
         }
         for mut part in std::mem::take(&mut profile.parts) {
             let (totals, symbols) = (part.totals().to_vec(), &mut profile.symbols);

@@ -25,7 +25,7 @@ pub(super) fn select(
             is_selected[stack] &= holds_match[stack] == (*keep == Keep::Matching);
         }
     }
-    let selected = only(stacks, &is_selected);
+    let selected = only(stacks, &is_selected)?;
     build_part(symbols, |builder| {
         let open = builder.open_part(part.header().clone());
         builder.adopt_stacks(&open, selected)
@@ -33,7 +33,7 @@ pub(super) fn select(
 }
 
 /// The selected stacks. The calls that lead to them stay too, with their whole counts.
-fn only(stacks: &Stacks, is_selected: &[bool]) -> Stacks {
+fn only(stacks: &Stacks, is_selected: &[bool]) -> Result<Stacks, Overflow> {
     let mut is_needed: Vec<bool> =
         stacks.all().map(|stack| is_selected[stack] && !stacks.tally(stack).is_empty()).collect();
     for stack in stacks.all().rev() {
@@ -52,7 +52,7 @@ fn only(stacks: &Stacks, is_selected: &[bool]) -> Stacks {
         }
     }
 
-    let (mut selected, mut copies) = (Stacks::default(), vec![StackId::default(); stacks.len()]);
+    let (mut selected, mut copies) = (Stacks::like(stacks), vec![StackId::default(); stacks.len()]);
     let mut frames = vec![None; stacks.frames().len()];
     for stack in stacks.all().filter(|&stack| is_needed[stack]) {
         let frame = *frames[stacks.frame_id(stack)]
@@ -64,5 +64,8 @@ fn only(stacks: &Stacks, is_selected: &[bool]) -> Stacks {
         copies[stack] =
             selected.append(stacks.parent(stack).map(|parent| copies[parent]), frame, tally);
     }
-    selected
+    selected.take_samples(stacks, |stack| {
+        (is_selected[stack] && is_needed[stack]).then(|| copies[stack])
+    })?;
+    Ok(selected)
 }

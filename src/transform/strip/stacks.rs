@@ -19,7 +19,9 @@ pub(super) fn strip(
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let mut stripped = Stacks::default();
+    let mut stripped = Stacks::like(stacks);
+    // By stack: the one that has its cost now.
+    let mut charged = vec![None; stacks.len()];
     let mut outcomes: Vec<StrippedStack> = Vec::with_capacity(stacks.len());
     for stack in stacks.all() {
         let above = stacks.parent(stack).map(|parent| outcomes[parent]).unwrap_or_default();
@@ -31,6 +33,7 @@ pub(super) fn strip(
             frame.is_inlined &= !follows_removed;
             let kept = stripped.push(above.kept, frame);
             stripped.tally_mut(kept).absorb(tally)?;
+            charged[stack] = Some(kept);
             outcomes.push(StrippedStack { kept: Some(kept), stand_in: None });
             continue;
         }
@@ -46,18 +49,23 @@ pub(super) fn strip(
         outcomes.push(StrippedStack { stand_in: Some(stand_in), kept });
         let sum = match (job.stand_ins.charge, kept) {
             (Charge::Discard, _) => continue,
-            (Charge::Caller, Some(caller)) => stripped.tally_mut(caller),
+            (Charge::Caller, Some(caller)) => caller,
             _ => {
                 let library = stripped.push(above.kept, Frame::new(stand_in, Position::default()));
-                let sum = stripped.tally_mut(library);
                 let enters_library = above.kept.is_some() && above.stand_in != Some(stand_in);
-                sum.add_calls(if enters_library { tally.calls } else { 0 })?;
-                sum
+                stripped.tally_mut(library).add_calls(if enters_library {
+                    tally.calls
+                } else {
+                    0
+                })?;
+                library
             }
         };
-        sum.add_samples(tally.samples)?;
-        sum.add_costs(&tally.costs)?;
+        stripped.tally_mut(sum).add_samples(tally.samples)?;
+        stripped.tally_mut(sum).add_costs(&tally.costs)?;
+        charged[stack] = Some(sum);
     }
+    stripped.take_samples(stacks, |stack| charged[stack])?;
     let part = builder.open_part(header);
     builder.add_stacks(&part, &stripped)
 }

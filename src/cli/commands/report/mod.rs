@@ -1,6 +1,7 @@
 //! `callgrind-report`: from a question to the page that answers it.
 
 mod machine_code;
+mod over_time;
 
 use std::ffi::OsString;
 use std::mem::ManuallyDrop;
@@ -9,17 +10,18 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::{ArgGroup, Parser};
 
-use crate::analysis::{GroupBy, Order, StartUp, TreeOptions, View};
+use crate::analysis::{Group, GroupKey, Order, StartUp, TreeOptions, View};
 use crate::cli::options::detail_for;
+use crate::cli::parted::Parted;
 use crate::cli::sources::{Sources, profile_date};
-use crate::cli::view::{matching, metric};
+use crate::cli::view::matching;
 use crate::cli::{
-    Console, Extent, Inputs, Limit, Outcome, Output, ViewArgs, choice, group, pattern, percentage,
+    Console, Extent, Failure, Inputs, Limit, Outcome, Output, ViewArgs, choice, group_key, pattern,
+    percentage,
 };
-use crate::model::{Detail, Grouping, Profile};
-use crate::names::{Pattern, closest, short_name};
+use crate::model::{Detail, Profile, SampleDetail};
+use crate::names::Pattern;
 use crate::render::{Page, Shown};
-use crate::transform::sort_by_time;
 use crate::{analysis, render};
 
 const ORDERS: &[(&str, Order)] = &[
@@ -33,8 +35,10 @@ const ORDERS: &[(&str, Order)] = &[
 #[derive(Parser)]
 #[command(name = "callgrind-report")]
 #[command(after_help = "Example:\n  callgrind-report --mine perf.data")]
-#[command(group = ArgGroup::new("question").args(["tree", "function", "why", "source", "asm"]))]
-#[command(group = ArgGroup::new("table").args(["sort", "filter", "group", "json", "lines"]).multiple(true).conflicts_with_all(["question", "root", "list_parts"]))]
+#[command(group = ArgGroup::new("question").args(["tree", "function", "why", "source", "asm", "timeline"]))]
+#[command(mut_arg("top", |it| it.help("Show N rows, or --all [default: 30, and all in JSON]")), mut_arg("all", |it| it.hide(true)))]
+#[command(mut_arg("mine", |it| it.help("Show only your code, and what --except PATTERN names, with all cost")), mut_arg("except", |it| it.hide(true)))]
+#[command(group = ArgGroup::new("table").args(["sort", "filter", "group", "lines"]).multiple(true).conflicts_with_all(["question", "root", "list_parts"]))]
 #[command(group = ArgGroup::new("text").args(["source", "lines", "asm"]))]
 pub struct Report {
     /// Sort by self, total, calls or name [default: self]
@@ -43,16 +47,19 @@ pub struct Report {
     /// List only names that contain TEXT
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Add up self cost by package, object, file or class
-    #[arg(long, value_name = "WHAT", value_parser = group(), hide_possible_values = true)]
-    group: Option<GroupBy>,
+    /// Add up cost by package, object, file, class, thread or label:KEY
+    #[arg(long, value_name = "WHAT", value_parser = group_key)]
+    group: Option<GroupKey>,
     /// List source lines instead of functions
     #[arg(long, conflicts_with_all = ["group", "sort"])]
     lines: bool,
     /// Print the table as JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["tree", "root", "why", "source", "asm"])]
     json: bool,
-    /// Print the call tree
+    /// Draw each thread's cost over time, and name the phases
+    #[arg(long, conflicts_with_all = ["root", "list_parts"])]
+    timeline: bool,
+    /// Print the call tree, down to --depth N [default: 100]
     #[arg(long)]
     tree: bool,
     /// Start the tree at these functions
@@ -62,7 +69,7 @@ pub struct Report {
     #[arg(long, value_name = "PERCENT", default_value = "0.5", value_parser = percentage)]
     threshold: f64,
     /// Cut the tree at this depth
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(long, value_name = "N", default_value_t = 100, hide = true)]
     depth: usize,
     /// Show a function's callers and callees
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
@@ -70,14 +77,14 @@ pub struct Report {
     /// Explain why a function is called so often
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     why: Option<Pattern>,
-    /// Print your source with costs, or that of a function or file
+    /// Print source with costs, found at its path or in --source-dir DIR
     #[arg(long, value_name = "PATTERN")]
     source: Option<Option<OsString>>,
     /// Print a function's machine code with costs
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     asm: Option<Pattern>,
     /// Look for source files in DIR first
-    #[arg(long, value_name = "DIR", requires = "text")]
+    #[arg(long, value_name = "DIR", requires = "text", hide = true)]
     source_dir: Vec<PathBuf>,
     /// List dumps and threads; with --function, its cost in each
     #[arg(long, conflicts_with_all = ["tree", "root", "why", "source", "asm"])]
@@ -99,6 +106,10 @@ impl Report {
     pub fn run(mut self, console: &mut Console) -> Outcome {
         if self.list_parts {
             self.parts(console)
+        } else if self.timeline {
+            self.timeline(console)
+        } else if self.json && self.function.is_some() {
+            Err(Failure::new("--function cannot be used with --json, except in --list-parts"))
         } else if self.tree || !self.root.is_empty() {
             self.tree(console)
         } else if let Some(pattern) = &self.function {
@@ -125,14 +136,18 @@ impl Report {
     }
 
     fn table(&self, console: &mut Console) -> Outcome {
-        let profile =
-            self.load(if self.lines { Detail::Line } else { detail_for(self.group) }, console)?;
-        let mut view = self.view_args.view(&profile, &self.event)?;
+        let (detail, samples) = match &self.group {
+            Some(GroupKey::Code(by)) => (detail_for(Some(*by)), SampleDetail::NONE),
+            Some(key) => (Detail::Function, key.detail()),
+            None => (if self.lines { Detail::Line } else { Detail::Function }, SampleDetail::NONE),
+        };
+        let profile = Parted::new(self.load_with(detail, samples, console)?, SampleDetail::NONE)?;
+        let mut view = self.view_args.view(profile.sum(), &self.event)?;
         if self.json && self.event.is_empty() {
             view.add_other_events();
         }
-        match self.group {
-            Some(by) => self.groups(&view, by, console),
+        match &self.group {
+            Some(by) => self.groups(&view, profile.groups(&view, by, console)?, by, console),
             None if self.lines => self.lines(&view, console),
             None => self.functions(&view, console),
         }
@@ -151,8 +166,13 @@ impl Report {
         self.print(view, console, |page| render::functions(page, view, &nodes))
     }
 
-    fn groups(&self, view: &View, by: GroupBy, console: &mut Console) -> Outcome {
-        let mut shown = analysis::groups(view, by);
+    fn groups(
+        &self,
+        view: &View,
+        mut shown: Vec<Group>,
+        by: &GroupKey,
+        console: &mut Console,
+    ) -> Outcome {
         let available = shown.len();
         shown.retain(|group| self.filter.as_ref().is_none_or(|text| group.name.contains_str(text)));
         if self.sort == Some(Order::Name) {
@@ -255,31 +275,6 @@ impl Report {
         Ok(())
     }
 
-    fn parts(&self, console: &mut Console) -> Outcome {
-        let mut options = self.view_args.options(Detail::Function);
-        options.grouping = Grouping::Parts;
-        let mut profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
-        sort_by_time(&mut profile.parts);
-        let (symbols, first) = (&profile.symbols, &profile.parts[0]);
-        let event = self.event.first().map_or(&first.header().events[0].name[..], String::as_bytes);
-        let with_event = profile.parts.iter().find(|part| part.header().metric(event).is_some());
-        metric(with_event.unwrap_or(first), event)?;
-
-        let function = self.function.as_ref();
-        if let Some(pattern) =
-            function.filter(|it| it.select(symbols, symbols.functions()).is_empty())
-        {
-            let names = symbols.names().map(|name| short_name(symbols.name(name)));
-            console.warn_not_shown(pattern, &closest(pattern, names));
-        }
-        let summaries =
-            analysis::summarise_parts(&profile, event, function, self.view_args.full_names);
-        self.output.print(
-            &render::parts(&summaries, event, function.is_some(), self.output.look()),
-            console,
-        )
-    }
-
     fn sources<'a>(
         &self,
         view: &View<'a>,
@@ -304,6 +299,19 @@ impl Report {
             self.view_args.options(detail),
             console,
         )
+    }
+
+    /// With this much of the samples, and with the parts that stand for threads.
+    fn load_with(
+        &self,
+        detail: Detail,
+        samples: SampleDetail,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
+        let mut options = self.view_args.options(detail);
+        Parted::ask_for(samples, &mut options);
+        let read = |options, console: &mut _| self.inputs.load(Extent::WholeRuns, options, console);
+        self.view_args.pipeline().run(options, console, read)
     }
 
     fn print(&self, view: &View, console: &mut Console, fill: impl FnOnce(&mut Page)) -> Outcome {

@@ -6,6 +6,7 @@ mod ahead;
 mod chunk;
 mod header;
 mod ids;
+mod samples;
 mod stacks;
 mod text;
 

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use super::Writer;
+use super::samples::write_samples;
 use crate::formats::callgrind::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
 use crate::model::{Frame, Preorder, Stacks};
 
 impl Writer<'_> {
-    /// The frames, numbered from 1, and then the stacks depth first.
+    /// The frames, numbered from 1, then the stacks depth first, and then their samples.
     pub(super) fn write_stacks(
         &mut self,
         stacks: &Stacks,
@@ -22,8 +23,9 @@ impl Writer<'_> {
             self.text.pass_on_if_long(output)?;
         }
         let rank = |stack| frame_ranks[stacks.frame_id(stack)];
-        let mut depths = vec![0; stacks.len()];
-        for stack in Preorder::sorted(stacks, rank).iter() {
+        let (mut depths, mut numbers) = (vec![0; stacks.len()], vec![0; stacks.len()]);
+        for (stack, number) in Preorder::sorted(stacks, rank).iter().zip(1..) {
+            numbers[stack] = number;
             depths[stack] = stacks.parent(stack).map_or(0, |parent| depths[parent] + 1);
             let tally = stacks.tally(stack);
             self.text.add(STACK_COMMENT).add(" ").number(depths[stack]);
@@ -36,7 +38,7 @@ impl Writer<'_> {
             }
             self.text.pass_on_if_long(output)?;
         }
-        Ok(())
+        write_samples(stacks, &numbers, &mut self.text, output)
     }
 
     /// A name that no record has used is defined in a comment.

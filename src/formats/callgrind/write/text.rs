@@ -47,6 +47,16 @@ impl Text {
         self.digits(u32::from_be_bytes(digits.map(|digit| digit as u8)).into())
     }
 
+    pub(super) fn in_radix(&mut self, number: u64, radix: u32) -> &mut Self {
+        let (start, base) = (self.0.len(), u64::from(radix));
+        let rests =
+            std::iter::successors(Some(number), |rest| Some(rest / base).filter(|&it| it > 0));
+        let digits = rests.filter_map(|rest| char::from_digit((rest % base) as u32, radix));
+        self.0.extend(digits.map(|digit| digit as u8));
+        self.0[start..].reverse();
+        self
+    }
+
     #[inline]
     pub(super) fn position(&mut self, columns: Positions, address: u64, line: u32) -> &mut Self {
         if !columns.address {

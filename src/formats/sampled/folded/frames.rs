@@ -81,9 +81,10 @@ fn is_path(text: &[u8], has_line: bool) -> bool {
         || is_shared_library(text)
 }
 
-/// The id in py-spy's `thread (123)` or `thread (0x7F3A): MainThread`.
-pub(super) fn thread(text: &[u8]) -> Option<u64> {
+/// The id and the name in py-spy's `thread (123)` or `thread (0x7F3A): MainThread`.
+pub(super) fn thread(text: &[u8]) -> Option<(u64, &[u8])> {
     let (id, rest) = text.strip_prefix(b"thread (")?.split_once_str(")")?;
     let id = id.strip_prefix(b"0x").map_or_else(|| decimal(id), hexadecimal)?;
-    matches!(rest, [] | [b':', ..]).then_some(id)
+    let name = if rest.is_empty() { rest } else { rest.strip_prefix(b":")? };
+    Some((id, name.trim_ascii()))
 }

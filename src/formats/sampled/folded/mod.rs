@@ -2,16 +2,15 @@
 
 mod frames;
 
-use std::collections::BTreeMap;
-
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
+use rustc_hash::FxHashMap;
 
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Signature, Syntax};
 use crate::formats::input::fields::{decimal, fixed_point, last_word};
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
-use crate::model::{Caveat, Event, Frame, Header, Overflow, Stacks};
+use crate::model::{Caveat, Event, Frame, Header, LabelSet, Overflow, Sample, Stacks, Thread};
 use frames::{Frames, located, split, thread};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
@@ -63,7 +62,8 @@ fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
 }
 
 fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
-    let mut threads: BTreeMap<Option<u64>, Stacks> = BTreeMap::new();
+    let mut stacks = Stacks::keeping(state.detail_for_threads());
+    let mut thread_names = FxHashMap::default();
     let (mut frame_cache, mut frames) = (Frames::default(), Vec::new());
     let (mut has_stacks, mut is_incomplete) = (false, false);
     // A first line such as `Profile of run 3` may be a title or a stack.
@@ -92,10 +92,15 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             state.warnings.warn(line.number, "a count with a fraction is rounded");
         }
         frames.clear();
-        let mut thread_id = None;
+        let mut labels = LabelSet::default();
         for text in split(stack) {
             match thread(text) {
-                Some(id) => thread_id = Some(id),
+                Some((id, name)) => {
+                    labels.thread = Some(Thread { id: Some(id), ..Thread::default() });
+                    if !name.is_empty() {
+                        thread_names.insert(id, BString::from(name));
+                    }
+                }
                 None => frames.push(frame_cache.get(text, state)),
             }
         }
@@ -113,10 +118,15 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         }
         has_stacks = true;
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
-        let stacks = threads.entry(thread_id).or_default();
-        if let Some(stack) = stacks.path(frames.iter().copied()) {
-            stacks.tally_mut(stack).add_samples(samples)?;
-            stacks.tally_mut(stack).add_cost(0, samples)?;
+        if let Some(stack) = stacks.path(frames.iter().copied()).filter(|_| samples > 0) {
+            let (labels, costs) = (stacks.samples.add_labels(labels), &[samples]);
+            stacks.add_sample(Sample {
+                stack,
+                labels,
+                count: samples,
+                costs,
+                ..Sample::default()
+            })?;
         }
     }
     state.warnings.expect_line_end(lines);
@@ -131,17 +141,16 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     if is_incomplete {
         header.add(Caveat::Incomplete);
     }
-    if has_stacks {
-        Ok(add_records(&header, threads, &frame_cache, state)?)
-    } else {
-        Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"))
+    if !has_stacks {
+        return Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"));
     }
+    stacks.samples.name_threads(|thread| thread_names.get(&thread.id?));
+    Ok(add_records(&header, stacks, &frame_cache, state)?)
 }
 
-/// Each thread is a part.
 fn add_records(
     header: &Header,
-    threads: BTreeMap<Option<u64>, Stacks>,
+    mut stacks: Stacks,
     frames: &Frames,
     state: &mut ReadState,
 ) -> Result<(), Overflow> {
@@ -149,12 +158,8 @@ fn add_records(
     let completed = |frame: Frame| {
         declared.get(&frame.function).map_or(frame, |&function| Frame { function, ..frame })
     };
-    for (thread, mut stacks) in threads {
-        if !declared.is_empty() {
-            stacks = stacks.with_frames(|stack| completed(stacks.frame(stack)))?;
-        }
-        let part = state.builder.open_part(Header { thread, ..header.clone() });
-        state.builder.add_stacks(&part, &stacks)?;
+    if !declared.is_empty() {
+        stacks = stacks.with_frames(|stack| completed(stacks.frame(stack)))?;
     }
-    Ok(())
+    state.add_threads(header, &stacks)
 }

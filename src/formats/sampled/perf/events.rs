@@ -1,22 +1,34 @@
-//! What the readers of `perf script` and `perf.data` share: naming events, and adding stacks to the
-//! profile.
+//! From the events that perf recorded to the columns of the profile.
 
 use bstr::{BString, ByteSlice};
 
 use super::syntax::without_modifiers;
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::model::{Event, Frame, Function, Header, IndexSet, Positions, StackId, Stacks, Tally};
+use crate::model::{
+    Event, Frame, Function, Header, IndexSet, Positions, StackId, Stacks, TooManyEvents,
+};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(in crate::formats) struct Thread {
-    pub process: Option<u64>,
-    pub thread: Option<u64>,
+/// Until all events are known, the time off the CPU is the first cost of a stack.
+pub(super) const OFF_CPU: usize = 0;
+
+pub(super) fn recorded_column(event: usize) -> usize {
+    OFF_CPU + 1 + event
+}
+
+/// `cpu-clock` for `cpu-clock:u` and `cpu-clock/freq=99/`.
+fn without_settings(event: &[u8]) -> &[u8] {
+    without_modifiers(event).split_str("/").next().unwrap_or(event)
+}
+
+/// Whether an event is sampled as a thread leaves the CPU.
+pub(in crate::formats) fn is_switch(event: &[u8]) -> bool {
+    matches!(without_settings(event), b"context-switches" | b"cs" | b"sched:sched_switch")
 }
 
 /// Each stack has a figure for every event, so with many of both, memory would grow with the square
 /// of the input's size.
-pub(in crate::formats) fn check_size(events: usize, stacks: usize) -> Result<(), Cause> {
+pub(super) fn check_size(events: usize, stacks: usize) -> Result<(), Cause> {
     const FEW_EVENTS: usize = 32;
     const MOST_FIGURES: usize = 4_000_000;
     if events > FEW_EVENTS && events.saturating_mul(stacks) > MOST_FIGURES {
@@ -28,27 +40,35 @@ pub(in crate::formats) fn check_size(events: usize, stacks: usize) -> Result<(),
     Ok(())
 }
 
+/// The events as a recording names them.
+pub(in crate::formats) struct RecordedEvents {
+    pub names: Vec<BString>,
+    /// Whether the cost of a sample is its period, which for a clock is in nanoseconds.
+    pub has_periods: bool,
+    /// Whether they are in the order in which they were asked for, and not in that of their samples.
+    pub is_in_order: bool,
+}
+
 /// The columns that the recorded events become.
-pub(in crate::formats) struct Events {
+pub(super) struct Events {
     events: Vec<Event>,
-    /// By recorded event: its columns. An event that a hybrid processor counts for each kind of
+    /// By [`recorded_column`]: its columns. An event that a hybrid processor counts for each kind of
     /// core has two: one for the sum, and its own under the name that perf gives it.
     columns: Vec<Vec<usize>>,
 }
 
 impl Events {
-    /// `has_periods` says whether the cost of a sample is its period, which for a clock is in
-    /// nanoseconds.
-    pub(in crate::formats) fn new<'a>(
-        names: &[BString],
-        parts: impl Iterator<Item = &'a Stacks>,
-        has_periods: bool,
+    pub(super) fn new(
+        &RecordedEvents { ref names, has_periods, is_in_order }: &RecordedEvents,
+        tables: &[Stacks],
+        has_waits: bool,
+        state: &mut ReadState,
     ) -> Result<Self, Cause> {
         let mut is_sampled = vec![false; names.len()];
-        for stacks in parts {
-            let costs = stacks.all().flat_map(|stack| stacks.tally(stack).costs.iter().enumerate());
-            for (event, &cost) in costs {
-                is_sampled[event] |= cost > 0;
+        for stacks in tables {
+            for stack in stacks.all() {
+                let costs = stacks.tally(stack).costs.iter().skip(recorded_column(0));
+                is_sampled.iter_mut().zip(costs).for_each(|(is, &cost)| *is |= cost > 0);
             }
         }
         // Events without samples, such as perf's own `dummy`, are dropped, unless none would be
@@ -59,7 +79,11 @@ impl Events {
         let sampled = || names.iter().zip(&is_sampled).filter_map(|(name, &is)| is.then_some(name));
 
         let sum_of = |name: &BString| Event::without_core(name).unwrap_or_else(|| name.clone());
-        let sums: IndexSet<BString> = sampled().map(sum_of).collect();
+        let mut sums: IndexSet<BString> = sampled().map(sum_of).collect();
+        if !is_in_order {
+            // Chance must not make the number of switches the default event.
+            sums.sort_by_key(|name| is_switch(name));
+        }
         let hybrid: IndexSet<BString> =
             sampled().filter(|&name| sum_of(name) != *name).cloned().collect();
         let all: Vec<&BString> = sums.iter().chain(&hybrid).collect();
@@ -69,34 +93,58 @@ impl Events {
             if bare().filter(|&other| other == name).count() > 1 { event.as_bytes() } else { name }
         });
         let mut events = Event::distinct(shown)?;
-        for event in events.iter_mut().filter(|_| has_periods) {
-            if matches!(without_modifiers(&event.name), b"cpu-clock" | b"task-clock") {
-                *event = Event::with_unit(&event.name, "ns");
-            }
+        let is_clock = |event: &Event| {
+            has_periods && matches!(without_settings(&event.name), b"cpu-clock" | b"task-clock")
+        };
+        for event in events.iter_mut().filter(|event| is_clock(event)) {
+            *event = Event::with_unit(&event.name, "ns");
         }
         let columns = |name| {
             let own = hybrid.get_index_of(name).map(|index| sums.len() + index);
             sums.get_index_of(&sum_of(name)).into_iter().chain(own).collect()
         };
-        Ok(Self { events, columns: names.iter().map(columns).collect() })
+        let clock = events.iter().position(is_clock);
+        let columns = std::iter::once(Vec::new()).chain(names.iter().map(columns)).collect();
+        let mut all = Self { events, columns };
+        if has_waits {
+            all.add_waiting(clock, state)?;
+        }
+        Ok(all)
     }
 
-    /// Adds the stacks of one program or thread, whose costs are by recorded event.
-    pub(in crate::formats) fn add_records(
+    /// Adds `off-cpu`, and `wall` as its sum with the column `clock`.
+    fn add_waiting(
+        &mut self,
+        clock: Option<usize>,
+        state: &mut ReadState,
+    ) -> Result<(), TooManyEvents> {
+        self.columns[OFF_CPU].push(self.events.len());
+        self.events.push(Event::with_unit("off-cpu", "ns"));
+        if let Some(clock) = clock {
+            for (recorded, columns) in self.columns.iter_mut().enumerate() {
+                if recorded == OFF_CPU || columns.contains(&clock) {
+                    columns.push(self.events.len());
+                }
+            }
+            self.events.push(Event::with_unit("wall", "ns"));
+        } else {
+            state.warnings.note("the time on the CPU is missing, so there is `off-cpu` but no event `wall`; record with -e cpu-clock too");
+        }
+        if self.events.len() > Event::MOST { Err(TooManyEvents) } else { Ok(()) }
+    }
+
+    /// Adds the stacks of one program, whose costs are by [`recorded_column`].
+    pub(super) fn add_records(
         &self,
         program: Option<&[u8]>,
-        thread: Option<Thread>,
         mut stacks: Stacks,
         state: &mut ReadState,
     ) -> Result<(), Cause> {
-        for stack in stacks.all() {
-            let tally = stacks.tally_mut(stack);
-            let Tally { costs, .. } =
-                std::mem::replace(tally, Tally { samples: tally.samples, ..Tally::default() });
-            for (columns, cost) in self.columns.iter().zip(costs) {
-                columns.iter().try_for_each(|&column| tally.add_cost(column, cost))?;
-            }
-        }
+        stacks.convert_costs(|costs, tally| {
+            self.columns.iter().zip(costs).try_for_each(|(columns, &cost)| {
+                columns.iter().try_for_each(|&column| tally.add_cost(column, cost))
+            })
+        })?;
         if state.options.separate_callers > 0 {
             stacks = stacks.with_frames(|stack| with_callers(&stacks, stack, state))?;
         }
@@ -104,12 +152,10 @@ impl Events {
         if let Some(program) = program {
             header.set_program(program);
         }
-        Thread { process: header.process, thread: header.thread } = thread.unwrap_or_default();
         if stacks.frames().any(|frame| frame.position.address != 0) {
             header.positions = Positions::BOTH;
         }
-        let part = state.builder.open_part(header);
-        Ok(state.builder.add_stacks(&part, &stacks)?)
+        Ok(state.add_threads(&header, &stacks)?)
     }
 }
 

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::syntax::{end_of_symbol, split_address};
 use crate::formats::Cause;
-use crate::formats::input::fields::{decimal, first_word, hexadecimal};
+use crate::formats::input::fields::{decimal, first_word, fixed_point, hexadecimal};
 
 /// The kernel cuts a command to this many bytes.
 const LONGEST_COMMAND: usize = 15;
@@ -21,6 +21,8 @@ pub(super) struct Sample<'a> {
     /// Printed only with `-F +pid`.
     pub process: Option<u64>,
     pub thread: Option<u64>,
+    /// In nanoseconds.
+    pub time: Option<i64>,
     pub period: Option<u64>,
     /// Empty if it is not printed.
     pub event: &'a [u8],
@@ -124,7 +126,8 @@ impl<'a> Sample<'a> {
         }
         let date = take(|word| matches!(word, [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _]));
         let time_of_day = date.and_then(|_| take(|word| word.get(2) == Some(&b':')));
-        let has_time = take(is_time).or(time_of_day).is_some();
+        let time = take(is_time);
+        let has_time = time.or(time_of_day).is_some();
         let period = take(|word| decimal(word).is_some());
         let event = take(|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
 
@@ -141,6 +144,8 @@ impl<'a> Sample<'a> {
             command,
             process: decimal(process),
             thread: decimal(thread),
+            time: time
+                .and_then(|(word, _)| fixed_point(&word[..word.len() - 1], 9)?.try_into().ok()),
             period: period.and_then(|(word, _)| decimal(word)),
             event: event.map_or(b"", |(event, _)| &event[..event.len() - 1]),
             rest: rest.trim_ascii_start(),

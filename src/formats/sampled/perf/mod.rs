@@ -1,23 +1,27 @@
 //! The output of `perf script`: a line for each sample, and below it the frames of its stack.
 //!
 //! Each [`Sample`] line starts a stack, [`Frames`] collects the lines below it, and [`Recording`]
-//! adds up the stacks.
+//! hands the stacks to the [`Collector`].
 
+mod collector;
 mod events;
 mod frames;
 mod heading;
 mod recording;
 mod syntax;
+mod waits;
 
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Signature, Syntax};
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
-pub(super) use events::{Events, Thread, check_size};
+pub(super) use collector::{Collector, Context};
+pub(super) use events::{RecordedEvents, is_switch};
 use frames::Frames;
 use heading::Sample;
 use recording::Recording;
 use syntax::{SourceLine, is_frame, split_address, without_last_fields};
+pub(super) use waits::ThreadId;
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "perf",
@@ -33,7 +37,7 @@ fn is_signature(line: &[u8]) -> bool {
 }
 
 fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
-    let (mut recording, mut frames) = (Recording::default(), Frames::default());
+    let (mut recording, mut frames) = (Recording::new(state), Frames::default());
     let mut has_started = false;
     while let Some(line) = lines.next()? {
         // Frames start with a tab, unless a paste has lost it.
@@ -53,7 +57,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             has_started = true;
             if line.is_unterminated && !sample.is_complete() {
                 state.warnings.unreadable(&line);
-            } else if recording.start_sample(&sample, state)? {
+            } else if recording.start_sample(&sample)? {
                 frames.start_stack(sample.frame()?, state);
             }
         } else if matches!(text, [] | [b'#', ..]) || !has_started {

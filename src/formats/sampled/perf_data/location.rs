@@ -4,6 +4,7 @@ use linux_perf_data::linux_perf_event_reader::CpuMode;
 
 use super::objects::{KERNEL, NOWHERE};
 use super::tasks::Process;
+use crate::model::{Frame, FunctionId, Position};
 
 /// The position of a byte of code. For a call, it is the last byte of the instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,6 +16,17 @@ pub(super) struct Location {
 
 impl Location {
     pub(super) const UNKNOWN: Self = Self { object: NOWHERE, offset: 0, is_call: false };
+
+    /// A frame that holds it until it has a name. The object stands in place of the line.
+    pub(super) fn as_frame(self) -> Frame {
+        let line = self.object.try_into().expect("memory runs out before 2^32 objects");
+        let position = Position { address: self.offset, line, ..Position::default() };
+        Frame { is_inlined: self.is_call, ..Frame::new(FunctionId::UNKNOWN, position) }
+    }
+
+    pub(super) fn of_frame(&Frame { position, is_inlined, .. }: &Frame) -> Self {
+        Self { object: position.line as usize, offset: position.address, is_call: is_inlined }
+    }
 
     pub(super) fn in_process(process: &Process, address: u64, is_return: bool) -> Self {
         let found = process.locate(address.wrapping_sub(is_return.into()));

@@ -45,7 +45,7 @@ pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(
         state.warnings.warn(None, text);
     }
 
-    let mut recording = Recording::new(features, events, &attributes, written, &state.options);
+    let mut recording = Recording::new(features, events, &attributes, written, state);
     while let Some(record) = record_iter.next_record(&mut perf_file).map_err(damaged)? {
         match record {
             PerfFileRecord::EventRecord { attr_index, record } => {

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use bstr::{BString, ByteSlice};
 use linux_perf_data::AttributeDescription;
 use linux_perf_data::linux_perf_event_reader::{
-    CpuMode, EventRecord, Mmap2FileId, RawEventRecord, RecordType, SampleRecord, SamplingPolicy,
+    ContextSwitchRecord, CpuMode, EventRecord, Mmap2FileId, RawEventRecord, RecordType,
+    SampleRecord, SamplingPolicy, TaskWasPreempted,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,17 +19,14 @@ use super::identity::{Identity, KERNEL_NAME};
 use super::location::Location;
 use super::objects::{ObjectKind, Objects};
 use super::sample::Counter;
-use super::tasks::{Mapping, Tasks};
+use super::tasks::{IDLE_TASK, Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
 use super::{damaged, naming, sample};
+use crate::formats::Cause;
 use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::state::ReadState;
-use crate::formats::sampled::perf::{Events, Thread, check_size};
-use crate::formats::{Cause, ReadOptions};
-use crate::model::{Grouping, IndexMap, IndexSet, Stacks, Tally, Tree};
-
-/// Stacks of indexes into `Recording::locations`.
-type LocationTree = Tree<usize, u32, Tally>;
+use crate::formats::sampled::perf::{Collector, Context, RecordedEvents, ThreadId, is_switch};
+use crate::model::{IndexSet, Stacks};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Program {
@@ -56,11 +54,11 @@ pub(super) struct Recording {
     attributes: Vec<(usize, u64)>,
     event_of_id: FxHashMap<u64, usize>,
     latest_values: FxHashMap<(Option<u64>, Option<i32>), u64>,
-    keeps_threads: bool,
+    /// By event.
+    is_switch: Vec<bool>,
     executables: IndexSet<BString>,
-    locations: IndexSet<Location>,
-    trees: IndexMap<(Program, Option<Thread>), LocationTree>,
-    stack_count: usize,
+    /// Its frames hold locations.
+    collector: Collector<Program>,
     problems: SampleProblems,
     frames: Vec<Location>,
     counters: Vec<Counter>,
@@ -72,7 +70,7 @@ impl Recording {
         events: Vec<usize>,
         attributes: &[AttributeDescription],
         written: Option<SystemTime>,
-        options: &ReadOptions,
+        state: &ReadState,
     ) -> Self {
         let period = |attribute: &AttributeDescription| match attribute.attr.sampling_policy {
             SamplingPolicy::Period(period) => period.get(),
@@ -86,14 +84,14 @@ impl Recording {
             unwinder: Unwinder::new(architecture.unwrap_or(std::env::consts::ARCH.as_bytes())),
             attributes: events.into_iter().zip(attributes.iter().map(period)).collect(),
             event_of_id: ids.collect(),
-            objects: Objects::new(features, written, options),
-            keeps_threads: options.grouping == Grouping::Parts,
+            is_switch: (0..features.attributes.len())
+                .map(|event| is_switch(&features.event_name(event)))
+                .collect(),
+            objects: Objects::new(features, written, &state.options),
             tasks: Tasks::default(),
             latest_values: FxHashMap::default(),
             executables: IndexSet::default(),
-            locations: IndexSet::default(),
-            trees: IndexMap::default(),
-            stack_count: 0,
+            collector: Collector::new(state),
             problems: SampleProblems::default(),
             frames: Vec::new(),
             counters: Vec::new(),
@@ -123,16 +121,36 @@ impl Recording {
             EventRecord::Lost(lost) => {
                 self.problems.lost[0] = self.problems.lost[0].saturating_add(lost.count)
             }
-            EventRecord::Fork(fork)
-                if fork.pid == fork.tid && record.misc & IS_SYNTHESISED == 0 =>
-            {
-                self.tasks.fork(fork.ppid, fork.pid);
+            EventRecord::Fork(fork) if record.misc & IS_SYNTHESISED == 0 => {
+                if fork.pid == fork.tid {
+                    self.tasks.fork(fork.ppid, fork.pid);
+                }
+                let inherited =
+                    self.collector.thread_name(thread_id(fork.ppid, fork.ptid)).cloned();
+                self.collector
+                    .name_thread(thread_id(fork.pid, fork.tid), &inherited.unwrap_or_default());
             }
-            EventRecord::Comm(comm) if comm.pid == comm.tid || comm.is_execve => {
+            EventRecord::Exit(exit) => self.collector.exit(thread_id(exit.pid, exit.tid)),
+            EventRecord::Comm(comm) => {
                 if comm.is_execve {
                     self.tasks.exec(comm.pid);
                 }
-                self.tasks.rename(comm.pid, &comm.name.as_slice());
+                if comm.pid == comm.tid || comm.is_execve {
+                    self.tasks.rename(comm.pid, &comm.name.as_slice());
+                }
+                self.collector.name_thread(thread_id(comm.pid, comm.tid), &comm.name.as_slice());
+            }
+            EventRecord::ContextSwitch(switch) => {
+                let record = record.common_data().map_err(damaged)?;
+                let context = self.context(record.pid, record.tid, record.timestamp);
+                match switch {
+                    ContextSwitchRecord::In { .. } => {
+                        self.collector.switch_in(context.thread, context.time)?
+                    }
+                    ContextSwitchRecord::Out { preempted, .. } => {
+                        self.collector.switch_out(context, preempted == TaskWasPreempted::Yes)?
+                    }
+                }
             }
             EventRecord::Mmap(mmap) if mmap.is_executable => {
                 let span = [mmap.address, mmap.length, mmap.page_offset];
@@ -192,27 +210,29 @@ impl Recording {
         if costs.is_empty() {
             return Ok(());
         }
-        let run = self.find_frames(sample);
+        self.find_frames(sample);
+        let context = self.context(sample.pid, sample.tid, sample.timestamp);
+        let frames = self.frames.iter().rev().map(|location| location.as_frame());
+        self.collector.add_sample(context, frames, &costs, self.is_switch[event])
+    }
+
+    fn context(
+        &mut self,
+        process: Option<i32>,
+        thread: Option<i32>,
+        time: Option<u64>,
+    ) -> Context<Program> {
+        let (process, thread) = (process.unwrap_or(-1), thread.unwrap_or(-1));
+        let run = self.tasks.process(process).run;
         let program = self.tasks.executable(run).map_or(Program::OfRun(run), |path| {
             let known = self.executables.get_index_of(path);
             Program::Known(known.unwrap_or_else(|| self.executables.insert_full(path.clone()).0))
         });
-        let id = |id: Option<i32>| id.and_then(|id| id.try_into().ok());
-        let thread =
-            self.keeps_threads.then(|| Thread { process: id(sample.pid), thread: id(sample.tid) });
-        let (tree, mut stack) = (self.trees.entry((program, thread)).or_default(), None);
-        let known = tree.len();
-        for &location in self.frames.iter().rev() {
-            stack = Some(tree.push(stack, self.locations.insert_full(location).0 as u32));
+        Context {
+            program,
+            thread: thread_id(process, thread),
+            time: time.and_then(|time| time.try_into().ok()),
         }
-        self.stack_count += tree.len() - known;
-        check_size(self.objects.features.attributes.len(), self.stack_count)?;
-        let tally = &mut tree[stack.expect("a sample has a frame")];
-        for (event, cost) in costs {
-            tally.add_samples(1)?;
-            tally.add_cost(event, cost)?;
-        }
-        Ok(())
     }
 
     /// A sample that carries counters stands for what each has counted since the sample before.
@@ -236,8 +256,8 @@ impl Recording {
         self.counters.iter().filter_map(cost).collect()
     }
 
-    /// Fills `frames`, innermost first, and gives the run that the sample belongs to.
-    fn find_frames(&mut self, sample: &SampleRecord) -> usize {
+    /// Fills `frames`, innermost first.
+    fn find_frames(&mut self, sample: &SampleRecord) {
         /// Markers in a call chain, before the addresses of each mode. They are negative numbers.
         const KERNEL_FOLLOWS: i64 = -128;
         const USER_FOLLOWS: i64 = -512;
@@ -278,42 +298,43 @@ impl Recording {
             let at = |address| Location::new(sample.cpu_mode, process, address, false);
             self.frames.push(sample.ip.map_or(Location::UNKNOWN, at));
         }
-        process.run
     }
 
-    pub(super) fn add_records(self, state: &mut ReadState) -> Result<(), Cause> {
+    pub(super) fn add_records(mut self, state: &mut ReadState) -> Result<(), Cause> {
         self.problems.report(state);
-        let mut samples = vec![0_u64; self.locations.len()];
-        for (_, location, tally) in self.trees.values().flat_map(Tree::iter) {
-            samples[location as usize] += tally.samples;
-        }
-        let frames = naming::frames(&self.locations, &samples, &self.objects, state);
-
-        let mut parts: IndexMap<_, Stacks> = IndexMap::default();
-        for (&(program, thread), tree) in &self.trees {
-            let program = match program {
-                Program::Known(index) => Some(&self.executables[index]),
-                Program::OfRun(run) => self.tasks.program(run),
-            };
-            let (stacks, mut stack_of) = (parts.entry((program, thread)).or_default(), Vec::new());
-            for (parent, location, tally) in tree.iter() {
-                let parent = parent.map(|parent| stack_of[parent]);
-                let push = |parent, &frame| Some(stacks.push(parent, frame));
-                let stack =
-                    frames[location as usize].iter().fold(parent, push).expect("it has a frame");
-                stacks.tally_mut(stack).absorb(tally)?;
-                stack_of.push(stack);
+        self.collector.end(Location::UNKNOWN.as_frame(), &state.builder.symbols)?;
+        self.collector.name_thread(thread_id(0, 0), IDLE_TASK.as_bytes());
+        let (mut locations, mut samples) = (IndexSet::default(), Vec::new());
+        for stacks in self.collector.tables() {
+            let index_of = |frame| locations.insert_full(Location::of_frame(frame)).0;
+            let indexes: Vec<_> = stacks.frames().map(index_of).collect();
+            samples.resize(locations.len(), 0);
+            for stack in stacks.all() {
+                samples[indexes[stacks.frame_id(stack)]] += stacks.tally(stack).samples;
             }
         }
+        let frames = naming::frames(&locations, &samples, &self.objects, state);
+
+        let complete = |stacks: &Stacks, _: &mut ReadState| {
+            let index_of = |frame| locations.get_index_of(&Location::of_frame(frame));
+            let indexes: Vec<_> = stacks.frames().filter_map(index_of).collect();
+            stacks.with_inlined(|frame| &frames[indexes[frame]])
+        };
+        let name_of = |program| match program {
+            Program::Known(index) => Some(&self.executables[index]),
+            Program::OfRun(run) => self.tasks.program(run),
+        };
         let features = &self.objects.features;
-        let names: Vec<_> =
+        let names =
             (0..features.attributes.len()).map(|event| features.event_name(event)).collect();
-        let events = Events::new(&names, parts.values(), true)?;
-        for ((program, thread), stacks) in parts {
-            events.add_records(program.map(|it| it.as_bytes()), thread, stacks, state)?;
-        }
-        Ok(())
+        let events = RecordedEvents { names, has_periods: true, is_in_order: true };
+        self.collector.add_records(&events, name_of, complete, state)
     }
+}
+
+/// perf has -1 for an id that it does not know.
+fn thread_id(process: i32, thread: i32) -> ThreadId {
+    ThreadId { process: process.try_into().ok(), id: thread.try_into().ok() }
 }
 
 impl SampleProblems {

@@ -6,6 +6,9 @@ use std::rc::Rc;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
+/// The name of process 0, which has no record of its own.
+pub(super) const IDLE_TASK: &str = "swapper";
+
 #[derive(Clone, Copy)]
 pub(super) struct Mapping {
     pub end: u64,
@@ -65,8 +68,7 @@ pub(super) struct Tasks {
 impl Tasks {
     pub(super) fn process(&mut self, id: i32) -> &mut Process {
         self.processes.entry(id).or_insert_with(|| {
-            // The kernel's idle task has no record of its own.
-            self.runs.push(Run { command: (id == 0).then(|| "swapper".into()), executable: None });
+            self.runs.push(Run { command: (id == 0).then(|| IDLE_TASK.into()), executable: None });
             Process { mappings: Rc::default(), run: self.runs.len() - 1 }
         })
     }

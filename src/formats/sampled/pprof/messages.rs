@@ -41,6 +41,21 @@ pub(super) struct Sample {
     /// One for each sample type.
     #[prost(int64, repeated, tag = 2)]
     pub values: Vec<i64>,
+    #[prost(message, repeated, tag = 3)]
+    pub labels: Vec<Label>,
+}
+
+/// It has a text, or else a number with a unit.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Message)]
+pub(super) struct Label {
+    #[prost(uint64, tag = 1)]
+    pub key: u64,
+    #[prost(uint64, tag = 2)]
+    pub text: u64,
+    #[prost(int64, tag = 3)]
+    pub number: i64,
+    #[prost(uint64, tag = 4)]
+    pub unit: u64,
 }
 
 #[derive(Message)]

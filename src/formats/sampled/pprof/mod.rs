@@ -3,6 +3,7 @@
 mod budget;
 mod fields;
 mod frames;
+mod labels;
 mod messages;
 mod read;
 mod tables;

@@ -4,12 +4,13 @@ use super::CREATOR;
 use super::budget::ExpansionBudget;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
+use super::labels::KnownLabels;
 use super::messages::Sample;
 use super::tables::Tables;
 use crate::formats::Cause;
 use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
-use crate::model::{Caveat, Event, Frame, FunctionId, Header, Position, Stacks};
+use crate::model::{self, Caveat, Event, Frame, FunctionId, Header, Position, Stacks};
 use crate::names::printable;
 
 /// The limit for distinct stacks and their prefixes, each of which takes over 100 bytes.
@@ -32,20 +33,20 @@ pub(super) fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     drop_differences(&mut columns, state)?;
 
     let header = header(&tables, &columns, state)?;
-    let stacks = stacks(bytes, &frames, &columns)?;
+    let stacks = stacks(bytes, &tables, &frames, &columns, &mut budget, state.new_stacks())?;
     let part = state.builder.open_part(header);
     Ok(state.builder.adopt_stacks(&part, stacks)?)
 }
 
 fn each_sample(
     bytes: &[u8],
-    mut visit: impl FnMut(&Sample) -> Result<(), Cause>,
+    mut visit: impl FnMut(&mut Sample) -> Result<(), Cause>,
 ) -> Result<(), Cause> {
     let mut sample = Sample::default();
     for field in Fields::new(bytes) {
         if let Field::Sample(bytes) = field? {
             decode_into(&mut sample, bytes)?;
-            visit(&sample)?;
+            visit(&mut sample)?;
         }
     }
     Ok(())
@@ -79,7 +80,7 @@ fn check_samples(
     columns: &mut [Column],
     budget: &mut ExpansionBudget,
 ) -> Result<(), Cause> {
-    each_sample(bytes, |Sample { location_ids, values }| {
+    each_sample(bytes, |Sample { location_ids, values, .. }| {
         let (found, expected) = (values.len(), columns.len());
         if found != expected {
             return Err(damaged(format_args!("a sample has {found} values, not {expected}")));
@@ -133,12 +134,19 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
     Ok(header)
 }
 
-fn stacks(bytes: &[u8], frames: &Frames, columns: &[Column]) -> Result<Stacks, Cause> {
+fn stacks(
+    bytes: &[u8],
+    tables: &Tables,
+    frames: &Frames,
+    columns: &[Column],
+    budget: &mut ExpansionBudget,
+    mut stacks: Stacks,
+) -> Result<Stacks, Cause> {
     let counted = columns.iter().find(|column| column.event.name == "samples");
-    let (mut stacks, mut costs) = (Stacks::default(), Vec::new());
+    let (mut known_labels, mut costs) = (KnownLabels::default(), Vec::new());
     // By frame: its id in `stacks`, once it has one.
     let mut places = vec![None; frames.all.len()];
-    each_sample(bytes, |Sample { location_ids, values }| {
+    each_sample(bytes, |Sample { location_ids, values, labels }| {
         let value = |column: &Column| values[column.index].unsigned_abs();
         costs.clear();
         costs.extend(columns.iter().map(value));
@@ -161,8 +169,16 @@ fn stacks(bytes: &[u8], frames: &Frames, columns: &[Column]) -> Result<Stacks, C
             stacks.push(None, Frame::new(FunctionId::UNKNOWN, Position::default()))
         });
         // A call needs a count above 0 in a callgrind file, and gets that of its samples.
-        stacks.tally_mut(stack).add_samples(counted.map_or(1, value).max(1))?;
-        Ok(stacks.tally_mut(stack).add_costs(&costs)?)
+        let count = counted.map_or(1, value).max(1);
+        let labels = known_labels.id(labels, tables, budget, &mut stacks.samples)?;
+        Ok(stacks.add_sample(model::Sample {
+            stack,
+            labels,
+            time: None,
+            length: 0,
+            count,
+            costs: &costs,
+        })?)
     })?;
     Ok(stacks)
 }

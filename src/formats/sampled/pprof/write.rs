@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use prost::Message;
 
 use super::CREATOR;
-use super::messages::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
+use super::messages::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
 use crate::model::{
-    Caveat, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks, Symbols, Unit,
+    self, Caveat, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks, Symbols,
+    Unit,
 };
 use crate::names::printable;
 
@@ -81,8 +83,15 @@ impl<'a> Encoder<'a> {
 
         let (mut locations, mut buffer) = (IndexSet::default(), Vec::new());
         let mut piece = Profile { samples: vec![Sample::default()], ..Profile::default() };
-        for stack in self.stacks.all().filter(|&stack| !self.stacks.tally(stack).costs.is_empty()) {
-            self.fill(&mut piece.samples[0], stack, &mut locations);
+        let resolve = |set: &model::LabelSet| {
+            Vec::from_iter(set.all().map(|label| strings.add_label(&label)))
+        };
+        let labels: Vec<_> = self.stacks.samples.label_sets().map(resolve).collect();
+        let mut sums = self.stacks.sums_by_labels(|_| true);
+        sums.sort_unstable_keys();
+        for (&(stack, set), tally) in sums.iter().filter(|(_, tally)| !tally.costs.is_empty()) {
+            self.fill(&mut piece.samples[0], stack, &tally.costs, &mut locations);
+            piece.samples[0].labels.extend(&labels[set]);
             buffer.clear();
             piece.encode(&mut buffer)?;
             out.write_all(&buffer)?;
@@ -116,9 +125,15 @@ impl<'a> Encoder<'a> {
     }
 
     /// A location is a frame with those that are inlined into it, by index, the innermost first.
-    fn fill(&self, sample: &mut Sample, stack: StackId, locations: &mut IndexSet<Vec<FrameId>>) {
+    fn fill(
+        &self,
+        sample: &mut Sample,
+        stack: StackId,
+        costs: &[u64],
+        locations: &mut IndexSet<Vec<FrameId>>,
+    ) {
         sample.clear();
-        let costs = self.stacks.tally(stack).costs.iter().chain(std::iter::repeat(&0));
+        let costs = costs.iter().chain(std::iter::repeat(&0));
         let values =
             self.types.iter().zip(costs).map(|(sample_type, cost)| cost * sample_type.factor);
         sample.values.extend(values.map(u64::cast_signed));
@@ -214,6 +229,16 @@ impl Strings {
 
     fn add(&mut self, text: &[u8]) -> u64 {
         self.0.insert_full(printable(text).into()).0 as u64
+    }
+
+    fn add_label(&mut self, model::Label { key, value, unit }: &model::Label) -> Label {
+        let key = self.add(key);
+        match unit.as_ref().zip(value.to_str().ok().and_then(|text| text.parse().ok())) {
+            // pprof skips a number 0 that has no unit.
+            Some((unit, 0)) if unit.is_empty() => Label { key, unit: key, ..Label::default() },
+            Some((unit, number)) => Label { key, number, unit: self.add(unit), text: 0 },
+            None => Label { key, text: self.add(value), ..Label::default() },
+        }
     }
 
     /// An unknown path is empty in pprof.

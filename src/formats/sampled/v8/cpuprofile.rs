@@ -1,14 +1,16 @@
 //! `.cpuprofile`: nodes that name each other by id, and the node and time of each sample.
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{CallFrame, Node, stacks_of};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::fields::decimal;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
-use crate::model::{Event, Header, Overflow};
+use crate::model::{Event, Header, LabelSet, Overflow, Sample, Thread};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "cpuprofile",
@@ -51,18 +53,40 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let recording: Recording = json::parse(text, FORMAT.description)?;
     let (nodes, places) = tree(&recording.nodes)?;
     let (mut stacks, stack_of) = stacks_of(&nodes, state);
-    for (id, duration) in recording.durations()? {
-        let tally = stacks.tally_mut(stack_of[places.of(id)?]);
-        tally.add_samples(1)?;
-        tally.add_costs(&[duration, 1])?;
+    let labels = stacks.samples.add_labels(LabelSet::of_thread(thread(state)));
+    for (id, time, duration) in recording.timeline()? {
+        let (stack, costs) = (stack_of[places.of(id)?], &[duration, 1]);
+        let time =
+            (recording.start_time as i64).checked_add(time).and_then(|it| it.checked_mul(1000));
+        stacks.add_sample(Sample { stack, labels, time, length: 0, count: 1, costs })?;
     }
-    let part = state.builder.open_part(Header::new(["Microseconds", "Samples"].map(Event::new)));
-    Ok(state.builder.add_stacks(&part, &stacks)?)
+    Ok(state.add_part(Header::new(["Microseconds", "Samples"].map(Event::new)), &stacks)?)
+}
+
+/// A file is one thread, and only its name says which. Node writes
+/// `CPU.DATE.TIME.PROCESS.THREAD.NUMBER.cpuprofile`, where the main thread is 0.
+fn thread(state: &ReadState) -> Thread {
+    let name = state.builder.input.as_ref().and_then(|path| path.file_name());
+    let name = name.map_or(&[][..], |name| name.as_encoded_bytes());
+    let name = name.strip_suffix(b".gz").unwrap_or(name);
+    let stem = name.strip_suffix(b".cpuprofile").unwrap_or(name);
+    let numbers = stem.strip_prefix(b"CPU.").map(|rest| rest.split_str(".").map(decimal));
+    match numbers.and_then(Iterator::collect::<Option<Vec<_>>>).as_deref() {
+        Some(&[_, _, process, id, _]) => {
+            let name = if id == 0 { "main".into() } else { format!("worker {id}").into() };
+            Thread { process: Some(process), id: Some(id), name }
+        }
+        // A file alone gives the same profile under any name.
+        _ if !state.options.has_several_files => {
+            Thread { name: "JavaScript".into(), ..Thread::default() }
+        }
+        _ => Thread { name: stem.into(), ..Thread::default() },
+    }
 }
 
 impl Recording {
-    /// The node of each sample, and the time until the next one or the end.
-    fn durations(&self) -> Result<impl Iterator<Item = (u64, u64)>, Cause> {
+    /// The node of each sample, its time since the start, and the time until the next one or the end.
+    fn timeline(&self) -> Result<impl Iterator<Item = (u64, i64, u64)>, Cause> {
         let (samples, deltas) = (self.samples.len(), self.time_deltas.len());
         if samples != deltas {
             return Err(Cause::invalid(format_args!(
@@ -84,7 +108,7 @@ impl Recording {
         Ok((0..samples).map(move |index| {
             let (time, id) = timeline[index];
             let next = timeline.get(index + 1).map_or(end.max(time), |&(next, _)| next);
-            (id, next.abs_diff(time))
+            (id, time, next.abs_diff(time))
         }))
     }
 }

@@ -10,7 +10,7 @@ use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
-use crate::model::{Event, Header};
+use crate::model::{Event, Header, Sample};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "heapprofile",
@@ -46,11 +46,9 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
         listed.iter().map(|node| Node { parent: node.parent, frame: &node.frame }).collect();
     let (mut stacks, stack_of) = stacks_of(&nodes, state);
     for (node, stack) in listed.iter().zip(stack_of).filter(|(node, _)| node.bytes > 0) {
-        stacks.tally_mut(stack).add_samples(1)?;
-        stacks.tally_mut(stack).add_cost(0, node.bytes)?;
+        stacks.add_sample(Sample { stack, count: 1, costs: &[node.bytes], ..Sample::default() })?;
     }
-    let part = state.builder.open_part(Header::new([Event::new("Bytes")]));
-    Ok(state.builder.add_stacks(&part, &stacks)?)
+    Ok(state.add_part(Header::new([Event::new("Bytes")]), &stacks)?)
 }
 
 fn parse(text: &[u8]) -> Result<Vec<ListedNode>, Cause> {

@@ -62,7 +62,7 @@ fn stacks_of(nodes: &[Node], state: &mut ReadState) -> (Stacks, Vec<StackId>) {
 
     // `(root)` is not a frame. Its self cost was measured with an empty stack.
     let is_root = |node: &Node| node.parent.is_none() && node.frame.function_name == "(root)";
-    let (mut stacks, mut stack_of) = (Stacks::default(), Vec::with_capacity(nodes.len()));
+    let (mut stacks, mut stack_of) = (state.new_stacks(), Vec::with_capacity(nodes.len()));
     for ((node, declared), function) in nodes.iter().zip(&declared).zip(functions) {
         let function = if is_root(node) { FunctionId::UNKNOWN } else { function };
         let file = state.builder.symbols.function(function).file;

@@ -9,7 +9,7 @@ use crate::model::{
 use crate::names::Fold;
 
 /// Stacks whose costs add up exactly to the totals of their part.
-pub struct Samples<'a> {
+pub struct WholeStacks<'a> {
     pub(crate) part: &'a Part,
     /// Those of the part, and the folded names.
     pub(crate) symbols: Symbols,
@@ -21,7 +21,7 @@ pub struct Samples<'a> {
 /// The self cost of a function that no path has taken yet, by position.
 type Unplaced = Vec<(Position, u64)>;
 
-impl<'a> Samples<'a> {
+impl<'a> WholeStacks<'a> {
     /// The part's own stacks, or else the [`Paths`] of each event, with their `fold` and `percent`.
     pub fn new(
         symbols: &Symbols,
@@ -29,16 +29,16 @@ impl<'a> Samples<'a> {
         fold: Fold,
         percent: f64,
     ) -> Result<Self, Overflow> {
-        let mut samples =
+        let mut whole =
             Self { part, symbols: symbols.clone(), stacks: Stacks::default(), has_shares: false };
-        let mut fold_name = |function| samples.adopt(symbols, function, fold);
+        let mut fold_name = |function| whole.adopt(symbols, function, fold);
         let folded: FxHashMap<_, _> =
             symbols.functions().map(|function| (function, fold_name(function))).collect();
         if let Some(stacks) = part.stacks() {
             let frame =
                 |stack| Frame { function: folded[&stacks.function(stack)], ..stacks.frame(stack) };
-            samples.stacks = stacks.with_frames(frame)?;
-            return Ok(samples);
+            whole.stacks = stacks.with_frames(frame)?;
+            return Ok(whole);
         }
         for event in (0..part.totals().len()).filter(|&event| part.totals()[event] > 0) {
             let metric = Metric::of_column(part.header(), event);
@@ -51,9 +51,9 @@ impl<'a> Samples<'a> {
                     .extend(costs.filter(|&(_, cost)| cost > 0));
             }
             let view = View::new(symbols, part, vec![metric], true);
-            samples.add_paths(&Paths::new(&view, fold, percent), event, unplaced)?;
+            whole.add_paths(&Paths::new(&view, fold, percent), event, unplaced)?;
         }
-        Ok(samples)
+        Ok(whole)
     }
 
     /// Adds the paths as stacks. The self cost of a function's lines is assigned to its paths one

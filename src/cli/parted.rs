@@ -1,0 +1,75 @@
+//! A profile for a view that needs its samples or its parts, beside their sum.
+
+use std::mem::ManuallyDrop;
+
+use super::view::with_a_part;
+use super::{Console, Failure, Outcome};
+use crate::analysis::{Group, GroupKey, View, groups, groups_of_samples};
+use crate::formats::ReadOptions;
+use crate::model::{Grouping, IndexSet, Part, Profile, SampleDetail};
+use crate::names::printable;
+use crate::transform::{require, sort_by_time, sum};
+
+pub(super) struct Parted {
+    profile: ManuallyDrop<Profile>,
+    /// Unless there is only one part.
+    sum: Option<ManuallyDrop<Profile>>,
+}
+
+impl Parted {
+    /// Makes `options` keep this much of samples, and the parts that stand for threads and dumps.
+    pub(super) fn ask_for(detail: SampleDetail, options: &mut ReadOptions) {
+        options.samples = Some(detail);
+        if detail.threads {
+            (options.grouping, options.sampled_grouping) = (Grouping::Parts, Some(Grouping::Sum));
+        }
+    }
+
+    /// `in_sum` is what the sum keeps of the samples.
+    pub(super) fn new(mut profile: Profile, in_sum: SampleDetail) -> Outcome<Self> {
+        sort_by_time(&mut profile.parts);
+        let sum =
+            (profile.parts.len() > 1).then(|| sum(profile.symbols.clone(), &profile.parts, in_sum));
+        Ok(Self { sum: sum.transpose()?.map(ManuallyDrop::new), profile: with_a_part(profile)? })
+    }
+
+    pub(super) fn parts(&self) -> &[Part] {
+        &self.profile.parts
+    }
+
+    /// It has the same ids as the parts.
+    pub(super) fn sum(&self) -> &Profile {
+        self.sum.as_ref().unwrap_or(&self.profile)
+    }
+
+    /// `view` is of the sum.
+    pub(super) fn groups(
+        &self,
+        view: &View,
+        key: &GroupKey,
+        console: &mut Console,
+    ) -> Outcome<Vec<Group>> {
+        if let &GroupKey::Code(by) = key {
+            return Ok(groups(view, by));
+        }
+        // A selection may have left only samples without the label.
+        if !view.is_selected() || key.detail().threads {
+            require(self.parts(), key.detail()).map_err(Failure::new)?;
+        }
+        let keys: IndexSet<_> =
+            self.parts().iter().filter_map(Part::samples).flat_map(|it| it.keys()).collect();
+        if let GroupKey::Label(key) = key
+            && !SampleDetail::of_key(key).threads
+            && !keys.contains(key)
+        {
+            let known: Vec<_> = keys.iter().take(10).map(|key| printable(key)).collect();
+            let known = if known.is_empty() {
+                String::new()
+            } else {
+                format!("; the keys are: {}", known.join(", "))
+            };
+            console.warn(format_args!("no sample has the label `{}`{known}", printable(key)));
+        }
+        Ok(groups_of_samples(view, self.parts(), key))
+    }
+}

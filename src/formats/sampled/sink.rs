@@ -1,0 +1,45 @@
+//! The way from the samples of a reader to the parts of the profile.
+//!
+//! A reader adds each sample to a table of stacks, with its time and labels, and hands the table in.
+//! What the table keeps, and whether threads become parts, is decided here.
+
+use crate::formats::input::state::ReadState;
+use crate::model::{Grouping, Header, Overflow, SampleDetail, Stacks};
+
+impl ReadState {
+    pub(super) fn sampled_grouping(&self) -> Grouping {
+        self.options.sampled_grouping.unwrap_or(self.options.grouping)
+    }
+
+    /// For samples of several threads.
+    pub(super) fn detail_for_threads(&self) -> SampleDetail {
+        let threads = self.sampled_grouping() == Grouping::Parts;
+        self.builder.sample_detail.union(SampleDetail { threads, ..SampleDetail::NONE })
+    }
+
+    /// For samples that become one part.
+    pub(super) fn new_stacks(&self) -> Stacks {
+        Stacks::keeping(self.builder.sample_detail)
+    }
+
+    pub(super) fn add_part(&mut self, header: Header, stacks: &Stacks) -> Result<(), Overflow> {
+        let part = self.builder.open_part(header);
+        self.builder.add_stacks(&part, stacks)
+    }
+
+    /// Adds a part for each thread if parts stay apart, and else one for all.
+    pub(super) fn add_threads(&mut self, header: &Header, stacks: &Stacks) -> Result<(), Overflow> {
+        let mut threads = Vec::new();
+        if self.sampled_grouping() == Grouping::Parts {
+            threads = stacks.divide_by_thread(Option::unwrap_or_default)?;
+            threads.sort_by(|(a, _), (b, _)| a.cmp(b));
+        }
+        if threads.is_empty() {
+            return self.add_part(header.clone(), stacks);
+        }
+        threads.into_iter().try_for_each(|(thread, stacks)| {
+            let header = Header { process: thread.process, thread: thread.id, ..header.clone() };
+            self.add_part(header, &stacks)
+        })
+    }
+}

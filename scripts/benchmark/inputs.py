@@ -123,6 +123,27 @@ def perf_script() -> Path:
     return made("perf.txt", record)
 
 
+def million_samples(threads: int) -> Path:
+    """The text of `perf script`: the same samples on 500 stacks, dealt out to a pool of threads."""
+
+    def write(path: Path) -> None:
+        chance = random.Random(1)
+        stacks = [
+            "".join(
+                f"\t{4096 * function:x} f{function}+0x1 (/opt/app)\n"
+                for function in [*chance.sample(range(1, 300), 4), 0]
+            )
+            for _ in range(500)
+        ]
+        with path.open("w") as output:
+            for number in range(1_000_000):
+                thread, time = chance.randrange(2000) % threads, 100 + number / 4000
+                output.write(f"pool-{thread} 7/{8 + thread} {time:.6f}: 250000 cpu-clock:\n")
+                output.write(f"{chance.choice(stacks)}\n")
+
+    return made(f"threads-{threads}.txt", write)
+
+
 def perf_data(name: str, *options: str) -> Path:
     """Three seconds of the Python that runs this script, which should have debug information."""
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -49,6 +49,8 @@ class Row:
     """A file for standard input, or a shell command that prints the input."""
     label: str
     megabytes: float
+    source_of_peer: Path | None = None
+    """Where the peer reads another file."""
 
     def title(self) -> str:
         return f"{without_files(self.command)} {without_files(self.peer)} {self.label}"
@@ -98,6 +100,10 @@ def rows() -> Iterator[Row]:
     for selection in ["--focus lookup", "--ignore lookup"]:
         command = f"callgrind-report {selection}"
         yield of_file(command, "callgrind-report", inputs.perf_script(), "perf script")
+    questions = ["", " --thread pool-*", " --time 10..200", " --group thread", " --timeline"]
+    for command in [*(f"callgrind-report{question}" for question in questions), "perf2callgrind"]:
+        row = of_file(command, command, inputs.million_samples(2000), "2,000 threads")
+        yield replace(row, source_of_peer=inputs.million_samples(1))
 
 
 def run(command: list[str], source: Path | str) -> float:
@@ -137,17 +143,19 @@ def measure(row: Row) -> str:
     theirs: list[float] = []
     while sum(ours + theirs) < (SECONDS_PER_ROW if len(ours) >= FEWEST_ROUNDS else LONGEST_ROW):
         ours.append(run(row.command.split(), row.source))
-        theirs.append(run(row.peer.split(), row.source))
+        theirs.append(run(row.peer.split(), row.source_of_peer or row.source))
     memory = peak_megabytes(row.command, row.source)
     cells = [
         f"`{without_files(row.command)}`",
         f"{row.label}, {row.megabytes:.{int(row.megabytes < 1)}f} MB",
-        f"`{without_files(row.peer).removeprefix('go tool ')}`",
+        "the same on one thread"
+        if row.source_of_peer
+        else f"`{without_files(row.peer).removeprefix('go tool ')}`",
         as_factor(min(ours) / min(theirs)),
         as_factor(median(ours) / median(theirs)),
         f"{memory:.0f} MB",
         f"{memory / row.megabytes:.2f}",
-        f"{peak_megabytes(row.peer, row.source):.0f} MB",
+        f"{peak_megabytes(row.peer, row.source_of_peer or row.source):.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"
 

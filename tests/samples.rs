@@ -122,6 +122,7 @@ fn what_a_recording_cannot_answer_is_an_error_that_says_which_can() {
         ("--group label:a", "pprof"),
         ("--part 2", "the profile has 1"),
         ("--time 0..1 in", "only some of the inputs have times"),
+        ("--thread app in", "only some of the inputs have threads"),
         ("--time 2..1", "later than FROM"),
         ("--time 1", "expected FROM..TO"),
         ("--part 0", "from 1"),
@@ -140,6 +141,21 @@ fn what_a_recording_cannot_answer_is_an_error_that_says_which_can() {
         &shell.error("callgrind-diff in in --thread pool --thread gone --fail-above 1"),
         "the thread `gone`",
     );
+}
+
+#[test]
+fn a_time_after_the_end_says_where_that_is() {
+    assert_has(
+        &three_threads().ok("callgrind-report in --time 5..").err,
+        "the last sample is at 0.099s",
+    );
+}
+
+#[test]
+fn noise_goes_by_the_samples_however_few_functions_a_selection_leaves() {
+    let diff = three_threads().json("callgrind-diff --json --thread 9 in in");
+    // Two standard deviations of the difference between two counts of 60.
+    assert_eq!(diff["noise"], (2e6 * 120_f64.sqrt()) as u64);
 }
 
 #[test]
@@ -186,6 +202,7 @@ fn odd_thread_names_survive_a_file_and_stay_text() {
     assert_has(&direct, r"a b=c/%41 \x1b[2J\xff");
     assert_eq!(shell.ok("any2callgrind in | callgrind-report --group thread").out, direct);
     assert_eq!(total(&shell, "callgrind-report in --thread 0x1F"), 3);
+    assert_eq!(total(&shell, r"callgrind-report in --thread '*\x1b[2J\xff'"), 3);
     assert_eq!(total(&shell, "callgrind2pprof in | callgrind-report --thread 31"), 3);
 }
 

@@ -146,6 +146,35 @@ fn a_long_wait_is_a_phase_of_the_wall_time() {
 }
 
 #[test]
+fn losing_the_cpu_is_no_phase() {
+    let mut script = Script::default();
+    script.run(MAIN, 0..300, steady).run(MAIN, 500..800, steady);
+    script.wait(MAIN, 300_000, Some(200_000), "OUT preempt", "main;serve;unlucky");
+    let report =
+        Shell::with("in", script.text()).json("callgrind-report --timeline --json --event wall in");
+    assert_eq!(phases_in(&report), []);
+}
+
+#[test]
+fn a_helper_that_other_threads_use_does_not_name_a_phase() {
+    let mut script = Script::default();
+    script.run(MAIN, 0..500, |time| if time < 50 { "main;init;hash" } else { "main;poll" });
+    script.run(("pool", 8), 0..500, |_| "serve;hash");
+    assert_eq!(phases_in(&timeline(&mut script)), [("init", "app", 0, 49)]);
+}
+
+#[test]
+fn the_threads_of_a_dump_stay_together_when_their_parts_are_numbered_anew() {
+    let (shell, files) = (Shell::new(), "samples/callgrind/threads-dumps/*");
+    let direct = shell.json(&format!("callgrind-report --timeline --json {files}"));
+    let merged = shell.json(&format!(
+        "callgrind-merge --keep-parts {files} | callgrind-report --timeline --json"
+    ));
+    assert_eq!(direct["threads"][0]["costs"], serde_json::json!([0, 0, 114_916]));
+    assert_eq!(merged["threads"], direct["threads"]);
+}
+
+#[test]
 fn planted_phases_are_found_and_their_times_select_their_cost() {
     let (shell, file) = (Shell::new(), "samples/timeline/depot.txt.gz");
     let report = shell.json(&format!(

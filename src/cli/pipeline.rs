@@ -2,7 +2,7 @@
 
 use super::console::LeftOut;
 use super::mine::tell_about;
-use super::select::{Misses, has_cost};
+use super::select::{Misses, end_of, has_cost};
 use super::{Console, Extent, Failure, Outcome};
 use crate::formats::ReadOptions;
 use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
@@ -122,6 +122,7 @@ impl Pipeline {
     pub(super) fn select(&self, mut profile: Profile) -> Outcome<Narrowed> {
         self.select.samples.check(&profile.parts).map_err(Failure::new)?;
         let had_cost = has_cost(&profile);
+        let end = if self.select.samples.times.is_empty() { None } else { end_of(&profile) };
         let selection =
             (!self.select.is_empty()).then(|| Selection::new(&mut profile, &self.select));
         let strip = self.strip.as_ref().map(|options| StripPlan::new(&profile, options));
@@ -132,6 +133,7 @@ impl Pipeline {
             misses = Misses {
                 unmatched: selected.unmatched,
                 leaves_nothing: had_cost && !has_cost(&profile),
+                end,
             };
         }
         Ok(Narrowed { profile, strip, misses })

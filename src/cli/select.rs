@@ -8,9 +8,9 @@ use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::{Console, pattern};
-use crate::model::{Part, Profile};
+use crate::model::{Part, Profile, Samples};
 use crate::names::Pattern;
-use crate::transform::{SampleFilter, SelectOptions, TimeRange};
+use crate::transform::{SampleFilter, SelectOptions, TimeRange, seconds};
 
 #[derive(Args)]
 pub struct SelectArgs {
@@ -74,6 +74,8 @@ pub(super) struct Misses {
     /// Each with the names that come closest.
     pub unmatched: Vec<(Pattern, Vec<String>)>,
     pub leaves_nothing: bool,
+    /// The time of the last sample, if times were selected.
+    pub end: Option<u64>,
 }
 
 impl Misses {
@@ -93,7 +95,8 @@ impl Misses {
             console.warn_unmatched(pattern, closest);
         }
         if self.leaves_nothing {
-            console.warn("the selection leaves no cost");
+            let end = self.end.map(|end| format!("; the last sample is at {}", seconds(end)));
+            console.warn(format_args!("the selection leaves no cost{}", end.unwrap_or_default()));
             console.files_read.is_all_left_out = true;
         }
     }
@@ -101,4 +104,13 @@ impl Misses {
 
 pub(super) fn has_cost(profile: &Profile) -> bool {
     profile.parts.iter().any(Part::has_cost)
+}
+
+/// The time of the last sample, since time 0.
+pub(super) fn end_of(profile: &Profile) -> Option<u64> {
+    let end = |samples: &Samples| {
+        let last = samples.iter().filter_map(|sample| sample.time).max()?;
+        Some(last.abs_diff(samples.origin()?))
+    };
+    profile.parts.iter().filter_map(Part::samples).filter_map(end).max()
 }

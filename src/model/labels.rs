@@ -1,4 +1,5 @@
-//! What a sample says about itself besides its stack: its thread, and the labels that a program set.
+//! What a sample says about itself besides its stack: its thread, and the labels that a program
+//! set.
 
 use bstr::{BString, ByteSlice};
 
@@ -45,6 +46,14 @@ pub(crate) struct Label {
     pub unit: Option<BString>,
 }
 
+impl Label {
+    /// A thread that was preempted could have run on.
+    pub(crate) fn of_wait(is_preempted: bool) -> Self {
+        let value = if is_preempted { "preempted" } else { "blocked" };
+        Self { key: "state".into(), value: value.into(), unit: None }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct LabelSet {
     pub thread: Option<Thread>,
@@ -57,7 +66,8 @@ impl LabelSet {
         Self { thread: Some(thread), labels: Vec::new() }
     }
 
-    /// The inverse of [`all`](Self::all). Only a numeric `tid` shows that labels stand for a thread.
+    /// The inverse of [`all`](Self::all). Only a numeric `tid` shows that labels stand for a
+    /// thread.
     pub(crate) fn of_labels(mut labels: Vec<Label>) -> Self {
         let [name_key, id_key, process_key] = Thread::KEYS;
         let number =

@@ -143,6 +143,11 @@ impl Header {
         self.dump.filter(|&number| number > 1 && starts_late && self.ends_its_run() && !was_chosen)
     }
 
+    /// The basic blocks that a dump of Callgrind covers. Unlike its number, no filter changes them.
+    pub(crate) fn time_range(&self) -> Option<&[u8]> {
+        self.descriptions.iter().find_map(|text| text.strip_prefix(b"Timerange: "))
+    }
+
     /// What made Callgrind write this dump.
     pub(crate) fn trigger(&self) -> Option<&[u8]> {
         self.descriptions.iter().find_map(|text| text.strip_prefix(b"Trigger: "))

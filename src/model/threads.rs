@@ -12,8 +12,8 @@ impl Header {
 }
 
 impl Part {
-    /// The labels of its samples by their id, or only the empty set if it has no samples. If none names
-    /// a thread, all get that of the header.
+    /// The labels of its samples by their id, or only the empty set if it has no samples. If none
+    /// names a thread, all get that of the header.
     pub(crate) fn label_sets(&self) -> Vec<LabelSet> {
         let mut sets = match self.samples() {
             Some(samples) => samples.label_sets().cloned().collect(),

@@ -88,7 +88,7 @@ fn add_chart(page: &mut Page, view: &View, Timeline { axis, lanes, phases, .. }:
     }
     let column = match axis.rows_of_dumps {
         Some(_) => format!(
-            "the axis is the rows of --list-parts; a block is {}",
+            "each tick has its row in --list-parts; a block is {}",
             counted(axis.step, "dump")
         ),
         None => format!("a block is {}", Unit::Time(1).show(axis.step)),
@@ -134,24 +134,23 @@ fn add_phases(
     }
     let option = if axis.rows_of_dumps.is_some() { "--part" } else { "--time" };
     let mut table = Table::new([
-        Column::figures(PHASES).dispensable(1),
+        Column::figures("#"),
         Column::text(option),
         Column::text("thread"),
+        Column::figures("id"),
         Column::figures("cost"),
-        Column::figures("%").dispensable(2),
+        Column::figures("%").dispensable(1),
         Column::text("function"),
     ]);
     let is_estimate = view.total(&view.measures[0]).is_estimate;
     let labels = view.labels(phases.iter().map(|phase| phase.node));
     for ((phase, label), number) in phases.iter().zip(labels).zip(1..) {
-        let name = elided(&phase.thread, LONGEST_NAME);
-        let thread = phase
-            .thread_id
-            .filter(|_| phase.needs_id)
-            .map_or(name.to_string(), |id| format!("{name} {id}"));
+        let thread = elided(&phase.thread, LONGEST_NAME).into_owned();
+        let id = phase.thread_id.filter(|_| phase.needs_id).map(|id| id.to_string());
         let cost = Amount { value: phase.cost, is_estimate };
         let figures = [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
-        let texts = [number.to_string(), argument(axis, phase), thread].map(Into::into);
+        let texts = [number.to_string(), argument(axis, phase), thread, id.unwrap_or_default()]
+            .map(Into::into);
         table.add(texts.into_iter().chain(figures).chain([label.into()]), Style::new());
     }
     page.add_table(&table);

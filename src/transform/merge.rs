@@ -46,8 +46,8 @@ pub(crate) fn sort_by_time(parts: &mut Vec<Part>) {
     *parts = order.into_iter().map(|index| std::mem::take(&mut parts[index])).collect();
 }
 
-/// The indexes of the parts by run, dump and thread. A shell lists `X.10` before `X.2`, and the last
-/// dump, `X`, before both.
+/// The indexes of the parts by run, dump and thread. A shell lists `X.10` before `X.2`, and the
+/// last dump, `X`, before both.
 pub(super) fn time_order(parts: &[Part]) -> Vec<usize> {
     let run = |part: &Part| (part.header().process, part.header().command.clone());
     let runs: IndexSet<_> = parts.iter().map(run).collect();

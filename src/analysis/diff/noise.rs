@@ -45,9 +45,17 @@ fn period(view: &View) -> Option<f64> {
     match view.graph.nodes().map(|node| costs.own(node)).fold(0, greatest_divisor) {
         _ if counts_samples && event.unit() == Unit::Count => Some(1.0),
         _ if !is_sampled || matches!(event.unit(), Unit::Memory(_)) => None,
+        // A strip leaves few functions, whose costs may share a far larger divisor by chance.
+        period @ 100.. if samples > 0.0 && is_multiple(period, costs.total() as f64 / samples) => {
+            Some(costs.total() as f64 / samples)
+        }
         period @ 100.. => Some(period as f64),
         _ => (samples > 0.0).then(|| costs.total() as f64 / samples),
     }
+}
+
+fn is_multiple(number: u64, of: f64) -> bool {
+    of.fract() == 0.0 && number.is_multiple_of(of as u64)
 }
 
 fn greatest_divisor(mut a: u64, mut b: u64) -> u64 {

@@ -1,8 +1,8 @@
 //! Finding the stretches of a thread's run in which one function dominates.
 //!
-//! Each function keeps a score. A sample that has it on the stack is a hit and adds 1, and any other
-//! takes 1.5 away, so the score grows while the function has over 60% of the samples. A burst lasts
-//! from its first hit to its highest score. With `f` for a hit:
+//! Each function keeps a score. A sample that has it on the stack is a hit and adds 1, and any
+//! other takes 1.5 away, so the score grows while the function has over 60% of the samples. A burst
+//! lasts from its first hit to its highest score. With `f` for a hit:
 //!
 //! ```text
 //! ..f.....ffff.fffff.f.......f..

@@ -23,8 +23,8 @@ struct Piece<'a> {
 }
 
 impl Timeline {
-    /// `parts` are in the order of their times, and `view` is of their sum. One dump has no timeline,
-    /// unless a selection has left only that.
+    /// `parts` are in the order of their times, and `view` is of their sum. One dump has no
+    /// timeline, unless a selection has left only that.
     pub fn of_dumps(
         view: &View,
         parts: &[Part],
@@ -32,7 +32,6 @@ impl Timeline {
     ) -> Option<Self> {
         let (mut rows_of_dumps, mut by_thread) =
             (Vec::new(), IndexMap::<Thread, Vec<Piece>>::default());
-        let dump = |part: &Part| (part.header().process, part.header().dump);
         let mut places = 1..;
         for of_dump in parts.chunk_by(|a, b| dump(a) == dump(b)) {
             let rows: Vec<_> = of_dump
@@ -126,4 +125,10 @@ fn bursts(view: &View, by_thread: &IndexMap<Thread, Vec<Piece>>) -> Bursts {
         bursts.end_thread();
     }
     bursts
+}
+
+/// What the parts of one dump have in common, also after a filter has numbered them anew.
+fn dump(part: &Part) -> (Option<u64>, Option<&[u8]>, Option<u64>) {
+    let header = part.header();
+    (header.process, header.time_range(), header.dump.filter(|_| header.time_range().is_none()))
 }

@@ -27,7 +27,7 @@ pub(super) fn lanes(threads: &IndexMap<Thread, u64>) -> (Vec<Lane>, Vec<usize>) 
         let key = match thread.id {
             _ if threads.len() > MOST_LANES => (without_numbers(&name(thread)), 0),
             Some(id) if has_namesake(thread, threads.keys()) && !thread.name.is_empty() => {
-                (format!("{} {id}", name(thread)), index)
+                (format!("{} ({id})", name(thread)), index)
             }
             _ => (name(thread), index),
         };

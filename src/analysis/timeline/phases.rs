@@ -1,8 +1,8 @@
 //! Which bursts are phases, and which function each is named after.
 //!
-//! A function's bursts are phases if it is rare in the rest of their thread, or of the program. What
-//! comes again and again is the rhythm of a steady run. A phase is a burst of all the functions on
-//! its stacks, so the largest of those gives its span, and the innermost its name.
+//! A function's bursts are phases if it is rare in the rest of their thread, or of the program.
+//! What comes again and again is the rhythm of a steady run. A phase is a burst of all the
+//! functions on its stacks, so the largest of those gives its span, and the innermost its name.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -27,8 +27,9 @@ struct Candidate<'a> {
     burst: &'a Burst,
     /// How many its function has in this thread.
     repeats: usize,
-    /// Whether the function hardly runs outside its bursts, unlike a helper that many use.
-    is_exclusive: bool,
+    /// Whether the function hardly runs outside such bursts, unlike a helper that many use: in the
+    /// program, and in this thread.
+    is_exclusive: [bool; 2],
 }
 
 /// The phases with the most samples, each with the node that names it, and how many more there are.
@@ -58,8 +59,8 @@ pub(super) fn phases(view: &View, mut bursts: Bursts, shortest: u64) -> (Vec<Bur
 
     let named = |&phase: &&Burst| {
         let covers = |it: &&Candidate| {
-            it.burst.thread == phase.thread
-                && overlap(&it.burst.span, &phase.span) >= phase.length() - phase.length() / 5
+            let is_within = 2 * overlap(&it.burst.span, &phase.span) > it.burst.length();
+            it.burst.thread == phase.thread && is_within && it.burst.size >= 0.8 * phase.size
         };
         let rank = |it: &&Candidate| {
             let has_name = !has_lost_its_name(view.symbols, view.graph.function(it.burst.node));
@@ -78,18 +79,24 @@ fn candidates<'a>(found: &'a [Burst], all: &Bursts) -> Vec<Candidate<'a>> {
         found.iter().filter(|it| it.size >= LEAST_SIZE && it.hits >= least_hits).collect();
     let hits_in_program = all.hits[found[0].node];
     let is_rare_in_program = is_rare(&large, hits_in_program, &all.program);
+    let is_rare_here = |bursts: &&[&Burst]| {
+        is_rare_in_program
+            || is_rare(bursts, bursts[0].hits_in_thread, &all.threads[bursts[0].thread])
+    };
+    let rare: Vec<&[&Burst]> =
+        large.chunk_by(|a, b| a.thread == b.thread).filter(is_rare_here).collect();
+    let hold_most = |bursts: &[&Burst], all_hits: f64| {
+        all_hits <= (1.0 + RARE) * bursts.iter().map(|burst| burst.hits).sum::<f64>()
+    };
+    let in_program = hold_most(&rare.concat(), hits_in_program);
     let mut candidates = Vec::new();
-    for in_thread in large.chunk_by(|a, b| a.thread == b.thread) {
-        let &Burst { thread, hits_in_thread, .. } = in_thread[0];
-        if is_rare_in_program || is_rare(in_thread, hits_in_thread, &all.threads[thread]) {
-            let hits: f64 = in_thread.iter().map(|burst| burst.hits).sum();
-            let (repeats, is_exclusive) = (in_thread.len(), hits_in_thread - hits <= RARE * hits);
-            candidates.extend(in_thread.iter().map(|burst| Candidate {
-                burst,
-                repeats,
-                is_exclusive,
-            }));
-        }
+    for bursts in rare {
+        let is_exclusive = [in_program, hold_most(bursts, bursts[0].hits_in_thread)];
+        candidates.extend(bursts.iter().map(|burst| Candidate {
+            burst,
+            repeats: bursts.len(),
+            is_exclusive,
+        }));
     }
     candidates
 }
@@ -114,10 +121,12 @@ fn is_rare(bursts: &[&Burst], hits: f64, run: &Run) -> bool {
     let share_of_time = covered(bursts) as f64 / (run.span.end - run.span.start) as f64;
     // A few stalls may be most of the cost of a program that mostly waits.
     let are_few = bursts.len() <= FEW_REPEATS && share_of_time <= REPEATS_SHARE;
+    let are_minor =
+        size <= run.size / 2.0 && size - largest <= REPEATS_SHARE * (run.size - largest);
     share_of_time <= 0.5
         && rest >= LEAST_SIZE
         && hits - sum(|it| it.hits) <= RARE * rest
-        && (are_few || size - largest <= REPEATS_SHARE * (run.size - largest))
+        && (are_few || are_minor)
 }
 
 /// Of the candidates of one thread, those that no earlier one overlaps much.

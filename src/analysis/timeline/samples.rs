@@ -8,7 +8,7 @@ use super::lanes::{has_namesake, lanes, name};
 use super::phases::phases;
 use super::shapes::{Axis, Phase, Timeline};
 use crate::analysis::View;
-use crate::model::{IndexMap, Preorder, Sample, StackId, Stacks, Thread, Unit};
+use crate::model::{IndexMap, Label, Preorder, Sample, StackId, Stacks, Thread, Unit};
 
 const MILLISECOND: u64 = 1_000_000;
 
@@ -144,9 +144,13 @@ impl<'a> Recording<'a> {
         // A busy machine takes the CPU from a thread for some tens of milliseconds.
         let longest_pause = interval.saturating_mul(10).max(30 * MILLISECOND);
         let mut bursts = Bursts::new(view.graph.nodes().len(), Some(longest_pause));
+        // The function in which a thread loses its CPU is chance.
+        let is_preempted =
+            self.stacks.samples.label_sets().map(|set| set.labels.contains(&Label::of_wait(true)));
+        let is_preempted: Vec<bool> = is_preempted.collect();
         let functions = DistinctFunctions::new(view, self.stacks);
         for thread in 0..self.samples.len() {
-            for sample in self.of_thread(thread) {
+            for sample in self.of_thread(thread).filter(|sample| !is_preempted[sample.labels]) {
                 let step = Step { span: self.span(&sample), size: size_of(&sample) };
                 let hits = functions.on(sample.stack).take(DEEPEST);
                 bursts.add_step(&step, hits.map(|(node, depth)| (node, depth, step.size)));
@@ -156,8 +160,8 @@ impl<'a> Recording<'a> {
         bursts
     }
 
-    /// A sample counts as one, unless it is far cheaper than most. A long wait counts as the samples
-    /// that would fit into it.
+    /// A sample counts as one, unless it is far cheaper than most. A long wait counts as the
+    /// samples that would fit into it.
     fn size_of_a_sample(&self) -> impl Fn(&Sample) -> f64 {
         let metric = self.view.metric();
         let costs = |has_length: bool| {
@@ -197,7 +201,7 @@ impl<'a> Recording<'a> {
             span,
             thread: name(thread),
             thread_id: thread.id,
-            needs_id: has_namesake(thread, self.threads.keys()),
+            needs_id: !thread.name.is_empty() && has_namesake(thread, self.threads.keys()),
             node: burst.node,
         }
     }

@@ -93,7 +93,9 @@ fn named<'a>(split: &'a Split, kind: &str) -> Vec<NamedPiece<'a>> {
 /// `./app, dump 2, thread 3`, and the name of that thread if it has one.
 fn origin(part: &Part) -> Vec<u8> {
     let header = part.header();
-    let ids = [("dump", header.dump), ("thread", header.thread)].into_iter();
+    // A process that has run several programs has no command.
+    let process = header.process.filter(|_| header.command.is_none());
+    let ids = [("process", process), ("dump", header.dump), ("thread", header.thread)].into_iter();
     let ids = ids.filter_map(|(noun, id)| Some(format!("{noun} {}", id?).into()));
     bstr::join(", ", header.command.clone().into_iter().chain(ids).chain(part.thread_name()))
 }

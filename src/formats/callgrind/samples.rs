@@ -6,9 +6,10 @@
 //! # samples: 1 $1 $2 1 $3 0 $3 = 0,7,lfls 255s,9,2n9c
 //! ```
 //!
-//! A line of samples is a small table. Its fields are `LABELS TIME STACK COUNT LENGTH COST…`. Before
-//! `=`, a field is a number that all rows share, or `$N` for the Nth number of each row. The rows
-//! are in base 36. A time counts from that of the row before, or from time 0, and is `-` if unknown.
+//! A line of samples is a small table. Its fields are `LABELS TIME STACK COUNT LENGTH COST…`.
+//! Before `=`, a field is a number that all rows share, or `$N` for the Nth number of each row. The
+//! rows are in base 36. A time counts from that of the row before, or from time 0, and is `-` if
+//! unknown.
 
 use bstr::{BString, ByteSlice};
 use percent_encoding::percent_decode;

@@ -1,7 +1,7 @@
 //! The way from the samples of a reader to the parts of the profile.
 //!
-//! A reader adds each sample to a table of stacks, with its time and labels, and hands the table in.
-//! What the table keeps, and whether threads become parts, is decided here.
+//! A reader adds each sample to a table of stacks, with its time and labels, and hands the table
+//! in. What the table keeps, and whether threads become parts, is decided here.
 
 use crate::formats::input::state::ReadState;
 use crate::model::{Grouping, Header, Overflow, SampleDetail, Stacks};

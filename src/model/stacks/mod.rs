@@ -195,7 +195,8 @@ impl Stacks {
         sums
     }
 
-    /// By stack: what its tally holds beyond its samples, which is the cost without time and labels.
+    /// By stack: what its tally holds beyond its samples, which is the cost without time and
+    /// labels.
     fn rests(&self) -> Vec<Tally> {
         let mut rests = self.tree.values().to_vec();
         for sample in self.samples.iter() {

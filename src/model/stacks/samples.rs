@@ -64,7 +64,8 @@ impl<'a> Sample<'a> {
         Self { stack, labels, count: sum.samples, costs: &sum.costs, ..Self::default() }
     }
 
-    /// The part of one of its costs that arose in a range of time. Nothing is lost between two ranges.
+    /// The part of one of its costs that arose in a range of time. Nothing is lost between two
+    /// ranges.
     pub(crate) fn cost_within(&self, cost: u64, range: Range<i128>) -> u64 {
         let (start, length) = (i128::from(self.time.unwrap_or(0)), self.length.max(1));
         // Rounding up counts the one context switch of a wait at its start.
@@ -217,7 +218,8 @@ impl Samples {
         known.unwrap_or_else(add).try_into().expect("memory runs out before 2^32 samples")
     }
 
-    /// Takes over the origin and the keys of `other`, and gives our id for each of its sets of labels.
+    /// Takes over the origin and the keys of `other`, and gives our id for each of its sets of
+    /// labels.
     fn adopt_labels(&mut self, other: &Self) -> Vec<LabelsId> {
         self.adopt_origin(other);
         other.label_sets().map(|set| self.add_labels(set.clone())).collect()
@@ -230,8 +232,8 @@ impl Samples {
         other.keys.iter().for_each(|key| self.add_key(key));
     }
 
-    /// Adds the samples of `other`, each on the stack that `stack_of` gives, unless that gives none.
-    /// `convert` puts its costs into an empty tally.
+    /// Adds the samples of `other`, each on the stack that `stack_of` gives, unless that gives
+    /// none. `convert` puts its costs into an empty tally.
     pub(super) fn absorb(
         &mut self,
         other: &Self,

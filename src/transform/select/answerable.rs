@@ -15,10 +15,13 @@ pub(crate) enum Lack {
     )]
     SomeTimes,
     #[error(
-        "the profile has no threads; perf, V8's CPU profiles, speedscope, py-spy --threads and Callgrind \
-         --separate-threads=yes record them, and callgrind-merge keeps them only with --keep-parts"
+        "the profile has no threads; perf, V8's CPU profiles, speedscope, py-spy --threads and \
+         Callgrind --separate-threads=yes record them, and callgrind-merge keeps them only with \
+         --keep-parts"
     )]
     Threads,
+    #[error("only some of the inputs have threads, so a thread's cost in the others is not known")]
+    SomeThreads,
     #[error("the profile has no labels; pprof files can have them, and perf's waits have `state`")]
     Labels,
     #[error("there is no part {wanted}; the profile has {count}, which --list-parts shows")]

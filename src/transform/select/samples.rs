@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::answerable::{Lack, require};
 use super::time::TimeRange;
@@ -60,9 +60,16 @@ impl SampleFilter {
     }
 
     pub(crate) fn check(&self, parts: &[Part]) -> Result<(), Lack> {
-        match self.parts.iter().map(|rows| *rows.end()).find(|&row| row > parts.len()) {
-            Some(wanted) => Err(Lack::Part { wanted, count: parts.len() }),
-            None => require(parts, self.detail()),
+        if let Some(wanted) =
+            self.parts.iter().map(|rows| *rows.end()).find(|&row| row > parts.len())
+        {
+            return Err(Lack::Part { wanted, count: parts.len() });
+        }
+        require(parts, self.detail())?;
+        let lacks_threads = |part: &Part| part.has_cost() && part.threads().is_empty();
+        match !self.threads.is_empty() && parts.iter().any(lacks_threads) {
+            true => Err(Lack::SomeThreads),
+            false => Ok(()),
         }
     }
 
@@ -157,11 +164,16 @@ fn is_thread(pattern: &Pattern, thread: &Thread) -> bool {
     let is_id = |id: u64| {
         [id.to_string(), format!("{id:#x}")].contains(&pattern.to_string().to_lowercase())
     };
-    pattern.matches_whole(&thread.shown_name()) || thread.id.is_some_and(is_id)
+    matches(pattern, &thread.shown_name()) || thread.id.is_some_and(is_id)
 }
 
 fn has_label(set: &LabelSet, key: &[u8], pattern: &Pattern) -> bool {
-    set.values(key).any(|value| pattern.matches_whole(value.as_bytes()))
+    set.values(key).any(|value| matches(pattern, &value))
+}
+
+/// A text matches as it is, or as views spell it.
+fn matches(pattern: &Pattern, text: &[u8]) -> bool {
+    pattern.matches_whole(text) || pattern.matches_whole(printable(text).as_bytes())
 }
 
 /// The samples whose labels are wanted, cut to the `times` if there are any.

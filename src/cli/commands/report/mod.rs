@@ -35,10 +35,13 @@ const ORDERS: &[(&str, Order)] = &[
 #[derive(Parser)]
 #[command(name = "callgrind-report")]
 #[command(after_help = "Example:\n  callgrind-report --mine perf.data")]
-#[command(group = ArgGroup::new("question").args(["tree", "function", "why", "source", "asm", "timeline"]))]
-#[command(mut_arg("top", |it| it.help("Show N rows, or --all [default: 30, and all in JSON]")), mut_arg("all", |it| it.hide(true)))]
-#[command(mut_arg("mine", |it| it.help("Show only your code, and what --except PATTERN names, with all cost")), mut_arg("except", |it| it.hide(true)))]
-#[command(group = ArgGroup::new("table").args(["sort", "filter", "group", "lines"]).multiple(true).conflicts_with_all(["question", "root", "list_parts"]))]
+#[command(mut_arg("top", |it| it.help("Show N rows, or --all [default: 30, and all in JSON]")))]
+#[command(mut_arg("mine", |it| it.help("Show only your code, and what --except PATTERN names")))]
+#[command(mut_arg("all", |it| it.hide(true)), mut_arg("except", |it| it.hide(true)))]
+#[command(group = ArgGroup::new("question")
+    .args(["tree", "function", "why", "source", "asm", "timeline"]))]
+#[command(group = ArgGroup::new("table").args(["sort", "filter", "group", "lines"]).multiple(true)
+    .conflicts_with_all(["question", "root", "list_parts"]))]
 #[command(group = ArgGroup::new("text").args(["source", "lines", "asm"]))]
 pub struct Report {
     /// Sort by self, total, calls or name [default: self]

@@ -41,7 +41,7 @@ impl Report {
 
     pub(super) fn timeline(&self, console: &mut Console) -> Outcome {
         let times = SampleDetail { times: true, ..SampleDetail::NONE };
-        let samples = times.union(SampleDetail::THREADS);
+        let samples = SampleDetail::ALL;
         // Whose a function is depends on all its lines.
         let profile = Parted::new(self.load_with(Detail::Line, samples, console)?, samples)?;
         let view = self.view_args.view_of_one(profile.sum(), &self.event, console)?;
@@ -49,13 +49,15 @@ impl Report {
         let columns = |names: &[String]| render::columns_for(names, look);
         let timeline = match require(profile.parts(), times) {
             Ok(()) => Timeline::of_samples(&view, columns),
-            Err(Lack::Times) => Timeline::of_dumps(&view, profile.parts(), columns).ok_or_else(|| {
-                Failure::new(
-                    "the profile has neither times nor several dumps; perf, V8's CPU profiles and speedscope \
-                     record times, Callgrind dumps with --dump-every-bb=N, and callgrind-merge keeps either \
-                     only with --keep-parts",
-                )
-            })?,
+            Err(Lack::Times) => {
+                Timeline::of_dumps(&view, profile.parts(), columns).ok_or_else(|| {
+                    Failure::new(
+                        "the profile has neither times nor several dumps; perf, V8's CPU \
+                     profiles and speedscope record times, Callgrind dumps with \
+                     --dump-every-bb=N, and callgrind-merge keeps either only with --keep-parts",
+                    )
+                })?
+            }
             Err(lack) => return Err(Failure::new(lack)),
         };
         match self.json {

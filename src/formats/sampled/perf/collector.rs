@@ -213,11 +213,7 @@ impl<P: Copy + Eq + Hash> Collector<P> {
             return Ok(());
         };
         let mut labels = self.labels(wait.thread);
-        labels.labels.extend(wait.state().map(|state| Label {
-            key: "state".into(),
-            value: state.into(),
-            unit: None,
-        }));
+        labels.labels.extend(wait.out.map(|(_, is_preempted)| Label::of_wait(is_preempted)));
         let labels = self.tables[table].samples.add_labels(labels);
         let sample = Sample { stack, labels, time: Some(time), length, count: 1, costs: &[] };
         self.add(table, sample, [(OFF_CPU, length), (recorded_column(event), cost)])

@@ -45,15 +45,16 @@ pub(in crate::formats) struct RecordedEvents {
     pub names: Vec<BString>,
     /// Whether the cost of a sample is its period, which for a clock is in nanoseconds.
     pub has_periods: bool,
-    /// Whether they are in the order in which they were asked for, and not in that of their samples.
+    /// Whether they are in the order in which they were asked for, and not in that of their
+    /// samples.
     pub is_in_order: bool,
 }
 
 /// The columns that the recorded events become.
 pub(super) struct Events {
     events: Vec<Event>,
-    /// By [`recorded_column`]: its columns. An event that a hybrid processor counts for each kind of
-    /// core has two: one for the sum, and its own under the name that perf gives it.
+    /// By [`recorded_column`]: its columns. An event that a hybrid processor counts for each kind
+    /// of core has two: one for the sum, and its own under the name that perf gives it.
     columns: Vec<Vec<usize>>,
 }
 

@@ -83,7 +83,8 @@ impl Recording {
         )
     }
 
-    /// `record` is like `SWITCH OUT preempt`, `SWITCH_CPU_WIDE IN prev pid/tid: 0/0` or `EXIT(7:8)`.
+    /// `record` is like `SWITCH OUT preempt`, `SWITCH_CPU_WIDE IN prev pid/tid: 0/0` or
+    /// `EXIT(7:8)`.
     fn add_record(&mut self, line: &Sample, record: &[u8]) -> Result<(), Overflow> {
         let thread = ThreadId { process: line.process, id: line.thread };
         if record.starts_with(b"EXIT") {

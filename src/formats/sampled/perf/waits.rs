@@ -48,10 +48,6 @@ pub(super) struct Wait {
 }
 
 impl Wait {
-    pub(super) fn state(&self) -> Option<&'static str> {
-        self.out.map(|(_, is_preempted)| if is_preempted { "preempted" } else { "blocked" })
-    }
-
     pub(super) fn ending_at(self, time: i64) -> Self {
         let length = self.out.and_then(|(out, _)| time.checked_sub(out)?.try_into().ok());
         Self { length: length.unwrap_or(0), ..self }
@@ -137,17 +133,21 @@ impl Waits {
     }
 
     /// What the recording lacks for the event `off-cpu`, if it was meant to have that.
-    pub(super) fn missing(&self) -> Option<&'static str> {
+    pub(super) fn missing(&self) -> Option<String> {
         if !self.has_switches {
-            self.has_samples().then_some(
-                "context switches are counted, but their length is missing, so there is no event `off-cpu`; \
-                 record with --switch-events, and give `perf script` --show-switch-events",
-            )
-        } else {
-            (!self.are_measured()).then_some(
-                "the stacks of the context switches are missing, so there is no event `off-cpu`; \
-                 record with -e context-switches/period=1/, which needs root or a perf_event_paranoid of 1",
-            )
+            let text = "context switches are counted, but their length is missing, so there is no \
+                event `off-cpu`; record with --switch-events, and give `perf script` \
+                --show-switch-events";
+            return self.has_samples.then(|| text.into());
         }
+        let missing = self.without_stack + self.without_stack_since.unwrap_or(0);
+        (!self.are_measured() && missing > 0).then(|| {
+            format!(
+                "the stacks of {missing} of {} context switches are missing, so there is no event \
+                 `off-cpu`; sample every one with -e context-switches/period=1/, whatever -F says, \
+                 which needs root or a perf_event_paranoid of 1",
+                missing + self.with_stack
+            )
+        })
     }
 }

@@ -85,7 +85,8 @@ fn thread(state: &ReadState) -> Thread {
 }
 
 impl Recording {
-    /// The node of each sample, its time since the start, and the time until the next one or the end.
+    /// The node of each sample, its time since the start, and the time until the next one or the
+    /// end.
     fn timeline(&self) -> Result<impl Iterator<Item = (u64, i64, u64)>, Cause> {
         let (samples, deltas) = (self.samples.len(), self.time_deltas.len());
         if samples != deltas {

@@ -193,5 +193,7 @@ fn only(stacks: &Stacks, is_wanted: &[bool], times: &[Range<i128>]) -> Result<St
             selected.add_sample(Sample { time, length, costs: &costs, ..sample })?;
         }
     }
-    Ok(selected.finish())
+    let mut selected = selected.finish();
+    stacks.samples.keys().iter().for_each(|key| selected.samples.add_key(key));
+    Ok(selected)
 }

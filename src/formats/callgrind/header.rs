@@ -227,7 +227,9 @@ impl HeaderLines {
             Some((definition, long_name)) => (definition, long_name.trim_ascii()),
             None => (text, &[][..]),
         };
-        let (name, formula) = definition.split_once_str("=").unwrap_or((definition, b""));
+        // Our names have no blanks, but may be like perf's `cpu-clock/freq=99/`.
+        let equals = if self.dialect == Dialect::Canonical { " =" } else { "=" };
+        let (name, formula) = definition.split_once_str(equals).unwrap_or((definition, b""));
         let mut event = Event::new(name.trim_ascii());
         event.long_name = (!long_name.is_empty()).then(|| long_name.into());
         if self.long_names.len().max(self.header.derived.len()) >= Event::MOST {

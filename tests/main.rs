@@ -15,6 +15,7 @@ mod merge;
 mod mine;
 mod misread;
 mod modern;
+mod namesakes;
 mod oprofile;
 mod paths;
 mod perf;

@@ -1,5 +1,6 @@
 //! Reading any number of inputs into one profile.
 
+use super::input::declarations::Declarations;
 use super::input::definition::Syntax;
 use super::input::json::json_in;
 use super::input::lines::Lines;
@@ -51,6 +52,7 @@ impl Reader {
                 options,
                 warnings: Warnings::default(),
                 runs: Runs::default(),
+                declarations: Declarations::default(),
             },
         }
     }
@@ -96,6 +98,7 @@ impl Reader {
         self.gathering_warnings(|state| {
             let places = state.builder.absorb(later.state.builder)?;
             state.runs.absorb(later.state.runs, &places);
+            state.declarations.absorb(later.state.declarations);
             Ok(())
         })
     }
@@ -103,7 +106,7 @@ impl Reader {
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
         self.state.runs.share_levels(&mut self.state.builder);
-        self.state.builder.finish()
+        self.state.declarations.settle(self.state.builder)?.finish()
     }
 
     fn gathering_warnings(

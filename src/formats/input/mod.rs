@@ -1,6 +1,7 @@
 //! What all formats are read with: bytes, lines, fields, warnings, and the profile so far.
 
 pub(super) mod cursor;
+pub(super) mod declarations;
 pub(super) mod definition;
 pub(super) mod fields;
 pub(super) mod gzip;

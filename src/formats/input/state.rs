@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::declarations::Declarations;
 use super::options::ReadOptions;
 use super::problem::Warnings;
 use super::runs::Runs;
@@ -14,6 +15,7 @@ pub(in crate::formats) struct ReadState {
     pub options: ReadOptions,
     pub warnings: Warnings,
     pub runs: Runs,
+    pub declarations: Declarations,
 }
 
 impl ReadState {

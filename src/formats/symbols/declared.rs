@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::formats::input::declarations::{Start, Starts};
 use crate::formats::input::state::ReadState;
 use crate::model::{Function, FunctionId};
 
@@ -24,52 +25,53 @@ impl<'a> DeclaredFunction<'a> {
         let name = self.name.trim_ascii();
         [self.object, self.file, if name.is_empty() { ANONYMOUS } else { name }]
     }
+
+    fn start(&self) -> Start {
+        Start { line: self.line, column: self.column }
+    }
 }
 
 impl ReadState {
-    /// The id of each function. Different ones that share object, file and name become
+    /// The id of each function of one input. Different ones that share object, file and name become
     /// `name:LINE`, or `name:LINE:COLUMN` if they share the line too.
     pub(in crate::formats) fn declare(
         &mut self,
         functions: &[DeclaredFunction],
     ) -> Vec<FunctionId> {
-        let lines = differing(
-            functions
-                .iter()
-                .map(|function| (function.identity(), (function.line, function.column))),
-        );
-        let columns = differing(
-            functions
-                .iter()
-                .map(|function| ((function.identity(), function.line), function.column)),
-        );
-        let id = |function: &DeclaredFunction| {
-            let (identity @ [object, file, name], DeclaredFunction { line, column, .. }) =
-                (function.identity(), *function);
-            let place = match (lines[&identity], columns[&(identity, line)]) {
-                (false, _) => String::new(),
-                (true, false) => format!(":{line}"),
-                (true, true) => format!(":{line}:{column}"),
-            };
-            let function = Function {
-                object: self.builder.symbols.add_object(object),
-                file: self.builder.symbols.add_file(file),
-                name: self.plain_name(&[name, place.as_bytes()].concat()),
-            };
-            self.builder.symbols.add_function(function)
-        };
-        functions.iter().map(id).collect()
+        self.declare_in_process(functions, None)
     }
-}
 
-/// By key: whether it comes with different values.
-fn differing<K: Eq + std::hash::Hash + Copy, V: PartialEq + Copy>(
-    pairs: impl Iterator<Item = (K, V)>,
-) -> FxHashMap<K, bool> {
-    let mut first_values: FxHashMap<K, (V, bool)> = FxHashMap::default();
-    for (key, value) in pairs {
-        let (first, differs) = first_values.entry(key).or_insert((value, false));
-        *differs |= *first != value;
+    /// The same for an input that may be one of several that `process` wrote.
+    pub(in crate::formats) fn declare_in_process(
+        &mut self,
+        functions: &[DeclaredFunction],
+        process: Option<u64>,
+    ) -> Vec<FunctionId> {
+        let mut starts: FxHashMap<_, Starts> = FxHashMap::default();
+        for function in functions {
+            starts.entry(function.identity()).or_default().add(function.start());
+        }
+        // A name that is folded, or that goes into the names of its callees, is needed at once.
+        let options = &self.options;
+        let can_wait = options.has_several_files
+            && options.separate_callers == 0
+            && functions.iter().any(|function| function.line > 0);
+        let fold = options.fold;
+        let is_provisional = |name: &[u8]| can_wait && *fold.apply(name) == *name;
+
+        let id = |function: &DeclaredFunction| {
+            let identity @ [object, file, name] = function.identity();
+            let name = match is_provisional(name) {
+                true => self.builder.symbols.add_name(&function.start().provisional_name(name)),
+                false => self.plain_name(&starts[&identity].unique_name(name, function.start())),
+            };
+            let symbols = &mut self.builder.symbols;
+            let (object, file) = (symbols.add_object(object), symbols.add_file(file));
+            symbols.add_function(Function { object, file, name })
+        };
+        let ids = functions.iter().map(id).collect();
+        starts.retain(|[.., name], _| is_provisional(name));
+        self.declarations.add(starts, process);
+        ids
     }
-    first_values.into_iter().map(|(key, (_, differs))| (key, differs)).collect()
 }

@@ -1,28 +1,47 @@
 //! Adding all that another builder holds, so that inputs can be read side by side.
 
+use rustc_hash::FxHashMap;
+
 use super::{Builder, OpenPart};
 use crate::model::draft::Draft;
-use crate::model::{Call, Frame, Function, Jump, Overflow, Position};
+use crate::model::{Call, Frame, Function, FunctionId, Jump, Overflow, Position};
 
 impl Builder {
     /// Has the effect of adding the records of `later` here, in their order. Gives the place of
     /// each of its drafts, for [`OpenPart::moved`].
-    pub(crate) fn absorb(&mut self, mut later: Self) -> Result<Vec<OpenPart>, Overflow> {
+    pub(crate) fn absorb(&mut self, later: Self) -> Result<Vec<OpenPart>, Overflow> {
+        self.absorb_renaming(later, &FxHashMap::default())
+    }
+
+    /// The same records, with new names for some functions. Those that become equal are added up.
+    pub(crate) fn renamed(self, names: &FxHashMap<FunctionId, Vec<u8>>) -> Result<Self, Overflow> {
+        let Self { detail, grouping, sample_detail, ignores_stacks, .. } = self;
+        let mut renamed =
+            Self { detail, grouping, sample_detail, ignores_stacks, ..Self::default() };
+        renamed.absorb_renaming(self, names)?;
+        Ok(renamed)
+    }
+
+    fn absorb_renaming(
+        &mut self,
+        mut later: Self,
+        names: &FxHashMap<FunctionId, Vec<u8>>,
+    ) -> Result<Vec<OpenPart>, Overflow> {
         later.flush()?;
         self.has_mixed_units |= later.has_mixed_units;
         self.homeless_caveats.append(&mut later.homeless_caveats);
         let (from, to) = (&later.symbols, &mut self.symbols);
         let objects: Vec<_> = from.objects().map(|id| to.add_object(from.object(id))).collect();
         let files: Vec<_> = from.files().map(|id| to.add_file(from.file(id))).collect();
-        let names: Vec<_> = from.names().map(|id| to.add_name(from.name(id))).collect();
-        let functions =
-            from.functions().map(|id| from.function(id)).map(|Function { object, file, name }| {
-                to.add_function(Function {
-                    object: objects[object.index()],
-                    file: files[file.index()],
-                    name: names[name.index()],
-                })
-            });
+        let functions = from.functions().map(|id| {
+            let Function { object, file, name } = from.function(id);
+            let name = to.add_name(names.get(&id).map_or(from.name(name), Vec::as_slice));
+            to.add_function(Function {
+                object: objects[object.index()],
+                file: files[file.index()],
+                name,
+            })
+        });
         let functions: Vec<_> = functions.collect();
         let moved = |at: Position| Position { file: files[at.file.index()], ..at };
 

@@ -52,8 +52,9 @@ struct LinkedNode {
 fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let recording: Recording = json::parse(text, FORMAT.description)?;
     let (nodes, places) = tree(&recording.nodes)?;
-    let (mut stacks, stack_of) = stacks_of(&nodes, state);
-    let labels = stacks.samples.add_labels(LabelSet::of_thread(thread(state)));
+    let thread = thread(state);
+    let (mut stacks, stack_of) = stacks_of(&nodes, thread.process, state);
+    let labels = stacks.samples.add_labels(LabelSet::of_thread(thread));
     for (id, time, duration) in recording.timeline()? {
         let (stack, costs) = (stack_of[places.of(id)?], &[duration, 1]);
         let time =

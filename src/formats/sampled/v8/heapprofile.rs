@@ -44,7 +44,7 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let listed = parse(text)?;
     let nodes: Vec<_> =
         listed.iter().map(|node| Node { parent: node.parent, frame: &node.frame }).collect();
-    let (mut stacks, stack_of) = stacks_of(&nodes, state);
+    let (mut stacks, stack_of) = stacks_of(&nodes, None, state);
     for (node, stack) in listed.iter().zip(stack_of).filter(|(node, _)| node.bytes > 0) {
         stacks.add_sample(Sample { stack, count: 1, costs: &[node.bytes], ..Sample::default() })?;
     }

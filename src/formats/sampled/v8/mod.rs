@@ -54,11 +54,15 @@ struct Node<'a> {
 }
 
 /// The stacks of a tree, and that of each node. A frame is at the first line of its function.
-fn stacks_of(nodes: &[Node], state: &mut ReadState) -> (Stacks, Vec<StackId>) {
+fn stacks_of(
+    nodes: &[Node],
+    process: Option<u64>,
+    state: &mut ReadState,
+) -> (Stacks, Vec<StackId>) {
     let files: Vec<_> = nodes.iter().map(|node| json::path_of(&node.frame.url)).collect();
     let declared: Vec<_> =
         nodes.iter().zip(&files).map(|(node, file)| node.frame.declared(file)).collect();
-    let functions = state.declare(&declared);
+    let functions = state.declare_in_process(&declared, process);
 
     // `(root)` is not a frame. Its self cost was measured with an empty stack.
     let is_root = |node: &Node| node.parent.is_none() && node.frame.function_name == "(root)";

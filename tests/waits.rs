@@ -100,6 +100,23 @@ fn planted_waits_are_within_five_percent_of_the_programs_own_clock() {
 }
 
 #[test]
+fn an_event_is_found_without_its_sampling_rate() {
+    let events = "a/period=1/ b/freq=9/ b/freq=99/ c/cmask=1/ d/period=2,inv/ e/freq=9/ e";
+    let shell = Shell::with(
+        "in",
+        format!("events: {events}\nfn=f\n1 1 2 3 4 5 6 7\ntotals: 1 2 3 4 5 6 7\n"),
+    );
+    for (event, total) in [("a", 1), ("b/freq=99/", 3), ("e", 7)] {
+        let report = shell.json(&format!("callgrind-report --json --event {event} in"));
+        assert_eq!(report["totals"], json!([total]), "{event}");
+    }
+    for event in ["b", "c", "d"] {
+        let refusal = shell.error(&format!("callgrind-report --event {event} in"));
+        assert_has(&refusal, &format!("there is no event `{event}`"));
+    }
+}
+
+#[test]
 #[ignore = "needs perf and gcc"]
 fn perf_recordings_of_planted_waits_are_within_five_percent() {
     let shell = Shell::new();

@@ -197,10 +197,10 @@ fn a_writable_file_in_a_read_only_folder_is_written() {
 fn a_signal_leaves_no_hidden_file_and_all_pieces_or_none() {
     let stacks = String::from_iter((0..3000).map(|thread| format!("thread ({thread});main 1\n")));
     let shell = Shell::with("in", stacks);
-    // With job control, a command in the background does not ignore Ctrl-C.
+    // A command in the background ignores Ctrl-C, and inherits what the test runner ignores.
     let interrupted = |prefix: &str, signal: &str| {
         shell.run(&format!(
-            "set -m; rm -rf out; {prefix} callgrind-split -q in -d out &
+            "rm -rf out; env --default-signal {prefix} callgrind-split -q in -d out &
              until compgen -G 'out/.tmp*' > /dev/null || ! kill -0 $!; do :; done
              kill -{signal} $!; wait $!"
         ))

@@ -19,6 +19,14 @@ fn folded_stacks_add_up_exactly_to_the_total() {
 }
 
 #[test]
+fn estimated_paths_do_not_depend_on_the_order_of_the_records() {
+    for path in [SHOP, "samples/callgrind/cxx.callgrind", "samples/modern/blog.callgrind.gz"] {
+        let sorted = sh(&format!("callgrind-merge {path} | callgrind2folded"));
+        assert!(sh(&format!("callgrind2folded {path}")) == sorted, "{path}");
+    }
+}
+
+#[test]
 fn each_function_has_its_whole_self_cost_and_shares_are_announced_once() {
     let ran = Shell::new().ok(&format!("callgrind-strip {SHOP} | callgrind2folded --threshold 0"));
     let ending_in =

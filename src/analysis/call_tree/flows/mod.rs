@@ -31,11 +31,13 @@
 
 mod balance;
 mod network;
+mod order;
 mod outlets;
 mod walk;
 
 use crate::analysis::{Paths, View};
 use network::Network;
+use order::NameOrder;
 use walk::Walk;
 
 /// The most times that a walk is repeated because it could not pass all cost on to calls.
@@ -45,7 +47,8 @@ const MOST_REPEATED_STEPS: usize = 5_000_000;
 
 /// Adds all cost of a view to `paths`. A call that costs less than `least` stays in its caller.
 pub(super) fn trace(view: &View, least: u64, paths: &mut Paths) {
-    let mut network = Network::of(view);
+    let order = NameOrder::of(view);
+    let mut network = Network::of(view, &order);
     network.balance();
 
     let total = view.costs().total();

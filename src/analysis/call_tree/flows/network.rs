@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::order::NameOrder;
 use crate::analysis::View;
 use crate::graph::{Topology, apportion};
 use crate::model::{FunctionId, Marks};
@@ -88,10 +89,11 @@ impl Arc {
 }
 
 impl<'a> Network<'a> {
-    pub(super) fn of(view: &'a View) -> Self {
+    pub(super) fn of(view: &View, order: &'a NameOrder) -> Self {
         let (graph, costs, symbols) = (&view.graph, view.costs(), view.symbols);
         let (topology, measures_calls) = (graph.topology(), graph.measures_calls());
-        let arcs = graph.edges().iter().enumerate().map(|(index, edge)| Arc {
+        let arcs = order.edges.iter().map(|&index| (index, graph.edges()[index]));
+        let arcs = arcs.map(|(index, edge)| Arc {
             entering: costs.flow(index).entering,
             reentering: costs.flow(index).reentering,
             only_reenters: !edge.enters,
@@ -102,7 +104,7 @@ impl<'a> Network<'a> {
 
         let (mut nodes, mut functions) = (Vec::new(), Vec::new());
         let mut index_of = FxHashMap::default();
-        for node in graph.nodes() {
+        for &node in &order.nodes {
             let (id, context) = (graph.function(node), Context::parse(view.name(node)));
             let key = (symbols.object_of(id), symbols.file_of(id), context.function);
             let function = *index_of.entry(key).or_insert_with(|| {
@@ -122,7 +124,7 @@ impl<'a> Network<'a> {
                 if graph.has_stated_totals() { costs.uncalled(node).value } else { 0 };
             nodes.push(Node { id, function, own, uncalled: 0, stated_uncalled, is_estimate });
         }
-        Self { topology, nodes, arcs: arcs.collect(), functions, measures_calls }
+        Self { topology: &order.topology, nodes, arcs: arcs.collect(), functions, measures_calls }
     }
 
     pub(super) fn function_called(&self, edge: usize) -> usize {

@@ -35,6 +35,8 @@ fn filters_and_views_read_every_format() {
         // A copy has no dumps beside it.
         shell.ok(&format!("cp -f {sample} in"));
         for command in filters().into_iter().chain(views()) {
+            // Without a title, a page names its file.
+            let command = command.replace("2html", "2html --title T");
             let output = shell.ok(&format!("{command} < in")).out;
             assert!(
                 !output.is_empty() && output == shell.ok(&format!("{command} in")).out,

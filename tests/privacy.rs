@@ -1,5 +1,6 @@
 //! Outputs hold nothing private that their user did not ask for.
 
+use crate::support::page::unpacked;
 use crate::support::{Command, Role, Shell, assert_has, assert_lacks};
 
 /// The command lines of all outputs that are made to be shared.
@@ -26,7 +27,7 @@ fn shared_outputs_name_the_program_without_its_arguments() {
         let shell = Shell::with("in", input).and("other", with_command.replace("./app", "b"));
         for line in shared_outputs("in") {
             for options in ["", "--mine", "--fold none"] {
-                let output = shell.ok(&format!("{line} {options} | gzip -dcf")).out;
+                let output = unpacked(&shell.ok(&format!("{line} {options} | gzip -dcf")).out);
                 assert_lacks(&output, "hunter2");
                 let names_nothing = line.starts_with("callgrind2folded") || input == of_py_spy;
                 assert!(output.contains("./app") || names_nothing, "{line}");

@@ -1,5 +1,6 @@
 //! A run of Callgrind that lies in several files.
 
+use crate::support::page::unpacked;
 use crate::support::{Command, Report, Role, Shell, assert_has, assert_lacks};
 
 const LAST: &str = "callgrind.out.30686";
@@ -27,7 +28,7 @@ fn a_view_reads_the_whole_run_and_all_others_warn() {
         } else {
             assert_has(&ran.out, "the whole run, from 4 files");
             assert!(
-                ["110,637", "110637", "111k"].iter().any(|it| ran.out.contains(it)),
+                ["110,637", "110637", "111k"].iter().any(|it| unpacked(&ran.out).contains(it)),
                 "{}",
                 ran.out
             );

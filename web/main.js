@@ -1,65 +1,80 @@
-// The tabs, and drawing the page anew whenever its address changes.
+// Draws the page whenever its address changes, and takes the keys that work everywhere.
 
-import { hideTooltip } from "./boxes.js";
-import { showCalls } from "./calls.js";
-import { button, byId, rove } from "./dom.js";
-import { sheetOf } from "./data.js";
-import { treesOf } from "./paths.js";
-import { showFlame } from "./flame.js";
-import { showGraph } from "./graph.js";
-import { setUpHeading, showHeading } from "./heading.js";
-import { showMap } from "./map.js";
-import { showSource } from "./source.js";
-import { currentState, go } from "./state.js";
-import { setUpTable, showTable } from "./table.js";
-import { showTree } from "./tree.js";
+import { Store } from "./data/blocks.js";
+import { OPTIONS } from "./data/options.js";
+import { Profile } from "./data/profile.js";
+import { currentAddress, go, onAddressChange } from "./ui/address.js";
+import { onThemeChange } from "./ui/canvas.js";
+import { byId, closest, fieldById, fill, isShortcut, keepingFocus } from "./ui/dom.js";
+import { makeSplitter } from "./ui/splitter.js";
+import { hideTooltip } from "./ui/tooltip.js";
+import { viewOf } from "./ui/view.js";
+import { showFunctions } from "./views/functions.js";
+import { showHeading } from "./views/heading.js";
+import { prepareLabels, showSelection } from "./views/selection.js";
+import { showSubject } from "./views/subject.js";
+import { prepareTabs } from "./views/tabs.js";
+import { showTimeline } from "./views/timeline.js";
 
-const TABS = [
-  { id: "flame", title: "Flame graph", show: showFlame },
-  { id: "calls", title: "Calls", show: showCalls },
-  { id: "graph", title: "Graph", show: showGraph },
-  { id: "tree", title: "Tree", show: showTree },
-  { id: "map", title: "Map", show: showMap },
-  { id: "source", title: "Source", show: showSource },
-];
+/** @import { Address } from "./ui/address.js" */
 
-/** @type {() => void} */
-function showPage() {
-  const state = currentState();
-  const focused = document.activeElement;
-  const region = focused?.closest("#panel, #table, #causes");
-  const tab = TABS.find(({ id }) => id === state.address.tab) ?? TABS[0];
-  for (const { id } of TABS) {
-    byId(`tab-${id}`).ariaSelected = String(id === tab.id);
-    byId(`tab-${id}`).tabIndex = id === tab.id ? 0 : -1;
-  }
-  hideTooltip();
-  const panel = byId("panel");
-  panel.setAttribute("aria-labelledby", `tab-${tab.id}`);
-  panel.replaceChildren();
-  showHeading(state);
-  showTable(state);
-  tab.show(state, panel);
+const opening = Profile.open(new Store(byId));
+let latest = 0;
 
-  // What had the focus may have been drawn anew, and the keyboard must not lose its place.
-  if (region && !focused?.isConnected) {
-    const heirs = [...region.querySelectorAll(`[data-focus="${focused?.getAttribute("data-focus")}"]`)];
-    const heir = heirs.find((it) => !it.matches(".above")) ?? region.querySelector('[tabindex="0"], button');
-    /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
+async function update() {
+  const turn = ++latest;
+  document.body.ariaBusy = "true";
+  try {
+    const view = await viewOf(await opening, currentAddress());
+    const [showTab] = await Promise.all([prepareTabs(view), prepareLabels(view)]);
+    if (turn !== latest) return;
+    showFailure(view.refusal);
+    keepingFocus(() => {
+      hideTooltip();
+      for (const show of [showHeading, showSelection, showSubject, showTimeline, showFunctions, showTab])
+        show(view);
+    });
+  } catch (error) {
+    showFailure(`The page cannot be shown: ${error instanceof Error ? error.message : error}`);
+    throw error;
+  } finally {
+    if (turn === latest) document.body.ariaBusy = "false";
   }
 }
 
-for (const { id, title } of TABS) {
-  byId("tabs").append(
-    button({ id: `tab-${id}`, role: "tab", "aria-controls": "panel" }, [title], () => go({ tab: id })),
-  );
+/** @param {string} message */
+function showFailure(message) {
+  fill(byId("failure"), [message]).hidden = !message;
+  byId("panes").hidden = !!message;
 }
-rove(byId("tabs"), "button");
-setUpHeading();
-setUpTable();
-addEventListener("popstate", showPage);
-addEventListener("resize", showPage);
-showPage();
 
-// The other scope is one click away, so it is made ready once the page stands.
-setTimeout(() => ["all", "mine"].forEach((scope) => treesOf(sheetOf(scope, 0, 0))), 50);
+/**
+ * The one thing that Escape takes back.
+ * @type {(address: Address, isSearching: boolean) => Partial<Address>}
+ */
+function undoing(address, isSearching) {
+  const option = [...OPTIONS].reverse().find((option) => address[option].length > 0);
+  if (isSearching && address.search) return { search: "" };
+  if (address.zoom.length > 0 && ["flame", "map"].includes(address.tab)) return { zoom: [] };
+  if (address.search) return { search: "" };
+  if (address.function) return { function: "", line: "" };
+  if (address.window) return { window: "" };
+  return option ? { [option]: address[option].slice(0, -1) } : {};
+}
+
+function startSearch() {
+  byId("search").focus();
+  fieldById("search").select();
+}
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || isShortcut(event)) return;
+  if (event.key === "Escape") go(undoing(currentAddress(), event.target === byId("search")));
+  else if (event.key === "/" && !closest(event, "input")) startSearch();
+  else return;
+  event.preventDefault();
+});
+["below-timeline", "between-panes"].map(byId).forEach(makeSplitter);
+onAddressChange(update);
+onThemeChange(update);
+update();

@@ -144,6 +144,35 @@ def million_samples(threads: int) -> Path:
     return made(f"threads-{threads}.txt", write)
 
 
+def many_stacks(threads: int) -> Path:
+    """The text of `perf script`: a million samples with uneven periods, on 200,000 stacks.
+
+    Those are shaped as in `pprof`. Each tenth function is of the C library.
+    """
+
+    def write(path: Path) -> None:
+        chance = random.Random(4)
+        functions, weights = 5000, [70, 15, 8, 5, 2]
+        callees = [[chance.randrange(functions) for _ in weights] for _ in range(functions)]
+        objects = ["/opt/app"] * 9 + ["/lib/libc.so.6"]
+        frames = [f"\t1 f{n} ({objects[n % 10]})\n" for n in range(functions)]
+        distinct: dict[str, None] = {}
+        while len(distinct) < 200_000:
+            stack = [0]
+            for site in chance.choices(range(len(weights)), weights, k=chance.randint(9, 29)):
+                stack.append(callees[stack[-1]][site])
+            distinct["".join(frames[function] for function in reversed(stack))] = None
+        stacks = list(distinct) * 5
+        chance.shuffle(stacks)
+        with path.open("w") as output:
+            for number, text in enumerate(stacks):
+                thread, period = chance.randrange(2000) % threads, chance.randint(700_000, 760_000)
+                time = 100 + number / 4000 + chance.random() / 100_000
+                output.write(f"pool-{thread} 7/{8 + thread} {time:.6f}: {period} cycles:\n{text}\n")
+
+    return made(f"many-stacks-{threads}.txt", write)
+
+
 def perf_data(name: str, *options: str) -> Path:
     """Three seconds of the Python that runs this script, which should have debug information."""
 

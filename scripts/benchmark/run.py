@@ -104,6 +104,10 @@ def rows() -> Iterator[Row]:
     for command in [*(f"callgrind-report{question}" for question in questions), "perf2callgrind"]:
         row = of_file(command, command, inputs.million_samples(2000), "2,000 threads")
         yield replace(row, source_of_peer=inputs.million_samples(1))
+    page, stacks = "callgrind2html", inputs.many_stacks(2000)
+    row = of_file(page, page, stacks, "200,000 stacks, 2,000 threads")
+    yield replace(row, source_of_peer=inputs.many_stacks(1))
+    yield of_file(page, "callgrind-report --mine", stacks, "200,000 stacks, 2,000 threads")
 
 
 def run(command: list[str], source: Path | str) -> float:
@@ -178,9 +182,15 @@ def main(words: list[str]) -> None:
     if not words or "page" in words:
         print(flush=True)
         web = inputs.ROOT / "web"
-        subprocess.run(["npm", "install", "--silent"], cwd=web, check=True)
+        subprocess.run(["npm", "ci", "--silent"], cwd=web, check=True)
         os.environ["COMMANDS"] = str(COMMANDS)
-        subprocess.run(["node", "test/measure.js", inputs.callers()], cwd=web, check=True)
+        pages = {
+            "A million samples, 1 thread": inputs.many_stacks(1),
+            "A million samples, 2,000 threads": inputs.many_stacks(2000),
+            "callers": inputs.callers(),
+        }
+        titles_and_paths = [str(word) for pair in pages.items() for word in pair]
+        subprocess.run(["node", "test/measure.js", *titles_and_paths], cwd=web, check=True)
 
 
 if __name__ == "__main__":

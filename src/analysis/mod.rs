@@ -3,7 +3,7 @@
 mod annotate;
 mod call_tree;
 mod diff;
-mod page;
+pub(crate) mod page;
 mod picture;
 mod tables;
 mod timeline;
@@ -21,7 +21,6 @@ pub use diff::{
     Bound, Cause, Causes, Change, ChangeKind, Check, CostLimit, Diff, Figures, GroupChange,
     Obstacle, Side,
 };
-pub use page::{PageData, PathRow, Truncated, Views};
 pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
 pub use picture::shapes::{Link, Shape};

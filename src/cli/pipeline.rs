@@ -8,7 +8,7 @@ use crate::formats::ReadOptions;
 use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
 use crate::names::Fold;
 use crate::transform::{
-    FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold_in_order,
+    FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold_parts, is_folded,
 };
 
 /// What a command's options ask for.
@@ -74,7 +74,7 @@ impl Pipeline {
                 tell_about(&stripped, console);
                 (stripped.profile, stripped.removed)
             }
-            None if is_grouped_alike && is_folded(&profile, &options) => {
+            None if is_grouped_alike && is_folded(&profile, &folding(&options)) => {
                 console.left_out =
                     Some(LeftOut { symbols: profile.symbols.clone(), removed: Vec::new() });
                 return Ok((profile, misses));
@@ -86,7 +86,7 @@ impl Pipeline {
             Some(_) => CanonicalOrder::new(&profile.symbols),
             None => CanonicalOrder::of_ids(&profile.symbols),
         };
-        let folded = fold_in_order(&profile, &folding(&options), order)?;
+        let folded = fold_parts(&profile.symbols, &profile.parts, &folding(&options), order)?;
         let removed = removed.into_iter().map(|removal| removal.function).collect();
         console.left_out = Some(LeftOut { symbols: profile.symbols, removed });
         Ok((folded, misses))
@@ -138,14 +138,6 @@ impl Pipeline {
         }
         Ok(Narrowed { profile, strip, misses })
     }
-}
-
-/// Whether folding its names and stacks would change nothing.
-fn is_folded(Profile { symbols, parts }: &Profile, options: &ReadOptions) -> bool {
-    let keeps_name =
-        |name| options.fold.apply(symbols.name(name)).len() == symbols.name(name).len();
-    symbols.names().all(keeps_name)
-        && !(options.drop_stacks && parts.iter().any(|part| part.stacks().is_some()))
 }
 
 /// What a reader with these options would have folded.

@@ -31,7 +31,12 @@ pub struct ViewArgs {
 
 impl ViewArgs {
     pub(super) fn options(&self, detail: Detail) -> ReadOptions {
-        let (grouping, samples) = (Grouping::Sum, Some(SampleDetail::NONE));
+        self.options_with(detail, SampleDetail::NONE)
+    }
+
+    /// The same for a view that wants this much of samples, unless `--fold` drops it.
+    pub(super) fn options_with(&self, detail: Detail, samples: SampleDetail) -> ReadOptions {
+        let (grouping, samples) = (Grouping::Sum, Some(samples));
         let mut options = ReadOptions { detail, grouping, samples, ..ReadOptions::default() };
         Folding::apply(&self.fold, &mut options);
         options
@@ -202,7 +207,7 @@ pub(super) const SHARES_NOTE: &str = "the profile holds pairs of caller and call
 
 /// Takes out of `options` what may be folded only once the paths are known.
 pub(super) fn postpone_folding(options: &mut ReadOptions) -> Fold {
-    let recursion = std::mem::take(&mut options.fold.recursion);
-    let contexts = std::mem::take(&mut options.fold.contexts);
-    Fold { recursion, contexts, ..Fold::default() }
+    let (before, after) = options.fold.around_paths();
+    options.fold = before;
+    after
 }

@@ -41,8 +41,8 @@ pub use position::Position;
 pub use positions::Positions;
 pub(crate) use recursion::{Correction, Evidence};
 pub(crate) use stacks::{
-    Excerpt, Frame, FrameId, LabelsId, Preorder, Sample, SampleDetail, Samples, StackId, Stacks,
-    Tally,
+    Excerpt, Frame, FrameId, LabelsId, Preorder, Sample, SampleDetail, Samples, StackId, StackMap,
+    Stacks, Tally,
 };
 pub(crate) use symbols::Namesakes;
 pub use symbols::{FileId, Function, FunctionId, NameId, ObjectId, Symbols};

@@ -26,6 +26,13 @@ impl Fold {
         self.templates || self.clones
     }
 
+    /// What may be folded before paths are traced, and what only after, since it tells them apart.
+    pub(crate) fn around_paths(self) -> (Self, Self) {
+        let Self { recursion, contexts, .. } = self;
+        let after = Self { recursion, contexts, ..Self::default() };
+        (Self { recursion: false, contexts: false, ..self }, after)
+    }
+
     /// The name of the function that `name` is joined with.
     pub fn apply(self, name: &[u8]) -> Cow<'_, [u8]> {
         if self == Self::default() {

@@ -25,7 +25,7 @@ pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, name
 pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership};
 pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;
-pub(crate) use pattern::closest;
+pub(crate) use pattern::{Spellings, closest};
 pub(crate) use printable::printable;
 pub(crate) use short::{class_of, short_name, shown_name};
 pub(crate) use stand_ins::{IDLE, is_engine_state, is_stand_in, process_frame, stand_in_name};

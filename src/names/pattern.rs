@@ -1,8 +1,10 @@
 //! Patterns that select functions, files and objects.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use bstr::{BString, ByteSlice};
+use serde::Serialize;
 use wildcard::WildcardBuilder;
 
 use super::tokens::{Token, tokens};
@@ -76,9 +78,7 @@ impl Pattern {
     }
 
     fn matches_shown_name(&self, symbols: &Symbols, function: FunctionId) -> bool {
-        let shown = shown_name(symbols, function, Keep::NAME);
-        let name = Context::parse(&shown).function;
-        tails(name, &["/", ".", "->", "#", "\\"]).any(|tail| self.matches_whole(tail))
+        shown_tails(&shown_name(symbols, function, Keep::NAME)).any(|tail| self.matches_whole(tail))
     }
 
     pub(crate) fn select_strictly(
@@ -94,10 +94,7 @@ impl Pattern {
         let may_match_return_type = self.0.contains(&b' ') || self.0.starts_with(b"*");
         may_match_return_type && self.matches_whole(subject.full)
             || self.0 == subject.full
-            || subject
-                .forms
-                .iter()
-                .any(|form| tails(form, &["/"]).any(|tail| self.matches_whole(tail)))
+            || subject.tails().any(|tail| self.matches_whole(tail))
     }
 
     pub(crate) fn matches_whole(&self, text: &[u8]) -> bool {
@@ -145,6 +142,37 @@ impl<'a> NameForms<'a> {
         ];
         forms.dedup();
         Self { full, forms }
+    }
+
+    fn tails(&self) -> impl Iterator<Item = &[u8]> {
+        self.forms.iter().flat_map(|form| tails(form, &["/"]))
+    }
+}
+
+fn shown_tails(shown: &[u8]) -> impl Iterator<Item = &[u8]> {
+    tails(Context::parse(shown).function, &["/", ".", "->", "#", "\\"])
+}
+
+/// All that [`Pattern::select_families`] tries a pattern on, for the web page to do the same.
+#[derive(Serialize)]
+pub(crate) struct Spellings {
+    /// A pattern must equal one of these, unless it may be meant for a return type.
+    full: BTreeSet<String>,
+    strict: BTreeSet<String>,
+    /// Tried only if no function matches by the others.
+    shown: BTreeSet<String>,
+}
+
+impl Spellings {
+    pub(crate) fn new(symbols: &Symbols, function: FunctionId) -> Self {
+        let text = |bytes: &[u8]| printable(bytes).into_owned();
+        let name = Context::parse(symbols.name_of(function)).function;
+        let forms = [name, without_build_suffixes(name)].map(NameForms::function);
+        Self {
+            full: forms.iter().map(|forms| text(forms.full)).collect(),
+            strict: forms.iter().flat_map(NameForms::tails).map(text).collect(),
+            shown: shown_tails(&shown_name(symbols, function, Keep::NAME)).map(text).collect(),
+        }
     }
 }
 

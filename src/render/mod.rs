@@ -31,7 +31,7 @@ pub use diff::{Changes, Findings, diff};
 pub use dot::dot;
 pub use folded::folded;
 pub use functions::{Shown, functions, groups, neighbours};
-pub use html::{Sheet, WebPage};
+pub(crate) use html::{Index, PackedTable, WebPage};
 pub(crate) use instructions::instructions;
 pub use json::{diff_json, functions_json, groups_json, lines_json};
 pub use markdown::markdown;

@@ -8,16 +8,20 @@ use crate::names::{base_name, printable};
 pub(super) type Quote = fn(&str) -> String;
 
 /// ` at app.cpp:18`, or as much of that as is known.
-pub(super) fn at_site(
-    view: &View,
-    Site { file, first_line, last_line }: Site,
-    quote: Quote,
-) -> String {
-    let name = printable(base_name(view.symbols.file(file)));
-    match (file, first_line) {
+pub(super) fn at_site(view: &View, site: Site, quote: Quote) -> String {
+    match (site.file, site.first_line) {
         (FileId::UNKNOWN, _) => String::new(),
-        (_, 0) => format!(" in {}", quote(&name)),
-        _ if first_line == last_line => format!(" at {}", quote(&format!("{name}:{first_line}"))),
-        _ => format!(" at {}", quote(&format!("{name}:{first_line}-{last_line}"))),
+        (_, 0) => format!(" in {}", quote(&site_name(view, site))),
+        _ => format!(" at {}", quote(&site_name(view, site))),
+    }
+}
+
+/// `app.cpp:18`, `app.cpp:18-24` or `app.cpp`.
+pub(super) fn site_name(view: &View, Site { file, first_line, last_line }: Site) -> String {
+    let name = printable(base_name(view.symbols.file(file)));
+    match first_line {
+        0 => name.into(),
+        _ if first_line == last_line => format!("{name}:{first_line}"),
+        _ => format!("{name}:{first_line}-{last_line}"),
     }
 }

@@ -145,8 +145,8 @@ fn add_phases(
     let is_estimate = view.total(&view.measures[0]).is_estimate;
     let labels = view.labels(phases.iter().map(|phase| phase.node));
     for ((phase, label), number) in phases.iter().zip(labels).zip(1..) {
-        let thread = elided(&phase.thread, LONGEST_NAME).into_owned();
-        let id = phase.thread_id.filter(|_| phase.needs_id).map(|id| id.to_string());
+        let thread = elided(&phase.thread_name, LONGEST_NAME).into_owned();
+        let id = phase.thread.id.filter(|_| phase.needs_id).map(|id| id.to_string());
         let cost = Amount { value: phase.cost, is_estimate };
         let figures = [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
         let texts = [number.to_string(), argument(axis, phase), thread, id.unwrap_or_default()]
@@ -166,7 +166,7 @@ fn rows(axis: &Axis, phase: &Phase) -> Option<(usize, usize)> {
 }
 
 /// What selects a phase, as a value of `--time` or `--part`.
-fn argument(axis: &Axis, phase: &Phase) -> String {
+pub(super) fn argument(axis: &Axis, phase: &Phase) -> String {
     match rows(axis, phase) {
         Some((first, last)) if first == last => first.to_string(),
         Some((first, last)) => format!("{first}-{last}"),
@@ -216,8 +216,8 @@ pub fn timeline_json(view: &View, timeline: &Timeline, out: &mut dyn Write) -> i
             from,
             to,
             part: rows(axis, phase).map(|_| argument(axis, phase)),
-            thread: &phase.thread,
-            thread_id: phase.thread_id,
+            thread: &phase.thread_name,
+            thread_id: phase.thread.id,
             function: view.name(phase.node).to_str_lossy(),
             cost: phase.cost,
         }

@@ -3,6 +3,8 @@
 //! A reader can do the same while it reads, in less memory. This is for a profile that an earlier
 //! step needed whole.
 
+use std::borrow::Borrow;
+
 use bstr::BStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,28 +48,37 @@ pub struct FoldOptions {
 /// # Ok::<(), formats::Error>(())
 /// ```
 pub fn fold(profile: &Profile, options: &FoldOptions) -> Result<Profile, Overflow> {
-    fold_in_order(profile, options, CanonicalOrder::new(&profile.symbols))
+    fold_parts(&profile.symbols, &profile.parts, options, CanonicalOrder::new(&profile.symbols))
 }
 
-/// The same in another order, which changes only how ties fall.
-pub(crate) fn fold_in_order(
-    profile: &Profile,
+/// Whether folding its names and stacks would change nothing.
+pub(crate) fn is_folded(Profile { symbols, parts }: &Profile, options: &FoldOptions) -> bool {
+    let keeps_name =
+        |name| options.fold.apply(symbols.name(name)).len() == symbols.name(name).len();
+    symbols.names().all(keeps_name)
+        && !(options.drop_stacks && parts.iter().any(|part| part.stacks().is_some()))
+}
+
+/// As [`fold`], for any parts of a profile and in any order, which changes only how ties fall.
+pub(crate) fn fold_parts(
+    symbols: &Symbols,
+    parts: &[impl Borrow<Part>],
     options: &FoldOptions,
     order: CanonicalOrder,
 ) -> Result<Profile, Overflow> {
     let mut folder = Folder {
-        old: &profile.symbols,
+        old: symbols,
         order,
         fold: options.fold,
         builder: Builder::new(options.detail, options.grouping),
-        files: vec![None; profile.symbols.files().len()],
-        functions: vec![None; profile.symbols.functions().len()],
+        files: vec![None; symbols.files().len()],
+        functions: vec![None; symbols.functions().len()],
         first_joined: FxHashMap::default(),
         joined: FxHashSet::default(),
     };
     folder.builder.sample_detail = options.samples.unwrap_or(options.grouping.sample_detail());
     let mut opened = Vec::new();
-    for part in &profile.parts {
+    for part in parts.iter().map(Borrow::borrow) {
         let open = folder.builder.open_part(part.header().clone());
         folder.builder.set_evidence(&open, part.evidence());
         for (function, body) in folder.order.bodies(part) {
@@ -78,10 +89,10 @@ pub(crate) fn fold_in_order(
         }
         opened.push(open);
     }
-    for (part, open) in profile.parts.iter().zip(&opened) {
-        folder.doubt_joined_totals(part, open)?;
+    for (part, open) in parts.iter().zip(&opened) {
+        folder.doubt_joined_totals(part.borrow(), open)?;
     }
-    for &(function, file) in &profile.symbols.former_lines {
+    for &(function, file) in &symbols.former_lines {
         let line = (folder.function(function), folder.file(file));
         folder.builder.symbols.former_lines.push(line);
     }
@@ -161,7 +172,7 @@ impl Folder<'_> {
             folded.tally_mut(copies[stack]).absorb(stacks.tally(stack))?;
         }
         folded.take_samples(stacks, |stack| Some(copies[stack]))?;
-        self.builder.attach_stacks(part, &folded)
+        self.builder.attach_stacks(part, &folded).map(drop)
     }
 
     /// One of the functions that were joined may run inside another, and no level shows it.

@@ -9,8 +9,8 @@ mod split;
 mod strip;
 
 pub(crate) use arguments::hide_arguments;
-pub(crate) use fold::fold_in_order;
 pub use fold::{FoldOptions, fold};
+pub(crate) use fold::{fold_parts, is_folded};
 pub use merge::{merge, renumber};
 pub(crate) use merge::{sort_by_time, sum};
 pub(crate) use select::{Lack, SampleFilter, Selection, TimeRange, require, seconds};

@@ -2,6 +2,7 @@
 
 mod commands;
 pub mod generate;
+pub mod page;
 mod profiles;
 mod recording;
 mod shell;

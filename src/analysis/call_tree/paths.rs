@@ -13,7 +13,7 @@ pub(super) const DEEPEST: usize = 500;
 
 /// Why a path does not go on to the function that has the cost.
 #[derive(Clone, Copy)]
-pub(super) enum Cut {
+pub(in crate::analysis) enum Cut {
     TooDeep,
     /// Pairs of caller and callee do not say how deep a recursion went.
     Recursion,
@@ -21,8 +21,10 @@ pub(super) enum Cut {
 }
 
 impl Cut {
+    pub(in crate::analysis) const ALL: [Self; 3] = [Self::TooDeep, Self::Recursion, Self::TooMany];
+
     /// The name of the frame that stands for all that was cut.
-    fn name(self) -> String {
+    pub(in crate::analysis) fn name(self) -> String {
         match self {
             Self::TooDeep => format!("(cut: deeper than {DEEPEST} calls)"),
             Self::Recursion => "(cut: deeper recursion)".into(),

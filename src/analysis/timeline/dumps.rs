@@ -81,11 +81,10 @@ impl Timeline {
         let (phases, phases_left_out) = phases(view, bursts(view, &by_thread), 1);
         let phase = |Burst { thread, node, span, .. }| {
             let pieces = by_thread[thread].iter().filter(|piece| span.contains(&piece.place));
-            let (cost, thread) = (
-                pieces.map(|piece| piece.cost).fold(0, u64::saturating_add),
-                &threads.keys()[thread],
-            );
-            Phase { span, thread: name(thread), thread_id: thread.id, needs_id: false, node, cost }
+            let cost = pieces.map(|piece| piece.cost).fold(0, u64::saturating_add);
+            let (thread_name, thread) =
+                (name(&threads.keys()[thread]), by_thread.keys()[thread].clone());
+            Phase { span, thread, thread_name, needs_id: false, node, cost }
         };
         let mut phases: Vec<_> = phases.into_iter().map(phase).collect();
         phases.sort_by_key(|phase| Reverse(phase.cost));

@@ -199,8 +199,8 @@ impl<'a> Recording<'a> {
         Phase {
             cost: cost_of(&span),
             span,
-            thread: name(thread),
-            thread_id: thread.id,
+            thread: thread.clone(),
+            thread_name: name(thread),
             needs_id: !thread.name.is_empty() && has_namesake(thread, self.threads.keys()),
             node: burst.node,
         }

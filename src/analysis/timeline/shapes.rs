@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::model::Thread;
+
 #[derive(Default)]
 pub struct Timeline {
     pub axis: Axis,
@@ -39,8 +41,9 @@ pub struct Lane {
 pub struct Phase {
     /// On the axis.
     pub span: Range<u64>,
-    pub thread: String,
-    pub thread_id: Option<u64>,
+    pub(crate) thread: Thread,
+    /// What views call its thread.
+    pub thread_name: String,
     /// Whether another thread has the same name.
     pub needs_id: bool,
     pub node: usize,

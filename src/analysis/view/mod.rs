@@ -53,6 +53,11 @@ impl<'a> View<'a> {
         Self { symbols, part, graph, measures, has_full_names, ownership: OnceCell::new() }
     }
 
+    /// Turns to another event, which spares making the graph again.
+    pub(crate) fn measure_only(&mut self, metric: Metric) {
+        self.measures = vec![Measure { costs: self.graph.costs(&metric), metric }];
+    }
+
     /// Adds all events after the first, except the derived ones.
     pub fn add_other_events(&mut self) {
         let header = self.part.header();
@@ -202,11 +207,12 @@ impl<'a> View<'a> {
         Amount { value: measure.costs.total(), is_estimate }
     }
 
-    /// Whether the self cost of a node is a share that a selection has worked out.
+    /// Whether the self cost of a node is a share in a selection. Those of stripping alone are mostly
+    /// tiny, and have a note.
     pub fn has_shared_self(&self, node: usize) -> bool {
         // A pprof file has lost the marks of single functions.
         let caveats = [Caveat::SelectionShared, Caveat::EstimatedStacks];
-        self.part.has_shared_self(self.graph.function(node))
+        self.is_selected() && self.part.has_shared_self(self.graph.function(node))
             || self.graph.stacked().is_some()
                 && caveats.iter().all(|&it| self.part.header().has(it))
     }

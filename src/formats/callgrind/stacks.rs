@@ -75,7 +75,7 @@ impl StackLines {
                 state.warnings.warn(line, text);
                 self.stacks.drop_samples();
             }
-            return state.builder.attach_stacks(records.part(), &self.stacks);
+            return state.builder.attach_stacks(records.part(), &self.stacks).map(drop);
         }
         let text = "the stacks in the comments do not give the self costs of the records, so they are left out; was the file edited or cut?";
         state.warnings.warn(line, text);

@@ -284,7 +284,7 @@ fn add_records(rows: &[PathRow], state: &mut ReadState) -> Result<(), Overflow> 
 
     let part = state.builder.open_part(Header::new([Event::new("Cycles")]));
     match stacks(rows, &mut nodes)? {
-        Some(stacks) => state.builder.attach_stacks(&part, &stacks)?,
+        Some(stacks) => _ = state.builder.attach_stacks(&part, &stacks)?,
         None => state.warnings.note(
             "the rows do not add up to a call tree, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates",
         ),

@@ -24,7 +24,7 @@ impl ReadState {
 
     pub(super) fn add_part(&mut self, header: Header, stacks: &Stacks) -> Result<(), Overflow> {
         let part = self.builder.open_part(header);
-        self.builder.add_stacks(&part, stacks)
+        self.builder.add_stacks(&part, stacks).map(drop)
     }
 
     /// Adds a part for each thread if parts stay apart, and else one for all.

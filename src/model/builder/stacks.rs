@@ -1,7 +1,9 @@
 //! Adding whole stacks, with the records that they imply.
 
 use super::{Builder, Detail, Grouping, OpenPart};
-use crate::model::{Frame, FunctionId, Overflow, Position, Positions, Stacks, Symbols, add_costs};
+use crate::model::{
+    Frame, FunctionId, Overflow, Position, Positions, StackMap, Stacks, Symbols, add_costs,
+};
 
 impl Builder {
     /// Adds one sample with its whole stack: each function from the root on, with the place where it
@@ -50,7 +52,11 @@ impl Builder {
     }
 
     /// Adds whole stacks, with the self costs and calls that they imply.
-    pub(crate) fn add_stacks(&mut self, part: &OpenPart, stacks: &Stacks) -> Result<(), Overflow> {
+    pub(crate) fn add_stacks(
+        &mut self,
+        part: &OpenPart,
+        stacks: &Stacks,
+    ) -> Result<StackMap, Overflow> {
         self.add_records(part, stacks)?;
         self.attach_stacks(part, stacks)
     }
@@ -64,7 +70,7 @@ impl Builder {
         let is_alone = self.grouping == Grouping::Parts
             || part.contribution == 0 && self.sample_detail == stacks.samples.detail();
         if self.ignores_stacks || !is_alone || !keeps_samples || !stacks.frames().all(is_trimmed) {
-            return self.add_stacks(part, &stacks);
+            return self.add_stacks(part, &stacks).map(drop);
         }
         self.add_records(part, &stacks)?;
         self.flush()?;
@@ -80,9 +86,9 @@ impl Builder {
         &mut self,
         part: &OpenPart,
         stacks: &Stacks,
-    ) -> Result<(), Overflow> {
+    ) -> Result<StackMap, Overflow> {
         if self.ignores_stacks {
-            return Ok(());
+            return Ok(vec![None; stacks.len()]);
         }
         let (kept, draft) = (self.kept_in(part), &mut self.drafts[part.draft]);
         draft.stacked.resize(draft.part.totals.len(), 0);

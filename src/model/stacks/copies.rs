@@ -6,6 +6,9 @@ use super::{Frame, FrameId, LabelsId, Sample, Samples, StackId, Stacks, Tally};
 use crate::model::Overflow;
 use crate::model::costs::Column;
 
+/// By stack of one table: the stack of another that has its cost, unless it was left out.
+pub(crate) type StackMap = Vec<Option<StackId>>;
+
 impl Stacks {
     /// An empty table that keeps the same of its samples.
     pub(crate) fn like(other: &Self) -> Self {
@@ -49,7 +52,7 @@ impl Stacks {
     }
 
     pub(crate) fn add_all(&mut self, other: &Self) -> Result<(), Overflow> {
-        self.absorb(other, |stack| other.frame(stack), Column::same)
+        self.absorb(other, |stack| other.frame(stack), Column::same).map(drop)
     }
 
     /// Replaces each row of costs by what `convert` puts into an empty tally.
@@ -79,7 +82,7 @@ impl Stacks {
         other: &Self,
         mut frame_of: impl FnMut(StackId) -> Frame,
         column: impl Fn(usize) -> Column,
-    ) -> Result<(), Overflow> {
+    ) -> Result<StackMap, Overflow> {
         let add_costs = |costs: &[u64], sum: &mut Tally| {
             costs.iter().enumerate().try_for_each(|(event, &cost)| {
                 sum.add_cost(column(event).index, column(event).convert(cost)?)
@@ -95,7 +98,8 @@ impl Stacks {
             add_costs(&tally.costs, sum)?;
             copies[stack] = Some(copy);
         }
-        self.samples.absorb(&other.samples, |stack| copies[stack], add_costs)
+        self.samples.absorb(&other.samples, |stack| copies[stack], add_costs)?;
+        Ok(copies)
     }
 
     /// Divides all cost among `count` tables, by the stack and the labels of each sample.

@@ -6,7 +6,7 @@ mod preorder;
 mod samples;
 mod tally;
 
-pub(crate) use copies::Excerpt;
+pub(crate) use copies::{Excerpt, StackMap};
 pub(crate) use ids::{FrameId, LabelsId, StackId};
 pub(crate) use preorder::Preorder;
 pub(crate) use samples::{Sample, SampleDetail, Samples};
@@ -197,7 +197,7 @@ impl Stacks {
 
     /// By stack: what its tally holds beyond its samples, which is the cost without time and
     /// labels.
-    fn rests(&self) -> Vec<Tally> {
+    pub(crate) fn rests(&self) -> Vec<Tally> {
         let mut rests = self.tree.values().to_vec();
         for sample in self.samples.iter() {
             let rest = &mut rests[sample.stack];

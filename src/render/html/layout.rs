@@ -3,14 +3,10 @@
 use rust_sugiyama::configure::Config;
 use rust_sugiyama::from_vertices_and_edges;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
+use super::compact::compacted;
 use crate::model::IndexSet;
-use crate::render::Picture;
 
-/// The width of a character in the monospace font that the page draws graphs in.
-const CHARACTER_WIDTH: f64 = 7.3;
-const LINE_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 8.0;
 const GAP: f64 = 20.0;
 
@@ -35,50 +31,51 @@ pub(super) struct Layout {
     pub bends: Vec<Vec<Area>>,
 }
 
-type Size = (f64, f64);
+pub(super) type Size = (f64, f64);
 
-fn size_of(label: &[String]) -> Size {
-    let width = label.iter().map(|line| line.width()).max().unwrap_or(0) as f64 * CHARACTER_WIDTH;
-    (width + 2.0 * PADDING, label.len() as f64 * LINE_HEIGHT + PADDING)
+pub(super) struct Arrow {
+    pub caller: usize,
+    pub callee: usize,
+    pub weight: u64,
+    pub label: Size,
 }
+
+/// A piece of an arrow, from one layer to the next, and how much it should be upright.
+type Segment = (usize, usize, f64);
 
 impl Layout {
     /// `rust_sugiyama` places only nodes. So each edge becomes a chain of points, one in each layer
     /// that it crosses, and a layer for labels lies between any two layers of nodes.
-    pub(super) fn new(picture: &Picture) -> Self {
-        let mut sizes: Vec<Size> = picture.nodes.iter().map(|node| size_of(&node.label)).collect();
-        for size in &mut sizes {
-            size.0 += PADDING;
-        }
-        let (ends, count) = (downward_edges(picture), sizes.len());
+    pub(super) fn new(nodes: &[Size], arrows: &[Arrow]) -> Self {
+        let (mut sizes, count) = (nodes.to_vec(), nodes.len());
+        let ends = downward_edges(count, arrows);
         let distinct: IndexSet<_> = ends.iter().copied().filter(|(a, b)| a != b).collect();
         let mut layers = vec![0; count];
         for piece in arranged(&vec![(1.0, 1.0); count], &Vec::from_iter(distinct)) {
-            let mut heights: Vec<i64> = piece.iter().map(|&(_, (_, y))| y as i64).collect();
-            heights.sort_unstable();
-            heights.dedup();
-            for &(node, (_, y)) in &piece {
-                layers[node] = heights.partition_point(|&height| height < y as i64);
+            for (layer, members) in layers_of(piece).into_iter().enumerate() {
+                members.into_iter().for_each(|node| layers[node] = layer);
             }
         }
 
         let (mut segments, mut chains) = (Vec::new(), Vec::new());
-        for (edge, &(upper, lower)) in picture.edges.iter().zip(&ends) {
+        let heaviest = arrows.iter().map(|arrow| arrow.weight).fold(1, u64::max) as f64;
+        for (edge, &(upper, lower)) in arrows.iter().zip(&ends) {
             let length = (2 * layers[lower].saturating_sub(layers[upper])).saturating_sub(1);
             let mut chain: Vec<usize> = (sizes.len()..).take(length).collect();
             sizes.resize(sizes.len() + length, (0.0, 0.0));
             let whole: Vec<usize> =
                 [upper].into_iter().chain(chain.iter().copied()).chain([lower]).collect();
-            segments
-                .extend(whole.windows(2).map(|pair| (pair[0], pair[1])).filter(|(a, b)| a != b));
+            let pull = 1.0 + 30.0 * edge.weight as f64 / heaviest;
+            let pieces = whole.windows(2).map(|pair| (pair[0], pair[1], pull));
+            segments.extend(pieces.filter(|(a, b, _)| a != b));
             if upper != edge.caller {
                 chain.reverse();
             }
             // Reserve space for the label: at the edge's first point, or to the right of the node
             // for a call to itself.
-            let (width, height) = size_of(&edge.label);
+            let (width, height) = edge.label;
             match chain.first() {
-                Some(&first) => sizes[first] = (width - 2.0 * PADDING, height + GAP),
+                Some(&first) => sizes[first] = (width, height + GAP),
                 None => sizes[upper].0 += 2.0 * (width + GAP),
             }
             chains.push(chain);
@@ -87,21 +84,19 @@ impl Layout {
         let bends =
             chains.iter().map(|chain| chain.iter().map(|&point| areas[point]).collect()).collect();
         areas.truncate(count);
-        for (area, node) in areas.iter_mut().zip(&picture.nodes) {
-            area.width = size_of(&node.label).0 as i32;
-        }
+        areas.iter_mut().zip(nodes).for_each(|(area, size)| area.width = size.0 as i32);
         Self { nodes: areas, bends }
     }
 }
 
 /// The ends of each edge, swapped for those that close a cycle. The costliest nodes come first.
-fn downward_edges(picture: &Picture) -> Vec<(usize, usize)> {
+fn downward_edges(nodes: usize, arrows: &[Arrow]) -> Vec<(usize, usize)> {
     let mut graph = petgraph::graph::DiGraph::<(), (), usize>::default();
-    for _ in &picture.nodes {
+    for _ in 0..nodes {
         graph.add_node(());
     }
-    let mut edges: Vec<_> = picture.edges.iter().collect();
-    edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut edges: Vec<_> = arrows.iter().collect();
+    edges.sort_by_key(|arrow| std::cmp::Reverse(arrow.weight));
     let mut upward = IndexSet::default();
     for edge in edges.into_iter().filter(|edge| edge.caller != edge.callee) {
         let (caller, callee) = (edge.caller.into(), edge.callee.into());
@@ -111,7 +106,7 @@ fn downward_edges(picture: &Picture) -> Vec<(usize, usize)> {
             graph.add_edge(caller, callee, ());
         }
     }
-    let ends = picture.edges.iter().map(|edge| (edge.caller, edge.callee));
+    let ends = arrows.iter().map(|edge| (edge.caller, edge.callee));
     ends.map(
         |(caller, callee)| {
             if upward.contains(&(caller, callee)) { (callee, caller) } else { (caller, callee) }
@@ -135,29 +130,46 @@ fn arranged(sizes: &[Size], edges: &[(usize, usize)]) -> Vec<Vec<(usize, (f64, f
         .collect()
 }
 
-fn packed(sizes: &[Size], edges: &[(usize, usize)]) -> Vec<Area> {
-    let mut pieces = arranged(sizes, edges);
+/// The points of a piece, from the top down and from left to right.
+fn layers_of(mut piece: Vec<(usize, (f64, f64))>) -> Vec<Vec<usize>> {
+    piece.sort_by_key(|&(_, (x, y))| (y as i64, x as i64));
+    let layers = piece.chunk_by(|(_, a), (_, b)| a.1 as i64 == b.1 as i64);
+    layers.map(|layer| layer.iter().map(|&(point, _)| point).collect()).collect()
+}
+
+fn packed(sizes: &[Size], segments: &[Segment]) -> Vec<Area> {
+    let mut pulls = vec![Vec::new(); sizes.len()];
+    for &(upper, lower, pull) in segments {
+        pulls[upper].push((lower, pull));
+        pulls[lower].push((upper, pull));
+    }
+    let widths: Vec<f64> = sizes.iter().map(|size| size.0 + PADDING).collect();
+    let mut pieces = arranged(sizes, &Vec::from_iter(segments.iter().map(|it| (it.0, it.1))));
     pieces.sort_by_key(|piece| piece.iter().map(|&(point, _)| point).min());
     let mut areas = vec![Area::default(); sizes.len()];
-    let (mut x, mut y, mut bottom) = (0.0, 0.0, 0.0_f64);
-    for piece in pieces {
-        let extent = |sign: f64, of: fn(Size) -> f64| {
-            piece
-                .iter()
-                .map(|&(point, at)| sign * of(at) + of(sizes[point]) / 2.0)
-                .fold(f64::MIN, f64::max)
+    let (mut left, mut top, mut bottom) = (0.0, 0.0, 0.0_f64);
+    for layers in pieces.into_iter().map(layers_of) {
+        let middles = compacted(&layers, &widths, &pulls);
+        let reach = |sign: f64| {
+            let points = layers.iter().flatten();
+            points.map(|&it| sign * middles[it] + widths[it] / 2.0).fold(f64::MIN, f64::max)
         };
-        let (left, top) = (extent(-1.0, |it| it.0), extent(-1.0, |it| it.1));
-        let (width, height) = (left + extent(1.0, |it| it.0), top + extent(1.0, |it| it.1));
-        if x > 0.0 && x + width > ROW_WIDTH {
-            (x, y) = (0.0, bottom + GAP);
+        let (to_the_left, width) = (reach(-1.0), reach(-1.0) + reach(1.0));
+        if left > 0.0 && left + width > ROW_WIDTH {
+            (left, top) = (0.0, bottom + GAP);
         }
-        for &(point, at) in &piece {
-            let (width, height) = (sizes[point].0 as i32, sizes[point].1 as i32);
-            areas[point] =
-                Area { x: (x + left + at.0) as i32, y: (y + top + at.1) as i32, width, height };
+        let mut y = top;
+        for layer in &layers {
+            let height = layer.iter().map(|&point| sizes[point].1).fold(0.0, f64::max);
+            for &point in layer {
+                let (x, y) =
+                    ((left + to_the_left + middles[point]) as i32, (y + height / 2.0) as i32);
+                areas[point] =
+                    Area { x, y, width: sizes[point].0 as i32, height: sizes[point].1 as i32 };
+            }
+            y += height + PADDING;
         }
-        (x, bottom) = (x + width + GAP, bottom.max(y + height));
+        (left, bottom) = (left + width + GAP, bottom.max(y));
     }
     areas
 }

@@ -1,8 +1,18 @@
 //! A whole profile as one web page that loads nothing.
+//!
+//! Its data are [blocks](block), which the page unpacks when it first needs them. Their names are
+//! those that `web/data/profile.js` asks for. Run 0 is the profile, and run 1 its base.
 
+mod block;
+mod bundle;
+mod catalog;
+mod compact;
+mod flags;
+mod graph;
+mod index;
 mod layout;
-mod names;
-mod sheet;
+mod overview;
+mod runs;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -13,57 +23,16 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::source_text::{SourceFault, SourceText, code};
-use super::title::{program, subject};
-use crate::analysis::PageData;
-use crate::model::Header;
-use crate::names::printable;
-use names::Names;
+use crate::analysis::page::{Catalog, Forest, Numbering, Overview, SampleRows, Scope, Table, Tags};
+use crate::analysis::{Multiplier, View};
+use crate::model::{FileId, Metric, Part};
+pub(crate) use index::Index;
 
-macro_rules! web_files {
-    ($($name:literal),*) => { [$(include_str!(concat!("../../../web/", $name))),*] };
-}
-
-const BODY: &str = include_str!("../../../web/body.html");
-const STYLES: [&str; 3] = web_files!["theme.css", "layout.css", "views.css"];
-
-/// Each after those that it imports.
-const MODULES: [&str; 16] = web_files![
-    "dom.js",
-    "data.js",
-    "figures.js",
-    "state.js",
-    "paths.js",
-    "boxes.js",
-    "heading.js",
-    "table.js",
-    "flame.js",
-    "calls.js",
-    "viewport.js",
-    "graph.js",
-    "tree.js",
-    "map.js",
-    "source.js",
-    "main.js"
-];
-
-/// The figures of one event and part, for all code and for the user's.
-pub struct Sheet([String; 2]);
-
-impl Sheet {
-    pub fn size(&self) -> usize {
-        self.0.iter().map(String::len).sum()
-    }
-}
-
-#[derive(Default)]
-pub struct WebPage {
-    names: Names,
-    /// By part, then by event. The first part is the sum, unless parts were chosen.
-    pub sheets: Vec<Vec<Sheet>>,
-    pub events: Vec<Vec<u8>>,
-    pub parts: Vec<String>,
-    pub notes: Vec<String>,
+pub(crate) struct WebPage {
+    pub index: Index,
+    /// By the number of their file. They are not compressed, so that a search of the page finds them.
     sources: BTreeMap<usize, Source>,
+    blocks: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -72,61 +41,113 @@ struct Source {
     remark: Option<&'static str>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Index<'a> {
-    program: &'a str,
-    starts_with_mine: bool,
-    events: Vec<String>,
-    parts: &'a [String],
-    notes: &'a [String],
-    functions: Vec<names::NameRow>,
-    texts: Vec<String>,
+/// A table as it stands in the page.
+pub(crate) struct PackedTable(String);
+
+impl PackedTable {
+    pub(crate) fn new(table: &Table) -> Self {
+        Self(runs::table(table))
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl Scope {
+    fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::Mine => "mine",
+        }
+    }
 }
 
 impl WebPage {
-    pub fn sheet(&mut self, all: &PageData, mine: &PageData) -> Sheet {
-        Sheet([all, mine].map(|page_data| json(&sheet::Data::new(page_data, &mut self.names))))
+    pub(crate) fn new(index: Index) -> Self {
+        Self { index, sources: BTreeMap::new(), blocks: Vec::new() }
     }
 
-    /// About how many bytes it has so far, without source text.
-    pub fn size(&self) -> usize {
-        let fixed = STYLES.iter().chain(&MODULES).map(|text| text.len());
-        self.sheets.iter().flatten().map(Sheet::size).chain(fixed).sum::<usize>()
-            + self.names.size()
+    pub(crate) fn add_catalog(&mut self, catalog: &Catalog, full_names: bool) {
+        let (names, spellings) =
+            rayon::join(|| catalog::names(catalog, full_names), || catalog::spellings(catalog));
+        self.blocks.extend([("catalog".into(), names), ("spellings".into(), spellings)]);
     }
 
-    pub fn add_source(&mut self, path: &[u8], text: &SourceText) {
-        let lines = text.lines.values().map(|line| code(line)).collect();
-        let remark = text.fault.map(SourceFault::remark);
-        self.sources.insert(self.names.text(path), Source { lines, remark });
+    /// Only a run without stacks has `slices` and `parts` here.
+    pub(crate) fn add_tags(
+        &mut self,
+        run: usize,
+        tags: &Tags,
+        (slices, parts): (&[Vec<usize>], &[Part]),
+        metrics: &[Metric],
+    ) {
+        self.blocks.push((format!("tags-{run}"), runs::tags(tags, slices, parts, metrics)));
     }
 
-    /// `thread 3, dump 2`, or what else tells a part from others.
-    pub fn describe_part(header: &Header, number: usize, shows_program: bool) -> String {
-        let ids = [("thread", header.thread), ("dump", header.dump)].into_iter();
-        let ids = ids.filter_map(|(noun, id)| Some(format!("{noun} {}", id?)));
-        let pieces: Vec<_> =
-            program(header).filter(|_| shows_program).into_iter().chain(ids).collect();
-        if pieces.is_empty() {
-            format!("part {number}")
-        } else {
-            format!("{number}: {}", pieces.join(", "))
+    pub(crate) fn add_samples(&mut self, run: usize, samples: &SampleRows, events: usize) {
+        self.blocks.push((format!("samples-{run}"), runs::samples(samples)));
+        let costs = |event| (format!("costs-{run}-{event}"), runs::costs(samples, event));
+        self.blocks.extend((0..events).map(costs));
+    }
+
+    pub(crate) fn add_forest(
+        &mut self,
+        (run, scope): (usize, Scope),
+        forest: &Forest,
+        view: &View,
+        numbering: &Numbering,
+    ) {
+        let name = format!("forest-{run}-{}", scope.name());
+        self.blocks.push((name, runs::forest(forest, view, numbering)));
+    }
+
+    pub(crate) fn add_table(
+        &mut self,
+        (run, scope): (usize, Scope),
+        event: usize,
+        slice: usize,
+        PackedTable(table): PackedTable,
+    ) {
+        self.blocks.push((format!("table-{run}-{}-{event}-{slice}", scope.name()), table));
+    }
+
+    /// `numberings` are by run, and `tags` those of run 0.
+    pub(crate) fn add_overview(
+        &mut self,
+        (scope, event): (Scope, usize),
+        overview: &Overview,
+        numberings: &[Numbering],
+        tags: &Tags,
+    ) {
+        let name = format!("overview-{}-{event}", scope.name());
+        self.blocks.push((name, overview::overview(overview, numberings, tags)));
+        if scope == Scope::All {
+            self.index.add_event(overview);
         }
     }
 
-    pub fn write(
-        self,
-        header: &Header,
-        title: Option<&str>,
-        starts_with_mine: bool,
-        full_names: bool,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        let program = subject(title, header).unwrap_or_else(|| "Profile".into());
-        let (style, script) = (STYLES.concat(), bundle());
+    pub(crate) fn add_answers(
+        &mut self,
+        scope: Scope,
+        view: &View,
+        multipliers: &[(usize, Option<Multiplier>)],
+        numbering: &Numbering,
+    ) {
+        let answers = overview::answers(view, multipliers, numbering);
+        self.blocks.push((format!("answers-{}", scope.name()), answers));
+    }
+
+    pub(crate) fn add_source(&mut self, file: FileId, text: &SourceText) {
+        let lines = text.lines.values().map(|line| code(line)).collect();
+        let remark = text.fault.map(SourceFault::remark);
+        self.sources.insert(file.index(), Source { lines, remark });
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (style, script) = (bundle::style(), bundle::script());
         let [style_hash, script_hash] =
-            [&style, &script].map(|it| BASE64_STANDARD.encode(Sha256::digest(it)));
+            [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
         write!(
             out,
             r#"<!doctype html>
@@ -137,30 +158,15 @@ impl WebPage {
 <link rel="icon" href="data:,">
 <title>{}</title>
 <style>{style}</style>
-{BODY}"#,
-            escape(&program)
+{}"#,
+            escape(&self.index.title),
+            bundle::body()
         )?;
-        let (functions, texts) = self.names.finish(full_names);
-        let events = self.events.iter().map(|event| printable(event).into()).collect();
-        let index = Index {
-            program: &program,
-            starts_with_mine,
-            events,
-            parts: &self.parts,
-            notes: &self.notes,
-            functions,
-            texts,
-        };
-        let mut embed = |id: &str, json: &str| {
-            writeln!(out, r#"<script type="application/json" id="{id}">{json}</script>"#)
-        };
-        embed("index", &json(&index))?;
-        embed("sources", &json(&self.sources))?;
-        for (part, sheets) in self.sheets.iter().enumerate() {
-            for (event, Sheet([all, mine])) in sheets.iter().enumerate() {
-                embed(&format!("sheet-all-{event}-{part}"), all)?;
-                embed(&format!("sheet-mine-{event}-{part}"), mine)?;
-            }
+        for (id, json) in [("index", json(&self.index)), ("sources", json(&self.sources))] {
+            writeln!(out, r#"<script type="application/json" id="{id}">{json}</script>"#)?;
+        }
+        for (name, block) in &self.blocks {
+            writeln!(out, r#"<script type="application/gzip" id="block-{name}">{block}</script>"#)?;
         }
         writeln!(out, r#"<script type="module">{script}</script>"#)
     }
@@ -169,17 +175,4 @@ impl WebPage {
 /// Without a `<`, no text can end its element or start a comment.
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("all keys are numbers or text").replace('<', r"\u003c")
-}
-
-/// The modules as one, which works since all their names are distinct.
-fn bundle() -> String {
-    let (mut script, mut is_in_import) = (String::new(), false);
-    for line in MODULES.iter().flat_map(|module| module.lines()) {
-        if is_in_import || line.starts_with("import ") {
-            is_in_import = !line.ends_with(';');
-        } else {
-            script.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
-        }
-    }
-    script
 }

@@ -31,7 +31,6 @@ pub(super) fn strip(
             callers.push((function, rows));
         }
     }
-    let marks_self_costs = header.is_selected();
     let is_any_cost_shared = header.has(Caveat::SelectionShared);
     let has_levels = old.evidence() == Evidence::Levels;
     let keeps_totals = old.evidence() > Evidence::Pairs;
@@ -48,10 +47,7 @@ pub(super) fn strip(
                     let must_reenter =
                         |it| has_levels && load.is_guess() && head(it) == head(function);
                     let marks_of = |callee| doubts.marks(function, callee);
-                    if marks_self_costs
-                        && stand_ins.charge == Charge::Caller
-                        && load.has_estimates(&call)
-                    {
+                    if stand_ins.charge == Charge::Caller && load.has_estimates(&call) {
                         builder.correct_total(&Correction::shared_self());
                     }
                     replace(&call, load, stand_ins, must_reenter, marks_of, builder)?;
@@ -81,7 +77,7 @@ pub(super) fn strip(
         {
             builder.enter(&part, stand_in)?;
             builder.add_cost(destination.position(Position::default()), &share.costs)?;
-            if marks_self_costs && is_any_cost_shared {
+            if is_any_cost_shared {
                 builder.correct_total(&Correction::shared_self());
                 builder.correct_total(&Correction::estimate());
             }

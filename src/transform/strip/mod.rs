@@ -30,7 +30,7 @@ mod stand_ins;
 
 use bstr::BString;
 
-use crate::model::{Caveat, FunctionId, Overflow, Profile};
+use crate::model::{Caveat, FunctionId, Overflow, Profile, StackMap};
 use crate::names::Pattern;
 pub(crate) use plan::StripPlan;
 pub(crate) use remarks::Remark;
@@ -131,6 +131,8 @@ pub struct Stripped {
     /// The patterns that matched nothing, each with the names that come closest.
     pub unmatched: Vec<(Pattern, Vec<String>)>,
     pub(crate) remarks: Vec<Remark>,
+    /// By part, if it has stacks and those have changed.
+    pub(crate) stack_maps: Vec<Option<StackMap>>,
 }
 
 /// Removes code, and reconnects the calls that led through it.

@@ -11,7 +11,9 @@ use super::{
     Charge, Removal, StripOptions, Stripped, calls, discard, hand_up, hosts, remarks, stacks,
 };
 use crate::graph::{CallGraph, Uncalled};
-use crate::model::{Caveat, FunctionId, IndexMap, Overflow, Part, Profile, Symbols, Topic};
+use crate::model::{
+    Caveat, FunctionId, IndexMap, Overflow, Part, Profile, StackMap, Symbols, Topic,
+};
 use crate::names::Pattern;
 use crate::transform::build::build_part;
 
@@ -31,6 +33,7 @@ struct Findings {
     removed_costs: IndexMap<FunctionId, u64>,
     has_estimated_callbacks: bool,
     could_separate_callers: bool,
+    stack_maps: Vec<Option<StackMap>>,
 }
 
 impl StripPlan {
@@ -69,11 +72,13 @@ impl StripPlan {
         let mut findings = Findings::default();
         for part in std::mem::take(&mut profile.parts) {
             let symbols = &mut profile.symbols;
+            findings.stack_maps.push(None);
             let part = self.strip_part(part, &stand_ins, &first_event, symbols, &mut findings)?;
             profile.parts.push(part);
         }
 
-        let Findings { removed_costs, has_estimated_callbacks, could_separate_callers } = findings;
+        let Findings { removed_costs, has_estimated_callbacks, could_separate_callers, stack_maps } =
+            findings;
         let mut remarks = remarks::of(&profile, &removals.ownership, options, removed_costs.len());
         if could_separate_callers
             && remarks::has_joined_instances(&profile.symbols, &removals.ownership.families)
@@ -91,6 +96,7 @@ impl StripPlan {
             could_separate_callers,
             unmatched: self.removals.unmatched,
             remarks,
+            stack_maps,
         })
     }
 
@@ -120,7 +126,11 @@ impl StripPlan {
         }
         let job = PartToStrip { part: &part, graph, is_removed: &is_removed, stand_ins, removals };
         if let Some(stacks) = part.stacks() {
-            return build_part(symbols, |builder| stacks::strip(&job, stacks, header, builder));
+            return build_part(symbols, |builder| {
+                let map = stacks::strip(&job, stacks, header, builder)?;
+                findings.stack_maps.last_mut().expect("each part has an entry").replace(map);
+                Ok(())
+            });
         }
 
         let uncalled = Uncalled::new(&job.graph);

@@ -2,7 +2,9 @@
 
 use super::Charge;
 use super::part::PartToStrip;
-use crate::model::{Builder, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks};
+use crate::model::{
+    Builder, Frame, FunctionId, Header, Overflow, Position, StackId, StackMap, Stacks,
+};
 
 /// What has become of a stack.
 #[derive(Clone, Copy, Default)]
@@ -18,7 +20,7 @@ pub(super) fn strip(
     stacks: &Stacks,
     header: Header,
     builder: &mut Builder,
-) -> Result<(), Overflow> {
+) -> Result<StackMap, Overflow> {
     let mut stripped = Stacks::like(stacks);
     // By stack: the one that has its cost now.
     let mut charged = vec![None; stacks.len()];
@@ -67,5 +69,6 @@ pub(super) fn strip(
     }
     stripped.take_samples(stacks, |stack| charged[stack])?;
     let part = builder.open_part(header);
-    builder.add_stacks(&part, &stripped)
+    let added = builder.add_stacks(&part, &stripped)?;
+    Ok(charged.into_iter().map(|stack| added[stack?]).collect())
 }

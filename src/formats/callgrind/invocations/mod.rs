@@ -71,7 +71,9 @@ impl Invocations {
     /// Gives the stacks to their part, or says why there are none.
     pub(super) fn attach(self, part: &OpenPart, state: &mut ReadState) -> Result<(), Overflow> {
         match self.0.and_then(|trees| trees.finish(&state.builder.symbols)) {
-            Ok((paths, frames)) => state.builder.attach_stacks(part, &paths.into_stacks(&frames)?),
+            Ok((paths, frames)) => {
+                state.builder.attach_stacks(part, &paths.into_stacks(&frames)?).map(drop)
+            }
             Err(reason) => {
                 state.warnings.note(format_args!(
                     "{reason}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"

@@ -1,0 +1,136 @@
+// The samples of one thread in the order of their times, as the branches of a flame graph. Widths are
+// costs here too, so time in which the thread had no samples takes no room.
+
+import { bisect } from "./collections.js";
+import { parseTime, timeText } from "./options.js";
+import { LUMP, ROOT } from "./paths.js";
+
+/** @import { Forest } from "./forest.js" */
+/** @import { Span } from "./options.js" */
+/** @import { Branch } from "./paths.js" */
+/** @import { Samples } from "./samples.js" */
+
+export class Chronicle {
+  /**
+   * @param {Samples} samples @param {Span} span The rows of the thread.
+   * @param {Float64Array} weights By row. @param {Forest} forest @param {Int32Array} nodesOfEnds
+   */
+  constructor(samples, [start, end], weights, forest, nodesOfEnds) {
+    const [rows, nodes, shared] = [0, 0, 0].map(() => new Int32Array(end - start));
+    const offsets = new Float64Array(end - start + 1);
+    let count = 0;
+    for (let row = start; row < end; row++) {
+      if (weights[row] <= 0) continue;
+      rows[count] = row;
+      nodes[count] = nodesOfEnds[samples.ends[row]];
+      offsets[count + 1] = offsets[count] + weights[row];
+      count++;
+    }
+    this.samples = samples;
+    this.forest = forest;
+    this.count = count;
+    /** By step, which is a selected sample, as are the next three. */
+    this.rows = rows;
+    this.nodes = nodes;
+    this.offsets = offsets;
+    /** How many outer functions it shares with the step before. */
+    this.shared = shared;
+    for (let step = 1; step < count; step++) shared[step] = sharedDepth(forest, nodes[step - 1], nodes[step]);
+    this.root = new Stretch(this, ROOT, undefined, 0, count);
+  }
+
+  /** @param {number} step */
+  timeOf(step) {
+    return this.samples.times[this.rows[step]];
+  }
+
+  /** The time of the sample at a place. @param {number} offset */
+  timeAt(offset) {
+    return this.timeOf(bisect(0, this.count - 1, (step) => this.offsets[step + 1] <= offset));
+  }
+
+  /** The places of the samples within the address of a stretch, or of all. @param {string[]} address @returns {Span} */
+  window([text]) {
+    const span = /^[\d.]+s\.\.[\d.]+s$/.test(text) ? parseTime(text) : [0, Infinity];
+    const [from, to] = span.map(
+      (time) => this.offsets[bisect(0, this.count, (step) => this.timeOf(step) < time)],
+    );
+    return from < to ? [from, to] : [0, this.root.total];
+  }
+}
+
+/** @type {(forest: Forest, a: number, b: number) => number} */
+function sharedDepth({ parents, functions, depths }, a, b) {
+  let depth = Math.min(depths[a], depths[b]);
+  for (let extra = depths[a] - depth; extra > 0; extra--) a = parents[a];
+  for (let extra = depths[b] - depth; extra > 0; extra--) b = parents[b];
+  let shared = depth;
+  // Two nodes may differ in their lines alone.
+  for (; a !== b; a = parents[a], b = parents[b], depth--) {
+    if (functions[a] !== functions[b]) shared = depth - 1;
+  }
+  return shared;
+}
+
+/** Steps in a row whose stacks start with the same functions. @implements {Branch} */
+export class Stretch {
+  #chronicle;
+  #start;
+  #end;
+
+  /**
+   * @param {Chronicle} chronicle @param {number} id @param {Stretch | undefined} parent
+   * @param {number} start @param {number} end
+   */
+  constructor(chronicle, id, parent, start, end) {
+    this.#chronicle = chronicle;
+    this.#start = start;
+    this.#end = end;
+    this.id = id;
+    this.parent = parent;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.offset = chronicle.offsets[start];
+    this.total = chronicle.offsets[end] - this.offset;
+    this.old = this.total;
+  }
+
+  /** @param {number} least @param {Span} window */
+  branches(least, [left, right]) {
+    const { nodes, shared, offsets, forest } = this.#chronicle;
+    const [{ depths, parents, functions }, { depth }, last] = [forest, this, this.#end];
+    /** @type {Stretch[]} */
+    const branches = [];
+    let [lumpStart, lumpEnd] = [-1, -1];
+    const endLump = () => {
+      if (lumpStart >= 0) branches.push(new Stretch(this.#chronicle, LUMP, this, lumpStart, lumpEnd));
+      lumpStart = -1;
+    };
+    let start = this.id === LUMP ? last : bisect(this.#start, last, (step) => offsets[step + 1] <= left);
+    while (start > this.#start && start < last && shared[start] > depth) start--;
+    for (let end; start < last && offsets[start] < right; start = end) {
+      for (end = start + 1; end < last && shared[end] > depth;) end++;
+      if (depths[nodes[start]] <= depth) continue;
+      const isWide = offsets[end] - offsets[start] >= least;
+      if (lumpStart >= 0 && (isWide || offsets[start] - offsets[lumpEnd] >= least)) endLump();
+      if (isWide) {
+        let node = nodes[start];
+        for (let extra = depths[node] - depth - 1; extra > 0; extra--) node = parents[node];
+        branches.push(new Stretch(this.#chronicle, functions[node], this, start, end));
+      } else {
+        if (lumpStart < 0) lumpStart = start;
+        lumpEnd = end;
+      }
+    }
+    endLump();
+    return branches;
+  }
+
+  /** From its first sample up to the end of its last. */
+  address() {
+    const { samples, rows } = this.#chronicle;
+    const [first, last] = [rows[this.#start], rows[this.#end - 1]];
+    const end = samples.times[last] + (samples.lengths?.[last] || (samples.tick ?? 1));
+    return this.parent ? [timeText([samples.times[first], end])] : [];
+  }
+}

@@ -1,0 +1,135 @@
+// One recording of the page, which answers a selection with figures.
+
+import { Recent } from "./collections.js";
+import { Refusal } from "./figures.js";
+import { Stacks } from "./forest.js";
+import { parseTime, rowsText } from "./options.js";
+import { PairFigures, Table } from "./pairs.js";
+import { united } from "./samples.js";
+import { StackedFigures } from "./stacked.js";
+
+/** @import { Store } from "./blocks.js" */
+/** @import { Figures } from "./figures.js" */
+/** @import { Selection } from "./options.js" */
+/** @import { Samples } from "./samples.js" */
+/** @import { Tags } from "./tags.js" */
+/**
+ * @typedef {"all" | "mine"} Scope
+ * @typedef {(patterns: string[]) => Promise<Uint8Array | undefined>} Marker By function: 1 if any matches.
+ */
+
+export class Run {
+  #store;
+  #number;
+  #functionCount;
+  #mark;
+  /** @type {Recent<Promise<Figures>>} */
+  #figures = new Recent(3);
+  /** @type {Recent<Promise<Uint8Array | undefined>>} */
+  #endsTaken = new Recent(2);
+  /** @type {Recent<Promise<Float64Array>>} */
+  #weights = new Recent(3);
+
+  /**
+   * @param {Store} store @param {number} number @param {Tags} tags
+   * @param {Samples | undefined} samples If it has stacks.
+   * @param {number} functionCount @param {Marker} mark
+   */
+  constructor(store, number, tags, samples, functionCount, mark) {
+    this.#store = store;
+    this.#number = number;
+    this.#functionCount = functionCount;
+    this.#mark = mark;
+    this.tags = tags;
+    this.samples = samples;
+  }
+
+  /** @param {Scope} scope @param {number} event @param {Selection} selection */
+  figures(scope, event, selection) {
+    return this.#figures.get([scope, event, selection], () =>
+      this.samples
+        ? this.#ofStacks(this.samples, scope, event, selection)
+        : this.#ofPairs(scope, event, selection),
+    );
+  }
+
+  /** By row of the samples, or without stacks by part. @param {number} event */
+  async costs(event) {
+    if (!this.samples) return Float64Array.from(this.tags.totals[event]);
+    return this.#store.get(`costs-${this.#number}-${event}`, (block) => block.numbers("costs"));
+  }
+
+  /** @param {Scope} scope */
+  stacks(scope) {
+    return this.#store.get(
+      `forest-${this.#number}-${scope}`,
+      (block) => new Stacks(block, this.#functionCount),
+    );
+  }
+
+  /**
+   * By row: its selected cost, or `DROPPED`.
+   * @param {Samples} samples @param {number} event @param {Selection} selection
+   */
+  weights(samples, event, selection) {
+    return this.#weights.get([event, selection], async () => {
+      const { time, focus, ignore } = selection;
+      if (time.length && !samples.tick) throw new Refusal("--time: this profile has no times.");
+      const isEndTaken = this.#endsTaken.get([focus, ignore], async () => {
+        if (!focus.length && !ignore.length) return undefined;
+        const [{ forest }, ...marks] = await Promise.all([
+          this.stacks("all"),
+          this.#mark(focus),
+          this.#mark(ignore),
+        ]);
+        return samples.endsTaken(forest, ...marks);
+      });
+      const [costs, ends] = await Promise.all([this.costs(event), isEndTaken]);
+      return samples.weights(costs, this.tags.taken(selection), united(time.map(parseTime)), ends);
+    });
+  }
+
+  /** @param {Samples} samples @param {Scope} scope @param {number} event @param {Selection} selection */
+  async #ofStacks(samples, scope, event, selection) {
+    const [stacks, weights] = await Promise.all([
+      this.stacks(scope),
+      this.weights(samples, event, selection),
+    ]);
+    const sums = samples.sums(weights);
+    if (samples.calls && selection.focus.length + selection.ignore.length > 0) {
+      const unfocused = await this.weights(samples, event, { ...selection, focus: [], ignore: [] });
+      samples.addLeadingCalls(sums, samples.sums(unfocused), (await this.stacks("all")).forest);
+    }
+    if (samples.calls && scope === "mine")
+      sums.calls = sums.calls.map((calls, end) => calls * samples.isKept[end]);
+    return new StackedFigures(stacks, samples.nodes[scope], sums, this.#functionCount);
+  }
+
+  /** @param {Scope} scope @param {number} event @param {Selection} selection */
+  async #ofPairs(scope, event, selection) {
+    for (const option of /** @type {const} */ (["time", "label", "focus", "ignore"])) {
+      if (!selection[option].length) continue;
+      const cure =
+        option === "focus" || option === "ignore" ? ` callgrind2html --${option} estimates it.` : "";
+      throw new Refusal(`--${option}: the page needs stacks for that, and this profile has none.${cure}`);
+    }
+    // The whole comes first and then the tracks, so the fewest tables are added up.
+    const [isLacking, names] = [this.tags.taken(selection), /** @type {string[]} */ ([])];
+    this.tags.slices.forEach((parts, slice) => {
+      const name = `table-${this.#number}-${scope}-${event}-${slice}`;
+      if (!parts.every((part) => isLacking[part]) || !this.#store.has(name)) return;
+      parts.forEach((part) => (isLacking[part] = 0));
+      names.push(name);
+    });
+    if (isLacking.includes(1)) {
+      const rows = rowsText(this.tags.all.filter((_, part) => isLacking[part]).map((tag) => tag.row ?? 0));
+      throw new Refusal(
+        `The page had no room to show these parts alone. callgrind2html --part ${rows} makes a page of them.`,
+      );
+    }
+    const tables = names.map((name) =>
+      this.#store.get(name, (block) => new Table(block, this.#functionCount)),
+    );
+    return new PairFigures(await Promise.all(tables), this.#functionCount);
+  }
+}

@@ -21,6 +21,9 @@ import { showTimeline } from "./views/timeline.js";
 const opening = Profile.open(new Store(byId));
 let latest = 0;
 
+/** The milliseconds from the first picture until more is unpacked, which is before anyone has read it. */
+const PAUSE = 100;
+
 async function update() {
   const turn = ++latest;
   document.body.ariaBusy = "true";
@@ -77,4 +80,4 @@ addEventListener("keydown", (event) => {
 ["below-timeline", "between-panes"].map(byId).forEach(makeSplitter);
 onAddressChange(update);
 onThemeChange(update);
-update();
+update().then(() => setTimeout(async () => (await opening).prepare(), PAUSE));

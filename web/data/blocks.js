@@ -66,11 +66,22 @@ export class Block {
   }
 }
 
-/** @type {(base64: string) => Promise<Block>} */
-export async function unpack(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+/** @type {(text: string) => Uint8Array<ArrayBuffer>} */
+function fromBase85(text) {
+  const letters = new TextEncoder().encode(text);
+  const words = new DataView(new ArrayBuffer(Math.floor(letters.length / 5) * 4));
+  for (let at = 1, place = 0; place < words.byteLength; place += 4) {
+    let word = 0;
+    for (const end = at + 5; at < end; at++)
+      word = (Math.imul(word, 85) + letters[at] - (letters[at] > 60 ? 36 : 35)) | 0;
+    words.setInt32(place, word);
+  }
+  return new Uint8Array(words.buffer, 0, words.byteLength - Number(text[0]));
+}
+
+/** @type {(text: string) => Promise<Block>} */
+async function unpack(text) {
+  const bytes = fromBase85(text);
   const stream = new DecompressionStream("gzip");
   const writer = stream.writable.getWriter();
   const written = writer.write(bytes).then(() => writer.close());
@@ -101,7 +112,10 @@ export class Store {
 
   /** @type {<T>(name: string, read: (block: Block) => T) => Promise<T>} */
   get(name, read) {
-    return obtain(this.#read, name, async () => read(await unpack(this.#text(`block-${name}`))));
+    return obtain(this.#read, name, async () => {
+      const text = this.#text(`block-${name}`);
+      return read(await unpack(text[0] === "=" ? this.#text(`block-${text.slice(1)}`) : text));
+    });
   }
 
   /** @param {string} id */

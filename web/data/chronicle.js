@@ -1,7 +1,7 @@
 // The samples of one thread in the order of their times, as the branches of a flame graph. Widths are
 // costs here too, so time in which the thread had no samples takes no room.
 
-import { bisect } from "./collections.js";
+import { bisect, obtain } from "./collections.js";
 import { parseTime, timeText } from "./options.js";
 import { LUMP, ROOT } from "./paths.js";
 
@@ -9,13 +9,18 @@ import { LUMP, ROOT } from "./paths.js";
 /** @import { Span } from "./options.js" */
 /** @import { Branch } from "./paths.js" */
 /** @import { Samples } from "./samples.js" */
+/** @import { Chains } from "./weighed.js" */
+
+/** By row, or -1. Finding these takes most of the time. @type {WeakMap<Forest, Int32Array>} */
+const sharedWithRowBefore = new WeakMap();
 
 export class Chronicle {
   /**
    * @param {Samples} samples @param {Span} span The rows of the thread.
-   * @param {Float64Array} weights By row. @param {Forest} forest @param {Int32Array} nodesOfEnds
+   * @param {Float64Array} weights By row. @param {Chains} chains
    */
-  constructor(samples, [start, end], weights, forest, nodesOfEnds) {
+  constructor(samples, [start, end], weights, chains) {
+    const { forest, ends: nodesOfEnds } = chains;
     const [rows, nodes, shared] = [0, 0, 0].map(() => new Int32Array(end - start));
     const offsets = new Float64Array(end - start + 1);
     let count = 0;
@@ -35,7 +40,13 @@ export class Chronicle {
     this.offsets = offsets;
     /** How many outer functions it shares with the step before. */
     this.shared = shared;
-    for (let step = 1; step < count; step++) shared[step] = sharedDepth(forest, nodes[step - 1], nodes[step]);
+    const known = obtain(sharedWithRowBefore, forest, () => new Int32Array(weights.length).fill(-1));
+    for (let step = 1; step < count; step++) {
+      const row = rows[step];
+      if (rows[step - 1] !== row - 1) shared[step] = sharedDepth(forest, nodes[step - 1], nodes[step]);
+      else if (known[row] >= 0) shared[step] = known[row];
+      else shared[step] = known[row] = sharedDepth(forest, nodes[step - 1], nodes[step]);
+    }
     this.root = new Stretch(this, ROOT, undefined, 0, count);
   }
 

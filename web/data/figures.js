@@ -1,6 +1,6 @@
 // What every view reads of a run, whether it has stacks or only pairs of caller and callee.
 
-/** @import { Forest } from "./forest.js" */
+/** @import { Weighed } from "./weighed.js" */
 
 // The flags of a function or a call, as in `src/render/html/flags.rs`.
 export const COST_IS_ESTIMATE = 1;
@@ -26,12 +26,6 @@ export const THROUGH_REMOVED = 32;
  * @property {(id: number) => {callers: Call[], callees: Call[]}} callsOf
  * @property {(id: number) => Line[]} linesOf
  * @property {(shapes: number[][]) => Between} between For some sets of functions.
- *
- * @typedef {object} Weighed
- * @property {Forest} forest
- * @property {Float64Array} totals By node: its cost with all below it.
- * @property {ArrayLike<number>} ends The nodes that have a self cost, each perhaps several times.
- * @property {ArrayLike<number>} costs Those self costs.
  *
  * @typedef {{caller: number, callee: number, cost: number, count: number, flags: number}} Call
  * @typedef {{file: number, line: number, own: number, calls: Call[]}} Line

@@ -1,8 +1,9 @@
 // Stacks or paths as one tree in typed arrays. Node 0 is the root above all, and each node is followed
 // by all that are below it.
 
+import { Chains } from "./weighed.js";
+
 /** @import { Block } from "./blocks.js" */
-/** @import { Weighed } from "./figures.js" */
 
 export class Forest {
   /** @type {Int32Array | undefined} */
@@ -46,12 +47,12 @@ export class Forest {
     return this.#depths;
   }
 
-  /** @param {ArrayLike<number>} ends @param {ArrayLike<number>} costs @returns {Weighed} */
-  weighed(ends, costs) {
-    const [totals, { parents }] = [new Float64Array(this.size), this];
-    for (let end = 0; end < ends.length; end++) totals[ends[end]] += costs[end];
-    for (let node = this.size - 1; node > 0; node--) totals[parents[node]] += totals[node];
-    return { forest: this, totals, ends, costs };
+  /** In order. @param {number} id */
+  nodesOf(id) {
+    const nodes = [];
+    for (let node = this.functions.indexOf(id); node > 0; node = this.functions.indexOf(id, node + 1))
+      nodes.push(node);
+    return nodes;
   }
 
   /** By node: 1 if any of `nodes` is it or below it. @param {Iterable<number>} nodes */
@@ -84,8 +85,8 @@ export class Forest {
 
 /** A forest of whole stacks, whose nodes also have a place in the source. */
 export class Stacks {
-  /** @param {Block} block @param {number} functions */
-  constructor(block, functions) {
+  /** @param {Block} block @param {number} functions How many there are. @param {Int32Array} ends Their nodes. */
+  constructor(block, functions, ends) {
     const [counts, links, choices, ids] = ["linkCounts", "links", "choices", "functions"].map((name) =>
       block.integers(name),
     );
@@ -96,6 +97,7 @@ export class Stacks {
     this.forest = new Forest(block.integers("rises"), functions, (node, parent) => {
       return ids[(frames[node] = links[starts[frames[parent] + 1] + choices[node - 1]])];
     });
+    this.chains = new Chains(this.forest, ends);
     /** By node. */
     this.frames = frames;
     /** By frame, as are the next two. */
@@ -108,32 +110,4 @@ export class Stacks {
      */
     this.doubts = block.values;
   }
-}
-
-/**
- * The cost of the stacks that hold a function that is marked.
- * @type {(tree: Weighed, marks: Uint8Array) => number}
- */
-export function costHolding({ forest: { size, functions, afters }, totals }, marks) {
-  let cost = 0;
-  for (let node = 1; node < size;) {
-    const isMarked = marks[functions[node]];
-    if (isMarked) cost += totals[node];
-    node = isMarked || totals[node] === 0 ? afters[node] : node + 1;
-  }
-  return cost;
-}
-
-/**
- * The functions of the costliest stack that ends in one of them, or none.
- * @type {(trees: Weighed[], id: number) => number[]}
- */
-export function costliestStack(trees, id) {
-  let best = { cost: 0, stack: () => /** @type {number[]} */ ([]) };
-  for (const { forest, totals } of trees) {
-    for (let node = forest.functions.indexOf(id); node > 0; node = forest.functions.indexOf(id, node + 1)) {
-      if (totals[node] > best.cost) best = { cost: totals[node], stack: forest.stack.bind(forest, node) };
-    }
-  }
-  return best.stack();
 }

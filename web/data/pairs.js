@@ -3,6 +3,7 @@
 import { bisect, greatest, obtain } from "./collections.js";
 import { COST_IS_ESTIMATE, addCall, noCall, noFigures, shapeIndexes } from "./figures.js";
 import { Forest } from "./forest.js";
+import { Chains, Weighed } from "./weighed.js";
 
 /** @import { Block } from "./blocks.js" */
 /** @import { Between, Call, Figures, Line } from "./figures.js" */
@@ -38,8 +39,11 @@ export class Table {
 
     const ids = block.integers("pathFunctions");
     const forest = new Forest(block.integers("rises"), functionCount, (node) => ids[node - 1]);
-    this.tree = forest.weighed(
-      ids.map((_, at) => at + 1),
+    this.tree = new Weighed(
+      new Chains(
+        forest,
+        ids.map((_, at) => at + 1),
+      ),
       block.numbers("pathOwn"),
     );
   }

@@ -2,7 +2,8 @@
 
 import { compareTexts, obtain } from "./collections.js";
 
-/** @import { Figures, Weighed } from "./figures.js" */
+/** @import { Figures } from "./figures.js" */
+/** @import { Weighed } from "./weighed.js" */
 /** @import { Span } from "./options.js" */
 /**
  * What a flame graph or a map draws a box for.
@@ -59,7 +60,7 @@ export class Path {
   static root(now, old, isUpward, labels) {
     const trees = [...now.trees, ...(old?.trees ?? [])];
     const root = new Path({ trees, oldFrom: now.trees.length, isUpward, labels }, ROOT);
-    trees.forEach(({ totals }, tree) => root.#add(tree, 0, totals[0]));
+    trees.forEach((weighed, tree) => root.#add(tree, 0, weighed.total(0)));
     return root;
   }
 
@@ -78,7 +79,8 @@ export class Path {
     const byFunction = new Map();
     for (let at = 0; at < members.length; at += 3) {
       const [tree, member] = [members[at], members[at + 1]];
-      const { forest, totals, ends, costs } = context.trees[tree];
+      const weighed = context.trees[tree];
+      const { forest, ends, costs } = weighed;
       /** @type {(node: number, cost: number) => void} */
       const add = (node, cost) => {
         if (node === 0 || cost === 0) return;
@@ -91,7 +93,7 @@ export class Path {
       };
       if (!context.isUpward) {
         for (let node = member + 1; node < forest.afters[member]; node = forest.afters[node])
-          add(node, totals[node]);
+          add(node, weighed.total(node));
       } else if (member === 0) {
         for (let end = 0; end < ends.length; end++) add(ends[end], costs[end]);
       } else {

@@ -76,6 +76,15 @@ export class Profile {
     this.runs = runs.map(({ tags, samples }, run) => new Run(store, run, tags, samples, catalog.size, mark));
   }
 
+  /** Unpacks what a switch of the scope or a search would have to wait for. */
+  async prepare() {
+    await this.matcher();
+    for (const run of this.runs) {
+      for (const scope of /** @type {const} */ (["all", "mine"]))
+        if (run.samples) await run.stacks(run.samples, scope);
+    }
+  }
+
   matcher() {
     return this.#store.get("spellings", (block) => new Matcher(this.catalog, block.values));
   }

@@ -59,12 +59,10 @@ export class Run {
     return this.#store.get(`costs-${this.#number}-${event}`, (block) => block.numbers("costs"));
   }
 
-  /** @param {Scope} scope */
-  stacks(scope) {
-    return this.#store.get(
-      `forest-${this.#number}-${scope}`,
-      (block) => new Stacks(block, this.#functionCount),
-    );
+  /** @param {Samples} samples @param {Scope} scope */
+  stacks(samples, scope) {
+    const name = `forest-${this.#number}-${scope}`;
+    return this.#store.get(name, (block) => new Stacks(block, this.#functionCount, samples.nodes[scope]));
   }
 
   /**
@@ -78,7 +76,7 @@ export class Run {
       const isEndTaken = this.#endsTaken.get([focus, ignore], async () => {
         if (!focus.length && !ignore.length) return undefined;
         const [{ forest }, ...marks] = await Promise.all([
-          this.stacks("all"),
+          this.stacks(samples, "all"),
           this.#mark(focus),
           this.#mark(ignore),
         ]);
@@ -92,17 +90,16 @@ export class Run {
   /** @param {Samples} samples @param {Scope} scope @param {number} event @param {Selection} selection */
   async #ofStacks(samples, scope, event, selection) {
     const [stacks, weights] = await Promise.all([
-      this.stacks(scope),
+      this.stacks(samples, scope),
       this.weights(samples, event, selection),
     ]);
     const sums = samples.sums(weights);
     if (samples.calls && selection.focus.length + selection.ignore.length > 0) {
       const unfocused = await this.weights(samples, event, { ...selection, focus: [], ignore: [] });
-      samples.addLeadingCalls(sums, samples.sums(unfocused), (await this.stacks("all")).forest);
+      samples.addLeadingCalls(sums, samples.sums(unfocused), (await this.stacks(samples, "all")).forest);
     }
-    if (samples.calls && scope === "mine")
-      sums.calls = sums.calls.map((calls, end) => calls * samples.isKept[end]);
-    return new StackedFigures(stacks, samples.nodes[scope], sums, this.#functionCount);
+    if (scope === "mine") sums.calls = sums.calls?.map((calls, end) => calls * samples.isKept[end]);
+    return new StackedFigures(stacks, sums, this.#functionCount);
   }
 
   /** @param {Scope} scope @param {number} event @param {Selection} selection */

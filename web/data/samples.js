@@ -8,7 +8,8 @@ import { bisect } from "./collections.js";
 /** @import { Tags } from "./tags.js" */
 /**
  * By end, which is a place in the forests where cost arises.
- * @typedef {{costs: Float64Array, calls: Float64Array, isTaken: Uint8Array}} Sums
+ * `isTakenFree` is 1 where a row without cost is selected.
+ * @typedef {{costs: Float64Array, calls: Float64Array | undefined, isTakenFree: Uint8Array}} Sums
  */
 
 /** The weight of a row that is not selected. One that is may have no cost. */
@@ -42,6 +43,8 @@ export class Samples {
       duration = Math.max(duration, times[row] + (lengths?.[row] || tick));
     }
     this.duration = duration;
+    /** By tag. */
+    this.tracks = tags.all.map((tag) => tag.track);
     const trackAt = (/** @type {number} */ row) => tags.all[this.tags[row]].track;
     const startOf = (/** @type {number} */ track) => bisect(0, times.length, (row) => trackAt(row) < track);
     /** By track: its rows that have a time. @type {Span[]} */
@@ -57,41 +60,49 @@ export class Samples {
    */
   weights(costs, isTagTaken, spans, isEndTaken) {
     if (!spans.length && !isEndTaken && !isTagTaken.includes(0)) return costs;
-    const { tags, ends, times, lengths } = this;
+    const { tags, ends, times, lengths, rowsOf } = this;
     const weights = new Float64Array(costs.length).fill(DROPPED);
-    /** @type {(row: number) => unknown} */
-    const isTaken = (row) => isTagTaken[tags[row]] && (!isEndTaken || isEndTaken[ends[row]]);
-    if (!spans.length) {
-      for (let row = 0; row < costs.length; row++) if (isTaken(row)) weights[row] = costs[row];
-    }
-    for (const [from, to] of spans) {
-      for (const [start, end] of this.rowsOf) {
-        // A wait may have begun long before.
-        const first = lengths ? start : bisect(start, end, (row) => times[row] < from);
-        for (let row = first; row < end && times[row] < to; row++) {
-          const length = lengths ? lengths[row] : 0;
-          if (times[row] + (length || 1) <= from || !isTaken(row)) continue;
-          const cost = length
-            ? costWithin(costs[row], length, from - times[row], to - times[row])
+    const takesAll = !isEndTaken && !isTagTaken.includes(0);
+    /** @type {(start: number, end: number, span?: Span) => void} */
+    const take = (start, end, span) => {
+      if (takesAll && !span) return weights.set(costs.subarray(start, end), start);
+      for (let row = start; row < end; row++) {
+        if (!isTagTaken[tags[row]] || (isEndTaken && !isEndTaken[ends[row]])) continue;
+        const length = span && lengths ? lengths[row] : 0;
+        if (span && times[row] + (length || 1) <= span[0]) continue;
+        const cost =
+          span && length
+            ? costWithin(costs[row], length, span[0] - times[row], span[1] - times[row])
             : costs[row];
-          weights[row] = Math.max(weights[row], 0) + cost;
-        }
+        weights[row] = Math.max(weights[row], 0) + cost;
+      }
+    };
+    for (const track of new Set(this.tracks.filter((_, tag) => isTagTaken[tag]))) {
+      const [start, end] = rowsOf[track];
+      const rowAt = (/** @type {number} */ time) => bisect(start, end, (row) => times[row] < time);
+      if (!spans.length) take(start, end);
+      for (const span of spans) {
+        // A wait may have begun long before.
+        if (lengths) take(start, rowAt(span[1]), span);
+        else take(rowAt(span[0]), rowAt(span[1]));
       }
     }
+    if (!spans.length) take(times.length, costs.length);
     return weights;
   }
 
   /** @param {Float64Array} weights @returns {Sums} */
   sums(weights) {
-    const [count, { ends }] = [this.isKept.length, this];
-    const [costs, calls, isTaken] = [new Float64Array(count), new Float64Array(count), new Uint8Array(count)];
+    const [count, { ends, calls: callsOfRows }] = [this.isKept.length, this];
+    const [costs, isTakenFree] = [new Float64Array(count), new Uint8Array(count)];
+    const calls = callsOfRows && new Float64Array(count);
     for (let row = 0; row < weights.length; row++) {
-      if (weights[row] === DROPPED) continue;
-      costs[ends[row]] += weights[row];
-      isTaken[ends[row]] = 1;
-      if (this.calls) calls[ends[row]] += this.calls[row];
+      const weight = weights[row];
+      if (weight > 0) costs[ends[row]] += weight;
+      else if (weight === 0) isTakenFree[ends[row]] = 1;
     }
-    return { costs, calls, isTaken };
+    if (calls) callsOfRows.forEach((count, row) => weights[row] !== DROPPED && (calls[ends[row]] += count));
+    return { costs, calls, isTakenFree };
   }
 
   /**
@@ -113,14 +124,15 @@ export class Samples {
    */
   addLeadingCalls(sums, unfocused, forest) {
     const nodes = this.nodes.all;
-    const leads = forest.leadingTo(nodes.filter((_, end) => sums.isTaken[end]));
+    const leads = forest.leadingTo(nodes.filter((_, end) => sums.costs[end] > 0 || sums.isTakenFree[end]));
     // A function has a node for each of its lines, and any of them may hold the count.
     const callOf = (/** @type {number} */ node) =>
       forest.functions[node] * forest.size + forest.parents[node];
     const leading = new Set();
     leads.forEach((isLeading, node) => isLeading && leading.add(callOf(node)));
-    unfocused.calls.forEach((calls, end) => {
-      if (calls > 0 && leading.has(callOf(nodes[end]))) [sums.calls[end], sums.isTaken[end]] = [calls, 1];
+    unfocused.calls?.forEach((calls, end) => {
+      if (sums.calls && calls > 0 && leading.has(callOf(nodes[end])))
+        [sums.calls[end], sums.isTakenFree[end]] = [calls, 1];
     });
   }
 }

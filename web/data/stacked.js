@@ -12,6 +12,7 @@ import {
   noFigures,
   shapeIndexes,
 } from "./figures.js";
+import { Weighed } from "./weighed.js";
 
 /** @import { Between, Call, Figures, Line } from "./figures.js" */
 /** @import { Stacks } from "./forest.js" */
@@ -26,43 +27,31 @@ export class StackedFigures {
   /** By node. */
   #counts;
 
-  /**
-   * @param {Stacks} stacks
-   * @param {Int32Array} ends By end: its node.
-   * @param {Sums} sums
-   * @param {number} functionCount
-   */
-  constructor(stacks, ends, { costs, calls, isTaken }, functionCount) {
-    const { forest, doubts } = stacks;
-    const { functions, afters, parents, isOutermost } = forest;
-    const tree = forest.weighed(ends, costs);
-    const { totals } = tree;
+  /** @param {Stacks} stacks @param {Sums} sums @param {number} functionCount */
+  constructor(stacks, { costs, calls, isTakenFree }, functionCount) {
+    const { forest, chains, doubts } = stacks;
+    const [{ functions, afters, parents }, { ends }] = [forest, chains];
+    const tree = new Weighed(chains, costs);
     const { has, own, inclusive, calls: callsByFunction, flags } = noFigures(functionCount);
-    const counts = doubts.countsCalls ? new Float64Array(forest.size) : undefined;
+    const counts = calls && doubts.countsCalls ? new Float64Array(forest.size) : undefined;
     const free = [];
     for (let end = 0; end < ends.length; end++) {
       const node = ends[end];
-      if (!isTaken[end] || node === 0) continue;
-      own[functions[node]] += costs[end];
-      if (totals[node] === 0) free.push(node);
-      if (counts && parents[node] > 0) {
+      if (costs[end] > 0) own[functions[node]] += costs[end];
+      else if (isTakenFree[end] && tree.total(node) === 0) free.push(node);
+      if (counts && calls && parents[node] > 0) {
         counts[node] += calls[end];
         callsByFunction[functions[node]] += calls[end];
       }
     }
+    tree.addInclusive(inclusive);
     const ranFree = free.length ? forest.leadingTo(free) : undefined;
-    for (let node = 1; node < forest.size; node++) {
-      if (totals[node] === 0 && !ranFree?.[node]) {
-        node = afters[node] - 1;
-      } else if (isOutermost[node]) {
-        inclusive[functions[node]] += totals[node];
-        has[functions[node]] = 1;
-      }
-    }
+    ranFree?.forEach((ran, node) => ran && node > 0 && (has[functions[node]] = 1));
 
     const uncalled = new Float64Array(functionCount);
-    for (let node = 1; node < forest.size; node = afters[node]) uncalled[functions[node]] += totals[node];
+    for (let node = 1; node < forest.size; node = afters[node]) uncalled[functions[node]] += tree.total(node);
     inclusive.forEach((cost, id) => {
+      if (cost > 0) has[id] = 1;
       if (uncalled[id] > Math.floor(cost / 100)) flags[id] |= LACKS_CALLS;
       if (doubts.areEstimates && cost > 0) flags[id] |= COST_IS_ESTIMATE;
     });
@@ -72,7 +61,7 @@ export class StackedFigures {
     this.#tree = tree;
     this.#ranFree = ranFree;
     this.#counts = counts;
-    this.total = totals[0];
+    this.total = tree.total(0);
     this.isTotalEstimate = doubts.isTotalEstimate;
     this.countsCalls = doubts.countsCalls;
     this.hasShares = doubts.hasShares;
@@ -86,12 +75,7 @@ export class StackedFigures {
 
   /** The nodes of a function that ran, in order. @param {number} id */
   #nodesOf(id) {
-    const { functions } = this.#stacks.forest;
-    const nodes = [];
-    for (let node = functions.indexOf(id); node > 0; node = functions.indexOf(id, node + 1)) {
-      if (this.#ran(node)) nodes.push(node);
-    }
-    return nodes;
+    return this.#stacks.forest.nodesOf(id).filter((node) => this.#ran(node));
   }
 
   /** The children of some nodes that ran, in order. @param {number[]} parents */
@@ -108,7 +92,7 @@ export class StackedFigures {
 
   /** @param {number} node */
   #ran(node) {
-    return this.#tree.totals[node] > 0 || this.#ranFree?.[node];
+    return this.#tree.total(node) > 0 || this.#ranFree?.[node];
   }
 
   /**
@@ -123,7 +107,7 @@ export class StackedFigures {
       call.flags |= HAS_COST | (throughRemoved[frames[node]] && THROUGH_REMOVED);
       if (node < countedUpTo.get(call)) return;
       countedUpTo.set(call, forest.afters[node]);
-      call.cost += this.#tree.totals[node];
+      call.cost += this.#tree.total(node);
       if (doubts.areEstimates && call.cost > 0) call.flags |= COST_IS_ESTIMATE;
     };
   }
@@ -185,29 +169,26 @@ export class StackedFigures {
       forest: { size, functions, afters },
       doubts,
     } = this.#stacks;
-    const [shapeOf, { totals }, count] = [shapeIndexes(members, this.has.length), this.#tree, members.length];
+    const [shapeOf, tree, count] = [shapeIndexes(members, this.has.length), this.#tree, members.length];
     const flags = doubts.areEstimates ? COST_IS_ESTIMATE : 0;
     const shapes = members.map(() => ({ total: 0, flags }));
     const [shapeUpTo, linkUpTo] = [new Int32Array(count), new Int32Array(count * count)];
     const [costs, counts] = [new Float64Array(count * count), new Float64Array(count * count)];
     const above = [];
     for (let node = 1; node < size; node++) {
-      if (totals[node] === 0) {
-        node = afters[node] - 1;
-        continue;
-      }
       const shape = shapeOf[functions[node]];
       if (shape < 0) continue;
+      const total = tree.total(node);
       while (above.length > 0 && afters[above[above.length - 1]] <= node) above.pop();
       if (node >= shapeUpTo[shape]) {
-        shapes[shape].total += totals[node];
+        shapes[shape].total += total;
         shapeUpTo[shape] = afters[node];
       }
       if (above.length > 0) {
         const link = shapeOf[functions[above[above.length - 1]]] * count + shape;
         counts[link] += this.#counts?.[node] ?? 0;
         if (node >= linkUpTo[link]) {
-          costs[link] += totals[node];
+          costs[link] += total;
           linkUpTo[link] = afters[node];
         }
       }

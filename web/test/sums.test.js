@@ -6,13 +6,13 @@ import { test } from "node:test";
 import { activityOf } from "../data/activity.js";
 import { Store } from "../data/blocks.js";
 import { Chronicle } from "../data/chronicle.js";
-import { costHolding, costliestStack } from "../data/forest.js";
 import { INLINED, sheetsOf } from "../data/lines.js";
 import { functionsOf, inGroups, sorted } from "../data/listing.js";
 import { EVERYTHING } from "../data/options.js";
 import { LUMP, Path } from "../data/paths.js";
 import { Profile } from "../data/profile.js";
 import { costWithin } from "../data/samples.js";
+import { costliestStack } from "../data/weighed.js";
 import { pageOf, written } from "./browser.js";
 
 function opened(text, base) {
@@ -71,13 +71,7 @@ test("a cost counts once for a function and for a call, however often a stack re
     callees.map((it) => [labels[it.callee], it.cost]),
     [["a", 12]],
   );
-  assert.equal(
-    costHolding(
-      now.trees[0],
-      Uint8Array.from(labels, (it) => it === "a" || it === "b"),
-    ),
-    14,
-  );
+  assert.equal(now.trees[0].costHolding(Uint8Array.from(labels, (it) => it === "a" || it === "b")), 14);
   assert.deepEqual(
     costliestStack(now.trees, labels.indexOf("b")).map((id) => labels[id]),
     ["main", "a", "b"],
@@ -155,14 +149,8 @@ test("by time, a function has a box for each time that it ran", async () => {
   const profile = await opened(TIMED);
   const [run] = profile.runs;
   const track = run.tags.tracks.findIndex((it) => it.name === "t1");
-  const { forest } = await run.stacks("all");
-  const chronicle = new Chronicle(
-    run.samples,
-    run.samples.rowsOf[track],
-    await run.costs(0),
-    forest,
-    run.samples.nodes.all,
-  );
+  const { chains } = await run.stacks(run.samples, "all");
+  const chronicle = new Chronicle(run.samples, run.samples.rowsOf[track], await run.costs(0), chains);
   const [main] = chronicle.root.branches(1, [0, 27]);
   assert.deepEqual(children(profile, main.branches(1, [0, 27])), [
     ["a", 3],
@@ -237,4 +225,18 @@ test("the lines of stacks count a recursive call once", async () => {
 test("costs of more than 32 bits come whole", async () => {
   const profile = await opened(`main;a ${2 ** 53 - 3}\nmain;b 1\n`);
   assert.deepEqual(costs(profile, await figuresOf(profile)).main, [0, 2 ** 53 - 2]);
+});
+
+test("past two million samples, those that are close in time are joined, and sums stay exact", async () => {
+  const count = 2_100_000;
+  const samples = Array.from({ length: count }, (_, at) => `[${at % 3}]`);
+  const frames = ["a", "b", "c"].map((name) => `{"name":"${name}"}`);
+  const thread = `{"type":"sampled","name":"t","unit":"microseconds","startValue":0,"endValue":${count * 2},"samples":[${samples}],"weights":[${Array(count).fill(2)}]}`;
+  const profile = await opened(
+    `{"$schema":"https://www.speedscope.app/file-format-schema.json","shared":{"frames":[${frames}]},"profiles":[${thread}]}`,
+  );
+  const [{ samples: rows }] = profile.runs;
+  assert.deepEqual([rows.tick, rows.isCoarse, rows.ends.length], [10_000, true, 1_260_000]);
+  assert.equal((await figuresOf(profile)).total, 2 * count);
+  assert.deepEqual(costs(profile, await figuresOf(profile, { time: ["1s..1.03s"] })).b, [10_000, 10_000]);
 });

@@ -41,9 +41,9 @@ async function costliestThread({ profile, scope, event, selection }) {
   const [run] = profile.runs;
   const { samples, tags } = run;
   if (!samples) return undefined;
-  const [weights, { forest }] = await Promise.all([
+  const [weights, { chains }] = await Promise.all([
     run.weights(samples, event, selection),
-    run.stacks(scope),
+    run.stacks(samples, scope),
   ]);
   const costs = samples.rowsOf.map(([start, end]) => {
     let cost = 0;
@@ -53,7 +53,7 @@ async function costliestThread({ profile, scope, event, selection }) {
   const track = greatest(costs.keys(), (track) => costs[track]) ?? 0;
   const { name, id, option } = tags.tracks[track];
   return {
-    chronicle: new Chronicle(samples, samples.rowsOf[track], weights, forest, samples.nodes[scope]),
+    chronicle: new Chronicle(samples, samples.rowsOf[track], weights, chains),
     name: option ? (name === id ? `thread ${id}` : name) : "All",
     isOneOfMany: costs.filter(Boolean).length > 1,
   };

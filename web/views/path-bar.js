@@ -1,7 +1,6 @@
 // What the flame graph, the tree and the map share: their direction, the way back, and what a search finds.
 
 import { sumOf } from "../data/collections.js";
-import { costHolding } from "../data/forest.js";
 import { costAndShareText } from "../data/format.js";
 import { rootOf } from "../data/paths.js";
 import { go } from "../ui/address.js";
@@ -53,7 +52,7 @@ export function showPathBar(bar, { now, unit, matches }, { direction, offersTime
     ...(offersTime ? [["time", "By time"]] : []),
   ];
   const matched =
-    matches && matchedCost([now, matches], () => sumOf(now.trees, (tree) => costHolding(tree, matches)));
+    matches && matchedCost([now, matches], () => sumOf(now.trees, (tree) => tree.costHolding(matches)));
   const notes = [
     matched !== undefined &&
       `Matched: ${costAndShareText(unit, matched, now.total, Number(now.hasShares && matched > 0))}`,

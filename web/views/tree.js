@@ -1,7 +1,7 @@
 // The paths as rows that unfold.
 
 import { obtain } from "../data/collections.js";
-import { costliestStack } from "../data/forest.js";
+import { costliestStack } from "../data/weighed.js";
 import { amend, go } from "../ui/address.js";
 import { changeTest } from "../ui/changes.js";
 import { attributesOf, costColumns, nameOf, twisty } from "../ui/columns.js";

@@ -12,6 +12,12 @@ use crate::transform::require;
 /// With more rows than this, equal samples that are close in time are joined.
 const MOST_ROWS: usize = 2_000_000;
 
+/// With more rows than this, the last digits of their times would take much of the page.
+const MOST_WITH_FINE_TIMES: usize = 500_000;
+
+/// Those digits are dropped only while the run keeps this many ticks.
+const FEWEST_TICKS: u64 = 100_000;
+
 /// Where cost arises, in the forest of each scope.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct End {
@@ -40,7 +46,7 @@ pub(crate) struct SampleRows {
     pub rows: Vec<Row>,
     /// The nanoseconds that times are multiples of, if all cost has a time.
     pub tick: Option<u64>,
-    /// Whether the tick was made longer to keep the rows few.
+    /// Whether the tick was made longer to keep the page small.
     pub is_coarse: bool,
     /// By end, until those are known: a part, a stack of it, and the last function of that.
     stacks: IndexSet<(usize, StackId, FunctionId)>,
@@ -110,17 +116,29 @@ impl SampleRows {
         self.join(MOST_ROWS, |tag| tags.track(tag));
     }
 
-    /// Makes the tick longer until there are at most `most` rows, or that no longer helps.
+    /// Makes the tick as long as does no harm, and then until there are at most `most` rows, or that
+    /// no longer helps.
     fn join(&mut self, most: usize, track_of: impl Fn(u32) -> usize + Sync) {
+        self.join_within_ticks(&track_of);
         let duration = self.duration();
-        loop {
+        let harmless = match self.rows.len() > MOST_WITH_FINE_TIMES {
+            true => self.usual_interval().min(duration / FEWEST_TICKS),
+            false => 0,
+        };
+        while let Some(tick) = self.tick
+            && (tick <= harmless / 10 || self.rows.len() > most && tick <= duration / 1_000)
+        {
+            (self.tick, self.is_coarse) = (Some(10 * tick), true);
             self.join_within_ticks(&track_of);
-            match &mut self.tick {
-                Some(tick) if self.rows.len() > most && *tick <= duration / 1_000 => *tick *= 10,
-                _ => return,
-            }
-            self.is_coarse = true;
         }
+    }
+
+    /// From one sample of a track to its next. A shorter tick leaves them in their order.
+    fn usual_interval(&self) -> u64 {
+        let gap = |pair: &[Row]| pair[1].time?.checked_sub(pair[0].time?);
+        let mut gaps: Vec<u64> = self.rows.windows(2).filter_map(gap).collect();
+        let middle = gaps.len() / 2;
+        if gaps.is_empty() { 0 } else { *gaps.select_nth_unstable(middle).1 }
     }
 
     fn join_within_ticks(&mut self, track_of: impl Fn(u32) -> usize + Sync) {

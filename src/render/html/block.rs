@@ -1,11 +1,10 @@
-//! Data as `web/data/blocks.js` reads it: JSON and columns of numbers, in gzip, in base64.
+//! Data as `web/data/blocks.js` reads it: JSON and columns of numbers, in gzip, in base 85.
 //!
 //! The bytes are the length of the JSON, the JSON, and then each column. A column holds the lowest
 //! byte of all its numbers, then the next, and so on, since equal bytes together compress best.
 
 use std::io::Write;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
@@ -70,8 +69,20 @@ impl Block {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
         let pieces = [&length.to_le_bytes()[..], &head, &self.bytes];
         let written = pieces.iter().try_for_each(|piece| encoder.write_all(piece));
-        BASE64_STANDARD.encode(written.and(encoder.finish()).expect("a vector takes all"))
+        base85(&written.and(encoder.finish()).expect("a vector takes all"))
     }
+}
+
+/// A digit that says how many bytes pad the end, and then five letters for each four bytes. That is
+/// 6% shorter than base64. The letters are `#` to `x` without `<`, which could end the element.
+fn base85(bytes: &[u8]) -> String {
+    let mut text = (bytes.len().next_multiple_of(4) - bytes.len()).to_string();
+    for chunk in bytes.chunks(4) {
+        let word = u32::from_be_bytes(std::array::from_fn(|at| *chunk.get(at).unwrap_or(&0)));
+        let letters = [4, 3, 2, 1, 0].map(|power| b'#' + (word / 85_u32.pow(power) % 85) as u8);
+        text.extend(letters.map(|letter| char::from(letter + u8::from(letter >= b'<'))));
+    }
+    text
 }
 
 pub(super) trait Numbers {

@@ -19,6 +19,7 @@ const MODULES: &[(&str, &str)] = &web_files![
     "data/patterns.js",
     "data/options.js",
     "data/tags.js",
+    "data/weighed.js",
     "data/forest.js",
     "data/samples.js",
     "data/stacked.js",

@@ -19,6 +19,7 @@ use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use quick_xml::escape::escape;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -165,8 +166,12 @@ impl WebPage {
         for (id, json) in [("index", json(&self.index)), ("sources", json(&self.sources))] {
             writeln!(out, r#"<script type="application/json" id="{id}">{json}</script>"#)?;
         }
+        // Where all code is the user's, many blocks are the same, and the second only names the first.
+        let mut firsts = FxHashMap::default();
         for (name, block) in &self.blocks {
-            writeln!(out, r#"<script type="application/gzip" id="block-{name}">{block}</script>"#)?;
+            let first = *firsts.entry(block).or_insert(name);
+            let block = if first == name { block } else { &format!("={first}") };
+            writeln!(out, r#"<script type="text/plain" id="block-{name}">{block}</script>"#)?;
         }
         writeln!(out, r#"<script type="module">{script}</script>"#)
     }

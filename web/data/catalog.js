@@ -69,3 +69,18 @@ export class Catalog {
 
 /** @type {(path: string) => string} */
 export const baseName = (path) => path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+
+/**
+ * Where the last word of a name or a path starts: after its namespaces, packages or folders.
+ * @type {(name: string) => number}
+ */
+export function wordStart(name) {
+  let [start, depth] = [0, 0];
+  const dots = /^[\w$]+\.[\w$]+\.\w/.test(name) && !name.includes("/") ? "|\\.(?=\\w)" : "";
+  for (const { 0: token, index } of name.matchAll(new RegExp(`::|->|[/\\\\<>()[\\]{}]${dots}`, "g"))) {
+    if (/^[<([{]$/.test(token)) depth++;
+    else if (/^[>)\]}]$/.test(token)) depth = Math.max(0, depth - 1);
+    else if (depth === 0 && index + token.length < name.length - 1) start = index + token.length;
+  }
+  return start;
+}

@@ -2,12 +2,12 @@
 // costs here too, so time in which the thread had no samples takes no room.
 
 import { bisect, obtain } from "./collections.js";
-import { parseTime, timeText } from "./options.js";
-import { LUMP, ROOT } from "./paths.js";
+import { parseTime } from "./options.js";
+import { ROOT } from "./paths.js";
+import { Stretch } from "./stretch.js";
 
 /** @import { Forest } from "./forest.js" */
 /** @import { Span } from "./options.js" */
-/** @import { Branch } from "./paths.js" */
 /** @import { Samples } from "./samples.js" */
 /** @import { Chains } from "./weighed.js" */
 
@@ -47,12 +47,20 @@ export class Chronicle {
       else if (known[row] >= 0) shared[step] = known[row];
       else shared[step] = known[row] = sharedDepth(forest, nodes[step - 1], nodes[step]);
     }
-    this.root = new Stretch(this, ROOT, undefined, 0, count);
+    this.root = new Stretch(this, ROOT, undefined, [[0, count]]);
   }
 
   /** @param {number} step */
   timeOf(step) {
     return this.samples.times[this.rows[step]];
+  }
+
+  /** The function of a step at a depth, from 1. @param {number} step @param {number} depth */
+  functionAt(step, depth) {
+    const { depths, parents, functions } = this.forest;
+    let node = this.nodes[step];
+    for (let extra = depths[node] - depth; extra > 0; extra--) node = parents[node];
+    return functions[node];
   }
 
   /** The time of the sample at a place. @param {number} offset */
@@ -81,67 +89,4 @@ function sharedDepth({ parents, functions, depths }, a, b) {
     if (functions[a] !== functions[b]) shared = depth - 1;
   }
   return shared;
-}
-
-/** Steps in a row whose stacks start with the same functions. @implements {Branch} */
-export class Stretch {
-  #chronicle;
-  #start;
-  #end;
-
-  /**
-   * @param {Chronicle} chronicle @param {number} id @param {Stretch | undefined} parent
-   * @param {number} start @param {number} end
-   */
-  constructor(chronicle, id, parent, start, end) {
-    this.#chronicle = chronicle;
-    this.#start = start;
-    this.#end = end;
-    this.id = id;
-    this.parent = parent;
-    /** @type {number} */
-    this.depth = parent ? parent.depth + 1 : 0;
-    this.offset = chronicle.offsets[start];
-    this.total = chronicle.offsets[end] - this.offset;
-    this.old = this.total;
-  }
-
-  /** @param {number} least @param {Span} window */
-  branches(least, [left, right]) {
-    const { nodes, shared, offsets, forest } = this.#chronicle;
-    const [{ depths, parents, functions }, { depth }, last] = [forest, this, this.#end];
-    /** @type {Stretch[]} */
-    const branches = [];
-    let [lumpStart, lumpEnd] = [-1, -1];
-    const endLump = () => {
-      if (lumpStart >= 0) branches.push(new Stretch(this.#chronicle, LUMP, this, lumpStart, lumpEnd));
-      lumpStart = -1;
-    };
-    let start = this.id === LUMP ? last : bisect(this.#start, last, (step) => offsets[step + 1] <= left);
-    while (start > this.#start && start < last && shared[start] > depth) start--;
-    for (let end; start < last && offsets[start] < right; start = end) {
-      for (end = start + 1; end < last && shared[end] > depth;) end++;
-      if (depths[nodes[start]] <= depth) continue;
-      const isWide = offsets[end] - offsets[start] >= least;
-      if (lumpStart >= 0 && (isWide || offsets[start] - offsets[lumpEnd] >= least)) endLump();
-      if (isWide) {
-        let node = nodes[start];
-        for (let extra = depths[node] - depth - 1; extra > 0; extra--) node = parents[node];
-        branches.push(new Stretch(this.#chronicle, functions[node], this, start, end));
-      } else {
-        if (lumpStart < 0) lumpStart = start;
-        lumpEnd = end;
-      }
-    }
-    endLump();
-    return branches;
-  }
-
-  /** From its first sample up to the end of its last. */
-  address() {
-    const { samples, rows } = this.#chronicle;
-    const [first, last] = [rows[this.#start], rows[this.#end - 1]];
-    const end = samples.times[last] + (samples.lengths?.[last] || (samples.tick ?? 1));
-    return this.parent ? [timeText([samples.times[first], end])] : [];
-  }
 }

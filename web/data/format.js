@@ -1,6 +1,6 @@
 // Costs, counts and shares, spelled and rounded as `src/render/figures.rs` does it.
 
-import { COST_IS_ESTIMATE, COUNT_IS_ESTIMATE, LACKS_CALLS } from "./figures.js";
+import { COUNT_IS_ESTIMATE, LACKS_CALLS } from "./figures.js";
 
 /** @typedef {{unit: "count" | "time" | "memory", factor: number}} Unit */
 
@@ -82,10 +82,10 @@ export function callsText(count, flags) {
 
 /**
  * `1,234 (5.0%)`.
- * @type {(unit: Unit, cost: number, whole: number, flags?: number) => string}
+ * @type {(unit: Unit, cost: number, whole: number, isEstimate?: unknown) => string}
  */
-export const costAndShareText = (unit, cost, whole, flags = 0) =>
-  `${costText(unit, cost, flags & COST_IS_ESTIMATE)} (${shareText(cost, whole, flags & COST_IS_ESTIMATE)})`;
+export const costAndShareText = (unit, cost, whole, isEstimate) =>
+  `${costText(unit, cost, isEstimate)} (${shareText(cost, whole, isEstimate)})`;
 
 /**
  * `1.25s`, with all the digits that it needs.

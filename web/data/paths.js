@@ -12,6 +12,7 @@ import { compareTexts, obtain } from "./collections.js";
  * @property {Branch | undefined} parent
  * @property {number} depth
  * @property {number} offset The cost to the left of it.
+ * @property {number} end The cost up to its right edge.
  * @property {number} total
  * @property {number} old Its total in the base.
  * @property {(least: number, window: Span) => Branch[]} branches At least those within the window.
@@ -30,6 +31,7 @@ const lump = (parent, offset, total) => ({
   parent,
   depth: parent.depth + 1,
   offset,
+  end: offset + total,
   total,
   old: total,
   branches: () => [],
@@ -109,6 +111,10 @@ export class Path {
     return this.#children;
   }
 
+  get end() {
+    return this.offset + this.total;
+  }
+
   /** The cost that goes no further. */
   get own() {
     return this.children.reduce((rest, child) => rest - child.total, this.total);
@@ -120,7 +126,7 @@ export class Path {
     const narrow = children.findIndex((child) => child.total < least);
     if (narrow < 0) return children;
     const [{ offset }, last] = [children[narrow], children[children.length - 1]];
-    const rest = last.offset + last.total - offset;
+    const rest = last.end - offset;
     return [...children.slice(0, narrow), ...(rest > 0 ? [lump(this, offset, rest)] : [])];
   }
 

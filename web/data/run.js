@@ -11,7 +11,7 @@ import { StackedFigures } from "./stacked.js";
 /** @import { Store } from "./blocks.js" */
 /** @import { Figures } from "./figures.js" */
 /** @import { Selection } from "./options.js" */
-/** @import { Samples } from "./samples.js" */
+/** @import { Filter, Samples } from "./samples.js" */
 /** @import { Tags } from "./tags.js" */
 /**
  * @typedef {"all" | "mine"} Scope
@@ -27,8 +27,6 @@ export class Run {
   #figures = new Recent(3);
   /** @type {Recent<Promise<Uint8Array | undefined>>} */
   #endsTaken = new Recent(2);
-  /** @type {Recent<Promise<Float64Array>>} */
-  #weights = new Recent(3);
 
   /**
    * @param {Store} store @param {number} number @param {Tags} tags
@@ -69,34 +67,33 @@ export class Run {
    * By row: its selected cost, or `DROPPED`.
    * @param {Samples} samples @param {number} event @param {Selection} selection
    */
-  weights(samples, event, selection) {
-    return this.#weights.get([event, selection], async () => {
-      const { time, focus, ignore } = selection;
-      if (time.length && !samples.tick) throw new Refusal("--time: this profile has no times.");
-      const isEndTaken = this.#endsTaken.get([focus, ignore], async () => {
-        if (!focus.length && !ignore.length) return undefined;
-        const [{ forest }, ...marks] = await Promise.all([
-          this.stacks(samples, "all"),
-          this.#mark(focus),
-          this.#mark(ignore),
-        ]);
-        return samples.endsTaken(forest, ...marks);
-      });
-      const [costs, ends] = await Promise.all([this.costs(event), isEndTaken]);
-      return samples.weights(costs, this.tags.taken(selection), united(time.map(parseTime)), ends);
+  async weights(samples, event, selection) {
+    return samples.weights(await this.costs(event), await this.#filter(samples, selection));
+  }
+
+  /** @param {Samples} samples @param {Selection} selection @returns {Promise<Filter>} */
+  async #filter(samples, selection) {
+    const { time, focus, ignore } = selection;
+    if (time.length && !samples.tick) throw new Refusal("--time: this profile has no times.");
+    const isEndTaken = await this.#endsTaken.get([focus, ignore], async () => {
+      if (!focus.length && !ignore.length) return undefined;
+      const { forest } = await this.stacks(samples, "all");
+      return samples.endsTaken(forest, await this.#mark(focus), await this.#mark(ignore));
     });
+    return { isTagTaken: this.tags.taken(selection), spans: united(time.map(parseTime)), isEndTaken };
   }
 
   /** @param {Samples} samples @param {Scope} scope @param {number} event @param {Selection} selection */
   async #ofStacks(samples, scope, event, selection) {
-    const [stacks, weights] = await Promise.all([
+    const [stacks, costs, filter] = await Promise.all([
       this.stacks(samples, scope),
-      this.weights(samples, event, selection),
+      this.costs(event),
+      this.#filter(samples, selection),
     ]);
-    const sums = samples.sums(weights);
-    if (samples.calls && selection.focus.length + selection.ignore.length > 0) {
-      const unfocused = await this.weights(samples, event, { ...selection, focus: [], ignore: [] });
-      samples.addLeadingCalls(sums, samples.sums(unfocused), (await this.stacks(samples, "all")).forest);
+    const sums = samples.sums(costs, filter);
+    if (samples.calls && filter.isEndTaken) {
+      const unfocused = samples.sums(costs, { ...filter, isEndTaken: undefined });
+      samples.addLeadingCalls(sums, unfocused, (await this.stacks(samples, "all")).forest);
     }
     if (scope === "mine") sums.calls = sums.calls?.map((calls, end) => calls * samples.isKept[end]);
     return new StackedFigures(stacks, sums, this.#functionCount);
@@ -121,7 +118,7 @@ export class Run {
     if (isLacking.includes(1)) {
       const rows = rowsText(this.tags.all.filter((_, part) => isLacking[part]).map((tag) => tag.row ?? 0));
       throw new Refusal(
-        `The page had no room to show these parts alone. callgrind2html --part ${rows} makes a page of them.`,
+        `The page had no room to show these parts alone in this event. callgrind2html --part ${rows} makes a page of them.`,
       );
     }
     const tables = names.map((name) =>

@@ -10,12 +10,20 @@ import { bisect } from "./collections.js";
  * By end, which is a place in the forests where cost arises.
  * `isTakenFree` is 1 where a row without cost is selected.
  * @typedef {{costs: Float64Array, calls: Float64Array | undefined, isTakenFree: Uint8Array}} Sums
+ *
+ * @typedef {object} Filter
+ * @property {Uint8Array} isTagTaken
+ * @property {Span[]} spans In order and apart. None stands for the whole run.
+ * @property {Uint8Array} [isEndTaken]
  */
 
 /** The weight of a row that is not selected. One that is may have no cost. */
 export const DROPPED = -1;
 
 export class Samples {
+  /** Fresh memory for a million weights takes longer than adding them up. @type {Float64Array | undefined} */
+  #room;
+
   /** @param {Block} block @param {Tags} tags */
   constructor(block, tags) {
     /** The nanoseconds that times are multiples of, or `null` without times. @type {number | null} */
@@ -52,16 +60,13 @@ export class Samples {
   }
 
   /**
-   * By row: its cost within some times, or `DROPPED`.
-   * @param {Float64Array} costs By row.
-   * @param {Uint8Array} isTagTaken
-   * @param {Span[]} spans In order and apart. None stands for the whole run.
-   * @param {Uint8Array} [isEndTaken]
+   * By row: its selected cost, or `DROPPED`.
+   * @param {Float64Array} costs By row. @param {Filter} filter @param {Float64Array} [room] For the result.
    */
-  weights(costs, isTagTaken, spans, isEndTaken) {
+  weights(costs, { isTagTaken, spans, isEndTaken }, room) {
     if (!spans.length && !isEndTaken && !isTagTaken.includes(0)) return costs;
     const { tags, ends, times, lengths, rowsOf } = this;
-    const weights = new Float64Array(costs.length).fill(DROPPED);
+    const weights = (room ?? new Float64Array(costs.length)).fill(DROPPED);
     const takesAll = !isEndTaken && !isTagTaken.includes(0);
     /** @type {(start: number, end: number, span?: Span) => void} */
     const take = (start, end, span) => {
@@ -91,8 +96,9 @@ export class Samples {
     return weights;
   }
 
-  /** @param {Float64Array} weights @returns {Sums} */
-  sums(weights) {
+  /** @param {Float64Array} costsOfRows @param {Filter} filter @returns {Sums} */
+  sums(costsOfRows, filter) {
+    const weights = this.weights(costsOfRows, filter, (this.#room ??= new Float64Array(costsOfRows.length)));
     const [count, { ends, calls: callsOfRows }] = [this.isKept.length, this];
     const [costs, isTakenFree] = [new Float64Array(count), new Uint8Array(count)];
     const calls = callsOfRows && new Float64Array(count);

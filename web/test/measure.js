@@ -54,7 +54,6 @@ async function roundOf(browser, path) {
 async function timesOf(browser, path) {
   const rounds = [];
   while (rounds.length < ROUNDS) rounds.push(await roundOf(browser, path));
-  if (process.env.BY_TAB) console.error(rounds.at(-1));
   const slowest = (action) =>
     Math.max(...Object.keys(rounds[0][action]).map((tab) => median(rounds.map((it) => it[action][tab]))));
   return Object.fromEntries(Object.keys(rounds[0]).map((action) => [action, slowest(action)]));

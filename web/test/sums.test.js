@@ -157,10 +157,8 @@ test("by time, a function has a box for each time that it ran", async () => {
     ["qsort", 8],
     ["a", 16],
   ]);
-  assert.deepEqual(children(profile, main.branches(9, [0, 27])), [
-    ["…", 11],
-    ["a", 16],
-  ]);
+  assert.deepEqual(children(profile, main.branches(9, [0, 27])), [["a", 19]]);
+  assert.deepEqual(children(profile, main.branches(99, [0, 27])), [["…", 27]]);
   assert.deepEqual(children(profile, main.branches(1, [2, 4])), [
     ["a", 3],
     ["qsort", 8],

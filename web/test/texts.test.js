@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { wordStart } from "../data/catalog.js";
 import { COUNT, changeText, costText, secondsText, shareText } from "../data/format.js";
 import { EVERYTHING, optionsText, parseOptions, parseTime, rowsText } from "../data/options.js";
 import { glob } from "../data/patterns.js";
@@ -61,4 +62,18 @@ test("wrong options are refused with their cause", () => {
 test("only * and ? are special in a pattern, and many stars take no time", () => {
   assert.ok(glob("caf?*[]")("café::operator[]") && glob("?")("😀") && glob("a*b")("a*cb"));
   assert.ok(!glob("a.c")("abc") && !glob("a?")("a") && !glob("*a".repeat(30) + "b")("a".repeat(200)));
+});
+
+test("the last word of a name is what follows its namespaces, whatever its brackets hold", () => {
+  for (const [name, word] of [
+    ["v8::(anonymous namespace)::Invoke<a::b>(c::d)", "Invoke<a::b>(c::d)"],
+    ["std::operator<", "operator<"],
+    ["Twig\\Lexer->tokenize", "tokenize"],
+    ["org.mill.Stone.grind", "grind"],
+    ["net/http.(*conn).serve", "http.(*conn).serve"],
+    ["/src/app.test.c", "app.test.c"],
+    ["(anonymous) (lib/tsc.js)", "(anonymous) (lib/tsc.js)"],
+  ]) {
+    assert.equal(name.slice(wordStart(name)), word);
+  }
 });

@@ -118,7 +118,7 @@ export class Boxes {
     const isGuess = id !== ROOT && now.hasShares;
     showTooltip(x, y, [
       id === ROOT ? "All" : id === LUMP ? "Calls that are too narrow to draw" : catalog.labels[id],
-      costAndShareText(unit, total, now.total, Number(isGuess)),
+      costAndShareText(unit, total, now.total, isGuess),
       showsChange &&
         id !== LUMP &&
         `${changeText(unit, total, old, isGuess)}, from ${costText(unit, old, isGuess)}`,

@@ -1,5 +1,6 @@
 // Drawing with the page's colours and type.
 
+import { wordStart } from "../data/catalog.js";
 import { obtain } from "../data/collections.js";
 
 /** @type {Map<string, string>} */
@@ -42,7 +43,7 @@ export function textWidth(text, font = FONT) {
 export function fitted(name, room) {
   const fits = (/** @type {string} */ text) => text.length < room / 2 && textWidth(text) <= room;
   if (fits(name)) return name;
-  const word = name.slice(/^[^(<]*(::|[./\\])(?=[^(<])/.exec(name)?.[0].length ?? 0);
+  const word = name.slice(wordStart(name));
   const [first, last] = [[...word.slice(0, room / 2)], [...name.slice(-room / 2)]];
   const keepsWord = fits(`…${word}`);
   let [head, tail, left] = ["", "", room - textWidth("…")];

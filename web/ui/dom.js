@@ -1,5 +1,7 @@
 // Making elements. Text is only ever set as text, so no name can become markup.
 
+import { wordStart } from "../data/catalog.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
@@ -76,15 +78,17 @@ export const switcher = (name, choices, current, choose) =>
 export const option = (value, text) => element("option", { value }, [text]);
 
 /**
- * A name that is shortened in the middle where it lacks room, since its end says most.
+ * A name that loses its front where it lacks room, and then the middle of its last word.
  * @type {(name: string) => HTMLElement}
  */
 export function shortened(name) {
-  const tail = [...name.slice(-40)].slice(-16).join("");
-  const head = name.slice(0, name.length - tail.length);
-  const pieces =
-    head.length > 4 ? [element("span", {}, [head]), element("b", {}, [tail])] : [element("span", {}, [name])];
-  return element("span", { class: "shortened" }, pieces);
+  const start = wordStart(name);
+  const tail = name.length - start > 20 ? [...name.slice(-20)].slice(-9).join("") : "";
+  return element("span", { class: "shortened" }, [
+    start > 0 && element("span", { dir: "rtl" }, [element("bdi", { dir: "ltr" }, [name.slice(0, start)])]),
+    element("span", {}, [name.slice(start, name.length - tail.length)]),
+    tail && element("b", {}, [tail]),
+  ]);
 }
 
 /** Whether a key is the browser's, as Alt+Left is. @param {KeyboardEvent} event */

@@ -1,11 +1,11 @@
 // The callers and callees of a function, and the sentence of `--why`.
 
-import { compareTexts, obtain } from "../data/collections.js";
+import { clamp, compareTexts, obtain } from "../data/collections.js";
 import { COST_IS_ESTIMATE, COUNT_IS_ESTIMATE, HAS_COST, THROUGH_REMOVED, noCall } from "../data/figures.js";
 import { callsText, counted } from "../data/format.js";
 import { changeTest, lastValue } from "../ui/changes.js";
 import { attributesOf, callColumns, costColumns, nameOf } from "../ui/columns.js";
-import { byId, element, fill } from "../ui/dom.js";
+import { byId, element, fill, styled } from "../ui/dom.js";
 import { Grid } from "../ui/grid.js";
 import { withLink } from "../ui/sentence.js";
 import { absenceOf, choose } from "../ui/view.js";
@@ -63,7 +63,8 @@ function show(view, answers) {
   const isOther = hasOtherFunction(subject);
   sides.forEach((rows, side) => {
     const noun = SIDES[side];
-    grids[side].rows.frame.hidden = !!absence;
+    // The longer list gets more of the room.
+    styled(grids[side].rows.frame, { "flex-grow": String(clamp(rows.length + 1, 5, 14)) }).hidden = !!absence;
     grids[side].show({
       rows,
       keyOf: (row) => row.id,

@@ -67,9 +67,7 @@ function show(view, offersTime, thread) {
   const root = thread?.chronicle.root ?? pathsOf(view);
   const path = thread ? undefined : pathsOf(view).follow(address.zoom);
   /** @type {Span} */
-  const window = path
-    ? [path.offset, path.offset + path.total]
-    : (thread?.chronicle.window(address.zoom) ?? [0, 0]);
+  const window = path ? [path.offset, path.end] : (thread?.chronicle.window(address.zoom) ?? [0, 0]);
   const zoom = path?.address() ?? (window[1] - window[0] < root.total ? address.zoom.slice(0, 1) : []);
   const remark = thread?.isOneOfMany
     ? `Only ${thread.name}, the costliest thread: click a track for another`
@@ -113,7 +111,7 @@ function laidOut(root, window, width) {
   const scale = width / (to - from);
   const boxes = [];
   for (let pending = [root], branch; (branch = pending.pop());) {
-    const [left, right] = [Math.max(from, branch.offset), Math.min(to, branch.offset + branch.total)];
+    const [left, right] = [Math.max(from, branch.offset), Math.min(to, branch.end)];
     if (left >= right) continue;
     const [x, y] = [(left - from) * scale, branch.depth * LINE_HEIGHT];
     boxes.push({ branch, x, y, width: Math.max(0.5, (right - left) * scale), height: LINE_HEIGHT });
@@ -125,9 +123,11 @@ function laidOut(root, window, width) {
 
 /** @type {(chronicle: Chronicle, window: Span, width: number) => HTMLElement[]} */
 function ticks(chronicle, [from, to], width) {
+  const unit =
+    10 ** Math.floor(Math.log10(Math.max(1, (chronicle.timeAt(to) - chronicle.timeAt(from)) / 100)));
   return Array.from({ length: Math.floor(width / TICK_SPACING) }, (_, tick) => {
     const time = chronicle.timeAt(from + ((to - from) * tick * TICK_SPACING) / width);
-    return styled(element("span", { class: "tick" }, [secondsText(time)]), {
+    return styled(element("span", { class: "tick" }, [secondsText(Math.round(time / unit) * unit)]), {
       left: `${tick * TICK_SPACING}px`,
     });
   });

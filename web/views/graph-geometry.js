@@ -6,7 +6,6 @@ import { clamp, greatest } from "../data/collections.js";
 /** @typedef {{x: number, y: number}} Point */
 
 const ARROWHEAD = 9;
-const HALF_A_LETTER = 3.65;
 
 /** @type {(caller: Area, bends: Area[], callee: Area, isAcross: boolean) => string} */
 export function curveOf(caller, bends, callee, isAcross) {
@@ -44,10 +43,10 @@ function downward(caller, bends, callee) {
 
 /**
  * A call to itself has no bend, and its label to the right.
- * @type {(caller: Area, bends: Area[], letters: number) => Point}
+ * @type {(caller: Area, bends: Area[], width: number) => Point}
  */
-export const labelSpotOf = (caller, bends, letters) =>
-  bends[0] ?? { x: caller.x + caller.width / 2 + 30 + HALF_A_LETTER * letters, y: caller.y };
+export const labelSpotOf = (caller, bends, width) =>
+  bends[0] ?? { x: caller.x + caller.width / 2 + 30 + width / 2, y: caller.y };
 
 /** @type {<A extends Area>(nodes: A[], from: A, key: string) => A | undefined} */
 export function nodeBeside(nodes, from, key) {

@@ -44,20 +44,19 @@ export function wholeGraph({ overview: { graph }, now, old, isNarrowed }) {
 }
 
 /**
- * From the costliest box at the top, always along the costliest arrow.
+ * The way up from the called box with most self cost, always along the costliest arrow from above.
  * @type {(scene: Scene) => SceneEdge[]}
  */
 export function costliestPath({ nodes, edges }) {
-  const path = [];
-  for (let at = greatest(nodes.keys(), (it) => nodes[it].total - nodes[it].y / 1e6); at !== undefined;) {
-    const { y } = nodes[at];
-    const next = greatest(
-      edges.filter((it) => it.caller === at && it.cost > 0 && nodes[it.callee].y > y),
+  const downward = edges.filter((it) => it.cost > 0 && nodes[it.caller].y < nodes[it.callee].y);
+  const into = (/** @type {number} */ node) =>
+    greatest(
+      downward.filter((it) => it.callee === node),
       (it) => it.cost,
     );
-    if (next) path.push(next);
-    at = next?.callee;
-  }
+  const end = greatest(downward, (it) => nodes[it.callee].own)?.callee;
+  const path = [];
+  for (let edge = into(end ?? -1); edge; edge = into(edge.caller)) path.push(edge);
   return path;
 }
 

@@ -21,6 +21,7 @@ import { costliestPath, neighbourhood, wholeGraph } from "./graph-scene.js";
 /** @import { Scene, SceneEdge, SceneNode } from "./graph-scene.js" */
 
 const LINE_HEIGHT = 15;
+const LETTER_WIDTH = 7.3;
 
 const content = /** @type {SVGGraphicsElement} */ (/** @type {unknown} */ (byId("graph-content")));
 const viewport = new Viewport(byId("graph-frame"), content);
@@ -50,19 +51,15 @@ export function showGraph(view) {
     (node) => node.total,
   );
   const path = isAcross ? [] : costliestPath(scene);
-  const start =
-    own ??
-    greatest(
-      path.map((edge) => nodes[edge.callee]),
-      (node) => node.own,
-    ) ??
-    nodes[0];
+  const start = own ?? nodes[path[0]?.callee] ?? greatest(nodes, (node) => node.own);
   const hottest = Math.max(1, ...nodes.map((node) => node.own));
 
   const isStrong = (/** @type {SceneEdge} */ edge) =>
     own ? !isAcross && [nodes[edge.caller], nodes[edge.callee]].includes(own) : path.includes(edge);
+  const arrows = edges.map((edge) => drawEdge(view, scene, edge, isStrong(edge)));
   fill(content, [
-    ...edges.map((edge) => drawEdge(view, scene, edge, isStrong(edge))),
+    ...arrows.map(({ curve }) => curve),
+    ...arrows.map(({ label }) => label),
     ...nodes.map((node) => drawNode(view, node, { isChosen: node === own, isStop: node === start, hottest })),
   ]);
   content.onkeydown = (event) => takeKey(view, scene, event);
@@ -152,7 +149,7 @@ function drawNode(view, node, { isChosen, isStop, hottest }) {
   return styled(made, { "--heat": `${100 * (own / hottest) ** 0.8}%` });
 }
 
-/** @type {(view: View, scene: Scene, edge: SceneEdge, isStrong: boolean) => SVGElement} */
+/** @type {(view: View, scene: Scene, edge: SceneEdge, isStrong: boolean) => Record<string, SVGElement>} */
 function drawEdge(view, { nodes, isAcross }, edge, isStrong) {
   const [{ now }, { cost, count, flags }] = [view, edge];
   const lines = [
@@ -167,15 +164,20 @@ function drawEdge(view, { nodes, isAcross }, edge, isStrong) {
     isStrong && "strong",
     !lines.length && view.isNarrowed && "dim",
   );
-  return shape("g", { class: marks }, [
-    shape("path", {
+  const thickness = 0.8 + 4 * (cost / Math.max(now.total, 1)) ** 0.7;
+  const [width, height] = [
+    LETTER_WIDTH * Math.max(0, ...lines.map(({ text }) => text.length)),
+    LINE_HEIGHT * lines.length,
+  ];
+  const spot = labelSpotOf(ends[0], edge.bends, width);
+  const backing = shape("rect", { x: spot.x - width / 2, y: spot.y - height / 2, width, height, rx: 4 });
+  return {
+    curve: shape("path", {
+      class: marks,
       d: curveOf(...ends, isAcross),
-      "stroke-width": 0.8 + 4 * (cost / Math.max(now.total, 1)) ** 0.7,
+      "stroke-width": thickness,
       "marker-end": "url(#arrow)",
     }),
-    ...drawLines(
-      lines,
-      labelSpotOf(ends[0], edge.bends, Math.max(0, ...lines.map(({ text }) => text.length))),
-    ),
-  ]);
+    label: shape("g", { class: "edge-label" }, [backing, ...drawLines(lines, spot)]),
+  };
 }

@@ -51,7 +51,7 @@ function laidOut(top, room, labels) {
       width: area.width - 2 * BORDER,
       height: area.height - LINE_HEIGHT - BORDER,
     };
-    const hasRoom = inside.width > 24 && inside.height > LINE_HEIGHT / 2;
+    const hasRoom = inside.width > 40 && inside.height > LINE_HEIGHT / 2;
     const chain = hasRoom && area.width > 120 ? chainFrom(tile.path) : [tile.path];
     boxes.push(...titled(chain, area, labels));
     if (!hasRoom) continue;

@@ -55,7 +55,7 @@ export function showPathBar(bar, { now, unit, matches }, { direction, offersTime
     matches && matchedCost([now, matches], () => sumOf(now.trees, (tree) => tree.costHolding(matches)));
   const notes = [
     matched !== undefined &&
-      `Matched: ${costAndShareText(unit, matched, now.total, Number(now.hasShares && matched > 0))}`,
+      `Matched: ${costAndShareText(unit, matched, now.total, now.hasShares && matched > 0)}`,
     remark,
     now.hasShares && "Paths are estimated: the profile has pairs of caller and callee, not stacks",
   ]

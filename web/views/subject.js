@@ -1,6 +1,6 @@
 // The function that the tabs are about, with its figures, and the buttons that focus on it or ignore it.
 
-import { COST_IS_ESTIMATE, OWN_IS_ESTIMATE } from "../data/figures.js";
+import { COST_IS_ESTIMATE, COUNT_IS_ESTIMATE, OWN_IS_ESTIMATE } from "../data/figures.js";
 import { COUNT, callsText, changeText, costAndShareText } from "../data/format.js";
 import { go } from "../ui/address.js";
 import { nameOf } from "../ui/columns.js";
@@ -64,15 +64,16 @@ export function showSubject(view) {
 
 /** @type {(view: View, id: number) => string[]} */
 function figuresOf({ unit, now, old }, id) {
-  /** @type {(column: "own" | "inclusive", flag: number) => string} */
-  const cost = (column, flag) => {
-    const change =
-      old && changeText(unit, now[column][id], old[column][id], (now.flags[id] | old.flags[id]) & flag);
-    const text = costAndShareText(unit, now[column][id], now.total, now.flags[id] & flag && COST_IS_ESTIMATE);
-    return change ? `${text} ${change}` : text;
+  /** @type {(column: "own" | "inclusive" | "calls", flag: number) => string} */
+  const change = (column, flag) => {
+    if (!old || now[column][id] === old[column][id] || (column === "calls" && !old.countsCalls)) return "";
+    const isEstimate = (now.flags[id] | old.flags[id]) & flag;
+    return `, ${changeText(column === "calls" ? COUNT : unit, now[column][id], old[column][id], isEstimate)}`;
   };
+  /** @type {(column: "own" | "inclusive", flag: number) => string} */
+  const cost = (column, flag) =>
+    costAndShareText(unit, now[column][id], now.total, now.flags[id] & flag) + change(column, flag);
   const calls = now.countsCalls && callsText(now.calls[id], now.flags[id]);
-  const change = old?.countsCalls ? ` ${changeText(COUNT, now.calls[id], old.calls[id])}` : "";
   const costs = [`self ${cost("own", OWN_IS_ESTIMATE)}`, `total ${cost("inclusive", COST_IS_ESTIMATE)}`];
-  return calls ? [...costs, `calls ${calls}${change}`] : costs;
+  return calls ? [...costs, `calls ${calls}${change("calls", COUNT_IS_ESTIMATE)}`] : costs;
 }

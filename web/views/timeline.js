@@ -6,7 +6,7 @@ import { briefText, costAndShareText, counted, secondsText, shareText } from "..
 import { EVERYTHING } from "../data/options.js";
 import { go, toggled } from "../ui/address.js";
 import { cleared, color, newCanvas, textWidth } from "../ui/canvas.js";
-import { lastValue } from "../ui/changes.js";
+import { changeTest, lastValue } from "../ui/changes.js";
 import { button, byId, closest, element, fieldById, fill, option, shortened, styled } from "../ui/dom.js";
 import { Rows } from "../ui/rows.js";
 import { followDrags, spanAfterKey } from "./timeline-drag.js";
@@ -27,8 +27,8 @@ const TRACKS_FOR_SCALE = 6;
 /** @type {View} */
 let shown;
 /** @type {Rows<number>} */
-const rows = new Rows(byId("tracks"), TRACK_HEIGHT, () => showTimeline(shown));
-const [phaseList, charts] = [fieldById("phases"), lastValue()];
+const rows = new Rows(byId("tracks"), TRACK_HEIGHT, () => redraw(shown));
+const [phaseList, charts, hasOtherContent] = [fieldById("phases"), lastValue(), changeTest()];
 
 byId("timeline").style.setProperty("--names", `${NAMES_WIDTH}px`);
 phaseList.addEventListener("change", () => {
@@ -49,7 +49,14 @@ function windowOf({ address, timeline: { axis } }) {
 
 /** @type {(view: View) => void} */
 export function showTimeline(view) {
-  const { profile, timeline, selection, refusal } = (shown = view);
+  const { timeline, selection, address } = (shown = view);
+  const look = [JSON.stringify(selection), address.window, color("page")];
+  if (hasOtherContent(timeline.totals, ...look)) redraw(view);
+}
+
+/** @type {(view: View) => void} */
+function redraw(view) {
+  const { profile, timeline, selection, refusal } = view;
   const [{ tags }, { axis, totals }] = [profile.runs[0], timeline];
   const tracks = [...totals.keys()]
     .filter((track) => totals[track] > 0)

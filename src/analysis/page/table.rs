@@ -65,14 +65,14 @@ pub(crate) struct PathRow {
 }
 
 impl Table {
-    /// One for each of `metrics`, of the sum of some parts.
+    /// Of the sum of some parts.
     pub(crate) fn of_slice(
         profile: &Profile,
         slice: &[usize],
-        metrics: &[Metric],
+        metric: &Metric,
         folding: FoldOptions,
         numbering: &Numbering,
-    ) -> Result<Vec<Self>, Overflow> {
+    ) -> Result<Self, Overflow> {
         let sum = |fold, detail| {
             let (grouping, samples) = (Grouping::Sum, Some(SampleDetail::NONE));
             let options = FoldOptions { fold, detail, grouping, samples, ..folding };
@@ -88,15 +88,10 @@ impl Table {
             // Views mark more figures in a selection.
             forms[0].parts[0].add_note(Topic::Selected, b"some parts");
         }
-        let [mut folded, mut unfolded] =
-            forms.each_ref().map(|it| View::new(&it.symbols, &it.parts[0], Vec::new(), false));
-        let table = |metric: &Metric| {
-            let metric = metric.for_part(folded.part.header());
-            folded.measure_only(metric.clone());
-            unfolded.measure_only(metric);
-            Self::new(&folded, &Paths::new(&unfolded, late, PATH_THRESHOLD), numbering)
-        };
-        Ok(metrics.iter().map(table).collect())
+        let [folded, unfolded] = forms.each_ref().map(|Profile { symbols, parts }| {
+            View::new(symbols, &parts[0], vec![metric.for_part(parts[0].header())], false)
+        });
+        Ok(Self::new(&folded, &Paths::new(&unfolded, late, PATH_THRESHOLD), numbering))
     }
 
     fn new(view: &View, paths: &Paths, numbering: &Numbering) -> Self {

@@ -27,6 +27,7 @@ const MODULES: &[(&str, &str)] = &web_files![
     "data/run.js",
     "data/profile.js",
     "data/paths.js",
+    "data/stretch.js",
     "data/chronicle.js",
     "data/activity.js",
     "data/listing.js",

@@ -1,5 +1,7 @@
 //! Filling a page with the runs: once with all code, and once with the user's.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::run::Run;
@@ -17,7 +19,7 @@ use crate::transform::FoldOptions;
 const ROOM_FOR_SLICES: usize = 4_000_000;
 
 /// So many are worked out at once.
-const SLICES_AT_ONCE: usize = 16;
+const TABLES_AT_ONCE: usize = 16;
 
 pub(super) struct Maker {
     pub page: WebPage,
@@ -131,8 +133,8 @@ impl Maker {
         nodes
     }
 
-    /// The first slice is the whole run, and gets all events. The others get the first event, and
-    /// then the rest, as far as there is room.
+    /// The first slice is the whole run, and gets all events. The others get the first event as far
+    /// as there is room, and the rest only if those are likely to fit too.
     fn add_tables(
         &mut self,
         place @ (run, _): (usize, Scope),
@@ -140,46 +142,46 @@ impl Maker {
         slices: &[Vec<usize>],
         numbering: &Numbering,
     ) -> Outcome {
-        let (metrics, folding) = (&self.metrics[run], self.folding);
-        let of_slices = |events: std::ops::Range<usize>| {
-            (1..slices.len()).map(move |it| (it, events.clone())).filter(|it| !it.1.is_empty())
-        };
-        let whole = std::iter::once((0, 0..metrics.len()));
-        let jobs: Vec<_> =
-            whole.chain(of_slices(0..1)).chain(of_slices(1..metrics.len())).collect();
-        let mut room = ROOM_FOR_SLICES;
-        for jobs in jobs.chunks(SLICES_AT_ONCE) {
-            let tables = jobs.par_iter().map(|(slice, events)| {
-                let metrics = &metrics[events.clone()];
-                let tables =
-                    Table::of_slice(profile, &slices[*slice], metrics, folding, numbering)?;
-                Ok(Vec::from_iter(tables.iter().map(PackedTable::new)))
-            });
-            for ((slice, events), tables) in jobs.iter().zip(tables.collect::<Outcome<Vec<_>>>()?) {
-                for (event, table) in events.clone().zip(tables) {
-                    let size = if *slice == 0 { 0 } else { table.size() };
-                    let Some(rest) = room.checked_sub(size) else {
-                        self.note_lack_of_room(event);
-                        return Ok(());
-                    };
+        let (metrics, folding, page) = (&self.metrics[run], self.folding, &mut self.page);
+        // Gives the room that is left, unless that has run out.
+        let mut add = |events: Range<usize>, chosen: Range<usize>, mut room: usize| -> Outcome<_> {
+            let jobs =
+                Vec::from_iter(events.flat_map(|it| chosen.clone().map(move |slice| (it, slice))));
+            for jobs in jobs.chunks(TABLES_AT_ONCE) {
+                let tables = jobs.par_iter().map(|&(event, slice)| {
+                    let (parts, metric) = (&slices[slice], &metrics[event]);
+                    Ok(PackedTable::new(&Table::of_slice(
+                        profile, parts, metric, folding, numbering,
+                    )?))
+                });
+                for (&(event, slice), table) in
+                    jobs.iter().zip(tables.collect::<Outcome<Vec<_>>>()?)
+                {
+                    let Some(rest) = room.checked_sub(table.size()) else { return Ok(None) };
+                    page.add_table(place, event, slice, table);
                     room = rest;
-                    self.page.add_table(place, event, *slice, table);
                 }
             }
-        }
-        Ok(())
-    }
-
-    fn note_lack_of_room(&mut self, event: usize) {
-        let what = if event == 0 { "" } else { " with every event" };
-        let note = format!(
-            "the page has all cost, but no room to show each thread and dump alone{what}; \
-             choose some with --thread, --part or --event"
-        );
-        let notes = &mut self.page.index.notes;
+            Ok(Some(room))
+        };
+        let (events, others) = (metrics.len(), 1..slices.len());
+        add(0..events, 0..1, usize::MAX)?;
+        let lack = match add(0..1, others.clone(), ROOM_FOR_SLICES)? {
+            None => "each thread and dump alone; choose some with --thread or --part",
+            Some(room)
+                if (ROOM_FOR_SLICES - room) * events <= ROOM_FOR_SLICES
+                    && add(1..events, others, room)?.is_some() =>
+            {
+                return Ok(());
+            }
+            Some(_) => "single threads and dumps with every event; choose one with --event",
+        };
+        let (note, notes) =
+            (format!("the page has all cost, but no room to show {lack}"), &mut page.index.notes);
         if !notes.contains(&note) {
             notes.push(note);
         }
+        Ok(())
     }
 
     fn add_overviews(

@@ -159,15 +159,28 @@ test("without stacks, the page has every function and call, and the very paths o
     pageOf("--full-names", ...input),
     async (page) => {
       const random = chance(3);
-      for (const fields of [{}, { scope: "mine" }, { thread: "2001" }]) {
+      for (const fields of [{}, { scope: "mine" }]) {
         const [functions, paths] = [
           await assertTable(page, input, fields),
           folded([...input, ...optionsOf(fields)]),
         ];
-        assert.ok(functions > (fields.thread ? 1000 : 10_000));
+        assert.ok(functions > 10_000);
         for (const name of ["hub", "step_3"]) await assertCalls(page, input, fields, name);
         for (const direction of ["down", "up"]) await assertTree(page, paths, fields, direction, random);
       }
+    },
+    WIDE,
+  );
+});
+
+test("without stacks, each of 200 threads has its own figures", () => {
+  const input = ["--fold", "stacks", NEW];
+  return withPage(
+    browser,
+    pageOf(...input),
+    async (page) => {
+      for (const thread of ["pool-1", "pool-199"])
+        assert.ok((await assertTable(page, input, { thread })) > 20);
     },
     WIDE,
   );

@@ -145,19 +145,44 @@ test("the pieces of a wait add up to it, however large it is", () => {
   assert.deepEqual([costWithin(1, 10, 0, 1), costWithin(1, 10, 1, 10), costWithin(10, 4, 1, 3)], [1, 0, 5]);
 });
 
-test("by time, a function has a box for each time that it ran", async () => {
-  const profile = await opened(TIMED);
+async function byTime(text) {
+  const profile = await opened(text);
   const [run] = profile.runs;
-  const track = run.tags.tracks.findIndex((it) => it.name === "t1");
+  const rows = run.samples.rowsOf[run.tags.tracks.findIndex((it) => it.name === "t1")];
   const { chains } = await run.stacks(run.samples, "all");
-  const chronicle = new Chronicle(run.samples, run.samples.rowsOf[track], await run.costs(0), chains);
+  return { profile, chronicle: new Chronicle(run.samples, rows, await run.costs(0), chains) };
+}
+
+test("by time, a box is drawn over a short interruption, without its cost", async () => {
+  const steps = [
+    [40, "main;a"],
+    [2, "gc"],
+    [1, "main;b"],
+    [2, "gc"],
+    [30, "main;a"],
+  ];
+  const { profile, chronicle } = await byTime(script(steps.map((step, time) => [1, time, ...step])));
+  const [main, ...others] = chronicle.root.branches(8, [0, 75]);
+  assert.deepEqual([main.offset, main.end, main.total, others], [0, 75, 71, []]);
+  assert.deepEqual(children(profile, main.branches(8, [0, 75])), [["a", 70]]);
+  assert.deepEqual(
+    chronicle.root.branches(0.1, [0, 75]).map((it) => it.total),
+    [40, 2, 1, 2, 30],
+  );
+});
+
+test("by time, a function has a box for each time that it ran", async () => {
+  const { profile, chronicle } = await byTime(TIMED);
   const [main] = chronicle.root.branches(1, [0, 27]);
   assert.deepEqual(children(profile, main.branches(1, [0, 27])), [
     ["a", 3],
     ["qsort", 8],
     ["a", 16],
   ]);
-  assert.deepEqual(children(profile, main.branches(9, [0, 27])), [["a", 19]]);
+  assert.deepEqual(children(profile, main.branches(9, [0, 27])), [
+    ["…", 11],
+    ["a", 16],
+  ]);
   assert.deepEqual(children(profile, main.branches(99, [0, 27])), [["…", 27]]);
   assert.deepEqual(children(profile, main.branches(1, [2, 4])), [
     ["a", 3],
@@ -235,6 +260,6 @@ test("past two million samples, those that are close in time are joined, and sum
   );
   const [{ samples: rows }] = profile.runs;
   assert.deepEqual([rows.tick, rows.isCoarse, rows.ends.length], [10_000, true, 1_260_000]);
-  assert.equal((await figuresOf(profile)).total, 2 * count);
-  assert.deepEqual(costs(profile, await figuresOf(profile, { time: ["1s..1.03s"] })).b, [10_000, 10_000]);
+  assert.equal((await figuresOf(profile)).total, 2000 * count);
+  assert.deepEqual(costs(profile, await figuresOf(profile, { time: ["1s..1.03s"] })).b, [1e7, 1e7]);
 });

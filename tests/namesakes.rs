@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{Report, Shell};
+use crate::support::{Report, Shell, assert_has};
 
 /// A V8 profile with one sample of 10 µs in a function `run` at each line and column.
 fn profile(starts: &[(u32, u32)]) -> String {
@@ -67,6 +67,27 @@ fn a_function_that_moved_between_two_versions_stays_one() {
     assert_sum(&shell, ["a", "b"], &[("run", 20)]);
     shell.ok("any2callgrind a > stored");
     assert_sum(&shell, ["stored", "b"], &[("run", 20)]);
+}
+
+#[test]
+fn diff_finds_a_function_although_only_one_side_caught_its_namesake() {
+    let shell = Shell::with("a", profile(&[(5, 1), (40, 1)])).and("b", profile(&[(40, 1)]));
+    for (files, status) in [("a b", "gone"), ("b a", "new")] {
+        let table = shell.ok(&format!("callgrind-diff {files}")).out;
+        assert_has(&table, &format!("{status}  run:5\n"));
+        assert_has(&table, "1 function unchanged");
+    }
+}
+
+#[test]
+fn diff_takes_no_namesakes_for_moved_above_a_line_that_has_not() {
+    let file = |line| format!("events: X\nfl=a.js\nfn=f:{line}\n1 5\nfn=g:50\n1 1\n");
+    let unchanged = |old, new| {
+        let table = Shell::with("a", file(old)).and("b", file(new)).ok("callgrind-diff a b").out;
+        table.lines().last().unwrap().to_owned()
+    };
+    assert_eq!(unchanged(9, 20), "1 function unchanged");
+    assert_eq!(unchanged(59, 70), "2 functions unchanged");
 }
 
 /// Two runs that use different parts of Python's library, and their sum as pstats has it.

@@ -1,5 +1,7 @@
 //! Finding each function of one profile in another.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +18,8 @@ pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>
     let mut unpaired: [Vec<usize>; 2] = [old, new].map(|view| view.graph.nodes().collect());
     let mut pairs = Vec::new();
     // `f:12` may have moved to where `f:20` was, so where all are still there, their order decides.
-    pair_moved([old, new], &mut unpaired, &mut pairs);
+    let unmoved = unmoved_lines(&namesakes([old, new], unpaired.clone()));
+    pair_moved([old, new], &unmoved, &mut unpaired, &mut pairs);
     for (object_components, file_components) in ROUNDS {
         let mut candidates: FxHashMap<_, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, view) in [old, new].into_iter().enumerate() {
@@ -36,32 +39,55 @@ pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>
             }
         }
     }
-    pair_moved([old, new], &mut unpaired, &mut pairs);
+    pair_by_line([old, new], &mut unpaired, &mut pairs);
+    pair_moved([old, new], &unmoved, &mut unpaired, &mut pairs);
     pairs.extend(unpaired[0].iter().map(|&node| (Some(node), None)));
     pairs.extend(unpaired[1].iter().map(|&node| (None, Some(node))));
     pairs.sort_unstable();
     pairs
 }
 
-/// Pairs the functions that are told apart by their lines, in each file that has as many of one
-/// name on both sides.
-fn pair_moved(
-    views: [&View; 2],
-    unpaired: &mut [Vec<usize>; 2],
-    pairs: &mut Vec<(Option<usize>, Option<usize>)>,
-) {
-    let mut namesakes: FxHashMap<_, [Vec<_>; 2]> = FxHashMap::default();
-    for (side, view) in views.into_iter().enumerate() {
-        for node in unpaired[side].drain(..) {
+/// By a name without its place and by the base name of its file: on each side, more of the path, the
+/// place and the node of each function of that name.
+type Namesakes<'a> = FxHashMap<(&'a [u8], &'a [u8]), [Vec<(&'a [u8], Vec<u32>, usize)>; 2]>;
+
+fn namesakes<'a>(views: [&View<'a>; 2], nodes: [Vec<usize>; 2]) -> Namesakes<'a> {
+    let mut namesakes = Namesakes::default();
+    for (side, (view, nodes)) in views.into_iter().zip(nodes).enumerate() {
+        for node in nodes {
             let (name, place) = without_place(view.name(node));
             let file = view.symbols.file_of(view.graph.function(node));
             let key = (name, path_tail(file, 1));
             namesakes.entry(key).or_default()[side].push((path_tail(file, 2), place, node));
         }
     }
-    for [mut in_old, mut in_new] in namesakes.into_values() {
-        let has_places = in_old.iter().chain(&in_new).any(|(_, place, _)| !place.is_empty());
-        if has_places && in_old.len() == in_new.len() {
+    namesakes
+}
+
+/// By file: the last line that has not moved, as a name shows whose functions are all where they were.
+fn unmoved_lines<'a>(namesakes: &Namesakes<'a>) -> FxHashMap<&'a [u8], u32> {
+    let mut lines = FxHashMap::default();
+    for (&(_, file), sides) in namesakes {
+        let [old, new] = sides.each_ref().map(|it| BTreeSet::from_iter(it.iter().map(|it| &it.1)));
+        if let Some(&line) = old.last().and_then(|place| place.first()).filter(|_| old == new) {
+            lines.entry(file).and_modify(|last: &mut u32| *last = line.max(*last)).or_insert(line);
+        }
+    }
+    lines
+}
+
+/// Pairs the functions that are told apart by their lines, in each file that has as many of one
+/// name on both sides. Above a line that has not moved, that is chance: samples or a selection have
+/// caught different ones.
+fn pair_moved(
+    views: [&View; 2],
+    unmoved: &FxHashMap<&[u8], u32>,
+    unpaired: &mut [Vec<usize>; 2],
+    pairs: &mut Vec<(Option<usize>, Option<usize>)>,
+) {
+    for ((_, file), [mut in_old, mut in_new]) in namesakes(views, std::mem::take(unpaired)) {
+        let last = in_old.iter().chain(&in_new).filter_map(|(_, place, _)| place.first()).max();
+        if last.is_some() && last >= unmoved.get(file) && in_old.len() == in_new.len() {
             in_old.sort();
             in_new.sort();
             pairs.extend(in_old.iter().zip(in_new).map(|(old, new)| (Some(old.2), Some(new.2))));
@@ -70,6 +96,36 @@ fn pair_moved(
             unpaired[1].extend(in_new.iter().map(|it| it.2));
         }
     }
+}
+
+/// Pairs `f` at line 12 with `f:12`. A name has its line only in a profile that caught a namesake.
+fn pair_by_line(
+    views: [&View; 2],
+    unpaired: &mut [Vec<usize>; 2],
+    pairs: &mut Vec<(Option<usize>, Option<usize>)>,
+) {
+    for mut sides in namesakes(views, std::mem::take(unpaired)).into_values() {
+        for (side, other) in [(0, 1), (1, 0)] {
+            let [(_, place, node)] = &sides[side][..] else { continue };
+            let line = first_line(views[side], *node).filter(|_| place.is_empty());
+            let is_there =
+                |(_, place, _): &(_, Vec<u32>, _)| line.is_some_and(|it| place[..] == [it]);
+            if let Some(found) = sides[other].iter().position(is_there) {
+                let mut pair = [Some(sides[side].remove(0).2), Some(sides[other].remove(found).2)];
+                pair.rotate_left(side);
+                pairs.push(pair.into());
+            }
+        }
+        for (unpaired, side) in unpaired.iter_mut().zip(sides) {
+            unpaired.extend(side.iter().map(|it| it.2));
+        }
+    }
+}
+
+fn first_line(view: &View, node: usize) -> Option<u32> {
+    let body = view.graph.body(node)?;
+    let of_calls = body.calls().map(|(call, _)| call.site.line);
+    body.costs().map(|(at, _)| at.line).chain(of_calls).filter(|&line| line > 0).min()
 }
 
 /// The name of `f:12` or `f:12:5`, and its line and column.

@@ -77,7 +77,8 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
-["below-timeline", "between-panes"].map(byId).forEach(makeSplitter);
+makeSplitter(byId("below-timeline"), "height");
+makeSplitter(byId("between-panes"), "width");
 onAddressChange(update);
 onThemeChange(update);
 update().then(() => setTimeout(async () => (await opening).prepare(), PAUSE));

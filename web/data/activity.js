@@ -10,6 +10,7 @@ import { EVERYTHING, parseRows, parseTime, rowsText, timeText } from "./options.
 /**
  * @typedef {object} Axis
  * @property {"time" | "part"} option What selects a span of it.
+ * @property {number} start Where its first cost is.
  * @property {number} length In nanoseconds or in dumps.
  * @property {number} step Spans start and end at multiples of it.
  * @property {(selection: Selection) => Span[]} spansOf
@@ -73,6 +74,13 @@ function timeAxis(samples, tick, weights) {
   const interval = clamp(usualInterval(samples), tick, Math.max(tick, duration / 100));
   return {
     option: "time",
+    start:
+      Math.floor(
+        rowsOf.reduce(
+          (first, [start, end]) => (start < end ? Math.min(first, times[start]) : first),
+          duration,
+        ) / tick,
+      ) * tick,
     length: Math.ceil((duration + interval - tick) / tick) * tick,
     step: tick,
     spansOf: ({ time }) => time.map(parseTime),
@@ -98,6 +106,7 @@ function dumpAxis(tags, dumps, costs) {
   const byTrack = grouped(parts, (part) => part.track);
   return {
     option: "part",
+    start: 0,
     length: dumps.length,
     step: 1,
     spansOf: ({ part }) => part.flatMap(parseRows).map(([first, last]) => [dumpOf(first), dumpOf(last) + 1]),

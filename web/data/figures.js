@@ -9,6 +9,9 @@ export const OWN_IS_ESTIMATE = 4;
 export const LACKS_CALLS = 8;
 export const HAS_COST = 16;
 export const THROUGH_REMOVED = 32;
+/** The calls to a function cost more than it has spent, or less. */
+export const GETS_MORE = 64;
+export const GETS_LESS = 128;
 
 /**
  * The sums for one scope, event and selection. Functions and files are known by their numbers.

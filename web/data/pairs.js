@@ -1,7 +1,15 @@
 // The figures of a run without stacks. They stand in tables, and those of several parts are added up.
 
 import { bisect, greatest, obtain } from "./collections.js";
-import { COST_IS_ESTIMATE, addCall, noCall, noFigures, shapeIndexes } from "./figures.js";
+import {
+  COST_IS_ESTIMATE,
+  GETS_LESS,
+  GETS_MORE,
+  addCall,
+  noCall,
+  noFigures,
+  shapeIndexes,
+} from "./figures.js";
 import { Forest } from "./forest.js";
 import { Chains, Weighed } from "./weighed.js";
 
@@ -69,6 +77,8 @@ export class PairFigures {
         inclusive[id] += table.inclusive[at];
         calls[id] += table.calls[at];
         flags[id] |= table.flags[at];
+        // The same cost may then be in its total in two dumps.
+        if (flags[id] & GETS_MORE && flags[id] & GETS_LESS) flags[id] |= COST_IS_ESTIMATE;
       });
     }
     this.#tables = tables;

@@ -28,6 +28,12 @@ export function glob(pattern) {
   };
 }
 
+/**
+ * The narrowest pattern for a text. Patterns cannot quote a star.
+ * @type {(text: string) => string}
+ */
+export const literal = (text) => text.replaceAll("*", "?");
+
 export class Matcher {
   #catalog;
   #spellings;
@@ -75,11 +81,8 @@ export class Matcher {
     const label = this.#catalog.labels[id];
     const longest = [...strict].sort((a, b) => b.length - a.length);
     let best = { pattern: "", count: Infinity };
-    for (const pattern of new Set([
-      label,
-      ...longest.filter((it) => label.startsWith(it)).slice(0, 1),
-      ...full,
-    ])) {
+    const spellings = [label, ...longest.filter((it) => label.startsWith(it)).slice(0, 1), ...full];
+    for (const pattern of new Set([...spellings, ...spellings.map(literal)])) {
       const found = this.select(pattern);
       if (found.includes(id) && found.length < best.count) best = { pattern, count: found.length };
       if (best.count === 1) break;

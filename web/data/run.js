@@ -117,9 +117,8 @@ export class Run {
     });
     if (isLacking.includes(1)) {
       const rows = rowsText(this.tags.all.filter((_, part) => isLacking[part]).map((tag) => tag.row ?? 0));
-      throw new Refusal(
-        `The page had no room to show these parts alone in this event. callgrind2html --part ${rows} makes a page of them.`,
-      );
+      const cure = event > 0 ? "this event as the only one of --event" : `--part ${rows}`;
+      throw new Refusal(`The page had no room to show these parts alone. Make one with ${cure}.`);
     }
     const tables = names.map((name) =>
       this.#store.get(name, (block) => new Table(block, this.#functionCount)),

@@ -3,7 +3,7 @@
 import { grouped } from "./collections.js";
 import { Refusal } from "./figures.js";
 import { parseLabel, parseRows, rowsText } from "./options.js";
-import { glob } from "./patterns.js";
+import { glob, literal } from "./patterns.js";
 
 /** @import { Block } from "./blocks.js" */
 /** @import { Selection } from "./options.js" */
@@ -68,6 +68,7 @@ export class Tags {
     const { name, option, id } = this.tracks[index];
     if (option === "part")
       return rowsText(this.all.filter((it) => it.track === index).map((it) => it.row ?? 0));
-    return prefersName || this.tracks.filter(threadTest(name)).length === 1 ? name : (id ?? name);
+    const pattern = literal(name);
+    return prefersName || this.tracks.filter(threadTest(pattern)).length === 1 ? pattern : (id ?? pattern);
   }
 }

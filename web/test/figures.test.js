@@ -120,7 +120,7 @@ test("with stacks, every view has the figures of the other commands under any se
           .filter((it) => it.stack.some((name) => name.includes("step_1")))
           .reduce((sum, it) => sum + it.cost, 0);
         await visit(page, { search: "step_1" }, true);
-        assert.match(await text(page, "#flame-bar .note"), new RegExp(`^Matched: ${separated(matched)} `));
+        assert.match(await text(page, "#flame-bar .found"), new RegExp(`^Matched: ${separated(matched)} `));
       }
       await assertCalls(page, [NEW], {}, "hub");
       await assertCalls(page, [NEW], {}, "ping");

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { activityOf } from "../data/activity.js";
 import { Store } from "../data/blocks.js";
 import { Chronicle } from "../data/chronicle.js";
+import { COST_IS_ESTIMATE } from "../data/figures.js";
 import { INLINED, sheetsOf } from "../data/lines.js";
 import { functionsOf, inGroups, sorted } from "../data/listing.js";
 import { EVERYTHING } from "../data/options.js";
@@ -243,6 +244,18 @@ test("the lines of stacks count a recursive call once", async () => {
     [3, 0, [6]],
     [5, 4, []],
   ]);
+});
+
+test("a total is marked if two dumps may both hold some of it", async () => {
+  const dump = (number, called, spent) =>
+    `pid: 1\npart: ${number}\ndesc: Trigger: t\nevents: X\nfn=main\n1 50\ncfn=wait\ncalls=1 1\n1 ${called}\nfn=wait\n1 ${spent}\n`;
+  const profile = await opened(dump(1, 10, 4) + dump(2, 3, 9) + dump(3, 5, 5));
+  const id = profile.catalog.find("wait");
+  const totalIn = (part) =>
+    figuresOf(profile, { part }).then((it) => [it.inclusive[id], it.flags[id] & COST_IS_ESTIMATE]);
+  assert.deepEqual(await totalIn(["1-2"]), [19, COST_IS_ESTIMATE]);
+  assert.deepEqual(await totalIn(["1,3"]), [15, 0]);
+  assert.deepEqual(await totalIn([]), [18, 0]);
 });
 
 test("costs of more than 32 bits come whole", async () => {

@@ -411,3 +411,45 @@ test("a page without cost, or with a wrong address, says so", async () => {
     assert.match(await text(page, "#failure"), /^--time soon: expected FROM\.\.TO/);
   });
 });
+
+test("the lists of phases and labels can be stepped through, and a value is not taken for a pattern", async () => {
+  await withPage(browser, depot, async (page) => {
+    await page.focus("#phases");
+    const chosen = [];
+    for (const key of ["ArrowDown", "ArrowDown", "ArrowUp", "ArrowUp"])
+      chosen.push(await press(page, key).then(() => options(page)));
+    assert.deepEqual([new Set(chosen).size, chosen[2], chosen[3]], [3, chosen[0], ""]);
+  });
+  const starred = ["a*", "a*", "abc"].map(
+    (name, at) => `${name} 1/${name.length} 1.00${at}000: 1 cycles:\n\t1 f (/opt/app)\n\n`,
+  );
+  await withPage(browser, pageOf(written("starred", starred.join(""))), async (page) => {
+    await click(page, "#tracks [data-row='1'] .name");
+    assert.equal(await text(page, "#total"), "2 cycles: 66.7% of 3");
+  });
+});
+
+test("a link takes the focus along, and the panes keep their size within the window", () =>
+  withPage(browser, shop, async (page) => {
+    await visit(page, { function: "check_row", tab: "calls" });
+    await page.focus("#answer .link");
+    await press(page, "Enter");
+    assert.match(await page.evaluate(() => document.activeElement.className), /marked/);
+
+    const widthOf = (selector) => page.$eval(selector, (it) => it.offsetWidth);
+    await drag(page, "#between-panes", 0.5, 150);
+    const width = await widthOf("#left");
+    await page.reload();
+    await settled(page);
+    assert.deepEqual([width, await widthOf("#left")], [986, 986]);
+    await page.setViewport({ width: 1024, height: 768 });
+    assert.equal(await inSight(page, "#tab-source", "body"), "Source");
+  }));
+
+test("a click on what a search has matched goes there", () =>
+  withPage(browser, large, async (page) => {
+    await visit(page, { search: "bottom" });
+    await click(page, "#flame-bar .found");
+    assert.equal((await texts(page, "#flame-bar .crumbs button")).at(-1), "bottom");
+    assert.ok((await page.$eval("#flames", (it) => it.scrollTop)) > 1000);
+  }));

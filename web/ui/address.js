@@ -27,6 +27,9 @@ const DEFAULTS = {
   line: "",
   /** The part of the timeline that is shown, as `from..to`. */
   window: "",
+  /** Of the table and of the timeline, in pixels. */
+  width: "",
+  height: "",
 };
 
 /** @typedef {typeof DEFAULTS} Address */
@@ -56,14 +59,22 @@ function hashWith(change) {
  */
 export const amend = (change) => history.replaceState(null, "", hashWith(change));
 
+/** The kind of the latest change, and the address that it left. */
+let latest = { kind: "", hash: "" };
+
 /**
- * Shows something else. Changes that continue each other, such as the letters of a search, are one step.
- * @type {(change: Partial<Address>, continuesStep?: boolean) => void}
+ * Shows something else. Changes of one kind in a row, such as the letters of a search, are one step.
+ * @type {(change: Partial<Address>, kind?: string) => void}
  */
-export function go(change, continuesStep = false) {
-  const hash = hashWith(change);
-  if (hash === hashWith({})) return;
-  history[continuesStep ? "replaceState" : "pushState"](null, "", hash);
+export function go(change, kind = "") {
+  const [hash, before] = [hashWith(change), hashWith({})];
+  if (hash === before) return;
+  history[kind && kind === latest.kind && before === latest.hash ? "replaceState" : "pushState"](
+    null,
+    "",
+    hash,
+  );
+  latest = { kind, hash };
   dispatchEvent(new Event("addresschange"));
 }
 

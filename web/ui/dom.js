@@ -103,8 +103,12 @@ export function keepingFocus(redraw) {
   const [key, home] = [focused?.getAttribute("data-key"), focused?.closest("[data-home]")];
   redraw();
   if (!key || !home || focused?.isConnected) return;
-  const stops = /** @type {HTMLElement[]} */ ([...home.querySelectorAll("[data-key], input")]);
-  (stops.find((it) => it.getAttribute("data-key") === key) ?? stops[0])?.focus({ preventScroll: true });
+  const stops = /** @type {HTMLElement[]} */ ([...home.querySelectorAll("[data-key]")]);
+  const next =
+    stops.find((it) => it.getAttribute("data-key") === key) ??
+    stops[0] ??
+    Object.assign(home, { tabIndex: -1 });
+  next.focus({ preventScroll: true });
 }
 
 /** @type {(watched: Element, redraw: () => void) => void} */

@@ -1,6 +1,5 @@
 // A table with a name and some figures in each row. Where room is short, figures go before the name shrinks.
 
-import { sumOf } from "../data/collections.js";
 import { FONT_OF_TABLES, textWidth } from "./canvas.js";
 import { button, classes, element, fill, styled } from "./dom.js";
 import { Rows } from "./rows.js";
@@ -28,6 +27,8 @@ import { Rows } from "./rows.js";
  * @property {(row: R) => Attributes} [attributes]
  * @property {string} empty What to say if there are no rows.
  * @property {boolean} [figuresFirst]
+ * @property {number} [leastForNames] In pixels, as is the next.
+ * @property {number} [widestName] Set if names are not shortened, and the table scrolls sideways instead.
  * @property {{order: string, isAscending: boolean, by: (order: string) => void}} [sorting]
  */
 
@@ -55,11 +56,17 @@ export class Grid {
   show(listing) {
     const { rows, name, attributes, figuresFirst } = (this.#listing = listing);
     const { frame, head } = this.rows;
-    const columns = listing.columns.map((column) => ({ ...column, width: widthOf(column) }));
-    const room = () => frame.clientWidth - sumOf(columns, (column) => column.width);
-    for (const column of columns.filter((it) => it.spare).sort((a, b) => Number(b.spare) - Number(a.spare))) {
-      if (room() < LEAST_FOR_NAMES) columns.splice(columns.indexOf(column), 1);
+    const all = listing.columns.map((column) => ({ ...column, width: widthOf(column) }));
+    const least = Math.min(listing.leastForNames ?? LEAST_FOR_NAMES, frame.clientWidth * 0.48);
+    const kept = new Set();
+    let room = frame.clientWidth;
+    for (const column of [...all].sort((a, b) => (a.spare ?? 0) - (b.spare ?? 0))) {
+      if (column.spare && room - column.width < least) continue;
+      kept.add(column);
+      room -= column.width;
     }
+    const columns = all.filter((column) => kept.has(column));
+    frame.style.setProperty("--least-width", `${frame.clientWidth - room + (listing.widestName ?? 0)}px`);
     /** @type {<T>(ofName: T, ofFigures: T[]) => T[]} */
     const inOrder = (ofName, ofFigures) => (figuresFirst ? [...ofFigures, ofName] : [ofName, ...ofFigures]);
     frame.style.setProperty(
@@ -80,13 +87,12 @@ export class Grid {
     );
     fill(this.#empty, [listing.empty]).hidden = rows.length > 0;
 
-    const forNames = room();
     /** @type {(row: R) => HTMLElement} */
     const draw = (row) => {
       const first = element(
         "div",
         { role: "gridcell", class: "name", "data-column": "name" },
-        name(row, forNames),
+        name(row, room),
       );
       return element(
         "div",

@@ -94,7 +94,9 @@ function show(view, offersTime, thread) {
     remark: (branch) =>
       thread ? (branch.address()[0] ?? "") : branch.id === LUMP ? "The tree lists each" : "",
   });
-  if (hasOtherFunction(chosen)) reveal(boxes.filter((box) => box.branch.id === chosen));
+  const isZoomedOn = path && zoom.length > 0 && path.id === chosen;
+  if (hasOtherFunction(chosen, isZoomedOn && path))
+    reveal(boxes.filter(({ branch }) => (isZoomedOn ? branch === path : branch.id === chosen)));
 }
 
 /** Scrolls to the widest of some boxes, unless any is in sight. @param {Box[]} boxes */
@@ -125,10 +127,15 @@ function laidOut(root, window, width) {
 function ticks(chronicle, [from, to], width) {
   const unit =
     10 ** Math.floor(Math.log10(Math.max(1, (chronicle.timeAt(to) - chronicle.timeAt(from)) / 100)));
-  return Array.from({ length: Math.floor(width / TICK_SPACING) }, (_, tick) => {
-    const time = chronicle.timeAt(from + ((to - from) * tick * TICK_SPACING) / width);
-    return styled(element("span", { class: "tick" }, [secondsText(Math.round(time / unit) * unit)]), {
-      left: `${tick * TICK_SPACING}px`,
-    });
-  });
+  const times = Array.from({ length: Math.floor(width / TICK_SPACING) }, (_, tick) =>
+    secondsText(
+      Math.round(chronicle.timeAt(from + ((to - from) * tick * TICK_SPACING) / width) / unit) * unit,
+    ),
+  );
+  // One sample may be wider than several ticks.
+  return times.flatMap((time, tick) =>
+    time === times[tick - 1]
+      ? []
+      : [styled(element("span", { class: "tick" }, [time]), { left: `${tick * TICK_SPACING}px` })],
+  );
 }

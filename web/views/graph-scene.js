@@ -7,7 +7,7 @@ import { neighboursOf } from "./calls.js";
 /** @import { GraphEdge, GraphNode } from "../data/profile.js" */
 /** @import { View } from "../ui/view.js" */
 /**
- * @typedef {GraphNode & {old?: number}} SceneNode
+ * @typedef {GraphNode & {old?: number, oldOwn?: number}} SceneNode
  * @typedef {GraphEdge & {old?: number}} SceneEdge
  * @typedef {{nodes: SceneNode[], edges: SceneEdge[], note: string | null, isAcross: boolean}} Scene
  */
@@ -28,6 +28,7 @@ export function wholeGraph({ overview: { graph }, now, old, isNarrowed }) {
     ...node,
     ...(isNarrowed && { own: sumOf(node.members, (id) => now.own[id]), ...selected?.shapes[at] }),
     old: before?.shapes[at].total,
+    oldOwn: old && sumOf(node.members, (id) => old.own[id]),
   }));
   const edges = graph.edges.map((edge) => {
     const link = linkOf(selected?.links, edge);
@@ -44,7 +45,7 @@ export function wholeGraph({ overview: { graph }, now, old, isNarrowed }) {
 }
 
 /**
- * The way up from the called box with most self cost, always along the costliest arrow from above.
+ * The way up from the called box with most self cost, or with most change of that, always along the costliest arrow from above.
  * @type {(scene: Scene) => SceneEdge[]}
  */
 export function costliestPath({ nodes, edges }) {
@@ -54,7 +55,9 @@ export function costliestPath({ nodes, edges }) {
       downward.filter((it) => it.callee === node),
       (it) => it.cost,
     );
-  const end = greatest(downward, (it) => nodes[it.callee].own)?.callee;
+  const end = greatest(downward, (it) =>
+    Math.abs(nodes[it.callee].own - (nodes[it.callee].oldOwn ?? 0)),
+  )?.callee;
   const path = [];
   for (let edge = into(end ?? -1); edge; edge = into(edge.caller)) path.push(edge);
   return path;

@@ -146,7 +146,12 @@ function drawNode(view, node, { isChosen, isStop, hottest }) {
     ],
   );
   made.addEventListener("click", () => choose(view, members[0]));
-  return styled(made, { "--heat": `${100 * (own / hottest) ** 0.8}%` });
+  // As in the flame graph, colour is for growth wherever there is a base.
+  const { old } = node;
+  const heat =
+    old === undefined ? (own / hottest) ** 0.8 : Math.sqrt(Math.abs(total - old) / Math.max(total, old, 1));
+  const tone = old === undefined ? "hot" : total > old ? "worse" : "better";
+  return styled(made, { "--heat": `${100 * heat}%`, "--tone": `var(--${tone})` });
 }
 
 /** @type {(view: View, scene: Scene, edge: SceneEdge, isStrong: boolean) => Record<string, SVGElement>} */

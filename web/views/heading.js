@@ -1,7 +1,7 @@
 // What stands above and below the panes: the title, the total, search, event, scope, causes and notes.
 
 import { changeText, costText, fixed, shareText } from "../data/format.js";
-import { currentAddress, go } from "../ui/address.js";
+import { go } from "../ui/address.js";
 import { button, byId, element, fieldById, fill, option, switcher } from "../ui/dom.js";
 import { openSentence } from "../ui/sentence.js";
 
@@ -9,13 +9,7 @@ import { openSentence } from "../ui/sentence.js";
 
 const [search, events] = [fieldById("search"), fieldById("event")];
 
-/** The address as the latest letter has left it. While that stands, the next letter continues its step. */
-let hashOfSearch = "";
-
-search.addEventListener("input", () => {
-  go({ search: search.value }, hashOfSearch === location.hash && !!search.value && !!currentAddress().search);
-  hashOfSearch = location.hash;
-});
+search.addEventListener("input", () => go({ search: search.value }, search.value && "search"));
 events.addEventListener("change", () => go({ event: events.value }));
 
 /** @type {(view: View) => void} */

@@ -1,8 +1,9 @@
 // What the flame graph, the tree and the map share: their direction, the way back, and what a search finds.
 
-import { sumOf } from "../data/collections.js";
+import { greatest, sumOf } from "../data/collections.js";
 import { costAndShareText } from "../data/format.js";
 import { rootOf } from "../data/paths.js";
+import { costliestStack } from "../data/weighed.js";
 import { go } from "../ui/address.js";
 import { lastValue } from "../ui/changes.js";
 import { button, element, fill, shortened, switcher } from "../ui/dom.js";
@@ -45,7 +46,8 @@ function crumbs(labels) {
  * @param {HTMLElement} bar @param {View} view
  * @param {{direction: string, offersTime?: boolean, zoom?: string[], remark?: string}} options
  */
-export function showPathBar(bar, { now, unit, matches }, { direction, offersTime, zoom = [], remark }) {
+export function showPathBar(bar, view, { direction, offersTime, zoom = [], remark }) {
+  const { now, unit, matches } = view;
   const directions = [
     ["down", "Top-down"],
     ["up", "Bottom-up"],
@@ -53,17 +55,33 @@ export function showPathBar(bar, { now, unit, matches }, { direction, offersTime
   ];
   const matched =
     matches && matchedCost([now, matches], () => sumOf(now.trees, (tree) => tree.costHolding(matches)));
-  const notes = [
-    matched !== undefined &&
-      `Matched: ${costAndShareText(unit, matched, now.total, now.hasShares && matched > 0)}`,
-    remark,
-    now.hasShares && "Paths are estimated: the profile has pairs of caller and callee, not stacks",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  const shares =
+    now.hasShares && "Paths are estimated: the profile has pairs of caller and callee, not stacks";
+  const notes = [remark, shares].filter(Boolean).join(" · ");
   fill(bar, [
     switcher("Direction", directions, direction, (direction) => go({ direction, zoom: [], tree: [] })),
+    matched !== undefined &&
+      button(
+        { class: "link found", title: "Go to the costliest match", "data-key": "matched" },
+        [`Matched: ${costAndShareText(unit, matched, now.total, now.hasShares && matched > 0)}`],
+        () => goToMatch(view, direction),
+      ),
     element("nav", { class: "crumbs", "aria-label": "Zoom" }, crumbs(zoom)),
     element("span", { class: "quiet note", title: notes }, [notes]),
   ]);
+}
+
+/** @type {(view: View, direction: string) => void} */
+function goToMatch(view, direction) {
+  const { functions, matches, now, catalog } = view;
+  const id = greatest(
+    functions.filter((id) => matches?.[id]),
+    (id) => (direction === "up" ? now.own : now.inclusive)[id],
+  );
+  if (id === undefined) return;
+  const stack = direction === "up" ? [id] : costliestStack(now.trees, id);
+  choose(view, id, {
+    direction: direction === "up" ? "up" : "down",
+    zoom: stack.map((id) => catalog.labels[id]),
+  });
 }

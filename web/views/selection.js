@@ -3,8 +3,9 @@
 import { totalsByTag } from "../data/activity.js";
 import { grouped, obtain } from "../data/collections.js";
 import { Refusal } from "../data/figures.js";
-import { counted, shareText } from "../data/format.js";
-import { EVERYTHING, OPTIONS, optionsText, parseOptions } from "../data/options.js";
+import { briefText, counted, shareText } from "../data/format.js";
+import { EVERYTHING, OPTIONS, optionsText, parseOptions, parseTime } from "../data/options.js";
+import { literal } from "../data/patterns.js";
 import { go } from "../ui/address.js";
 import { changeTest } from "../ui/changes.js";
 import { button, byId, element, fieldById, fill, option, shortened } from "../ui/dom.js";
@@ -28,8 +29,9 @@ field.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 labels.addEventListener("change", () => {
-  if (labels.value) go({ label: [...new Set([...shown.selection.label, labels.value])] });
-  labels.value = "";
+  // A value takes the place of others of its key, so that the arrow keys can step through them.
+  const others = shown.selection.label.filter((it) => it.split("=")[0] !== labels.value.split("=")[0]);
+  go({ label: labels.value ? [...others, labels.value] : [] });
 });
 
 /** @type {(view: View) => string} */
@@ -69,7 +71,7 @@ export async function prepareLabels({ profile, event, whole }) {
   const groups = [...grouped(byCost, ({ key }) => key)].map(([key, values]) => {
     const items = values
       .slice(0, MOST_VALUES)
-      .map(({ text, cost }) => option(text, `${text}  (${shareText(cost, whole)})`));
+      .map(({ text, cost }) => option(literal(text), `${text}  (${shareText(cost, whole)})`));
     const more = `${counted(values.length - items.length, "more value")}: type --label in the options`;
     return element("optgroup", { label: key }, [
       ...items,
@@ -85,6 +87,8 @@ export function showSelection(view) {
   if (!shown || textOf(shown) !== textOf(view) || document.activeElement !== field)
     field.value = textOf(view);
   shown = view;
+  labels.value = selection.label.at(-1) ?? "";
+  labels.value ||= "";
   byId("selection").hidden = !isNarrowed && waysOf(view).length === 0;
   const chips = OPTIONS.flatMap((name) => selection[name].map((value) => chip(view, name, value)));
   const clear = () => go(EVERYTHING);
@@ -122,7 +126,14 @@ function chip(view, name, value) {
 
 /** @type {(view: View, name: Option, value: string) => string} */
 function remarkOn({ matcher, profile }, name, value) {
-  if (name === "time") return "";
+  if (name === "time") {
+    // The timeline shows where the new run ends.
+    const [end, [from, to]] = [profile.runs.at(-1)?.samples?.duration ?? 0, parseTime(value)];
+    const isPast = profile.runs.length > 1 ? (end < to && to < Infinity) || end <= from : end <= from;
+    return isPast
+      ? `the ${profile.runs.length > 1 ? "old " : ""}run ends at ${briefText({ unit: "time", factor: 1 }, end)}`
+      : "";
+  }
   if (name === "focus" || name === "ignore") {
     const count = matcher?.select(value).length ?? 0;
     return count === 0 ? "matches nothing" : count > 1 ? counted(count, "function") : "";

@@ -27,6 +27,13 @@ import { absenceOf, choose } from "../ui/view.js";
 /** Of a file that is not its own, a function shows this many lines on each side of those with a cost. */
 const CONTEXT = 2;
 
+/** In pixels and in letters. Minified code has lines that no browser lays out. */
+const LETTER_WIDTH = 7.3;
+const LONGEST_LINE = 2000;
+
+/** @type {(row: Row | undefined) => number} */
+const lengthOf = (row) => (row?.text ? row.text.length + 2 : 0);
+
 /** @type {Grid<Row>} */
 const grid = new Grid(byId("lines"));
 const [listings, hasOtherSubject] = [lastValue(), changeTest()];
@@ -57,11 +64,11 @@ export function showSource(view) {
     keyOf: (row) => row,
     title: "",
     figuresFirst: true,
+    widestName: LETTER_WIDTH * Math.min(LONGEST_LINE, lengthOf(greatest(rows, lengthOf))),
     columns: [...(old ? [change] : []), { ...cost, spare: 1 }, { ...share, spare: old ? 2 : 0 }, number],
     name: (row) => contentOf(view, row),
-    attributes: ({ line, call, isMarked, text }) => ({
+    attributes: ({ line, call, isMarked }) => ({
       class: classes(line === undefined && "group", call && "call", isMarked && "marked"),
-      title: !call && text && text.length > 60 ? text : undefined,
     }),
     empty:
       absence || "The profile has no lines for it. Its code may have been built without debug information.",
@@ -77,7 +84,10 @@ export function showSource(view) {
       costWithCalls(entry.now) / (now.total + 1)
     );
   };
-  grid.rows.center(greatest(rows.keys(), (at) => weight(rows[at])) ?? 0);
+  const start = greatest(rows.keys(), (at) => weight(rows[at])) ?? 0;
+  grid.rows.center(start);
+  // The link that led here may have gone with its tab.
+  if (document.activeElement?.closest("[hidden]")) grid.rows.moveTo(start);
 }
 
 /** @type {(view: View, sheet: Sheet, mark: Omit<Site, "text"> | undefined) => Row[]} */
@@ -146,7 +156,12 @@ function contentOf(view, { sheet, line, text, call }) {
         : "";
     return [element("i", { class: "quiet" }, ["→"]), ...nameOf(view, now.callee), quiet(count + change)];
   }
-  if (line > 0) return [element("code", {}, [text])];
+  if (line > 0)
+    return [
+      element("code", {}, [
+        text && text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE - 3)}…` : text,
+      ]),
+    ];
   return [quiet(line === INLINED ? "inlined library code" : "at no known line")];
 }
 

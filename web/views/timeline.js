@@ -12,7 +12,7 @@ import { Rows } from "../ui/rows.js";
 import { followDrags, spanAfterKey } from "./timeline-drag.js";
 
 /** @import { Axis } from "../data/activity.js" */
-/** @import { Span } from "../data/options.js" */
+/** @import { Option, Span } from "../data/options.js" */
 /** @import { Phase } from "../data/profile.js" */
 /** @import { View } from "../ui/view.js" */
 
@@ -28,12 +28,13 @@ const TRACKS_FOR_SCALE = 6;
 let shown;
 /** @type {Rows<number>} */
 const rows = new Rows(byId("tracks"), TRACK_HEIGHT, () => redraw(shown));
-const [phaseList, charts, hasOtherContent] = [fieldById("phases"), lastValue(), changeTest()];
+const phaseList = fieldById("phases");
+const [charts, hasOtherContent, hasOtherPhases] = [lastValue(), changeTest(), changeTest()];
 
 byId("timeline").style.setProperty("--names", `${NAMES_WIDTH}px`);
 phaseList.addEventListener("change", () => {
-  if (phaseList.value) selectPhase(shown, shown.timeline.phases[Number(phaseList.value)]);
-  phaseList.value = "";
+  if (phaseList.value) go(selectionOf(shown, shown.timeline.phases[Number(phaseList.value)]));
+  else go({ [shown.timeline.axis?.option ?? "time"]: [], thread: [] });
 });
 followDrags(
   rows.frame,
@@ -44,7 +45,7 @@ followDrags(
 /** @type {(view: View) => Span} */
 function windowOf({ address, timeline: { axis } }) {
   const [length, [from, to]] = [axis?.length ?? 1, address.window.split("..").map(Number)];
-  return 0 <= from && from < Math.min(to, length) ? [from, Math.min(to, length)] : [0, length];
+  return 0 <= from && from < Math.min(to, length) ? [from, Math.min(to, length)] : [axis?.start ?? 0, length];
 }
 
 /** @type {(view: View) => void} */
@@ -69,7 +70,7 @@ function redraw(view) {
   if (!axis && isAlone) return;
   const list = isAlone ? [tracks[0] ?? ALL] : axis ? [ALL, ...tracks] : tracks;
   if (!view.isNarrowed || !rows.frame.style.getPropertyValue("--count")) {
-    rows.frame.style.setProperty("--count", String(Math.min(list.length, 4.5)));
+    rows.frame.style.setProperty("--count", String(Math.min(list.length, 6.5)));
   }
 
   const [window, width] = [windowOf(view), Math.max(1, rows.frame.clientWidth - NAMES_WIDTH)];
@@ -85,7 +86,8 @@ function redraw(view) {
   /** @type {(track: number) => HTMLElement} */
   const draw = (track) => {
     const { name, id } = tags.tracks[track] ?? {
-      name: `All ${counted(tracks.length, tags.tracks.at(-1)?.option || "track")}`,
+      name:
+        tracks.length > 1 ? `All ${counted(tracks.length, tags.tracks.at(-1)?.option || "track")}` : "All",
     };
     const cost = track === ALL ? whole : totals[track];
     const title = tags.tracks[track]?.option === "" && isAlone ? "All" : name === id ? `thread ${id}` : name;
@@ -122,12 +124,12 @@ function redraw(view) {
     draw,
     activate(track, event) {
       const phase = closest(event, "[data-phase]")?.dataset.phase;
-      if (phase) selectPhase(view, timeline.phases[Number(phase)]);
+      if (phase) go(selectionOf(view, timeline.phases[Number(phase)]));
       else if (!isAlone) selectTrack(view, track, event.shiftKey || event.ctrlKey || event.metaKey);
     },
     onKey(_, event) {
       const span = axis && spanAfterKey(event, axis, window, spans[0]);
-      if (span) go({ [axis.option]: [axis.argument(span)] }, event.repeat);
+      if (span) go({ [axis.option]: [axis.argument(span)] }, "span");
       return !!span;
     },
   });
@@ -232,12 +234,25 @@ function showTools(view, spans) {
     address.window &&
       button({ class: "plain", "data-key": "window" }, ["Whole run"], () => go({ window: "" })),
   ]);
-  fill(phaseList, [
-    option("", view.isNarrowed ? "Phase of the whole run…" : "Phase…"),
-    ...phases.map((phase, at) => option(String(at), phaseText(view, phase))),
-    phasesLeftOut > 0 &&
-      element("option", { disabled: true }, [`${counted(phasesLeftOut, "smaller phase")} left out`]),
-  ]).hidden = phases.length === 0;
+  if (hasOtherPhases(phases)) {
+    fill(phaseList, [
+      option("", "Phase…"),
+      element("optgroup", { label: "In the whole run" }, [
+        ...phases.map((phase, at) => option(String(at), phaseText(view, phase))),
+        phasesLeftOut > 0 &&
+          element("option", { disabled: true }, [`${counted(phasesLeftOut, "smaller phase")} left out`]),
+      ]),
+    ]).hidden = phases.length === 0;
+  }
+  /** @type {(phase: Phase | undefined) => boolean} */
+  const isSelected = (phase) =>
+    !!phase &&
+    Object.entries(selectionOf(view, phase)).every(
+      ([name, values]) => String(view.selection[/** @type {Option} */ (name)]) === String(values),
+    );
+  if (!phaseList.value || !isSelected(phases[Number(phaseList.value)])) {
+    phaseList.value = phases.some(isSelected) ? String(phases.findIndex(isSelected)) : "";
+  }
 }
 
 /** @type {(view: View, track: number, addsToOthers: boolean) => void} */
@@ -250,10 +265,12 @@ function selectTrack({ profile, selection, old }, track, addsToOthers) {
   go({ [name]: addsToOthers && value ? toggled(selection[name], value) : isOnly ? [] : [value] });
 }
 
-/** @type {(view: View, phase: Phase) => void} */
-function selectPhase({ profile, timeline: { axis, totals }, old }, { argument, track }) {
+/** @type {(view: View, phase: Phase) => Record<string, string[]>} */
+function selectionOf({ profile, timeline: { axis }, old }, { argument, track }) {
   const [{ tags }] = profile.runs;
   const hasThread =
-    track !== null && tags.tracks[track].option === "thread" && totals.filter(Boolean).length > 1;
-  if (axis) go({ [axis.option]: [argument], thread: hasThread ? [tags.argumentFor(track, !!old)] : [] });
+    track !== null &&
+    tags.tracks[track].option === "thread" &&
+    tags.tracks.filter((it) => it.option).length > 1;
+  return { [axis?.option ?? "time"]: [argument], thread: hasThread ? [tags.argumentFor(track, !!old)] : [] };
 }

@@ -19,8 +19,8 @@ import { pathsOf, showPathBar } from "./path-bar.js";
  */
 
 /** In pixels. */
-const INDENT = 10;
-const LEAST_FOR_NAMES = 230;
+const INDENT = 8;
+const LEAST_FOR_NAMES = 220;
 
 /** At first, the costliest path is open for as long as it has this share of the total. */
 const WORTH_OPENING = 0.1;
@@ -118,11 +118,12 @@ export function showTree(view) {
     keyOf: (row) => row.path,
     title: isUpward ? "function, and below it its callers" : "function",
     columns: columnsOf(view, isUpward),
+    leastForNames: 2 * LEAST_FOR_NAMES,
     name(row, room) {
       // Deep rows start again at the left, and say how deep they are.
       const [level, levels] = [
         row.path.depth - 1,
-        Math.max(4, Math.floor((room - LEAST_FOR_NAMES) / INDENT)),
+        Math.max(6, Math.floor((room - LEAST_FOR_NAMES) / INDENT)),
       ];
       return [
         styled(element("i"), { width: `${(level % levels) * INDENT}px` }),

@@ -1,12 +1,12 @@
 //! Every function, call, line and path of a run without stacks, with the totals that we found.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use super::outline::Outline;
 use super::{Numbering, Tags};
 use crate::analysis::annotate::source::each_record;
 use crate::analysis::{LineCosts, Paths, View};
-use crate::graph::Amount;
+use crate::graph::{Amount, Direction};
 use crate::model::{
     CanonicalOrder, Detail, FileId, FunctionId, Grouping, IndexMap, IndexSet, Marks, Metric,
     Overflow, Part, Profile, SampleDetail, Topic,
@@ -38,6 +38,9 @@ pub(crate) struct FunctionRow {
     pub inclusive: Amount,
     pub calls: Amount,
     pub lacks_calls: bool,
+    /// The cost of the calls to it, against that of itself and its own calls. They differ where a call
+    /// lasts from one dump into the next.
+    pub balance: Ordering,
 }
 
 pub(crate) struct CallRow {
@@ -96,12 +99,18 @@ impl Table {
 
     fn new(view: &View, paths: &Paths, numbering: &Numbering) -> Self {
         let numbers: Vec<_> = view.graph.nodes().map(|node| numbering.node(view, node)).collect();
+        let flow = |node, direction| {
+            let edges = view.graph.topology().onward(node, direction);
+            edges.map(|(edge, _)| view.costs().flow(edge).all()).fold(0, u64::saturating_add)
+        };
         let function = |node| FunctionRow {
             function: numbers[node],
             own: view.own(node),
             inclusive: view.costs().inclusive(node),
             calls: view.calls(node),
             lacks_calls: view.lacks_calls(node),
+            balance: flow(node, Direction::Incoming)
+                .cmp(&view.costs().own(node).saturating_add(flow(node, Direction::Outgoing))),
         };
         let mut functions: Vec<_> = view.graph.nodes().map(function).collect();
         functions.sort_by_key(|row| row.function.index());

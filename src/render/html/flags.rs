@@ -1,5 +1,7 @@
 //! What is doubtful about a figure, as the bits that `web/data/figures.js` names.
 
+use std::cmp::Ordering;
+
 use crate::graph::Amount;
 
 const COST_IS_ESTIMATE: u8 = 1;
@@ -8,6 +10,8 @@ const OWN_IS_ESTIMATE: u8 = 4;
 const LACKS_CALLS: u8 = 8;
 const HAS_COST: u8 = 16;
 const THROUGH_REMOVED: u8 = 32;
+const GETS_MORE: u8 = 64;
+const GETS_LESS: u8 = 128;
 
 fn bits<const N: usize>(flags: [(u8, bool); N]) -> u8 {
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(bit, _)| bit).sum()
@@ -25,6 +29,10 @@ pub(super) fn function_flags(
         (OWN_IS_ESTIMATE, own.is_estimate),
         (LACKS_CALLS, lacks_calls),
     ])
+}
+
+pub(super) fn balance_flags(balance: Ordering) -> u8 {
+    bits([(GETS_MORE, balance.is_gt()), (GETS_LESS, balance.is_lt())])
 }
 
 pub(super) fn call_flags(cost: Option<Amount>, count: Amount, through_removed: bool) -> u8 {

@@ -18,6 +18,8 @@ const LINE_HEIGHT: f64 = 15.0;
 
 /// In characters.
 const LINE_WIDTH: usize = 26;
+/// For a word that would otherwise be broken.
+const WIDEST_LINE: usize = 38;
 const LONGEST_NAME: usize = 3 * LINE_WIDTH;
 const FIGURES_OF_A_NODE: usize = "~100.0%, self 99.9%".len();
 const FIGURE_OF_AN_EDGE: usize = "~99.9%".len();
@@ -123,7 +125,10 @@ fn names(view: &View, shapes: &[Shape]) -> Vec<Vec<String>> {
         if let more @ 1.. = shape.members.len() - names.len() {
             names.push(format!("{} more", separated(more as u64)));
         }
-        wrapped(&names.join(" ⇄ "), LINE_WIDTH).into_iter().map(String::from).collect()
+        let text = names.join(" ⇄ ");
+        let longest_word = text.split([' ', '/', ':']).map(|word| word.width() + 2).max();
+        let width = longest_word.filter(|&it| it <= WIDEST_LINE).unwrap_or(0).max(LINE_WIDTH);
+        wrapped(&text, width).into_iter().map(String::from).collect()
     };
     shapes.iter().map(lines).collect()
 }

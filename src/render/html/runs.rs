@@ -4,7 +4,7 @@ use bstr::BString;
 use serde::Serialize;
 
 use super::block::Block;
-use super::flags::{call_flags, function_flags};
+use super::flags::{balance_flags, call_flags, function_flags};
 use crate::analysis::View;
 use crate::analysis::page::{CallRow, Forest, Numbering, SampleRows, Table, Tags, Track};
 use crate::model::{Caveat, Metric, Part};
@@ -153,9 +153,10 @@ pub(super) fn table(table: &Table) -> String {
         .column("calls", functions.iter().map(|row| row.calls.value))
         .column(
             "flags",
-            functions
-                .iter()
-                .map(|it| function_flags(it.own, it.inclusive, it.calls, it.lacks_calls)),
+            functions.iter().map(|it| {
+                function_flags(it.own, it.inclusive, it.calls, it.lacks_calls)
+                    | balance_flags(it.balance)
+            }),
         )
         .steps("callers", calls.iter().map(|(caller, _)| caller.index()))
         .steps("lineFunctions", lines.iter().map(|row| row.function.index()))

@@ -324,7 +324,7 @@ test("the graph opens with text that can be read, finds a match, and follows a s
     await visit(page, { search: "weight" }, true);
     assert.match(await inSight(page, ".node.matched", "#graph-frame"), /weight/);
     await visit(page, { tab: "graph", function: "_dl_runtime_resolve_xsave" });
-    assert.match(await text(page, "#graph-bar"), /between its neighbours/);
+    assert.match(await text(page, "#graph-bar"), /these are its neighbours/);
   });
   await withPage(browser, depot, async (page) => {
     await visit(page, { tab: "graph", focus: "compact" });

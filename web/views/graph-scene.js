@@ -94,13 +94,13 @@ export function neighbourhood(view, id) {
   };
   const [nodes, notes] = [
     [nodeAt(id, 0, 0)],
-    ["It is not in the whole graph, so it stands between its neighbours"],
+    ["It has no box in the whole graph, so these are its neighbours"],
   ];
   const edges = neighboursOf(view, id).flatMap((rows, side) => {
     const [others, sign] = [rows.filter((row) => row.id !== id), side ? 1 : -1];
     const shown = others.slice(0, MOST_NEIGHBOURS);
     if (shown.length < others.length)
-      notes.push(`${shown.length} of ${others.length} ${side ? "callees" : "callers"}; Calls lists all`);
+      notes.unshift(`${shown.length} of ${others.length} ${side ? "callees" : "callers"}; Calls lists all`);
     return shown.map((row, at) => {
       const y = (at - (shown.length - 1) / 2) * (height + 8);
       const far = nodes.push(nodeAt(row.id, sign * 295, y)) - 1;

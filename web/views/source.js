@@ -70,8 +70,7 @@ export function showSource(view) {
     attributes: ({ line, call, isMarked }) => ({
       class: classes(line === undefined && "group", call && "call", isMarked && "marked"),
     }),
-    empty:
-      absence || "The profile has no lines for it. Its code may have been built without debug information.",
+    empty: absence || whyNoLines(view),
     activate: ({ call }) => call && choose(view, call.now.callee),
   });
   if (!hasOtherSubject(subject, address.line)) return;
@@ -89,6 +88,12 @@ export function showSource(view) {
   // The link that led here may have gone with its tab.
   if (document.activeElement?.closest("[hidden]")) grid.rows.moveTo(start);
 }
+
+/** @type {(view: View) => string} */
+const whyNoLines = ({ now, old, unit, subject = 0 }) =>
+  now.inclusive[subject] || old?.inclusive[subject]
+    ? "The profile has no lines for it. Its code may have been built without debug information."
+    : `It has no cost in ${unit.name}.`;
 
 /** @type {(view: View, sheet: Sheet, mark: Omit<Site, "text"> | undefined) => Row[]} */
 function rowsOf({ profile, catalog, subject = 0 }, sheet, mark) {

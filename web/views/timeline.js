@@ -1,28 +1,24 @@
 // The timeline: a track for each thread, with its phases. A drag selects a time, and a click a thread.
 
-import { roundStep } from "../data/activity.js";
-import { clamp, obtain, sumOf } from "../data/collections.js";
-import { briefText, costAndShareText, counted, secondsText, shareText } from "../data/format.js";
+import { sumOf } from "../data/collections.js";
+import { briefText, costAndShareText, counted, shareText } from "../data/format.js";
 import { EVERYTHING } from "../data/options.js";
 import { go, toggled } from "../ui/address.js";
-import { cleared, color, newCanvas, textWidth } from "../ui/canvas.js";
+import { color } from "../ui/canvas.js";
 import { changeTest, lastValue } from "../ui/changes.js";
 import { button, byId, closest, element, fieldById, fill, option, shortened, styled } from "../ui/dom.js";
 import { Rows } from "../ui/rows.js";
+import { ALL, TRACK_HEIGHT, chartOf, placed, ticks } from "./timeline-chart.js";
 import { followDrags, spanAfterKey } from "./timeline-drag.js";
 
-/** @import { Axis } from "../data/activity.js" */
 /** @import { Option, Span } from "../data/options.js" */
 /** @import { Phase } from "../data/profile.js" */
 /** @import { View } from "../ui/view.js" */
 
-const ALL = -1;
-const TRACK_HEIGHT = 26;
 const NAMES_WIDTH = 230;
-const PIXELS_OF_A_COLUMN = 2;
 
-/** The tracks share one scale, which these costliest ones set. */
-const TRACKS_FOR_SCALE = 6;
+/** Half a row shows that there are more. */
+const ROWS_IN_SIGHT = 6.5;
 
 /** @type {View} */
 let shown;
@@ -55,73 +51,84 @@ export function showTimeline(view) {
   if (hasOtherContent(timeline.totals, ...look)) redraw(view);
 }
 
-/** @type {(view: View) => void} */
-function redraw(view) {
-  const { profile, timeline, selection, refusal } = view;
-  const [{ tags }, { axis, totals }] = [profile.runs[0], timeline];
+/**
+ * The tracks with a cost, the costliest first, and whether there is no other to choose.
+ * @param {View} view
+ */
+function tracksOf({ profile, selection: { label, focus, ignore }, timeline: { totals } }) {
   const tracks = [...totals.keys()]
     .filter((track) => totals[track] > 0)
     .sort((a, b) => totals[b] - totals[a]);
-  // The rows must not go because a selection has left them without cost.
-  const isAlone =
-    tracks.length < 2 &&
-    !(selection.label.length + selection.focus.length + selection.ignore.length && tags.tracks.length > 2);
+  // A selection may have left the others without cost.
+  const isFiltered = label.length + focus.length + ignore.length > 0;
+  const count = isFiltered ? profile.runs[0].tags.tracks.filter((it) => it.option).length : tracks.length;
+  return { tracks, isAlone: count < 2 };
+}
+
+/** The tracks that the selected threads and parts are in. @param {View} view */
+function takenTracks({ profile, selection: { thread, part }, refusal }) {
+  const [{ tags }] = profile.runs;
+  const isTaken = refusal ? [] : tags.taken({ ...EVERYTHING, thread, part });
+  return new Set(tags.all.filter((_, tag) => isTaken[tag]).map((tag) => tag.track));
+}
+
+/** @type {(view: View, track: number, count: number) => HTMLElement} */
+function nameCell({ profile, unit, timeline: { totals } }, track, count) {
+  const [{ tracks }, whole] = [profile.runs[0].tags, sumOf(totals, Number)];
+  const all = count > 1 ? `All ${counted(count, tracks.at(-1)?.option || "track")}` : "All";
+  const { name, id } =
+    track === ALL || (count < 2 && !tracks[track].option) ? { name: all, id: null } : tracks[track];
+  const [title, cost] = [name === id ? `thread ${id}` : name, track === ALL ? whole : totals[track]];
+  return element(
+    "div",
+    { role: "gridcell", class: "name", title: `${title}\n${costAndShareText(unit, cost, whole)}` },
+    [
+      shortened(title),
+      id && id !== name && element("small", { class: "quiet" }, [id]),
+      element("span", { class: "figure quiet" }, [shareText(cost, whole)]),
+    ],
+  );
+}
+
+/** @type {(view: View) => void} */
+function redraw(view) {
+  const { timeline, selection, refusal } = view;
+  const [{ axis, totals }, { tracks, isAlone }, taken] = [timeline, tracksOf(view), takenTracks(view)];
   byId("timeline").hidden = byId("below-timeline").hidden = !axis && isAlone;
   if (!axis && isAlone) return;
   const list = isAlone ? [tracks[0] ?? ALL] : axis ? [ALL, ...tracks] : tracks;
+  // No selection changes the height, which would move all below it.
   if (!view.isNarrowed || !rows.frame.style.getPropertyValue("--count")) {
-    rows.frame.style.setProperty("--count", String(Math.min(list.length, 6.5)));
+    rows.frame.style.setProperty("--count", String(Math.min(list.length, ROWS_IN_SIGHT)));
   }
 
   const [window, width] = [windowOf(view), Math.max(1, rows.frame.clientWidth - NAMES_WIDTH)];
   const chart = axis && charts([axis, String(window), width], () => chartOf(axis, window, width, tracks));
   const spans = axis && !refusal ? axis.spansOf(selection) : [];
-  const byTrack = { ...EVERYTHING, thread: selection.thread, part: selection.part };
-  const isTaken = refusal ? [] : [...tags.taken(byTrack)];
-  const taken = new Set(tags.all.filter((_, tag) => isTaken[tag]).map((tag) => tag.track));
-  const isChosen = (/** @type {number} */ track) =>
-    taken.has(track) && tracks.some((other) => !taken.has(other));
-  const whole = sumOf(totals, Number);
-
-  /** @type {(track: number) => HTMLElement} */
-  const draw = (track) => {
-    const { name, id } = tags.tracks[track] ?? {
-      name:
-        tracks.length > 1 ? `All ${counted(tracks.length, tags.tracks.at(-1)?.option || "track")}` : "All",
-    };
-    const cost = track === ALL ? whole : totals[track];
-    const title = tags.tracks[track]?.option === "" && isAlone ? "All" : name === id ? `thread ${id}` : name;
-    const plot = chart
+  const takesAll = tracks.every((track) => taken.has(track));
+  /** @type {(track: number) => Element[]} */
+  const plot = (track) =>
+    chart
       ? [
           chart(track, track === ALL || taken.has(track) ? spans : [[0, 0]]),
           ...phaseMarks(view, track, isAlone, window),
         ]
       : [
           styled(element("div", { class: "bar-of-track" }), {
-            width: `${(100 * cost) / totals[tracks[0]]}%`,
+            width: `${(100 * totals[track]) / totals[tracks[0]]}%`,
           }),
         ];
-    return element("div", { "aria-selected": isChosen(track) }, [
-      element(
-        "div",
-        { role: "gridcell", class: "name", title: `${title}\n${costAndShareText(view.unit, cost, whole)}` },
-        [
-          shortened(title),
-          id !== name && element("small", { class: "quiet" }, [id]),
-          element("span", { class: "figure quiet" }, [shareText(cost, whole)]),
-        ],
-      ),
-      element("div", { role: "gridcell", class: "plot" }, plot),
-    ]);
-  };
-  fill(rows.head, [
-    element("div"),
-    element("div", { class: "plot" }, axis ? ticks(axis, window, width) : []),
-  ]).hidden = !axis;
+
+  const ruler = element("div", { class: "plot" }, axis ? ticks(axis, window, width) : []);
+  fill(rows.head, [element("div"), ruler]).hidden = !axis;
   rows.show({
     rows: list,
     keyOf: (track) => track,
-    draw,
+    draw: (track) =>
+      element("div", { "aria-selected": !takesAll && taken.has(track) }, [
+        nameCell(view, track, tracks.length),
+        element("div", { role: "gridcell", class: "plot" }, plot(track)),
+      ]),
     activate(track, event) {
       const phase = closest(event, "[data-phase]")?.dataset.phase;
       if (phase) go(selectionOf(view, timeline.phases[Number(phase)]));
@@ -134,62 +141,6 @@ function redraw(view) {
     },
   });
   showTools(view, spans);
-}
-
-/**
- * Gives a function that draws a track, faint outside some spans if there are any.
- * @type {(axis: Axis, window: Span, width: number, tracks: number[]) => (track: number, spans: Span[]) => Element}
- */
-function chartOf(axis, [from, to], width, tracks) {
-  /** @type {Map<number, Float64Array>} */
-  const known = new Map();
-  const columnsOf = (/** @type {number} */ track) =>
-    obtain(known, track, () => {
-      const columns = new Float64Array(Math.ceil(width / PIXELS_OF_A_COLUMN));
-      axis.fill(track === ALL ? undefined : track, [from, to], columns);
-      return columns;
-    });
-  const highest = (/** @type {number[]} */ some) =>
-    Math.max(1e-9, ...some.map((it) => Math.max(...columnsOf(it))));
-  return (track, spans) => {
-    const [canvas, height] = [newCanvas(), TRACK_HEIGHT - 3];
-    const top = highest(track === ALL ? [ALL] : [track, ...tracks.slice(0, TRACKS_FOR_SCALE)]);
-    const [pen, columns] = [cleared(canvas, width, height), columnsOf(track)];
-    const edges = spans.map((span) =>
-      span.map((end) => (clamp(end, from, to) - from) * (width / (to - from))),
-    );
-    pen.fillStyle = color("selected");
-    for (const [left, right] of edges)
-      pen.fillRect(left, 0, right > left ? Math.max(1, right - left) : 0, height);
-    columns.forEach((cost, column) => {
-      const [x, size] = [column * PIXELS_OF_A_COLUMN, Math.max(1, (height * cost) / top)];
-      const isSelected =
-        !spans.length || edges.some(([left, right]) => left < x + PIXELS_OF_A_COLUMN && x < right);
-      pen.fillStyle = color(isSelected ? "activity" : "system");
-      if (cost > 0) pen.fillRect(x, height - size, PIXELS_OF_A_COLUMN, size);
-    });
-    return canvas;
-  };
-}
-
-/** @type {(window: Span, from: number, to: number) => Record<string, string>} */
-const placed = ([start, end], from, to) => ({
-  left: `${(100 * (Math.max(from, start) - start)) / (end - start)}%`,
-  width: `${(100 * (Math.min(to, end) - Math.max(from, start))) / (end - start)}%`,
-});
-
-/** @type {(axis: Axis, window: Span, width: number) => HTMLElement[]} */
-function ticks(axis, window, width) {
-  const step = roundStep(((window[1] - window[0]) * (axis.option === "time" ? 90 : 70)) / width);
-  const marks = [];
-  for (let place = Math.ceil(window[0] / step) * step; place < window[1]; place += step) {
-    const text = axis.option === "time" ? secondsText(place) : `part ${axis.argument([place, place + 1])}`;
-    const fits = ((window[1] - place) * width) / (window[1] - window[0]) > textWidth(text) + 6;
-    marks.push(
-      styled(element("span", { class: "tick" }, [fits && text]), placed(window, place, place + step)),
-    );
-  }
-  return marks;
 }
 
 /** @type {(view: View, phase: Phase) => string} */

@@ -58,12 +58,15 @@ impl Forest {
     }
 }
 
+/// From a frame plus 1, or 0 for the root, to the frame of a child.
+type Link = (u32, u32);
+
 /// The targets of each source, the most frequent first, and the place of each link in those lists.
 fn ranked_links(
     sources: usize,
-    uses: impl Iterator<Item = (u32, u32)>,
-) -> (Vec<Vec<u32>>, FxHashMap<(u32, u32), u32>) {
-    let mut counts: FxHashMap<(u32, u32), u32> = FxHashMap::default();
+    uses: impl Iterator<Item = Link>,
+) -> (Vec<Vec<u32>>, FxHashMap<Link, u32>) {
+    let mut counts: FxHashMap<Link, u32> = FxHashMap::default();
     uses.for_each(|link| *counts.entry(link).or_default() += 1);
     let mut ranked: Vec<_> = counts.into_iter().collect();
     ranked.sort_unstable_by_key(|&(link, count)| (Reverse(count), link));

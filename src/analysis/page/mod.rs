@@ -3,13 +3,14 @@
 //! The [`Catalog`] numbers the functions and files of both runs, for all code and for the user's.
 //! A run with whole stacks becomes a [`Forest`] for each [`Scope`], and [`SampleRows`] that point
 //! into both. A run without becomes [`Table`]s with the totals that only we can work out: one for
-//! each scope, event and [slice](slices). [`Tags`] say whose each sample or part is.
+//! each scope, event and [slice](slices()). [`Tags`] say whose each sample or part is.
 
 mod catalog;
 mod forest;
 mod outline;
 mod overview;
 mod samples;
+mod slices;
 mod sum;
 mod table;
 mod tags;
@@ -18,8 +19,9 @@ pub(crate) use catalog::{Catalog, Entry, Numbering};
 pub(crate) use forest::{Forest, NodeMap};
 pub(crate) use overview::{Overview, answers};
 pub(crate) use samples::SampleRows;
+pub(crate) use slices::slices;
 pub(crate) use sum::Sum;
-pub(crate) use table::{CallRow, Table, slices};
+pub(crate) use table::{CallRow, Table};
 pub(crate) use tags::{Tags, Track};
 
 /// Whose code is shown.

@@ -1,15 +1,17 @@
 //! Every function, call, line and path of a run without stacks, with the totals that we found.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
+use rayon::prelude::*;
+
+use super::Numbering;
 use super::outline::Outline;
-use super::{Numbering, Tags};
 use crate::analysis::annotate::source::each_record;
 use crate::analysis::{LineCosts, Paths, View};
 use crate::graph::{Amount, Direction};
 use crate::model::{
-    CanonicalOrder, Detail, FileId, FunctionId, Grouping, IndexMap, IndexSet, Marks, Metric,
-    Overflow, Part, Profile, SampleDetail, Topic,
+    CanonicalOrder, Detail, FileId, FunctionId, Grouping, IndexMap, Marks, Metric, Overflow, Part,
+    Profile, SampleDetail, Topic,
 };
 use crate::names::Fold;
 use crate::transform::{FoldOptions, fold_parts};
@@ -68,14 +70,14 @@ pub(crate) struct PathRow {
 }
 
 impl Table {
-    /// Of the sum of some parts.
+    /// One for each of `metrics`, of the sum of some parts.
     pub(crate) fn of_slice(
         profile: &Profile,
         slice: &[usize],
-        metric: &Metric,
+        metrics: &[Metric],
         folding: FoldOptions,
         numbering: &Numbering,
-    ) -> Result<Self, Overflow> {
+    ) -> Result<Vec<Self>, Overflow> {
         let sum = |fold, detail| {
             let (grouping, samples) = (Grouping::Sum, Some(SampleDetail::NONE));
             let options = FoldOptions { fold, detail, grouping, samples, ..folding };
@@ -91,10 +93,13 @@ impl Table {
             // Views mark more figures in a selection.
             forms[0].parts[0].add_note(Topic::Selected, b"some parts");
         }
-        let [folded, unfolded] = forms.each_ref().map(|Profile { symbols, parts }| {
-            View::new(symbols, &parts[0], vec![metric.for_part(parts[0].header())], false)
-        });
-        Ok(Self::new(&folded, &Paths::new(&unfolded, late, PATH_THRESHOLD), numbering))
+        let table = |metric: &Metric| {
+            let [folded, unfolded] = forms.each_ref().map(|Profile { symbols, parts }| {
+                View::new(symbols, &parts[0], vec![metric.for_part(parts[0].header())], false)
+            });
+            Self::new(&folded, &Paths::new(&unfolded, late, PATH_THRESHOLD), numbering)
+        };
+        Ok(metrics.par_iter().map(table).collect())
     }
 
     fn new(view: &View, paths: &Paths, numbering: &Numbering) -> Self {
@@ -179,20 +184,4 @@ fn path_rows(paths: &Paths, numbering: &Numbering) -> Vec<PathRow> {
     let mut rows = outline.arrange(rows);
     rows.iter_mut().zip(outline.rises).for_each(|(row, rise)| row.rise = rise);
     rows
-}
-
-/// The sets of parts that get tables, the most wanted first: all of them, each track, and each part.
-pub(crate) fn slices(parts: &[Part], tags: &Tags, metric: &Metric) -> Vec<Vec<usize>> {
-    let cost = |&part: &usize| metric.for_part(parts[part].header()).of(parts[part].totals());
-    let by_cost = |mut slices: Vec<Vec<usize>>| {
-        let sum = |slice: &Vec<usize>| slice.iter().map(cost).fold(0, u64::saturating_add);
-        slices.sort_by_cached_key(|slice| Reverse(sum(slice)));
-        slices
-    };
-    let mut of_tracks = vec![Vec::new(); tags.tracks.len()];
-    tags.all.iter().enumerate().for_each(|(part, tag)| of_tracks[tag.track].push(part));
-    let of_parts = (0..parts.len()).map(|part| vec![part]).collect();
-    let all = std::iter::once(Vec::from_iter(0..parts.len()));
-    let slices: IndexSet<_> = all.chain(by_cost(of_tracks)).chain(by_cost(of_parts)).collect();
-    slices.into_iter().collect()
 }

@@ -48,6 +48,7 @@ const MODULES: &[(&str, &str)] = &web_files![
     "ui/viewport.js",
     "views/heading.js",
     "views/selection.js",
+    "views/timeline-chart.js",
     "views/timeline-drag.js",
     "views/timeline.js",
     "views/functions.js",

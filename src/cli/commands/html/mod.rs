@@ -3,6 +3,7 @@
 mod run;
 mod scope;
 mod sources;
+mod tables;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -1,25 +1,15 @@
 //! Filling a page with the runs: once with all code, and once with the user's.
 
-use std::ops::Range;
-
-use rayon::prelude::*;
-
 use super::run::Run;
+use super::tables::Tables;
 use crate::analysis::page::{
-    Catalog, Forest, NodeMap, Numbering, Overview, SampleRows, Scope, Sum, Table, Tags, answers,
-    slices,
+    Catalog, Forest, NodeMap, Numbering, Overview, SampleRows, Scope, Sum, Tags, answers, slices,
 };
 use crate::analysis::{Timeline, View};
 use crate::cli::Outcome;
 use crate::model::{LabelSet, Metric, Profile, SampleDetail};
-use crate::render::{PackedTable, WebPage};
+use crate::render::WebPage;
 use crate::transform::FoldOptions;
-
-/// The bytes that the tables of single threads and dumps may take, for each run and scope.
-const ROOM_FOR_SLICES: usize = 4_000_000;
-
-/// So many are worked out at once.
-const TABLES_AT_ONCE: usize = 16;
 
 pub(super) struct Maker {
     pub page: WebPage,
@@ -133,8 +123,6 @@ impl Maker {
         nodes
     }
 
-    /// The first slice is the whole run, and gets all events. The others get the first event as far
-    /// as there is room, and the rest only if those are likely to fit too.
     fn add_tables(
         &mut self,
         place @ (run, _): (usize, Scope),
@@ -142,46 +130,8 @@ impl Maker {
         slices: &[Vec<usize>],
         numbering: &Numbering,
     ) -> Outcome {
-        let (metrics, folding, page) = (&self.metrics[run], self.folding, &mut self.page);
-        // Gives the room that is left, unless that has run out.
-        let mut add = |events: Range<usize>, chosen: Range<usize>, mut room: usize| -> Outcome<_> {
-            let jobs =
-                Vec::from_iter(events.flat_map(|it| chosen.clone().map(move |slice| (it, slice))));
-            for jobs in jobs.chunks(TABLES_AT_ONCE) {
-                let tables = jobs.par_iter().map(|&(event, slice)| {
-                    let (parts, metric) = (&slices[slice], &metrics[event]);
-                    Ok(PackedTable::new(&Table::of_slice(
-                        profile, parts, metric, folding, numbering,
-                    )?))
-                });
-                for (&(event, slice), table) in
-                    jobs.iter().zip(tables.collect::<Outcome<Vec<_>>>()?)
-                {
-                    let Some(rest) = room.checked_sub(table.size()) else { return Ok(None) };
-                    page.add_table(place, event, slice, table);
-                    room = rest;
-                }
-            }
-            Ok(Some(room))
-        };
-        let (events, others) = (metrics.len(), 1..slices.len());
-        add(0..events, 0..1, usize::MAX)?;
-        let lack = match add(0..1, others.clone(), ROOM_FOR_SLICES)? {
-            None => "each thread and dump alone; choose some with --thread or --part",
-            Some(room)
-                if (ROOM_FOR_SLICES - room) * events <= ROOM_FOR_SLICES
-                    && add(1..events, others, room)?.is_some() =>
-            {
-                return Ok(());
-            }
-            Some(_) => "single threads and dumps with every event; choose one with --event",
-        };
-        let (note, notes) =
-            (format!("the page has all cost, but no room to show {lack}"), &mut page.index.notes);
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
-        Ok(())
+        let (metrics, folding) = (&self.metrics[run], self.folding);
+        Tables { place, profile, slices, metrics, folding, numbering }.add_to(&mut self.page)
     }
 
     fn add_overviews(

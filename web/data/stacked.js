@@ -166,7 +166,7 @@ export class StackedFigures {
   /** A link leads to a shape from the nearest above it. @param {number[][]} members @returns {Between} */
   between(members) {
     const {
-      forest: { size, functions, afters },
+      forest: { functions, afters },
       doubts,
     } = this.#stacks;
     const [shapeOf, tree, count] = [shapeIndexes(members, this.has.length), this.#tree, members.length];
@@ -174,11 +174,9 @@ export class StackedFigures {
     const shapes = members.map(() => ({ total: 0, flags }));
     const [shapeUpTo, linkUpTo] = [new Int32Array(count), new Int32Array(count * count)];
     const [costs, counts] = [new Float64Array(count * count), new Float64Array(count * count)];
+    /** @type {number[]} */
     const above = [];
-    for (let node = 1; node < size; node++) {
-      const shape = shapeOf[functions[node]];
-      if (shape < 0) continue;
-      const total = tree.total(node);
+    tree.eachWithKey(shapeOf, (node, shape, total) => {
       while (above.length > 0 && afters[above[above.length - 1]] <= node) above.pop();
       if (node >= shapeUpTo[shape]) {
         shapes[shape].total += total;
@@ -193,7 +191,7 @@ export class StackedFigures {
         }
       }
       above.push(node);
-    }
+    });
     const links = [...costs.keys()].filter((link) => costs[link] > 0);
     return {
       shapes,

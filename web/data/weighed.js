@@ -54,6 +54,20 @@ export class Weighed {
     return this.#totals[this.#chains.chainOf[node]];
   }
 
+  /**
+   * Gives the nodes that have a cost and whose function has a key, in order.
+   * @param {Int32Array} keys By function, or -1. @param {(node: number, key: number, total: number) => void} visit
+   */
+  eachWithKey(keys, visit) {
+    const [totals, { starts }, { functions }] = [this.#totals, this.#chains, this.forest];
+    for (let chain = 1; chain < totals.length; chain++) {
+      if (totals[chain] === 0) continue;
+      for (let node = starts[chain], end = starts[chain + 1]; node < end; node++) {
+        if (keys[functions[node]] >= 0) visit(node, keys[functions[node]], totals[chain]);
+      }
+    }
+  }
+
   /** Adds to each function the cost of the stacks that hold it. @param {Float64Array} inclusive */
   addInclusive(inclusive) {
     const [totals, { starts }, { functions, isOutermost }] = [this.#totals, this.#chains, this.forest];

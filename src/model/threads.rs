@@ -29,13 +29,14 @@ impl Part {
         self.label_sets().iter().filter_map(LabelSet::any_thread).collect()
     }
 
-    /// The name of its thread, if it has only one.
-    pub(crate) fn thread_name(&self) -> Option<BString> {
+    /// Its thread, if it has only one.
+    pub(crate) fn only_thread(&self) -> Option<Thread> {
         let mut threads = self.threads();
-        threads
-            .pop()
-            .map(|thread| thread.name)
-            .filter(|name| threads.is_empty() && !name.is_empty())
+        threads.pop().filter(|_| threads.is_empty())
+    }
+
+    pub(crate) fn thread_name(&self) -> Option<BString> {
+        self.only_thread().map(|thread| thread.name).filter(|name| !name.is_empty())
     }
 }
 

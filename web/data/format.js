@@ -63,7 +63,7 @@ export const costText = (unit, cost, isEstimate) =>
   unit.unit === "count" ? countText(cost, isEstimate) : marked(briefText(unit, cost), isEstimate);
 
 /** @type {(change: number) => string} */
-export const signOf = (change) => ["-", "", "+"][Math.sign(change) + 1];
+const signOf = (change) => ["-", "", "+"][Math.sign(change) + 1];
 
 /** @type {Unit} */
 export const COUNT = { unit: "count", factor: 1 };
@@ -86,6 +86,9 @@ export function callsText(count, flags) {
  */
 export const costAndShareText = (unit, cost, whole, isEstimate) =>
   `${costText(unit, cost, isEstimate)} (${shareText(cost, whole, isEstimate)})`;
+
+/** @type {(nanoseconds: number) => string} */
+export const durationText = (nanoseconds) => briefText({ unit: "time", factor: 1 }, nanoseconds);
 
 /**
  * `1.25s`, with all the digits that it needs.

@@ -59,7 +59,7 @@ const noCosts = () => ({ own: 0, calls: new Map() });
  * The page has no text of the base, so this is the move that lets most lines and calls agree.
  * @type {(now: Map<number, Costs>, old: Map<number, Costs>) => number}
  */
-export function likelyShift(now, old) {
+function likelyShift(now, old) {
   const [news, olds] = [now, old].map((lines) =>
     [...lines.keys()].filter((it) => it > 0).sort((a, b) => a - b),
   );

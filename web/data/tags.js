@@ -16,11 +16,14 @@ import { glob, literal } from "./patterns.js";
  * An id matches only as a whole, in decimal or in hexadecimal.
  * @type {(pattern: string) => (track: Track) => boolean}
  */
-export function threadTest(pattern) {
+function threadTest(pattern) {
   const fits = glob(pattern);
   const id = /^(0x[\da-f]+|[1-9]\d*|0)$/i.test(pattern) ? BigInt(pattern).toString() : undefined;
   return (track) => track.option === "thread" && (fits(track.name) || track.id === id);
 }
+
+/** @type {(track: Pick<Track, "name" | "id">) => string} */
+export const trackTitle = ({ name, id }) => (name === id ? `thread ${id}` : name);
 
 export class Tags {
   /** @param {Block} block */

@@ -4,6 +4,7 @@ import { Chronicle } from "../data/chronicle.js";
 import { greatest } from "../data/collections.js";
 import { secondsText } from "../data/format.js";
 import { LUMP } from "../data/paths.js";
+import { trackTitle } from "../data/tags.js";
 import { Boxes, LINE_HEIGHT } from "../ui/boxes.js";
 import { changeTest, lastValue } from "../ui/changes.js";
 import { byId, element, fill, onResize, styled } from "../ui/dom.js";
@@ -54,7 +55,7 @@ async function costliestThread({ profile, scope, event, selection }) {
   const { name, id, option } = tags.tracks[track];
   return {
     chronicle: new Chronicle(samples, samples.rowsOf[track], weights, chains),
-    name: option ? (name === id ? `thread ${id}` : name) : "All",
+    name: option ? trackTitle({ name, id }) : "All",
     isOneOfMany: costs.filter(Boolean).length > 1,
   };
 }

@@ -3,7 +3,7 @@
 import { totalsByTag } from "../data/activity.js";
 import { grouped, obtain } from "../data/collections.js";
 import { Refusal } from "../data/figures.js";
-import { briefText, counted, shareText } from "../data/format.js";
+import { counted, durationText, shareText } from "../data/format.js";
 import { EVERYTHING, OPTIONS, optionsText, parseOptions, parseTime } from "../data/options.js";
 import { literal } from "../data/patterns.js";
 import { go } from "../ui/address.js";
@@ -130,9 +130,7 @@ function remarkOn({ matcher, profile }, name, value) {
     // The timeline shows where the new run ends.
     const [end, [from, to]] = [profile.runs.at(-1)?.samples?.duration ?? 0, parseTime(value)];
     const isPast = profile.runs.length > 1 ? (end < to && to < Infinity) || end <= from : end <= from;
-    return isPast
-      ? `the ${profile.runs.length > 1 ? "old " : ""}run ends at ${briefText({ unit: "time", factor: 1 }, end)}`
-      : "";
+    return isPast ? `the ${profile.runs.length > 1 ? "old " : ""}run ends at ${durationText(end)}` : "";
   }
   if (name === "focus" || name === "ignore") {
     const count = matcher?.select(value).length ?? 0;

@@ -1,8 +1,9 @@
 // The timeline: a track for each thread, with its phases. A drag selects a time, and a click a thread.
 
 import { sumOf } from "../data/collections.js";
-import { briefText, costAndShareText, counted, shareText } from "../data/format.js";
+import { costAndShareText, counted, durationText, shareText } from "../data/format.js";
 import { EVERYTHING } from "../data/options.js";
+import { trackTitle } from "../data/tags.js";
 import { go, toggled } from "../ui/address.js";
 import { color } from "../ui/canvas.js";
 import { changeTest, lastValue } from "../ui/changes.js";
@@ -78,7 +79,7 @@ function nameCell({ profile, unit, timeline: { totals } }, track, count) {
   const all = count > 1 ? `All ${counted(count, tracks.at(-1)?.option || "track")}` : "All";
   const { name, id } =
     track === ALL || (count < 2 && !tracks[track].option) ? { name: all, id: null } : tracks[track];
-  const [title, cost] = [name === id ? `thread ${id}` : name, track === ALL ? whole : totals[track]];
+  const [title, cost] = [trackTitle({ name, id }), track === ALL ? whole : totals[track]];
   return element(
     "div",
     { role: "gridcell", class: "name", title: `${title}\n${costAndShareText(unit, cost, whole)}` },
@@ -173,8 +174,7 @@ function showTools(view, spans) {
   const [{ samples }] = profile.runs;
   const from = Math.min(...spans.map((span) => span[0]));
   const around = `${from}..${Math.min(axis?.length ?? 0, Math.max(...spans.map((span) => span[1])))}`;
-  const resolution =
-    samples?.isCoarse && `times to ${briefText({ unit: "time", factor: 1 }, samples.tick ?? 1)}`;
+  const resolution = samples?.isCoarse && `times to ${durationText(samples.tick ?? 1)}`;
   fill(byId("timeline-tools"), [
     element("span", { class: "quiet" }, [
       [old && "timeline of the new run", resolution].filter(Boolean).join(", "),

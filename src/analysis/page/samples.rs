@@ -55,9 +55,8 @@ pub(crate) struct SampleRows {
 impl SampleRows {
     /// From all code. [`place`](Self::place) completes them once that is stripped.
     pub(crate) fn new(parts: &[Part], tags: &Tags, metrics: &[Metric], keeps_times: bool) -> Self {
-        let times = SampleDetail { times: true, ..SampleDetail::NONE };
         let origin = parts.iter().filter_map(|part| part.samples()?.origin()).min();
-        let origin = origin.filter(|_| keeps_times && require(parts, times).is_ok());
+        let origin = origin.filter(|_| keeps_times && require(parts, SampleDetail::TIMES).is_ok());
         let (mut rows, mut ends) = (Vec::new(), IndexSet::default());
         for (index, part) in parts.iter().enumerate() {
             let Some(stacks) = part.stacks() else { continue };

@@ -42,8 +42,7 @@ impl<'a> Sum<'a> {
 
     /// `view` is of this sum.
     pub(crate) fn timeline(&self, view: &View) -> Timeline {
-        let times = SampleDetail { times: true, ..SampleDetail::NONE };
-        match require(&self.profile.parts, times) {
+        match require(&self.profile.parts, SampleDetail::TIMES) {
             Ok(()) => Timeline::of_samples(view, |_| COLUMNS),
             Err(_) if self.parts.is_empty() => Timeline::default(),
             Err(_) => Timeline::of_dumps(view, &self.parts, |_| COLUMNS).unwrap_or_default(),

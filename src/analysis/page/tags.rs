@@ -50,9 +50,7 @@ impl Tags {
     /// One for each part, in their order.
     pub(crate) fn of_parts(parts: &[Part]) -> Self {
         Self::new(parts, true, |part| {
-            let mut threads = part.threads();
-            let thread = threads.pop().filter(|_| threads.is_empty());
-            vec![LabelSet { thread, labels: Vec::new() }]
+            vec![LabelSet { thread: part.only_thread(), labels: Vec::new() }]
         })
     }
 

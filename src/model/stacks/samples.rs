@@ -25,6 +25,7 @@ impl SampleDetail {
     pub(crate) const ALL: Self = Self { times: true, threads: true, labels: true };
     /// What a sum of many runs keeps, so that it does not grow with their number.
     pub(crate) const LABELS: Self = Self { labels: true, ..Self::NONE };
+    pub(crate) const TIMES: Self = Self { times: true, ..Self::NONE };
     pub(crate) const THREADS: Self = Self { threads: true, ..Self::NONE };
 
     /// What holds the values of a label.

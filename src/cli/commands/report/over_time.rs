@@ -40,14 +40,13 @@ impl Report {
     }
 
     pub(super) fn timeline(&self, console: &mut Console) -> Outcome {
-        let times = SampleDetail { times: true, ..SampleDetail::NONE };
         let samples = SampleDetail::ALL;
         // Whose a function is depends on all its lines.
         let profile = Parted::new(self.load_with(Detail::Line, samples, console)?, samples)?;
         let view = self.view_args.view_of_one(profile.sum(), &self.event, console)?;
         let look = self.output.look();
         let columns = |names: &[String]| render::columns_for(names, look);
-        let timeline = match require(profile.parts(), times) {
+        let timeline = match require(profile.parts(), SampleDetail::TIMES) {
             Ok(()) => Timeline::of_samples(&view, columns),
             Err(Lack::Times) => {
                 Timeline::of_dumps(&view, profile.parts(), columns).ok_or_else(|| {

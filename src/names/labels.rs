@@ -3,8 +3,9 @@
 use bstr::BStr;
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Keep, path_tail, printable, shown_name};
-use crate::model::{FileId, FunctionId, IndexSet, Symbols};
+use super::nameless::is_address;
+use super::{Declaration, Keep, base_name, path_tail, printable, shown_name};
+use crate::model::{FileId, FunctionId, IndexSet, ObjectId, Symbols};
 
 /// A printable label for each of `functions`, which differs from those of other functions.
 pub(crate) fn labels(symbols: &Symbols, functions: &[FunctionId], full_names: bool) -> Vec<String> {
@@ -34,6 +35,13 @@ fn distinct_labels(
         labels.refine(|index| Declaration::parse(name(index)).render(Keep::NAME));
         labels.refine(|index| name(index).to_vec());
     }
+    for (label, &function) in labels.texts.iter_mut().zip(functions) {
+        // An address means nothing without its object.
+        if is_address(label) && symbols.function(function).object != ObjectId::UNKNOWN {
+            *label = [label, &b" ("[..], base_name(symbols.object_of(function)), b")"].concat();
+        }
+    }
+    labels.alike = look_alikes(&labels.texts, labels.alike.iter().flatten().copied());
     for place in [file_or_object, Symbols::object_of] {
         let stems: FxHashMap<_, _> = labels
             .alike

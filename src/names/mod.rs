@@ -15,6 +15,7 @@ mod stand_ins;
 mod suffixes;
 mod syntax;
 mod tokens;
+mod variants;
 
 pub(crate) use context::Context;
 pub(crate) use demangle::{demangle, demangle_with_context};

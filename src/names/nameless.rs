@@ -8,8 +8,11 @@ use crate::model::{FunctionId, IndexMap, ObjectId, Part, Symbols};
 
 /// The names that profilers give to code without a symbol.
 pub(crate) fn is_nameless(name: &[u8]) -> bool {
-    matches!(name, b"???" | b"[unknown]" | b"(no symbols)")
-        || name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+    matches!(name, b"???" | b"[unknown]" | b"(no symbols)") || is_address(name)
+}
+
+pub(super) fn is_address(name: &[u8]) -> bool {
+    name.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
 }
 
 /// Also `[app]` and `[unknown] (app)`, as folded stacks name such code, and `??? (7)` for a name id that was never defined.

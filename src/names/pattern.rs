@@ -8,6 +8,7 @@ use serde::Serialize;
 use wildcard::WildcardBuilder;
 
 use super::tokens::{Token, tokens};
+use super::variants::plain_name;
 use super::{
     Context, Declaration, FunctionFamilies, Keep, printable, shown_name, without_build_suffixes,
 };
@@ -31,6 +32,7 @@ impl Pattern {
     }
 
     /// Whether it matches the full name, the short name, or a tail of either after `::` or `/`.
+    /// A name also matches the C library's variants of it, as `strlen` does `__strlen_avx2`.
     pub fn matches_function(&self, name: &[u8]) -> bool {
         self.matches(&NameForms::function(name))
     }
@@ -92,9 +94,9 @@ impl Pattern {
     fn matches(&self, subject: &NameForms) -> bool {
         // `std::*` is not meant to take the user's `std::string join<T>(T)` by its return type.
         let may_match_return_type = self.0.contains(&b' ') || self.0.starts_with(b"*");
-        may_match_return_type && self.matches_whole(subject.full)
-            || self.0 == subject.full
-            || subject.tails().any(|tail| self.matches_whole(tail))
+        let fits =
+            |name: &[u8]| self.0 == name || may_match_return_type && self.matches_whole(name);
+        subject.whole_names().any(fits) || subject.tails().any(|tail| self.matches_whole(tail))
     }
 
     pub(crate) fn matches_whole(&self, text: &[u8]) -> bool {
@@ -126,6 +128,8 @@ impl fmt::Display for Pattern {
 /// The forms of a function's name that patterns are tried on.
 struct NameForms<'a> {
     full: &'a [u8],
+    /// For a variant of a function of the C library.
+    plain: Option<&'a [u8]>,
     forms: Vec<Vec<u8>>,
 }
 
@@ -141,7 +145,11 @@ impl<'a> NameForms<'a> {
             declaration.qualified.to_vec(),
         ];
         forms.dedup();
-        Self { full, forms }
+        Self { full, plain: plain_name(function), forms }
+    }
+
+    fn whole_names(&self) -> impl Iterator<Item = &[u8]> {
+        [self.full].into_iter().chain(self.plain)
     }
 
     fn tails(&self) -> impl Iterator<Item = &[u8]> {
@@ -169,7 +177,7 @@ impl Spellings {
         let name = Context::parse(symbols.name_of(function)).function;
         let forms = [name, without_build_suffixes(name)].map(NameForms::function);
         Self {
-            full: forms.iter().map(|forms| text(forms.full)).collect(),
+            full: forms.iter().flat_map(NameForms::whole_names).map(text).collect(),
             strict: forms.iter().flat_map(NameForms::tails).map(text).collect(),
             shown: shown_tails(&shown_name(symbols, function, Keep::NAME)).map(text).collect(),
         }
@@ -221,6 +229,8 @@ mod tests {
             ("fib'2", "fib'2", true),
             ("area(int)", "geo::area(int)", true),
             ("caf?", "café", true),
+            ("strlen", "__strlen_avx2'main", true),
+            ("str*", "__strlen_avx2", false),
             ("ib", "fib", false),
         ] {
             assert_eq!(

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Shell, assert_has, assert_lacks, sh};
+use crate::support::causes::assert_causes_agree;
+use crate::support::{Shell, assert_has, assert_lacks, profile_samples, sh};
 
 const SHOPS: &str = "samples/shop/shop-10000.callgrind samples/shop/shop-20000.callgrind";
 
@@ -19,7 +20,7 @@ fn of_stacks(old: &str, new: &str, options: &str) -> Value {
 
 #[test]
 fn the_shops_change_starts_in_audit() {
-    let sentence = "audit at app.cpp:18 calls check_row 20,000 times, not 10,000: +50,580,759";
+    let sentence = "audit at app.cpp:18 calls check_row 20,000 times, not 10,000: +50,573,000";
     for options in ["", "--mine", "--sort total"] {
         let out = sh(&format!("callgrind-diff {options} {SHOPS}"));
         assert!(out.lines().nth(3).unwrap().starts_with(sentence), "{out}");
@@ -221,4 +222,90 @@ fn the_first_cause_is_the_planted_line() {
             assert_eq!(all[0]["change"].as_i64().unwrap() < 0, kind == "improvement");
         }
     }
+}
+
+/// An interpreter whose script calls `gsub` this often, each time with 100 callbacks.
+fn interpreter(times: u64) -> String {
+    let (callbacks, gsub) = (100 * times, 100_000 * times);
+    let total = 50_000 + gsub;
+    format!(
+        "creator: callgrind-3.19.0\nevents: Ir\nfl=/srv/vm.c\nfn=main\ncfn=execute\ncalls=1 1\n1 {total}\n\
+         fn=execute\ncfn=precall\ncalls={} 1\n10 {total}\n\
+         fn=precall\ncfn=print\ncalls=500 1\n20 50000\ncfn=gsub\ncalls={times} 1\n20 {gsub}\n\
+         fn=print\n50 50000\nfn=gsub\n30 {}\ncfn=execute'2\ncalls={callbacks} 1\n31 {}\n\
+         fn=execute'2\n11 {}\ncfn=precall'2\ncalls={callbacks} 1\n10 {upper}\n\
+         fn=precall'2\ncfn=upper\ncalls={callbacks} 1\n20 {upper}\nfn=upper\n40 {upper}\ntotals: {total}\n",
+        500 + times,
+        gsub / 5,
+        gsub / 5 * 4,
+        gsub / 5,
+        upper = gsub / 5 * 3,
+    )
+}
+
+#[test]
+fn one_exact_total_explains_a_change_within_a_cycle() {
+    let shell = Shell::with("old", interpreter(1)).and("new", interpreter(3));
+    let only = json!({"function": "precall", "file": "/srv/vm.c", "line": 20, "callee": "gsub", "change": 200_000});
+    assert_eq!(causes(&shell, "old new"), [only]);
+}
+
+#[test]
+fn a_tiny_change_has_a_cause_only_if_it_breaks_a_limit() {
+    let profile = |cost| format!("events: Ir\nfl=a.c\nfn=main\n1 1000000\nfn=f\n5 {cost}\n");
+    let shell = Shell::with("old", profile(100)).and("new", profile(111));
+    assert_eq!(causes(&shell, "old new --fail-above 1"), [] as [Value; 0]);
+    assert_has(&shell.ok("callgrind-diff old new").out, "No cause reaches 0.1% of the run.");
+    let broken = shell.run("callgrind-diff --fail-above f=5 old new");
+    assert_eq!(broken.status, 1);
+    assert_has(&broken.out, "f at a.c:5 spends 111 itself, not 100: +11");
+}
+
+#[test]
+fn a_slower_machine_is_no_cause_and_hides_none() {
+    let stacks = |speed: u64, parse: u64| {
+        let others = (0..10).map(|index| format!("main;f{index} {}\n", 100 * speed));
+        String::from_iter(others) + &format!("main;parse {}\n", parse * speed)
+    };
+    assert_eq!(of_stacks(&stacks(10, 50), &stacks(13, 50), ""), json!([]));
+    assert_eq!(of_stacks(&stacks(10, 50), &stacks(13, 150), ""), json!([["parse", null, 1300]]));
+    let shell = Shell::with("old", stacks(10, 50)).and("new", stacks(13, 150));
+    let out = shell.ok("callgrind-diff old new").out;
+    assert_has(&out, "parse spends 1,950 itself, not the expected 650: +1,300");
+    assert_has(&out, "The rest changed by +30% throughout");
+}
+
+#[test]
+fn samples_say_where_they_cannot_tell_a_call_from_its_callee() {
+    let stacks = |cost| format!("main (a.py:3);work (a.py:9) {cost}\nmain (a.py:4) 1000\n");
+    let out =
+        Shell::with("old", stacks(1000)).and("new", stacks(3000)).ok("callgrind-diff old new").out;
+    assert_has(&out, "cannot tell the first cause from a change in a.main at a.py:3.");
+}
+
+#[test]
+fn lines_are_found_again_after_more_edits_than_shifts_are_tried() {
+    let profile = |is_new: bool| {
+        let function = |index: u32| {
+            let line = 10 * index + 1 + u32::from(is_new) * index;
+            let cost = if is_new && index == 70 { 9000 } else { 1000 };
+            format!("fn=f{index}\n{line} 500\n{} {cost}\n", line + 1)
+        };
+        String::from("events: Ir\nfl=a.c\n") + &String::from_iter((0..100).map(function))
+    };
+    let all = causes(&Shell::with("old", profile(false)).and("new", profile(true)), "old new");
+    assert_eq!((all.len(), &all[0]["line"], &all[0]["change"]), (1, &json!(772), &json!(8000)));
+}
+
+#[test]
+fn words_and_figures_agree_between_samples_of_every_format() {
+    let mut checked = 0;
+    for pair in profile_samples().windows(2) {
+        let (old, new) = (&pair[0], &pair[1]);
+        for options in [format!("'{old}' '{new}'"), format!("--mine '{new}' '{old}'")] {
+            let ran = Shell::new().run(&format!("callgrind-diff --top 0 {options}"));
+            checked += if ran.status == 0 { assert_causes_agree(&ran.out) } else { 0 };
+        }
+    }
+    assert!(checked > 200, "{checked}");
 }

@@ -136,7 +136,7 @@ fn a_profile_without_cost_still_gives_a_page() {
 fn a_long_way_up_is_not_walked_for_every_function() {
     let answers_in_a_cycle = |length: u32| {
         let link = |n| {
-            format!("fn=f{n}\n1 1\ncfn=f{}\ncalls=1 1\n1 {}\n", (n + 1) % length, length - n - 1)
+            format!("fn=f{n}\n1 1\ncfn=f{}\ncalls=2 1\n1 {}\n", (n + 1) % length, length - n - 1)
         };
         let text = format!("events: X\n{}", String::from_iter((0..length).map(link)));
         let page = Shell::with("in", text).ok("callgrind2html in").out;

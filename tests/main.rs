@@ -3,6 +3,7 @@
 mod support;
 
 mod causes;
+mod change_views;
 mod code;
 mod diff;
 mod fnccheck_and_pose;
@@ -11,6 +12,7 @@ mod gates;
 mod gprof;
 mod graphs;
 mod html;
+mod inlined;
 mod merge;
 mod mine;
 mod misread;
@@ -30,6 +32,7 @@ mod speedscope;
 mod split;
 mod strip;
 mod v8;
+mod why;
 
 mod callgrind_dialects;
 mod conventions;

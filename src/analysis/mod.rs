@@ -5,6 +5,7 @@ mod call_tree;
 mod diff;
 pub(crate) mod page;
 mod picture;
+mod sum;
 mod tables;
 mod timeline;
 mod view;
@@ -18,12 +19,13 @@ pub use call_tree::paths::Paths;
 pub use call_tree::rows::{Repeat, TreeOptions, TreeRow, tree};
 pub use call_tree::whole_stacks::WholeStacks;
 pub use diff::{
-    Bound, Cause, Causes, Change, ChangeKind, Check, CostLimit, Diff, Figures, GroupChange,
-    Obstacle, Side,
+    Bound, CallChange, Cause, Causes, Change, ChangeDrawing, ChangeKind, ChangeRow, Check,
+    CostLimit, Diff, Figures, GroupChange, Obstacle, Side,
 };
 pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
 pub use picture::shapes::{Link, Shape};
+pub(crate) use sum::Sum;
 pub use tables::groups::{Group, GroupBy, groups};
 pub use tables::labels::{GroupKey, NO_VALUE, groups_of_samples};
 pub use tables::parts::{PartSummary, summarise_parts};
@@ -32,4 +34,4 @@ pub use view::coverage::FractionalCost;
 pub use view::site::Site;
 pub use view::start_up::StartUp;
 pub use view::{Measure, Order, View};
-pub use why::{Explanation, Multiplier, explain};
+pub use why::{Answer, Contexts, Cycle, Explanation, Fork, Multiplier, Step, explain};

@@ -7,7 +7,8 @@ use bstr::BStr;
 use super::files::STANDARD_STREAM;
 use super::view::{event_list, fitting, metric};
 use super::{Failure, Outcome};
-use crate::model::{Metric, Part};
+use crate::analysis::View;
+use crate::model::{Metric, Part, Profile};
 use crate::names::printable;
 
 pub(super) fn refuse_two_streams<'a>(files: impl Iterator<Item = &'a Path>) -> Outcome {
@@ -15,6 +16,19 @@ pub(super) fn refuse_two_streams<'a>(files: impl Iterator<Item = &'a Path>) -> O
         Some(_) => Err(Failure::new("only one of the two profiles can come from standard input")),
         None => Ok(()),
     }
+}
+
+/// The old and the new profile, each with one part, in one event.
+pub(super) fn views<'a>(
+    event: Option<&[u8]>,
+    profiles: [&'a Profile; 2],
+    full_names: bool,
+) -> Outcome<[View<'a>; 2]> {
+    let metrics = metrics(event, &profiles[0].parts[0], &profiles[1].parts[0])?;
+    Ok([0, 1].map(|side| {
+        let Profile { symbols, parts } = profiles[side];
+        View::new(symbols, &parts[0], vec![metrics[side].clone()], full_names)
+    }))
 }
 
 /// The event in both parts, in the finer of their units. The default is the first that both have.

@@ -92,7 +92,7 @@ pub struct Loader {
     /// Read the input as this format, whatever it looks like
     #[arg(long, value_name = "FORMAT", value_parser = options::format(), hide_possible_values = true)]
     from: Option<Format>,
-    /// For perf.data: look for the recorded files in DIR first
+    /// Look for the recorded executables in DIR first
     #[arg(long, value_name = "DIR")]
     symfs: Option<PathBuf>,
     /// The only format that a converter takes.

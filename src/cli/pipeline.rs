@@ -4,7 +4,7 @@ use super::console::LeftOut;
 use super::mine::tell_about;
 use super::select::{Misses, end_of, has_cost};
 use super::{Console, Extent, Failure, Outcome};
-use crate::formats::ReadOptions;
+use crate::formats::{InlinedCode, ReadOptions};
 use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
 use crate::names::Fold;
 use crate::transform::{
@@ -111,7 +111,15 @@ impl Pipeline {
         if self.strip.is_some() && options.detail == Detail::Function {
             unfolded.detail = Detail::Line;
         }
+        unfolded.inlined = self.inlined_code().or(unfolded.inlined);
         unfolded
+    }
+
+    /// Code that is removed goes to its caller's line also where it was inlined.
+    pub(super) fn inlined_code(&self) -> Option<InlinedCode> {
+        let strip = self.strip.as_ref().filter(|strip| strip.removes_system())?;
+        let of_packages = strip.mine && strip.except.is_empty();
+        Some(InlinedCode { of_packages, except: strip.except.clone() })
     }
 
     /// `--part` counts rows as `--list-parts` does, which reads whole runs.

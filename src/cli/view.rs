@@ -9,7 +9,7 @@ use super::{
     Console, Extent, Failure, Folding, Inputs, Mine, Outcome, Output, Pipeline, SelectArgs,
 };
 use crate::analysis::View;
-use crate::formats::ReadOptions;
+use crate::formats::{InlinedCode, ReadOptions};
 use crate::model::{
     Builder, Detail, Event, Grouping, Header, IndexSet, Metric, Part, Profile, SampleDetail,
 };
@@ -34,7 +34,12 @@ impl ViewArgs {
         self.options_with(detail, SampleDetail::NONE)
     }
 
-    /// The same for a view that wants this much of samples, unless `--fold` drops it.
+    /// The same for a view that names the user's lines.
+    pub(super) fn options_for_blame(&self, inlined: InlinedCode) -> ReadOptions {
+        ReadOptions { inlined: Some(inlined), ..self.options(Detail::Line) }
+    }
+
+    /// The options for a view that wants this much of samples, unless `--fold` drops it.
     pub(super) fn options_with(&self, detail: Detail, samples: SampleDetail) -> ReadOptions {
         let (grouping, samples) = (Grouping::Sum, Some(samples));
         let mut options = ReadOptions { detail, grouping, samples, ..ReadOptions::default() };

@@ -10,8 +10,9 @@ use super::input::runs::Runs;
 use super::input::state::ReadState;
 use super::reports::gmon;
 use super::sampled::perf_data;
-use super::{Cause, Content, Error, Executable, Input, Warning};
-use crate::model::{Builder, Overflow, Profile, SampleDetail};
+use super::symbols::search::FileSearch;
+use super::{Cause, Content, Error, Executable, Input, Warning, inlined};
+use crate::model::{Builder, Detail, Overflow, Part, Profile, SampleDetail};
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
 ///
@@ -42,6 +43,7 @@ impl Reader {
     pub fn new(options: ReadOptions) -> Self {
         let mut builder = Builder::new(options.detail, options.grouping);
         builder.sample_detail = options.sample_detail();
+        builder.keeps_addresses = options.inlined.is_some() && options.detail == Detail::Line;
         if options.drop_stacks {
             builder.sample_detail = SampleDetail::NONE;
             builder.ignore_stacks();
@@ -106,7 +108,15 @@ impl Reader {
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
         self.state.runs.share_levels(&mut self.state.builder);
-        self.state.declarations.settle(self.state.builder)?.finish()
+        let ReadState { builder, declarations, options, .. } = self.state;
+        let mut profile = declarations.settle(builder)?.finish()?;
+        if let Some(code) = &options.inlined {
+            inlined::charge_to_callers(&mut profile, code, &FileSearch::new(&options))?;
+            if options.detail == Detail::Line {
+                profile.parts.iter_mut().try_for_each(Part::drop_addresses)?;
+            }
+        }
+        Ok(profile)
     }
 
     fn gathering_warnings(

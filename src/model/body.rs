@@ -167,6 +167,18 @@ impl Body {
         jumps.map_or(Ok(()), |jumps| self.jumps.get_or_insert_default().take_from(jumps))
     }
 
+    /// Changes every record, and adds up those that become equal.
+    pub(super) fn rewrite(
+        &mut self,
+        cost: impl Fn(&mut Position),
+        call: impl Fn(&mut Call),
+        jump: impl Fn(&mut Jump),
+    ) -> Result<(), Overflow> {
+        self.costs.open().rewrite(cost)?;
+        self.calls.rewrite(call)?;
+        self.jumps.as_mut().map_or(Ok(()), |jumps| jumps.rewrite(jump))
+    }
+
     pub(super) fn settle(&mut self) -> Result<(), Overflow> {
         self.costs.settle()?;
         self.calls.settle()?;

@@ -1,7 +1,7 @@
 //! A part while inputs are still being added to it.
 
 use super::costs::Column;
-use super::{Dumps, Evidence, Frame, Header, Overflow, Part, Positions, Stacks, Symbols};
+use super::{Body, Dumps, Evidence, Header, Overflow, Part, Positions, Stacks, Symbols};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -77,7 +77,7 @@ impl Draft {
 
     pub(super) fn finish(mut self, symbols: &Symbols) -> Result<Part, Overflow> {
         self.drop_partial_stacks();
-        let Self { mut part, mut stacks, .. } = self;
+        let Self { mut part, stacks, .. } = self;
         part.function_bound = symbols.functions().len();
         if self.contributions.len() > 1 {
             // The last contribution may have gained a caveat after it was opened.
@@ -92,21 +92,11 @@ impl Draft {
         }
 
         let positions = self.positions.unwrap_or(part.header.positions);
-        for body in part.bodies.values_mut() {
-            if self.has_mixed_positions {
-                body.costs.open().rewrite(|position| *position = positions.trimmed(*position))?;
-                body.calls.rewrite(|call| positions.trim_call(call))?;
-                if let Some(jumps) = &mut body.jumps {
-                    jumps.rewrite(|jump| positions.trim_jump(jump))?;
-                }
-            }
-            body.settle()?;
-        }
-        if self.has_mixed_positions {
-            let trimmed = |it: Frame| Frame { position: positions.trimmed(it.position), ..it };
-            stacks = stacks.with_frames(|stack| trimmed(stacks.frame(stack)))?;
-        }
         part.stacks = (!stacks.is_empty()).then_some(stacks);
+        if self.has_mixed_positions {
+            part.trim(positions)?;
+        }
+        part.bodies.values_mut().try_for_each(Body::settle)?;
         // The format wants one coordinate at least, and line 0 means unknown.
         part.header.positions = if positions.address { positions } else { Positions::LINE };
         Ok(part)

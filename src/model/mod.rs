@@ -152,6 +152,43 @@ impl Part {
         taken
     }
 
+    /// Gives the self costs, calls and jumps of a function other positions. It must have no stacks.
+    pub(crate) fn move_positions(
+        &mut self,
+        function: FunctionId,
+        moved: impl Fn(Position) -> Position,
+    ) -> Result<(), Overflow> {
+        let Some(body) = self.bodies.get_mut(&function) else { return Ok(()) };
+        body.rewrite(
+            |at| *at = moved(*at),
+            |call| call.site = moved(call.site),
+            |jump| (jump.source, jump.target) = (moved(jump.source), moved(jump.target)),
+        )
+    }
+
+    pub(crate) fn drop_addresses(&mut self) -> Result<(), Overflow> {
+        match std::mem::replace(&mut self.header.positions, Positions::LINE).address {
+            true => self.trim(Positions::LINE),
+            false => Ok(()),
+        }
+    }
+
+    /// Keeps only these coordinates in its records and stacks.
+    fn trim(&mut self, kept: Positions) -> Result<(), Overflow> {
+        for body in self.bodies.values_mut() {
+            body.rewrite(
+                |at| *at = kept.trimmed(*at),
+                |call| kept.trim_call(call),
+                |jump| kept.trim_jump(jump),
+            )?;
+        }
+        if let Some(stacks) = &mut self.stacks {
+            let trimmed = |frame: Frame| Frame { position: kept.trimmed(frame.position), ..frame };
+            *stacks = stacks.with_frames(|stack| trimmed(stacks.frame(stack)))?;
+        }
+        Ok(())
+    }
+
     /// Counts what it has lost of its earlier `totals` as left out by a selection.
     pub(crate) fn add_unselected(&mut self, totals: &[u64]) -> Result<(), Overflow> {
         let lost = totals.iter().zip(&self.totals).map(|(before, after)| before - after);

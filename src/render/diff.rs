@@ -6,7 +6,8 @@ use super::causes::{cause, remarks};
 use super::figures::{Figure, counted, marked, share_of};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
 use super::title::{extent, other_events, program};
-use crate::analysis::{Causes, Change, Check, Diff, GroupChange, GroupKey, View};
+use super::tree::Trunks;
+use crate::analysis::{Causes, Change, ChangeRow, Check, Diff, GroupChange, GroupKey, View};
 use crate::graph::Amount;
 use crate::model::Unit;
 use crate::names::printable;
@@ -26,6 +27,8 @@ pub struct Findings<'a> {
 pub enum Changes<'a> {
     Functions(Vec<&'a Change>),
     Groups(GroupKey, Vec<GroupChange>),
+    /// From top to bottom, with the threshold.
+    Tree(Vec<ChangeRow<'a>>, f64),
 }
 
 /// Old cost, new cost, change, change in calls, status and name.
@@ -39,7 +42,7 @@ pub fn diff(findings: &Findings, look: Look) -> String {
     page.add_text(&Vec::from_iter([totals].into_iter().chain(others)).join(" · "), BOLD);
     page.add_text(&extents(diff).join(" · "), BOLD);
 
-    let remarks = remarks(diff, &findings.causes);
+    let remarks = remarks(diff, &findings.causes, str::to_owned);
     if !(remarks.is_empty() && findings.causes.named.is_empty()) {
         page.add_gap();
     }
@@ -108,7 +111,7 @@ pub(super) fn totals(diff: &Diff) -> String {
 impl Findings<'_> {
     fn noun(&self) -> &'static str {
         match &self.rows {
-            Changes::Functions(_) => "function",
+            Changes::Functions(_) | Changes::Tree(..) => "function",
             Changes::Groups(by, _) => by.noun(),
         }
     }
@@ -120,6 +123,17 @@ impl Findings<'_> {
     }
 
     pub(super) fn footer(&self, shown: usize) -> String {
+        if let Changes::Tree(rows, threshold) = &self.rows {
+            let noise = if self.diff.is_sampled() { " or within sampling noise" } else { "" };
+            let small = format!("changes below {threshold}% of the largest{noise} are left out");
+            return match rows.len() - shown {
+                _ if rows.is_empty() => {
+                    format!("no call has changed{}", noise.replace("or within", "beyond"))
+                }
+                0 => small,
+                more => format!("{} left out; {small}", counted(more, "more row")),
+            };
+        }
         let unchanged = format!("{} unchanged", counted(self.unchanged, self.noun()));
         match self.changed - shown {
             0 => unchanged,
@@ -140,15 +154,7 @@ impl Findings<'_> {
                 groups.iter().map(row).collect()
             }
             Changes::Functions(changes) => {
-                let mut in_new =
-                    diff.new.labels(changes.iter().filter_map(|it| Some(it.new?.node))).into_iter();
-                let gone = changes
-                    .iter()
-                    .filter(|it| it.new.is_none())
-                    .filter_map(|it| Some(it.old?.node));
-                let mut in_old = diff.old.labels(gone).into_iter();
-                let row = |it: &&Change| {
-                    let label = if it.new.is_some() { in_new.next() } else { in_old.next() };
+                let row = |(it, label): (&&Change, String)| {
                     let costs = [(diff.old, it.old), (diff.new, it.new)].map(|(view, figures)| {
                         let is_shared =
                             !diff.compares_inclusive && view.has_shared_self(figures?.node);
@@ -156,9 +162,20 @@ impl Findings<'_> {
                         Some(Amount { is_estimate: cost.is_estimate || is_shared, ..cost })
                     });
                     let calls = if diff.counts_calls() { it.growth_in_calls() } else { 0 };
-                    cells(diff, costs, diff.growth(it), calls, label.unwrap_or_default())
+                    cells(diff, costs, diff.growth(it), calls, label)
                 };
-                changes.iter().map(row).collect()
+                changes.iter().zip(diff.labels(changes)).map(row).collect()
+            }
+            Changes::Tree(rows, _) => {
+                let mut trunks = Trunks::default();
+                let row = |(row, label): (&ChangeRow, String)| {
+                    let text = trunks.row(&label, row.depth, row.is_last_child, row.repeat);
+                    let [old, new] = row.calls.counts.map(i128::from);
+                    let calls = if diff.counts_calls() { new - old } else { 0 };
+                    cells(diff, row.calls.costs, diff.growth_of_calls(&row.calls), calls, text)
+                };
+                let functions = Vec::from_iter(rows.iter().map(|row| row.function));
+                rows.iter().zip(diff.labels(&functions)).map(row).collect()
             }
         }
     }

@@ -23,6 +23,17 @@ pub(super) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", separated(count))
 }
 
+/// `a`, `a and b`, or `a, b and 3 more` if `all` is more than those that are named.
+pub(super) fn listed(mut named: Vec<String>, all: usize) -> String {
+    if let more @ 1.. = all - named.len() {
+        named.push(format!("{} more", separated(more as u64)));
+    }
+    match named.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => named.concat(),
+    }
+}
+
 pub(super) fn counted_calls(calls: Amount) -> Figure {
     marked(counted(calls.value, "call"), calls.is_estimate)
 }

@@ -126,6 +126,8 @@ struct CauseRow<'a> {
     line: u32,
     callee: Option<Cow<'a, str>>,
     change: i128,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    change_is_estimate: bool,
 }
 
 #[derive(Serialize)]
@@ -275,6 +277,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         incomplete: either_has(Caveat::Incomplete),
         rows: match &findings.rows {
             Changes::Functions(changes) => ChangeRows::Functions(changes.iter().map(row).collect()),
+            Changes::Tree(..) => unreachable!("--tree conflicts with --json"),
             Changes::Groups(_, groups) => {
                 ChangeRows::Groups(groups.iter().map(group_row).collect())
             }
@@ -305,6 +308,7 @@ fn cause_row<'a>(cause: &Cause<'a>) -> CauseRow<'a> {
         line: site.first_line,
         callee: cause.callee.map(name),
         change: cause.change,
+        change_is_estimate: cause.is_estimate,
     }
 }
 

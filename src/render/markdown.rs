@@ -38,7 +38,7 @@ pub fn markdown(findings: &Findings, title: Option<&str>) -> String {
 
     let causes = findings.causes.named.iter().zip(1..);
     blocks.push(lines(causes.map(|(it, place)| format!("{place}. {}", cause(diff, it, code)))));
-    blocks.push(remarks(diff, &findings.causes).join(" "));
+    blocks.push(remarks(diff, &findings.causes, code).join(" "));
 
     let mut rows = findings.cells();
     rows.truncate(MOST_ROWS);

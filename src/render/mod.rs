@@ -1,6 +1,7 @@
 //! Analyses as text: tables, dot, VCG, JSON, folded stacks, treemaps, Markdown and HTML.
 
 mod causes;
+mod change_picture;
 mod diff;
 mod dot;
 mod figures;

@@ -21,13 +21,22 @@ pub struct Glyphs {
     times: &'static str,
     separator: &'static str,
     micro: &'static str,
+    arrow: &'static str,
 }
 
 impl Glyphs {
     pub const UNICODE: Self =
-        Self { cycle: " ⇄ ", times: "×", separator: " · ", micro: " µs" };
+        Self { cycle: " ⇄ ", times: "×", separator: " · ", micro: " µs", arrow: " → " };
     /// xvcg draws UTF-8 byte by byte.
-    pub const ASCII: Self = Self { cycle: " <-> ", times: "x", separator: " - ", micro: " us" };
+    pub const ASCII: Self =
+        Self { cycle: " <-> ", times: "x", separator: " - ", micro: " us", arrow: " -> " };
+
+    /// Puts these in the place of Unicode's.
+    pub(super) fn apply(&self, text: &str) -> String {
+        let all = |of: &Self| [of.times, of.separator, of.micro, of.arrow];
+        let pairs = all(&Self::UNICODE).into_iter().zip(all(self));
+        pairs.fold(text.into(), |text, (unicode, ours)| text.replace(unicode, ours))
+    }
 }
 
 pub struct Picture {
@@ -40,7 +49,7 @@ pub(super) struct Node {
     pub label: Vec<String>,
     /// The full name, the file and the object.
     pub details: [String; 3],
-    /// From 0 to 1.
+    /// From 0 to 1, or down to -1 for a cost that fell.
     pub heat: f64,
     pub cluster: Option<String>,
 }
@@ -77,8 +86,12 @@ impl Picture {
         let hottest = drawing.shapes.iter().map(colored).max().unwrap_or(0).max(1);
 
         let node = |shape: &Shape| {
-            let mut label =
-                name_lines(view, labels.by_ref().take(named(shape).len()).collect(), shape, glyphs);
+            let mut label = name_lines(
+                view,
+                labels.by_ref().take(named(shape).len()).collect(),
+                shape.members.len(),
+                glyphs,
+            );
             let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
             label.push(format!(
                 "total {}  self {}",
@@ -87,7 +100,7 @@ impl Picture {
             ));
             Node {
                 label,
-                details: details(view, shape, glyphs),
+                details: details(view, &shape.members, glyphs),
                 heat: colored(shape) as f64 / hottest as f64,
                 cluster: cluster.map(|by| printable(&by.key(view, shape.members[0])).into()),
             }
@@ -108,29 +121,34 @@ impl Picture {
         let shows_estimates = drawing.shapes.iter().any(|shape| shape.total.is_estimate)
             || drawing.links.iter().any(Link::has_estimates);
         notes.extend(caveats(view.part.header(), shows_estimates));
-        let title =
-            title(view, given_title, true).join(glyphs.separator).replace(" µs", glyphs.micro);
+        let title = glyphs.apply(&title(view, given_title, true).join(" · "));
         Self { title: [title].into_iter().chain(notes).collect(), nodes, edges }
     }
 }
 
-fn name_lines(view: &View, mut names: Vec<String>, shape: &Shape, glyphs: &Glyphs) -> Vec<String> {
+/// `names` are those of the first of a node's `members`.
+pub(super) fn name_lines(
+    view: &View,
+    mut names: Vec<String>,
+    members: usize,
+    glyphs: &Glyphs,
+) -> Vec<String> {
     let (longest, width) = match view.has_full_names {
         true => (LONGEST_FULL_NAME, 2 * LINE_WIDTH),
         false => (LONGEST_SHORT_NAME, LINE_WIDTH),
     };
-    if let more @ 1.. = shape.members.len() - names.len() {
+    if let more @ 1.. = members - names.len() {
         names.push(format!("{} more", separated(more as u64)));
     }
     let names: Vec<_> = names.iter().map(|name| elided(name, longest)).collect();
     wrapped(&names.join(glyphs.cycle), width).into_iter().map(String::from).collect()
 }
 
-fn details(view: &View, shape: &Shape, glyphs: &Glyphs) -> [String; 3] {
+pub(super) fn details(view: &View, members: &[usize], glyphs: &Glyphs) -> [String; 3] {
     const MEMBERS_LISTED: usize = 20;
     let names: Vec<_> =
-        shape.members.iter().take(MEMBERS_LISTED).map(|&node| printable(view.name(node))).collect();
-    let function = view.graph.function(shape.members[0]);
+        members.iter().take(MEMBERS_LISTED).map(|&node| printable(view.name(node))).collect();
+    let function = view.graph.function(members[0]);
     let (file, object) = (view.symbols.file_of(function), view.symbols.object_of(function));
     [&names.join(glyphs.cycle), &*printable(file), &*printable(object)]
         .map(|text| elided(text, LONGEST_FULL_NAME).into())
@@ -155,8 +173,8 @@ fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
     }
 }
 
-/// From white to a salmon pink on which black text is still easy to read.
+/// From white to a salmon pink, or to a sky blue, on which black text is still easy to read.
 pub(super) fn heat_color(heat: f64) -> [u8; 3] {
-    [244.0, 132.0, 104.0]
-        .map(|hottest: f64| (255.0 - (255.0 - hottest) * heat.powf(0.8)).round() as u8)
+    let full = if heat < 0.0 { [110.0, 170.0, 240.0] } else { [244.0, 132.0, 104.0] };
+    full.map(|full: f64| (255.0 - (255.0 - full) * heat.abs().powf(0.8)).round() as u8)
 }

@@ -4,6 +4,10 @@ use crate::analysis::{Site, View};
 use crate::model::FileId;
 use crate::names::{base_name, printable};
 
+/// For a site in library code that was inlined into the user's.
+pub(super) const HOW_TO_GET_THE_LINE: &str = "To get your line for inlined library code, record \
+    with Callgrind's --dump-instr=yes or with perf, and keep the executable in place or under --symfs DIR.";
+
 /// Sets a name off from the words round it, if the medium can.
 pub(super) type Quote = fn(&str) -> String;
 
@@ -17,7 +21,7 @@ pub(super) fn at_site(view: &View, site: Site, quote: Quote) -> String {
 }
 
 /// `app.cpp:18`, `app.cpp:18-24` or `app.cpp`.
-pub(super) fn site_name(view: &View, Site { file, first_line, last_line }: Site) -> String {
+pub(super) fn site_name(view: &View, Site { file, first_line, last_line, .. }: Site) -> String {
     let name = printable(base_name(view.symbols.file(file)));
     match first_line {
         0 => name.into(),

@@ -8,6 +8,7 @@ use anstyle::Style;
 use super::Shown;
 use super::figures::{counted, counted_calls, share};
 use super::functions::{add_with_footer, cost_columns, measured_cells, own_cells};
+use super::site::HOW_TO_GET_THE_LINE;
 use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
@@ -42,6 +43,9 @@ pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, SourceTex
         ),
     };
     page.add_text(&footer, DIM);
+    if files.shown.iter().any(|(file, _)| !file.inlined.is_empty()) {
+        page.add_text(HOW_TO_GET_THE_LINE, DIM);
+    }
 }
 
 fn annotated(view: &View, file: &SourceFile, text: &Excerpt) -> Table {
@@ -148,13 +152,17 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
         lines.shown.iter().zip(view.labels(lines.shown.iter().map(|line| line.node)))
     {
         const WIDEST_LABEL: usize = 40;
-        let place = format!("{}:{}", printable(base_name(view.symbols.file(line.file))), line.line);
+        let file = view.symbols.file(line.file);
+        let (place, text) = match (printable(base_name(file)), line.line) {
+            (name, 0) => (name.into(), "(inlined library code)".into()),
+            (name, line) => (format!("{name}:{line}"), texts[file].quote(line)),
+        };
         let label = if view.has_full_names {
             label
         } else {
             super::text::elided(&label, WIDEST_LABEL).into()
         };
-        let others = [place, label, texts[view.symbols.file(line.file)].quote(line.line)];
+        let others = [place, label, text];
         let cells = own_cells(view, &line.own, view.has_shared_self(line.node))
             .into_iter()
             .chain(others.map(Into::into));
@@ -162,5 +170,8 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
     }
     let shown = lines.shown.iter().map(|line| line.own[0]);
     add_with_footer(page, view, &table, shown, lines.available, "line");
+    if lines.shown.iter().any(|line| line.line == 0) {
+        page.add_text(HOW_TO_GET_THE_LINE, DIM);
+    }
     add_remarks(page, texts);
 }

@@ -15,25 +15,9 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
         Column::text("function"),
     ]);
     let (costs, counts_calls) = (view.costs(), view.graph.counts_calls());
-    // What continues below each open row.
-    let mut trunks: Vec<&str> = Vec::new();
+    let mut trunks = Trunks::default();
     for (row, label) in rows.iter().zip(view.labels(rows.iter().map(|row| row.node))) {
-        let (branch, trunk) = match row.depth {
-            0 => ("", ""),
-            _ if row.is_last_child => ("└ ", "  "),
-            _ => ("├ ", "│ "),
-        };
-        let remark = match row.repeat {
-            None => "",
-            Some(Repeat::Recursion) => " (recursion)",
-            Some(Repeat::Elsewhere) => " (repeated: opened under another caller)",
-            Some(Repeat::ForAllCallers) => " (opened for all its callers)",
-            Some(Repeat::TooDeep) => " (deeper calls left out)",
-        };
-        trunks.truncate(row.depth);
-        let text = format!("{}{branch}{label}{remark}", trunks.concat());
-        trunks.push(trunk);
-
+        let text = trunks.row(&label, row.depth, row.is_last_child, row.repeat);
         let others = [
             row.own
                 .map(|value| share_of(Amount { value, ..view.own(row.node) }, costs.total()))
@@ -61,5 +45,37 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
     let start_up = (!options.start_up.is_empty()).then(|| "start-up frames".into());
     if let left_out @ [_, ..] = &Vec::from_iter(small.into_iter().chain(start_up))[..] {
         page.add_text(&format!("{} are left out", left_out.join(" and ")), DIM);
+    }
+}
+
+/// What continues below each open row of a tree.
+#[derive(Default)]
+pub(super) struct Trunks(Vec<&'static str>);
+
+impl Trunks {
+    /// The next row's label, after the lines that lead to it.
+    pub(super) fn row(
+        &mut self,
+        label: &str,
+        depth: usize,
+        is_last_child: bool,
+        repeat: Option<Repeat>,
+    ) -> String {
+        let (branch, trunk) = match depth {
+            0 => ("", ""),
+            _ if is_last_child => ("└ ", "  "),
+            _ => ("├ ", "│ "),
+        };
+        let remark = match repeat {
+            None => "",
+            Some(Repeat::Recursion) => " (recursion)",
+            Some(Repeat::Elsewhere) => " (repeated: opened under another caller)",
+            Some(Repeat::ForAllCallers) => " (opened for all its callers)",
+            Some(Repeat::TooDeep) => " (deeper calls left out)",
+        };
+        self.0.truncate(depth);
+        let text = format!("{}{branch}{label}{remark}", self.0.concat());
+        self.0.push(trunk);
+        text
     }
 }

@@ -5,19 +5,25 @@ use std::io::{self, Write};
 
 use super::picture::{Picture, heat_color};
 
-const FIRST_COLOR: u32 = 32;
-const SHADES: u32 = 16;
+const FIRST_COLOR: i32 = 32;
+const SHADES: i32 = 16;
+
+/// The shades of a cost that fell follow the others.
+fn color_entry(shade: i32) -> i32 {
+    FIRST_COLOR + if shade < 0 { SHADES - shade } else { shade }
+}
 
 pub fn vcg(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "graph: {{\ntitle: {}", quoted(&picture.title.join("; ")))?;
     writeln!(out, "layoutalgorithm: minbackward\ndisplay_edge_labels: yes")?;
-    for shade in 0..=SHADES {
+    let has_fallen = picture.nodes.iter().any(|node| node.heat < 0.0);
+    for shade in if has_fallen { -SHADES } else { 0 }..=SHADES {
         let [red, green, blue] = heat_color(f64::from(shade) / f64::from(SHADES));
-        writeln!(out, "colorentry {}: {red} {green} {blue}", FIRST_COLOR + shade)?;
+        writeln!(out, "colorentry {}: {red} {green} {blue}", color_entry(shade))?;
     }
     for (index, node) in picture.nodes.iter().enumerate() {
         let label = quoted(&node.label.join("\n"));
-        let color = FIRST_COLOR + (node.heat * f64::from(SHADES)).round() as u32;
+        let color = color_entry((node.heat * f64::from(SHADES)).round() as i32);
         let [name, file, object] = node.details.each_ref().map(|text| quoted(text));
         writeln!(
             out,

@@ -18,6 +18,11 @@ mod pictures;
 mod reports;
 mod trial;
 
+// Scripts with a line that is to blame.
+mod blame;
+mod planted;
+mod recordings;
+
 use std::collections::BTreeSet;
 
 use case::{Case, Filter};

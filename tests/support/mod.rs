@@ -1,5 +1,6 @@
 //! Samples, a shell to run the commands in, and profiles in a form that is easy to compare.
 
+pub mod causes;
 mod commands;
 pub mod generate;
 pub mod page;

@@ -102,7 +102,7 @@ export class Profile {
     return this.#store.get(`overview-${scope}-${event}`, (block) => block.values);
   }
 
-  /** The sentences of `--why`, by function. @param {Scope} scope @returns {Promise<Record<number, Sentence>>} */
+  /** The sentences of `--why`, by function. @param {Scope} scope @returns {Promise<Record<number, Sentence[]>>} */
   answers(scope) {
     return this.#store.get(`answers-${scope}`, (block) => block.values);
   }

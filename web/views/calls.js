@@ -55,7 +55,7 @@ export async function prepareCalls(view) {
   return () => show(view, answers);
 }
 
-/** @type {(view: View, answers: Record<number, Sentence>) => void} */
+/** @type {(view: View, answers: Record<number, Sentence[]>) => void} */
 function show(view, answers) {
   const [{ subject }, absence] = [view, absenceOf(view)];
   const sides = subject === undefined || absence ? [[], []] : neighboursOf(view, subject);
@@ -79,7 +79,7 @@ function show(view, answers) {
   });
 }
 
-/** @type {(view: View, id: number, answers: Record<number, Sentence>) => Child[]} */
+/** @type {(view: View, id: number, answers: Record<number, Sentence[]>) => Child[]} */
 function answerFor(view, id, answers) {
   if (!view.now.has[id]) return ["It ran only in the old run. These are the calls that it had there."];
   if (!view.now.countsCalls) return ["The profile does not count calls, so only the shares are known."];
@@ -87,7 +87,7 @@ function answerFor(view, id, answers) {
     return ["The page has the answer to --why only for costlier functions. callgrind-report --why gives it."];
   return [
     view.isNarrowed && element("span", { class: "quiet" }, ["In the whole run, not in this selection: "]),
-    ...withLink(view, answers[id]),
+    ...answers[id].flatMap((sentence) => [...withLink(view, sentence), "\n"]),
   ];
 }
 

@@ -8,21 +8,25 @@ use crate::model::{FileId, IndexMap};
 /// One line, as far as it ran within one function.
 pub struct CostlyLine {
     pub file: FileId,
+    /// 0 for all library code that was inlined into the function.
     pub line: u32,
     pub node: usize,
     /// By measure.
     pub own: Vec<u64>,
 }
 
-/// The costliest comes first. `only_users` leaves out the library code that was inlined.
+/// The costliest comes first. `only_users` makes one row of the library code that was inlined
+/// into each function.
 pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
     let mut sums: IndexMap<_, LineCosts> = IndexMap::default();
-    for (node, (_, body)) in view.part.bodies().enumerate() {
+    for (node, (function, body)) in view.part.bodies().enumerate() {
         for (at, costs) in body.costs().filter(|(at, _)| at.line > 0 && at.file != FileId::UNKNOWN)
         {
-            if !(only_users && view.ownership().is_foreign(at.file)) {
-                sums.entry((at.file, at.line, node)).or_default().add_own(view, node, costs);
-            }
+            let (file, line) = match only_users && view.ownership().is_foreign(at.file) {
+                true => (view.ownership().verdict(function).home, 0),
+                false => (at.file, at.line),
+            };
+            sums.entry((file, line, node)).or_default().add_own(view, node, costs);
         }
     }
     let line = |((file, line, node), LineCosts { own, .. })| CostlyLine { file, line, node, own };

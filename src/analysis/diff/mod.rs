@@ -1,10 +1,13 @@
 //! Two profiles side by side.
 
+mod calls;
 mod causes;
+mod drawing;
 mod limits;
 mod lost_names;
 mod noise;
 mod pairing;
+mod tree;
 
 use std::cmp::Reverse;
 
@@ -12,8 +15,11 @@ use super::{Group, GroupKey, View};
 use crate::graph::Amount;
 use crate::model::Caveat;
 use crate::model::IndexMap;
+pub use calls::CallChange;
 pub use causes::{Cause, Causes, ChangeKind};
+pub use drawing::ChangeDrawing;
 pub use limits::{Bound, Check, CostLimit, Obstacle};
+pub use tree::ChangeRow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -177,6 +183,17 @@ impl<'a> Diff<'a> {
         let mut changes: Vec<_> = sides.into_iter().map(change).collect();
         changes.sort_by(|a, b| (b.growth.abs(), &a.name).cmp(&(a.growth.abs(), &b.name)));
         changes
+    }
+
+    /// A label for each of these functions.
+    pub fn labels(&self, changes: &[&Change]) -> Vec<String> {
+        let mut in_new =
+            self.new.labels(changes.iter().filter_map(|it| Some(it.new?.node))).into_iter();
+        let gone = changes.iter().filter(|it| it.new.is_none()).filter_map(|it| Some(it.old?.node));
+        let mut in_old = self.old.labels(gone).into_iter();
+        let label =
+            |change: &&Change| if change.new.is_some() { in_new.next() } else { in_old.next() };
+        changes.iter().filter_map(label).collect()
     }
 
     /// The function in the new profile, or in the old one if it is gone.

@@ -24,6 +24,10 @@ impl Noise {
 }
 
 impl Diff<'_> {
+    pub fn is_sampled(&self) -> bool {
+        Noise::new(self).sample() > 0.0
+    }
+
     /// By how much the totals of two runs of one program differ in 19 of 20 cases, if they are sampled.
     pub fn noise(&self) -> Option<u64> {
         let [old, new] = [self.old, self.new].map(|view| view.costs().total() as f64);

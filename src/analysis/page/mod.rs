@@ -11,7 +11,6 @@ mod outline;
 mod overview;
 mod samples;
 mod slices;
-mod sum;
 mod table;
 mod tags;
 
@@ -20,7 +19,6 @@ pub(crate) use forest::{Forest, NodeMap};
 pub(crate) use overview::{Overview, answers};
 pub(crate) use samples::SampleRows;
 pub(crate) use slices::slices;
-pub(crate) use sum::Sum;
 pub(crate) use table::{CallRow, Table};
 pub(crate) use tags::{Tags, Track};
 

@@ -1,10 +1,11 @@
 //! What a page cannot add up, and so shows of the whole profile: the graph, causes and `--why`.
 
-use crate::analysis::why::multipliers;
-use crate::analysis::{Causes, Diff, DrawOptions, Drawing, Multiplier, Order, Timeline, View};
+use crate::analysis::{
+    Answer, Causes, Contexts, Diff, DrawOptions, Drawing, Order, Timeline, View, why,
+};
 
-/// Limits the work for all `--why` answers. Each takes a pass over all stacks and over its chain of
-/// callers, which may be the whole profile.
+/// Limits the work for all `--why` answers. Each takes a pass over its chain of callers, which
+/// may be the whole profile.
 const EFFORT_FOR_ANSWERS: usize = 20_000_000;
 
 /// For one scope and event.
@@ -19,7 +20,7 @@ impl<'a> Overview<'a> {
     pub(crate) fn new(view: &'a View<'a>, old: Option<&'a View<'a>>, timeline: Timeline) -> Self {
         let comparison = old.map(|old| {
             let diff = Diff::new(old, view, false, false);
-            let causes = diff.causes();
+            let causes = diff.causes(false);
             (diff, causes)
         });
         Self { view, drawing: Drawing::new(view, &DrawOptions::usual(view)), timeline, comparison }
@@ -27,7 +28,7 @@ impl<'a> Overview<'a> {
 }
 
 /// Where the calls of each node multiply, for the costliest that the effort allows.
-pub(crate) fn answers(view: &View) -> Vec<(usize, Option<Multiplier>)> {
+pub(crate) fn answers(view: &View, contexts: &Contexts) -> Vec<(usize, Answer)> {
     let nodes = view.first(view.graph.nodes().collect(), Order::Total, usize::MAX);
-    multipliers(view, nodes.into_iter(), EFFORT_FOR_ANSWERS)
+    why::answers(view, contexts, nodes.into_iter(), EFFORT_FOR_ANSWERS)
 }

@@ -10,10 +10,9 @@ use std::cmp::Reverse;
 
 use bstr::ByteSlice;
 
-use crate::graph::{Amount, CallGraph, Costs, Direction};
+use crate::graph::{Amount, CallGraph, Costs};
 use crate::model::{Caveat, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
-use forest::SpanningForest;
 
 /// An event and its costs.
 pub struct Measure {
@@ -249,17 +248,6 @@ impl<'a> View<'a> {
         is_called
             && !is_share
             && self.costs().uncalled(node).value > self.costs().inclusive(node).value / 100
-    }
-
-    /// For each node that can be reached from `starts`, the way that carries most cost.
-    pub(in crate::analysis) fn heaviest_paths(
-        &self,
-        starts: &[usize],
-        direction: Direction,
-    ) -> SpanningForest {
-        SpanningForest::grow(self.graph.topology(), starts, direction, |edge| {
-            Some((self.rank(self.costs().edge(edge)), self.graph.edges()[edge].count))
-        })
     }
 
     /// Where a cycle starts if no call shows it: at the member that is called least.

@@ -10,6 +10,8 @@ pub struct Site {
     pub file: FileId,
     pub first_line: u32,
     pub last_line: u32,
+    /// Whether it stands for a library's code that was inlined at one of these lines.
+    pub is_inlined: bool,
 }
 
 impl Site {
@@ -22,7 +24,7 @@ impl Site {
     ) -> Self {
         let verdict = view.ownership().verdict(view.graph.function(node));
         if verdict.owner != Owner::User || !view.ownership().is_foreign(file) {
-            return Self { file, first_line: line, last_line: line };
+            return Self { file, first_line: line, last_line: line, is_inlined: false };
         }
         let positions = view.graph.body(node).into_iter().flat_map(|body| {
             body.costs().map(|(at, _)| *at).chain(body.calls().map(|(call, _)| call.site))
@@ -35,6 +37,7 @@ impl Site {
             file,
             first_line: lines.clone().min().unwrap_or(0),
             last_line: lines.max().unwrap_or(0),
+            is_inlined: true,
         }
     }
 }

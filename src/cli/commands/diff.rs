@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Bound, Check, CostLimit, Diff, GroupKey, Obstacle, Side, View};
-use crate::cli::comparing::{metrics, refuse_two_streams};
+use crate::analysis::{Bound, Check, CostLimit, Diff, GroupKey, Obstacle, Side};
+use crate::cli::comparing::{refuse_two_streams, views};
 use crate::cli::parted::Parted;
 use crate::cli::select::Misses;
 use crate::cli::view::event_names;
@@ -14,7 +14,8 @@ use crate::cli::{
     Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group_key,
     percentage,
 };
-use crate::model::{Detail, SampleDetail};
+use crate::formats::InlinedCode;
+use crate::model::SampleDetail;
 use crate::names::{Pattern, printable};
 use crate::render;
 use crate::render::{Changes, Findings};
@@ -28,6 +29,8 @@ const MARKDOWN_ROWS: usize = 10;
 #[command(
     after_help = "Example:\n  callgrind-diff --fail-above 2 --fail-above parse=5 main.callgrind branch.callgrind"
 )]
+#[command(mut_arg("top", |arg| arg.help("Show N rows, or --all [default: 30, and all in JSON]")))]
+#[command(mut_arg("all", |arg| arg.hide(true)))]
 #[command(mut_arg("title", |arg| arg.requires("markdown").help("With --markdown, show TEXT in place of the programs")))]
 pub struct Compare {
     /// The earlier profile, in any format; - is standard input
@@ -44,6 +47,15 @@ pub struct Compare {
     /// Add up cost by package, object, file, class, thread or label:KEY
     #[arg(long, value_name = "WHAT", value_parser = group_key)]
     group: Option<GroupKey>,
+    /// Show the call tree of the change, down to --depth N [default: 100]
+    #[arg(long, conflicts_with_all = ["compared", "filter", "group", "json", "top", "all"])]
+    tree: bool,
+    /// Prune the tree at this share of the largest change
+    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = percentage, requires = "tree")]
+    threshold: f64,
+    /// Cut the tree at this depth
+    #[arg(long, value_name = "N", default_value_t = 100, requires = "tree", hide = true)]
+    depth: usize,
     /// Compare shares of the total, for runs of different length
     #[arg(long)]
     normalize: bool,
@@ -116,21 +128,11 @@ impl Compare {
         let sides = [old, new];
         let profiles = sides.each_ref().map(Parted::sum);
         let parts = profiles.map(|profile| &profile.parts[0]);
-        let views_of = |event| -> Outcome<[View; 2]> {
-            let metrics = metrics(event, parts[0], parts[1])?;
-            let view = |side: usize| {
-                View::new(
-                    &profiles[side].symbols,
-                    parts[side],
-                    vec![metrics[side].clone()],
-                    self.view_args.full_names,
-                )
-            };
-            Ok([0, 1].map(view))
-        };
+        let views_of = |event| views(event, profiles, self.view_args.full_names);
         let events: Vec<_> = self.event.iter().flat_map(|list| event_names(&parts, list)).collect();
         let [old, new] = views_of(events.first().copied())?;
-        let compares_inclusive = self.compared == Compared::Total && self.group.is_none();
+        let compares_inclusive =
+            self.tree || self.compared == Compared::Total && self.group.is_none();
         let diff = Diff::new(&old, &new, compares_inclusive, self.normalize);
 
         let mut checks = self.check(&diff, self.fail_above.iter().chain(&self.max_cost))?;
@@ -154,7 +156,7 @@ impl Compare {
     }
 
     fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<(Parted, Misses)> {
-        let mut options = self.view_args.options(Detail::Line);
+        let mut options = self.view_args.options_for_blame(InlinedCode::ALL);
         options.fold.clones = true;
         if let Some(key) = &self.group {
             Parted::ask_for(key.detail(), &mut options);
@@ -256,7 +258,9 @@ impl Compare {
             false => self.limit.rows(self.json),
         };
         let filter = self.filter.as_deref().unwrap_or_default();
-        let (rows, changed, all) = if let Some(by) = &self.group {
+        let (rows, changed, all) = if self.tree {
+            (Changes::Tree(diff.tree(self.threshold, self.depth), self.threshold), 0, 0)
+        } else if let Some(by) = &self.group {
             let sides = [old.groups(diff.old, by, console)?, new.groups(diff.new, by, console)?];
             let mut groups = diff.groups(by, sides);
             groups.retain(|group| group.name.contains_str(filter));
@@ -286,7 +290,7 @@ impl Compare {
         }
         Ok(Findings {
             diff,
-            causes: diff.causes(),
+            causes: diff.causes(checks.iter().any(|check| !check.has_passed())),
             checks,
             rows,
             changed,

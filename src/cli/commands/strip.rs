@@ -90,7 +90,7 @@ impl Strip {
         let pipeline = Pipeline { select: self.select.options(), strip: Some(options) };
         let profile = self.inputs.load(
             pipeline.extent(Extent::NamedFiles),
-            ReadOptions::default(),
+            ReadOptions { inlined: pipeline.inlined_code(), ..ReadOptions::default() },
             console,
         )?;
         let stripped = pipeline.select(profile)?.warned(console).strip()?;

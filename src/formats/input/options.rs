@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bstr::BString;
 
 use crate::model::{Detail, Grouping, SampleDetail};
-use crate::names::Fold;
+use crate::names::{Fold, Pattern};
 
 /// What to keep while reading. The default is everything, with readable names.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +27,10 @@ pub struct ReadOptions {
     pub drop_stacks: bool,
     /// For perf: leave inlined code in the function that holds it.
     pub ignore_inlining: bool,
-    /// For `perf.data`: a folder with copies of the recorded files, which is searched first.
+    /// A folder with copies of the recorded files, which is searched first.
     pub symfs: Option<PathBuf>,
+    /// The code that is charged to the line that it was inlined at, where addresses lead to that.
+    pub(crate) inlined: Option<InlinedCode>,
     /// By default, that which the grouping keeps.
     pub(crate) samples: Option<SampleDetail>,
     /// A coarser grouping for the threads and programs of a sampled input. Its samples name their
@@ -36,6 +38,18 @@ pub struct ReadOptions {
     pub(crate) sampled_grouping: Option<Grouping>,
     /// Whether the inputs are several files, whose names may then tell threads apart.
     pub(crate) has_several_files: bool,
+}
+
+/// The system's code, and maybe that of packages.
+#[derive(Clone, Debug)]
+pub(crate) struct InlinedCode {
+    pub of_packages: bool,
+    /// For files that keep their lines.
+    pub except: Vec<Pattern>,
+}
+
+impl InlinedCode {
+    pub(crate) const ALL: Self = Self { of_packages: true, except: Vec::new() };
 }
 
 impl ReadOptions {

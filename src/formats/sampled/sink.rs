@@ -4,7 +4,7 @@
 //! in. What the table keeps, and whether threads become parts, is decided here.
 
 use crate::formats::input::state::ReadState;
-use crate::model::{Grouping, Header, Overflow, SampleDetail, Stacks};
+use crate::model::{Detail, Grouping, Header, OpenPart, Overflow, SampleDetail, Stacks};
 
 impl ReadState {
     pub(super) fn sampled_grouping(&self) -> Grouping {
@@ -22,8 +22,14 @@ impl ReadState {
         Stacks::keeping(self.builder.sample_detail)
     }
 
+    /// Stacks name inlined code themselves, so they need no addresses to look it up.
+    pub(super) fn open_part(&mut self, mut header: Header) -> OpenPart {
+        header.positions.address &= self.options.detail == Detail::Instruction;
+        self.builder.open_part(header)
+    }
+
     pub(super) fn add_part(&mut self, header: Header, stacks: &Stacks) -> Result<(), Overflow> {
-        let part = self.builder.open_part(header);
+        let part = self.open_part(header);
         self.builder.add_stacks(&part, stacks).map(drop)
     }
 

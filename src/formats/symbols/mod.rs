@@ -4,3 +4,4 @@ pub(super) mod declared;
 pub(super) mod disassembly;
 pub(super) mod elf;
 pub(super) mod jit;
+pub(super) mod search;

@@ -134,6 +134,8 @@ pub struct Builder {
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
+    /// Whether it keeps addresses at any detail, so that they can be looked up.
+    pub(crate) keeps_addresses: bool,
     pub(crate) sample_detail: SampleDetail,
     /// The file that is being read, if it has a name.
     pub(crate) input: Option<Arc<Path>>,
@@ -168,7 +170,7 @@ impl Builder {
     /// Events are matched by name, and those that differ only in their unit get the finer one.
     /// The sum has the positions that all its parts have.
     pub fn open_part(&mut self, mut header: Header) -> OpenPart {
-        header.positions.address &= self.detail == Detail::Instruction;
+        header.positions.address &= self.detail == Detail::Instruction || self.keeps_addresses;
         header.file = header.file.or_else(|| self.input.clone());
         let positions = Some(header.positions);
         let draft = match self.grouping {
@@ -417,7 +419,8 @@ impl Builder {
         draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
         let body = draft.part.bodies.entry(self.function).or_default();
         // Views ask for less detail, and would only unpack the costs again.
-        let sum = (self.detail == Detail::Instruction).then_some(&self.own[..]);
+        let sum =
+            (self.detail == Detail::Instruction || positions.address).then_some(&self.own[..]);
         body.take_from(&mut self.pending, sum)?;
         self.own.fill(0);
         Ok(())

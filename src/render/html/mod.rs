@@ -25,7 +25,7 @@ use sha2::{Digest, Sha256};
 
 use super::source_text::{SourceFault, SourceText, code};
 use crate::analysis::page::{Catalog, Forest, Numbering, Overview, SampleRows, Scope, Table, Tags};
-use crate::analysis::{Multiplier, View};
+use crate::analysis::{Answer, View};
 use crate::model::{FileId, Metric, Part};
 pub(crate) use index::Index;
 
@@ -132,10 +132,10 @@ impl WebPage {
         &mut self,
         scope: Scope,
         view: &View,
-        multipliers: &[(usize, Option<Multiplier>)],
+        answers: &[(usize, Answer)],
         numbering: &Numbering,
     ) {
-        let answers = overview::answers(view, multipliers, numbering);
+        let answers = overview::answers(view, answers, numbering);
         self.blocks.push((format!("answers-{}", scope.name()), answers));
     }
 

@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::block::Block;
 use super::graph::Graph;
 use crate::analysis::page::{Numbering, Overview, Tags};
-use crate::analysis::{Cause, Multiplier, Phase, Site, View};
+use crate::analysis::{Answer, Cause, Multiplier, Phase, Site, View};
 use crate::model::FileId;
 use crate::render::causes::{cause, remarks};
 use crate::render::site::site_name;
 use crate::render::timeline::argument;
 use crate::render::title::caveats;
-use crate::render::why::answer;
+use crate::render::why::sentences;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,30 +86,28 @@ pub(super) fn overview(overview: &Overview, numberings: &[Numbering], tags: &Tag
         notes: caveats(view.part.header(), false),
         graph: Graph::new(view, drawing, &numberings[0], comparison.is_some()),
         causes: causes.collect(),
-        remarks: comparison.iter().flat_map(|(diff, causes)| remarks(diff, causes)).collect(),
+        remarks: comparison
+            .iter()
+            .flat_map(|(diff, causes)| remarks(diff, causes, str::to_owned))
+            .collect(),
         phases: timeline.phases.iter().map(phase).collect(),
         phases_left_out: timeline.phases_left_out,
         dumps: timeline.axis.rows_of_dumps.as_deref(),
     })
 }
 
-pub(super) fn answers(
-    view: &View,
-    multipliers: &[(usize, Option<Multiplier>)],
-    numbering: &Numbering,
-) -> String {
-    let sentence = |&(node, multiplier): &(usize, Option<Multiplier>)| {
-        let mut callers =
-            view.graph.topology().incoming(node).map(|it| view.graph.edges()[it].caller);
-        let sentence = Sentence {
-            text: answer(view, multiplier, callers.any(|caller| caller != node)),
-            function: multiplier.map(|step| numbering.node(view, step.caller).index()),
-            site: multiplier.and_then(|step| link(view, step.site, numbering, false)),
-            is_worse: false,
-        };
-        (numbering.node(view, node).index(), sentence)
+pub(super) fn answers(view: &View, answers: &[(usize, Answer)], numbering: &Numbering) -> String {
+    let sentence = |(text, step): (String, Option<&Multiplier>)| Sentence {
+        text,
+        function: step.map(|step| numbering.node(view, step.caller).index()),
+        site: step.and_then(|step| link(view, step.site, numbering, false)),
+        is_worse: false,
     };
-    Block::default().finish(BTreeMap::from_iter(multipliers.iter().map(sentence)))
+    let of_node = |(node, answer): &(usize, Answer)| {
+        let sentences = sentences(view, *node, answer).into_iter().map(sentence);
+        (numbering.node(view, *node).index(), Vec::from_iter(sentences))
+    };
+    Block::default().finish(BTreeMap::from_iter(answers.iter().map(of_node)))
 }
 
 fn link(view: &View, site: Site, numbering: &Numbering, is_old: bool) -> Option<Link> {

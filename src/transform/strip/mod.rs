@@ -88,6 +88,15 @@ pub struct StripOptions {
     pub charge: Charge,
 }
 
+impl StripOptions {
+    pub(crate) fn removes_system(&self) -> bool {
+        let is_empty = |patterns: &Patterns| {
+            [&patterns.objects, &patterns.files, &patterns.functions].iter().all(|it| it.is_empty())
+        };
+        self.system || self.mine || is_empty(&self.keep) && is_empty(&self.drop)
+    }
+}
+
 /// Why a function was removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -107,7 +107,7 @@ impl Removals {
         let kept = first_matches(options.keep.targeted().collect());
         let dropped = first_matches(options.drop.targeted().collect());
 
-        let uses_system = options.system || options.mine || kept.is_empty() && dropped.is_empty();
+        let uses_system = options.removes_system();
         let reason = |(family, &id): (usize, &FunctionId)| {
             let matched = |first: &[Option<Pattern>]| first.get(family).cloned().flatten();
             match (matched(&dropped), ownership.of(id)) {

@@ -1,68 +1,109 @@
 //! What each function of one profile does: its self cost by line, and its calls by site.
 
 use crate::analysis::View;
-use crate::model::{IndexMap, Position};
+use crate::graph::{Amount, Stacked};
+use crate::model::{IndexMap, Marks, Position, StackId};
 
-/// The calls from one line to one function.
+/// The self cost of one line, or its calls to one function.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Calls {
+pub(super) struct Record {
+    pub at: Position,
+    /// The number of calls.
     pub count: u64,
-    pub cost: u64,
+    /// It counts once, however deep a recursion goes.
+    pub cost: Amount,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Activity {
-    pub lines: Vec<(Position, u64)>,
-    /// By callee and site.
-    pub calls: IndexMap<(usize, Position), Calls>,
+    /// In the order of their positions, as are the calls to each function.
+    pub lines: Vec<Record>,
+    /// By callee.
+    pub calls: IndexMap<usize, Vec<Record>>,
 }
 
+/// By caller, callee and site: the count and the cost.
+type CallSums = IndexMap<(usize, usize, Position), (u64, Amount)>;
+
 impl Activity {
-    /// By node. With `counts_each_level`, every level of a recursion counts, so the cost that
-    /// enters a function equals its self cost plus its calls.
-    pub(super) fn of_all(view: &View, counts_each_level: bool) -> Vec<Self> {
+    /// By node. `number` gives each callee its key.
+    pub(super) fn of_all(view: &View, number: &[usize]) -> Vec<Self> {
         let mut all = vec![Self::default(); view.graph.nodes().len()];
-        let mut add = |caller: usize, callee, site, count: u64, cost: u64| {
-            let sum = all[caller].calls.entry((callee, site)).or_default();
-            *sum = Calls {
-                count: sum.count.saturating_add(count),
-                cost: sum.cost.saturating_add(cost),
+        for (node, (activity, (_, body))) in all.iter_mut().zip(view.part.bodies()).enumerate() {
+            let is_estimate = view.has_shared_self(node);
+            let line = |(&at, costs): (&Position, &[u64])| Record {
+                at,
+                count: 0,
+                cost: Amount { value: view.metric().of(costs), is_estimate },
             };
-        };
-        if let Some(stacked) = view.graph.stacked() {
-            let (stacks, totals) = (stacked.stacks, stacked.totals(view.metric()));
-            let call = |stack| {
-                let parent = stacks.parent(stack)?;
-                Some((stacked.node(parent), stacked.node(stack), stacks.frame(parent).position))
-            };
-            let calls: Vec<_> = match counts_each_level {
-                true => stacks.all().filter_map(|stack| Some((stack, call(stack)?))).collect(),
-                false => stacked.preorder.outermost(call).collect(),
-            };
-            for (stack, (caller, callee, site)) in calls {
-                add(caller, callee, site, stacks.tally(stack).calls, totals[stack]);
-            }
-        } else {
-            for (caller, (_, body)) in view.part.bodies().enumerate() {
-                for (call, costs) in body.calls() {
-                    let callee = view.graph.node(call.callee).expect("a callee has a node");
-                    add(caller, callee, call.site, call.count, view.metric().of(costs));
-                }
-            }
+            activity.lines = body.costs().map(line).collect();
         }
-        for (activity, (_, body)) in all.iter_mut().zip(view.part.bodies()) {
-            activity.lines =
-                body.costs().map(|(at, costs)| (*at, view.metric().of(costs))).collect();
+        let sums = view.graph.stacked().map_or_else(|| of_records(view), |it| of_stacks(view, it));
+        for ((caller, callee, at), (count, cost)) in sums {
+            all[caller].calls.entry(number[callee]).or_default().push(Record { at, count, cost });
+        }
+        for sites in all.iter_mut().flat_map(|activity| activity.calls.values_mut()) {
+            sites.sort_unstable_by_key(|site| site.at);
         }
         all
     }
 
-    pub(super) fn own(&self) -> f64 {
-        self.lines.iter().map(|&(_, cost)| cost as f64).sum()
+    /// Its lines, and then its calls with their callee.
+    pub(super) fn records(&self) -> impl Iterator<Item = (Option<usize>, &Record)> + Clone {
+        let calls =
+            self.calls.iter().flat_map(|(&to, sites)| sites.iter().map(move |it| (Some(to), it)));
+        self.lines.iter().map(|line| (None, line)).chain(calls)
     }
+}
 
-    /// Its self cost and the cost of its calls.
-    pub(super) fn flow(&self) -> f64 {
-        self.own() + self.calls.values().map(|calls| calls.cost as f64).sum::<f64>()
+/// The caller, the callee and the site of the call that a stack ends in.
+pub(super) fn last_call(stacked: &Stacked, stack: StackId) -> Option<(usize, usize, Position)> {
+    let parent = stacked.stacks.parent(stack)?;
+    Some((stacked.node(parent), stacked.node(stack), stacked.stacks.frame(parent).position))
+}
+
+fn of_stacks(view: &View, stacked: &Stacked) -> CallSums {
+    let mut sums = CallSums::default();
+    for (call, cost) in
+        stacked.count_once(&stacked.totals(view.metric()), |it| last_call(stacked, it))
+    {
+        let (_, sum) = sums.entry(call).or_default();
+        *sum = [*sum, stacked.amount(cost)].into_iter().sum();
     }
+    for stack in stacked.stacks.all().filter(|_| view.graph.counts_calls()) {
+        if let Some((count, _)) = last_call(stacked, stack).and_then(|call| sums.get_mut(&call)) {
+            *count = count.saturating_add(stacked.stacks.tally(stack).calls);
+        }
+    }
+    sums
+}
+
+/// The record of a call that may run inside itself counts each level again. No call costs more than
+/// its caller or its callee, so it gets that much at most.
+fn of_records(view: &View) -> CallSums {
+    let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
+    let runs_inside_itself = |node| {
+        let reenters = |edge| match graph.has_levels() && !costs.inclusive(node).is_estimate {
+            true => costs.flow(edge).reentering > 0,
+            false => topology.is_internal(edge),
+        };
+        !graph.has_stated_totals() && topology.incoming(node).any(reenters)
+    };
+    let is_recursive: Vec<bool> = graph.nodes().map(runs_inside_itself).collect();
+    let mut sums = CallSums::default();
+    for (caller, (_, body)) in view.part.bodies().enumerate() {
+        for (call, call_costs) in body.calls() {
+            let callee = graph.node(call.callee).expect("a callee has a node");
+            let may_overlap = is_recursive[caller]
+                && topology.component_of(caller) == topology.component_of(callee)
+                && (call.reenters || !graph.has_levels());
+            let is_estimate = may_overlap || call.marks.contains(Marks::ESTIMATED_COST);
+            let cost = Amount { value: view.metric().of(call_costs), is_estimate };
+            let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
+            let (count, sum) = sums.entry((caller, callee, call.site)).or_default();
+            *count = count.saturating_add(call.count);
+            *sum = [*sum, cost].into_iter().sum::<Amount>().at_most(most);
+        }
+    }
+    sums
 }

@@ -10,14 +10,15 @@ use std::time::SystemTime;
 
 use clap::Parser;
 
-use crate::analysis::page::{Catalog, Sum};
+use crate::analysis::Sum;
+use crate::analysis::page::Catalog;
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::mine::tell_about;
 use crate::cli::pipeline::folding;
 use crate::cli::sources::profile_date;
 use crate::cli::view::{event_names, metric};
 use crate::cli::{Console, Extent, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
-use crate::formats::ReadOptions;
+use crate::formats::{InlinedCode, ReadOptions};
 use crate::model::{Detail, Event, Grouping, Metric, SampleDetail};
 use crate::render::{Index, WebPage};
 use run::{Run, run_names};
@@ -58,6 +59,7 @@ impl ToHtml {
     pub fn run(self, console: &mut Console) -> Outcome {
         refuse_two_streams(self.inputs.files().chain(self.base.as_deref()))?;
         let mut options = self.view_args.options_with(Detail::Line, SampleDetail::ALL);
+        options.inlined = Some(InlinedCode::ALL);
         options.fold.clones = self.base.is_some();
         let (runs, date) = self.load(&options, console)?;
 

@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use crate::analysis::page::Sum;
+use crate::analysis::Sum;
 use crate::cli::files::STANDARD_STREAM;
 use crate::cli::select::Misses;
 use crate::cli::view::with_a_part;

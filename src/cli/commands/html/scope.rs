@@ -3,9 +3,9 @@
 use super::run::Run;
 use super::tables::Tables;
 use crate::analysis::page::{
-    Catalog, Forest, NodeMap, Numbering, Overview, SampleRows, Scope, Sum, Tags, answers, slices,
+    Catalog, Forest, NodeMap, Numbering, Overview, SampleRows, Scope, Tags, answers, slices,
 };
-use crate::analysis::{Timeline, View};
+use crate::analysis::{Contexts, Sum, Timeline, View};
 use crate::cli::Outcome;
 use crate::model::{LabelSet, Metric, Profile, SampleDetail};
 use crate::render::WebPage;
@@ -65,6 +65,7 @@ impl Maker {
         let has_times = !matches!(&holdings[0].form, Form::Stacks(it, _) if it.tick.is_none());
         let timeline =
             |view: &View| if has_times { sums[0].timeline(view) } else { Timeline::default() };
+        self.add_answers(Scope::All, &runs[0], &views[0], &numberings[0]);
         self.add_overviews(Scope::All, &mut views, &numberings, &holdings[0].tags, timeline);
         Ok(holdings)
     }
@@ -84,6 +85,7 @@ impl Maker {
             }
         }
         let tags = &holdings[0].tags;
+        self.add_answers(Scope::Mine, &runs[0], &views[0], &numberings[0]);
         self.add_overviews(Scope::Mine, &mut views, &numberings, tags, |_| Timeline::default());
         Ok(())
     }
@@ -134,6 +136,11 @@ impl Maker {
         Tables { place, profile, slices, metrics, folding, numbering }.add_to(&mut self.page)
     }
 
+    fn add_answers(&mut self, scope: Scope, run: &Run, view: &View, numbering: &Numbering) {
+        let contexts = Contexts::new(view, &run.profile, self.folding.fold);
+        self.page.add_answers(scope, view, &answers(view, &contexts), numbering);
+    }
+
     fn add_overviews(
         &mut self,
         scope: Scope,
@@ -142,7 +149,6 @@ impl Maker {
         tags: &Tags,
         timeline: impl Fn(&View) -> Timeline,
     ) {
-        self.page.add_answers(scope, &views[0], &answers(&views[0]), &numberings[0]);
         for event in 0..self.metrics[0].len() {
             if event > 0 {
                 let by_run = views.iter_mut().zip(&self.metrics);

@@ -10,15 +10,17 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::{ArgGroup, Parser};
 
-use crate::analysis::{Group, GroupKey, Order, StartUp, TreeOptions, View};
+use crate::analysis::{Contexts, Group, GroupKey, Order, StartUp, Sum, TreeOptions, View};
 use crate::cli::options::detail_for;
 use crate::cli::parted::Parted;
+use crate::cli::pipeline::folding;
 use crate::cli::sources::{Sources, profile_date};
-use crate::cli::view::matching;
+use crate::cli::view::{matching, postpone_folding};
 use crate::cli::{
     Console, Extent, Failure, Inputs, Limit, Outcome, Output, ViewArgs, choice, group_key, pattern,
     percentage,
 };
+use crate::formats::InlinedCode;
 use crate::model::{Detail, Profile, SampleDetail};
 use crate::names::Pattern;
 use crate::render::{Page, Shown};
@@ -121,10 +123,7 @@ impl Report {
                 Ok(())
             })
         } else if let Some(pattern) = &self.why {
-            self.each_match(pattern, Detail::Line, console, |page, view, node, _| {
-                render::why(page, view, node, &analysis::explain(view, node), self.rows());
-                Ok(())
-            })
+            self.why(pattern, console)
         } else if let Some(pattern) = &self.asm {
             self.each_match(pattern, Detail::Instruction, console, |page, view, node, console| {
                 self.add_machine_code(page, view, node, console)
@@ -199,7 +198,8 @@ impl Report {
             return self.output.write(console, |out| render::lines_json(view, &lines, out));
         }
         let path = |file| view.symbols.file(file).as_bytes();
-        let places = lines.iter().map(|line| (path(line.file), line.line));
+        let places =
+            lines.iter().filter(|line| line.line > 0).map(|line| (path(line.file), line.line));
         let texts = self.sources(view, [], console).texts(places, &mut console.files_read);
         let lines = Shown { shown: lines, available };
         self.print(view, console, |page| render::lines(page, view, &lines, &texts))
@@ -216,8 +216,25 @@ impl Report {
         self.print(&view, console, |page| render::tree(page, &view, &rows, &options))
     }
 
+    fn why(&self, pattern: &Pattern, console: &mut Console) -> Outcome {
+        let mut options = self.view_args.options_for_blame(InlinedCode::ALL);
+        let (folding, fold) = (folding(&options), postpone_folding(&mut options));
+        let unfolded = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
+        let sum = Sum::new(&unfolded, folding, SampleDetail::NONE)?;
+        let view = self.view_args.view_of_one(&sum.profile, &self.event, console)?;
+        let nodes = matching(&view, std::slice::from_ref(pattern), console);
+        self.print(&view, console, |page| {
+            let Some((&node, others)) = nodes.split_first() else { return };
+            let explanation =
+                analysis::explain(&view, &Contexts::new(&view, &unfolded, fold), node);
+            render::why(page, &view, (node, others), &explanation, self.rows());
+        })
+    }
+
     fn source(&self, pattern: Option<Pattern>, console: &mut Console) -> Outcome {
-        let profile = self.load(Detail::Line, console)?;
+        let inlined = InlinedCode { except: Vec::from_iter(pattern.clone()), ..InlinedCode::ALL };
+        let options = self.view_args.options_for_blame(inlined);
+        let profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
         let view = self.view_args.view(&profile, &self.event)?;
         let files = analysis::source_files(&view, pattern.as_ref());
         if files.is_empty() {

@@ -15,7 +15,7 @@ pub(super) fn symbols(
     (anchor, recorded): &(BString, u64),
 ) -> Option<SymbolTable> {
     let running = lookup.is_same_kernel.then(|| "/proc/kallsyms".into());
-    let copy = build_id.and_then(|id| lookup.cached(id, "kallsyms"));
+    let copy = build_id.and_then(|id| lookup.search.cached(id, "kallsyms"));
     running.into_iter().chain(copy).find_map(|path: std::path::PathBuf| {
         let text = fs::read(path).ok()?;
         let mut candidates: Vec<_> = text.lines().filter_map(kernel_symbol).collect();

@@ -1,10 +1,10 @@
-//! Finds the exact file that was recorded, and its debug information.
+//! Finds the exact file that was recorded.
 //!
 //! [`Lookup`] searches for it, and returns a [`Binary`] or a [`NoNamesReason`].
 
 use std::fs::{self, File};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use bstr::ByteSlice;
@@ -13,8 +13,7 @@ use object::{Object, ObjectSegment, ReadCache, ReadRef};
 use super::features::Features;
 use super::identity::{Identity, is_running_kernel, is_same_build, own_vdso};
 use crate::formats::ReadOptions;
-
-const DEBUG_FOLDER: &str = "/usr/lib/debug";
+use crate::formats::symbols::search::FileSearch;
 
 /// Why an object gets no names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,9 +82,7 @@ impl Binary {
 }
 
 pub(super) struct Lookup {
-    symfs: Option<PathBuf>,
-    /// perf's copies of the files that it has recorded.
-    cache: Option<PathBuf>,
+    pub search: FileSearch,
     /// When the recording was last written, if it is a file.
     written: Option<SystemTime>,
     pub is_same_kernel: bool,
@@ -97,15 +94,13 @@ impl Lookup {
         written: Option<SystemTime>,
         options: &ReadOptions,
     ) -> Self {
-        let cache = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
-        let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".debug")));
         let is_same_kernel = is_running_kernel(features);
-        Self { symfs: options.symfs.clone(), cache, written, is_same_kernel }
+        Self { search: FileSearch::new(options), written, is_same_kernel }
     }
 
     pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, NoNamesReason> {
-        let copies = ["elf", "vdso"].into_iter().filter_map(|name| self.cached(id, name));
-        let files = self.places(&path.to_path_lossy()).into_iter().chain(copies);
+        let copies = ["elf", "vdso"].into_iter().filter_map(|name| self.search.cached(id, name));
+        let files = self.search.places(&path.to_path_lossy()).into_iter().chain(copies);
         let mut reason = NoNamesReason::Missing;
         for binary in files.filter_map(Binary::open).chain(self.vdso(path)) {
             if is_same_build(id, &binary.build_id) {
@@ -126,7 +121,7 @@ impl Lookup {
     ) -> Result<Binary, NoNamesReason> {
         const PAGE_SIZES: [u64; 3] = [4 << 10, 16 << 10, 64 << 10];
         let original = path.to_path_lossy();
-        let Some(binary) = self.places(&original).into_iter().find_map(Binary::open) else {
+        let Some(binary) = self.search.places(&original).into_iter().find_map(Binary::open) else {
             return self.vdso(path).ok_or(NoNamesReason::Missing);
         };
         let page_ends = |&end: &u64| PAGE_SIZES.map(|size| end.checked_next_multiple_of(size));
@@ -150,86 +145,10 @@ impl Lookup {
         }
     }
 
-    /// The separate debug file of an object that has none of its own, by build id or debug link.
-    pub(super) fn debug_file(&self, path: &[u8], file: &object::File) -> Option<Vec<u8>> {
-        let id = file.build_id().ok().flatten();
-        let link = file.gnu_debuglink().ok().flatten();
-        let path = path.to_path_lossy();
-        let linked = link.zip(path.parent()).into_iter().flat_map(|((name, _), folder)| {
-            let folders =
-                [folder.into(), folder.join(".debug"), under(DEBUG_FOLDER.as_ref(), folder)];
-            folders.map(|folder: PathBuf| folder.join(name.to_path_lossy()))
-        });
-        let copy = id.and_then(|id| self.cached(id, "debug"));
-        let fits = |bytes: &Vec<u8>| match id {
-            Some(id) => has_debug_information(bytes, id),
-            None => link.is_some_and(|(_, checksum)| crc(bytes) == checksum),
-        };
-        self.read_all(id.map(by_id).into_iter().chain(linked), copy).find(fits)
-    }
-
-    /// The file that `dwz` has moved the common entries of this one to.
-    pub(super) fn shared_debug_file(&self, file: &object::File) -> Option<Vec<u8>> {
-        let (path, id) = file.gnu_debugaltlink().ok()??;
-        let paths = [by_id(id), path.to_path_lossy().into()];
-        self.read_all(paths.into_iter(), None).find(|bytes| has_debug_information(bytes, id))
-    }
-
-    fn read_all(
-        &self,
-        paths: impl Iterator<Item = PathBuf>,
-        copy: Option<PathBuf>,
-    ) -> impl Iterator<Item = Vec<u8>> {
-        let paths = paths.flat_map(|path| self.places(&path)).chain(copy);
-        paths.filter(|path| path.is_file()).filter_map(|path| fs::read(path).ok())
-    }
-
-    pub(super) fn cached(&self, id: &[u8], name: &str) -> Option<PathBuf> {
-        Some(self.cache.as_ref()?.join(id_path(id)).join(name))
-    }
-
-    /// The paths to try: under `--symfs` with the whole path or only the name, and then the
-    /// original.
-    pub(super) fn places(&self, path: &Path) -> Vec<PathBuf> {
-        if !path.is_absolute() {
-            return Vec::new();
-        }
-        let name = path.file_name().unwrap_or_default();
-        let copies = self.symfs.iter().flat_map(|root| [under(root, path), root.join(name)]);
-        copies.chain([path.into()]).collect()
-    }
-
     fn vdso(&self, path: &[u8]) -> Option<Binary> {
         let bytes = (path == b"[vdso]" && self.is_same_kernel).then(own_vdso)??;
         Binary::describe(&bytes[..], BinaryContent::Memory(bytes.clone()))
     }
-}
-
-fn under(root: &Path, path: &Path) -> PathBuf {
-    root.join(path.strip_prefix("/").unwrap_or(path))
-}
-
-fn id_path(id: &[u8]) -> String {
-    let digits: String = id.iter().map(|byte| format!("{byte:02x}")).collect();
-    let (folder, name) = digits.split_at(digits.len().min(2));
-    format!(".build-id/{folder}/{name}")
-}
-
-fn by_id(id: &[u8]) -> PathBuf {
-    format!("{DEBUG_FOLDER}/{}.debug", id_path(id)).into()
-}
-
-fn has_debug_information(bytes: &[u8], id: &[u8]) -> bool {
-    object::File::parse(bytes).is_ok_and(|file| {
-        file.build_id() == Ok(Some(id))
-            && (file.has_debug_symbols() || file.symbol_table().is_some())
-    })
-}
-
-fn crc(bytes: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    crc.sum()
 }
 
 /// An overlay file system shows a different device than the kernel records. Then inodes cannot be

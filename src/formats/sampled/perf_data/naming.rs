@@ -14,7 +14,7 @@ use super::lookup::{Binary, Lookup, NoNamesReason};
 use super::objects::{KERNEL, ObjectKind, Objects};
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::elf;
-use crate::formats::symbols::elf::{Code, Sections, SourceMap, SymbolTable};
+use crate::formats::symbols::elf::{Code, SourceMap, SymbolTable};
 use crate::formats::symbols::jit::ScriptFunctions;
 use crate::model::{Frame, FunctionId, IndexMap, IndexSet, Position};
 use crate::names::printable;
@@ -126,8 +126,11 @@ fn look_up(
             Ok((kernel::symbols(lookup, id, anchor).map(by_symbols).unwrap_or_default(), None))
         }
         SymbolSource::Map => {
-            let mut places =
-                lookup.places(&path.to_path_lossy()).into_iter().filter(|place| place.is_file());
+            let mut places = lookup
+                .search
+                .places(&path.to_path_lossy())
+                .into_iter()
+                .filter(|place| place.is_file());
             let map =
                 places.find_map(|place| fs::read(place).ok()).ok_or(NoNamesReason::WithoutMap);
             map.map(|map| (by_symbols(kernel::generated_symbols(&map)), None))
@@ -147,10 +150,24 @@ fn in_binary(
 ) -> Result<(FramesByLocation, Option<NoNamesReason>), NoNamesReason> {
     let bytes = binary.read().ok_or(NoNamesReason::Missing)?;
     let file = elf::parse(&bytes).map_err(|_| NoNamesReason::Missing)?;
-    let debug = (!file.has_debug_symbols()).then(|| lookup.debug_file(path, &file)).flatten();
-    let debug = debug.as_deref().and_then(|bytes| elf::parse(bytes).ok());
-    let (symbols, code) = (SymbolTable::of_all(&file, debug.as_ref()), Code::of(&file));
-    let call_at = |last_byte: u64| code.call_before(last_byte.saturating_add(1), &bytes);
+    lookup.search.with_debug_information(path, &file, |debug, lines| {
+        let symbols = SymbolTable::of_all(&file, debug);
+        let frames = in_code(binary, (&file, &bytes), &symbols, lines, locations, inlines)?;
+        let is_stripped = debug.unwrap_or(&file).symbol_table().is_none() && path.starts_with(b"/");
+        Ok((frames, is_stripped.then_some(NoNamesReason::Stripped)))
+    })
+}
+
+fn in_code(
+    binary: &Binary,
+    (file, bytes): (&object::File, &[u8]),
+    symbols: &SymbolTable,
+    lines: Option<&SourceMap>,
+    locations: &[Location],
+    inlines: bool,
+) -> Result<FramesByLocation, NoNamesReason> {
+    let code = Code::of(file);
+    let call_at = |last_byte: u64| code.call_before(last_byte.saturating_add(1), bytes);
     // A broken chain of frame pointers may pick up a function's own address for a return address.
     // Neither that function nor the one before it made a call.
     let is_stray = |last_byte: u64| {
@@ -172,12 +189,6 @@ fn in_binary(
         }
     }
 
-    let described = debug.as_ref().unwrap_or(&file);
-    let shared = lookup.shared_debug_file(described);
-    let shared = shared.as_deref().and_then(|bytes| Sections::of(&elf::parse(bytes).ok()?).ok());
-    let sections = Sections::of(described).ok();
-    let lines =
-        sections.as_ref().and_then(|sections| SourceMap::new(sections, shared.as_ref()).ok());
     let names = |location: &Location| {
         let Some(at) = binary.address(location.offset) else { return Vec::new() };
         let address = call_at(at).filter(|_| location.is_call).unwrap_or(at);
@@ -185,7 +196,7 @@ fn in_binary(
         let symbol = symbols.at(at).filter(|_| !(location.is_call && is_stray(at)));
         let Some(symbol) = symbol else { return vec![host] };
         host.symbol = symbol.name.clone();
-        let Some(lines) = &lines else { return vec![host] };
+        let Some(lines) = lines else { return vec![host] };
         host.home = lines.home(symbol.range.start).into();
 
         let frames = if inlines { lines.frames(at) } else { Vec::new() };
@@ -200,8 +211,7 @@ fn in_binary(
         });
         [NamedFrame { file: file.into(), line, ..host }].into_iter().chain(inlined).collect()
     };
-    let is_stripped = described.symbol_table().is_none() && path.starts_with(b"/");
-    Ok((locations.iter().map(names).collect(), is_stripped.then_some(NoNamesReason::Stripped)))
+    Ok(locations.iter().map(names).collect())
 }
 
 #[derive(Default)]

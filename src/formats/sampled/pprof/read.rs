@@ -34,7 +34,7 @@ pub(super) fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
 
     let header = header(&tables, &columns, state)?;
     let stacks = stacks(bytes, &tables, &frames, &columns, &mut budget, state.new_stacks())?;
-    let part = state.builder.open_part(header);
+    let part = state.open_part(header);
     Ok(state.builder.adopt_stacks(&part, stacks)?)
 }
 

@@ -82,6 +82,11 @@ impl<'a> SourceMap<'a> {
         file_and_line(self.raw_frames(address).last().and_then(|frame| frame.location))
     }
 
+    /// The line that the code comes from, and then those that it was inlined at.
+    pub(in crate::formats) fn lines(&self, address: u64) -> impl Iterator<Item = (&str, u32)> {
+        self.raw_frames(address).map(|frame| file_and_line(frame.location))
+    }
+
     /// The [home](SourceFrame::home) of the function that holds the code.
     pub(in crate::formats) fn home(&self, address: u64) -> Cow<'_, str> {
         let host = self.raw_frames(address).last();

@@ -1,0 +1,222 @@
+//! The functions, calls and lines of two profiles, each with its figures in both.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::activity::{Activity, Record};
+use super::alignment::Alignment;
+use crate::analysis::{Diff, View};
+use crate::graph::Topology;
+use crate::model::Position;
+use crate::names::{Host, Owner};
+
+/// A line or a call site, in each profile that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Pair(pub [Option<Record>; 2]);
+
+impl Pair {
+    pub(super) fn counts(&self) -> [u64; 2] {
+        self.0.map(|record| record.map_or(0, |record| record.count))
+    }
+
+    pub(super) fn costs(&self) -> [u64; 2] {
+        self.0.map(|record| record.map_or(0, |record| record.cost.value))
+    }
+
+    pub(super) fn is_estimate(&self) -> bool {
+        self.0.iter().flatten().any(|record| record.cost.is_estimate)
+    }
+
+    /// The side that has it, the new one if both do, and its position there.
+    pub(super) fn latest(&self) -> (usize, Position) {
+        let side = usize::from(self.0[1].is_some());
+        (side, self.0[side].expect("it is in one at least").at)
+    }
+}
+
+pub(super) struct PairedCall {
+    pub caller: usize,
+    pub callee: usize,
+    pub site: Pair,
+}
+
+impl PairedCall {
+    fn line(&self) -> (usize, (usize, Position)) {
+        (self.caller, self.site.latest())
+    }
+}
+
+/// What part of a function a change is blamed on.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// The self cost of a function, whose own work has grown by this ratio without any change in it.
+    Own {
+        function: usize,
+        work_ratio: f64,
+    },
+    Line {
+        function: usize,
+        line: Pair,
+    },
+    Call(usize),
+}
+
+/// How much of the change starts at a place.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub place: Place,
+    pub change: f64,
+}
+
+/// A function has the same index as in the diff's changes.
+pub(super) struct Paired<'a> {
+    pub diff: &'a Diff<'a>,
+    /// By side and node.
+    pub function_of: [Vec<usize>; 2],
+    pub activities: Vec<[Activity; 2]>,
+    pub calls: Vec<PairedCall>,
+    /// Its edges are the calls.
+    pub topology: Topology,
+    /// The calls of each caller and line.
+    lines: FxHashMap<(usize, (usize, Position)), SmallVec<[usize; 2]>>,
+    pub alignment: Alignment,
+    /// By function: whether it is the user's, or has lines of the user's inlined.
+    pub has_users_code: Vec<bool>,
+}
+
+impl<'a> Paired<'a> {
+    pub(super) fn new(diff: &'a Diff<'a>) -> Self {
+        let views = [diff.old, diff.new];
+        let function_of = diff.functions_by_node();
+        let mut activities = vec![<[Activity; 2]>::default(); diff.changes.len()];
+        for side in 0..2 {
+            let numbers = &function_of[side];
+            for (node, activity) in Activity::of_all(views[side], numbers).into_iter().enumerate() {
+                activities[numbers[node]][side] = activity;
+            }
+        }
+        let alignment = Alignment::new(views.map(|view| view.symbols), &activities);
+        let mut calls: Vec<PairedCall> = Vec::new();
+        for (caller, [old, new]) in activities.iter().enumerate() {
+            let gone = old.calls.keys().filter(|callee| !new.calls.contains_key(*callee));
+            for &callee in new.calls.keys().chain(gone) {
+                let sites =
+                    [old, new].map(|it| it.calls.get(&callee).map_or(&[][..], Vec::as_slice));
+                let sites = pair_sites(&alignment, sites).into_iter();
+                calls.extend(sites.map(|site| PairedCall { caller, callee, site }));
+            }
+        }
+        let topology =
+            Topology::new(activities.len(), calls.iter().map(|call| (call.caller, call.callee)));
+        let mut lines: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+        calls
+            .iter()
+            .enumerate()
+            .for_each(|(index, call)| lines.entry(call.line()).or_default().push(index));
+        let has_users_code = |(view, node): (&View, usize)| {
+            let verdict = view.ownership().verdict(view.graph.function(node));
+            verdict.owner == Owner::User || matches!(verdict.host, Some(Host::ByLines(_)))
+        };
+        let has_users_code =
+            diff.changes.iter().map(|it| has_users_code(diff.latest(it))).collect();
+        Self { diff, function_of, activities, calls, topology, lines, alignment, has_users_code }
+    }
+
+    /// The lines of a function that have self cost.
+    pub(super) fn lines(&self, function: usize) -> Vec<Pair> {
+        let (mut pairs, [old, new]) =
+            by_line(&self.alignment, self.activities[function].each_ref().map(|it| &it.lines[..]));
+        pairs.extend(unpaired(&old, &new));
+        pairs
+    }
+
+    pub(super) fn function(&self, place: Place) -> usize {
+        match place {
+            Place::Own { function, .. } | Place::Line { function, .. } => function,
+            Place::Call(call) => self.calls[call].caller,
+        }
+    }
+
+    /// The calls from the same line as one, itself included.
+    pub(super) fn calls_of_line(&self, call: usize) -> impl Iterator<Item = usize> {
+        self.lines[&self.calls[call].line()].iter().copied()
+    }
+
+    pub(super) fn is_users(&self, function: usize) -> bool {
+        let (view, node) = self.diff.latest(&self.diff.changes[function]);
+        view.owner(node) == Owner::User
+    }
+
+    /// How often a function is entered.
+    pub(super) fn entries(&self, function: usize) -> [u64; 2] {
+        let change = &self.diff.changes[function];
+        [change.old, change.new].map(|side| side.map_or(0, |figures| figures.calls))
+    }
+
+    pub(super) fn costs(&self, place: Place) -> [u64; 2] {
+        match place {
+            Place::Own { function, .. } => {
+                let change = &self.diff.changes[function];
+                [change.old, change.new].map(|side| side.map_or(0, |figures| figures.own))
+            }
+            Place::Line { line, .. } => line.costs(),
+            Place::Call(call) => self.calls[call].site.costs(),
+        }
+    }
+
+    /// A term cut down to the change of its place.
+    pub(super) fn bounded(&self, term: Term) -> Term {
+        let [old, new] = self.scaled_costs(term.place);
+        Term { change: between(term.change, new - old), ..term }
+    }
+
+    /// The costs as they are compared.
+    pub(super) fn scaled_costs(&self, place: Place) -> [f64; 2] {
+        let [old, new] = self.costs(place);
+        [old as f64 * self.diff.scale(), new as f64]
+    }
+}
+
+/// `change`, but no further from 0 than `whole` and on its side.
+pub(super) fn between(change: f64, whole: f64) -> f64 {
+    change.clamp(whole.min(0.0), whole.max(0.0))
+}
+
+/// A call that the alignment does not find again has most likely moved too.
+fn pair_sites(alignment: &Alignment, sides: [&[Record]; 2]) -> Vec<Pair> {
+    if let [&[old], &[new]] = sides {
+        return vec![Pair([Some(old), Some(new)])];
+    }
+    let (mut pairs, mut rest) = by_line(alignment, sides);
+    for records in &mut rest {
+        records.sort_by_key(|record| Reverse((record.count, record.cost.value)));
+    }
+    let [old, new] = rest;
+    let both = old.len().min(new.len());
+    pairs.extend(old.iter().zip(&new).map(|(&old, &new)| Pair([Some(old), Some(new)])));
+    pairs.extend(unpaired(&old[both..], &new[both..]));
+    pairs
+}
+
+/// The records that are at the same line, and the others of each side.
+fn by_line(alignment: &Alignment, [old, new]: [&[Record]; 2]) -> (Vec<Pair>, [Vec<Record>; 2]) {
+    let keys =
+        old.iter().enumerate().filter_map(|(index, it)| Some((alignment.key(0, it.at)?, index)));
+    let mut indexes: FxHashMap<_, _> = keys.collect();
+    let (mut left, mut pairs, mut added) =
+        (Vec::from_iter(old.iter().copied().map(Some)), Vec::new(), Vec::new());
+    for &record in new {
+        match alignment.key(1, record.at).and_then(|key| indexes.remove(&key)) {
+            Some(index) => pairs.push(Pair([left[index].take(), Some(record)])),
+            None => added.push(record),
+        }
+    }
+    (pairs, [left.into_iter().flatten().collect(), added])
+}
+
+fn unpaired(old: &[Record], new: &[Record]) -> impl Iterator<Item = Pair> {
+    let gone = old.iter().map(|&record| Pair([Some(record), None]));
+    gone.chain(new.iter().map(|&record| Pair([None, Some(record)])))
+}

@@ -78,6 +78,10 @@ fn with_addresses_it_is_charged_to_the_users_line() {
     // The same code at other lines must not be taken for the recorded build.
     shell.ok(&format!("mkdir kept; cp app kept; {}", build("moved")));
     assert_eq!(shell.json("callgrind-report --mine --lines --json new")["lines"][0]["line"], 0);
+    assert_has(
+        &shell.ok("callgrind-report --mine --lines new").out,
+        "put the app that was recorded under",
+    );
     assert_eq!(
         shell.json("callgrind-report --mine --lines --json --symfs kept new")["lines"][0]["line"],
         5

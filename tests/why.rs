@@ -108,7 +108,7 @@ fn the_five_largest_of_many_factors_are_named() {
     let answer = Shell::with("in", text + "fn=f8\n9 1\n").ok("callgrind-report in --why f8").out;
     let factors = answer.split(" multiplies by ").skip(1).map(|rest| &rest[..1]);
     assert_eq!(Vec::from_iter(factors), ["9", "8", "7", "6", "5"]);
-    assert_has(&answer, "That accounts for about 15,120 of the 362,880 calls.");
+    assert_has(&answer, "That way accounts for about 15,120 of the 362,880 calls.");
 }
 
 #[test]
@@ -132,4 +132,58 @@ fn start_up_frames_and_callers_without_a_share_are_left_out() {
     let answer = Shell::with("in", stacks).ok("callgrind-report in --why f").out;
     assert_eq!(callers(&answer), ["hot", "main"]);
     assert_has(&answer, "1 caller left out");
+}
+
+#[test]
+fn a_dispatcher_with_too_many_alike_callers_gives_no_line() {
+    let mut text = String::from("events: Ir\nfl=a.c\n");
+    for index in 0..3000 {
+        text += &format!(
+            "fn=main\ncfn=loop{index}\ncalls=1 1\n1 220\nfn=loop{index}\ncfn=run\ncalls=20 1\n{} 220\n\
+             fn=run\n2 20\ncfn=tick{index}\ncalls=20 1\n2 200\nfn=tick{index}\n3 200\n",
+            10 + index
+        );
+    }
+    let answer = Shell::with("in", text).ok("callgrind-report in --top 0 --why tick7").out;
+    assert_has(&answer, "cannot tell which callers of run lead here");
+    assert_has(&answer, "and 2,995 more.");
+    assert_lacks(&answer, "a.c:");
+}
+
+#[test]
+fn a_count_that_two_other_callers_have_together_proves_nothing() {
+    let blocks: &[Block] = &[
+        ("main", 0, &[(1, "a", 1, 9000), (1, "b", 1, 5400), (1, "c", 1, 3600)]),
+        ("a", 0, &[(5, "run", 1000, 9000)]),
+        ("b", 0, &[(6, "run", 600, 5400)]),
+        ("c", 0, &[(7, "run", 400, 3600)]),
+        ("run", 2000, &[(4, "hot", 1000, 8000), (4, "cold", 1000, 8000)]),
+        ("hot", 8000, &[]),
+        ("cold", 8000, &[]),
+    ];
+    for answer in ["hot", "cold"].map(|name| why(blocks, name)) {
+        assert_has(&answer, "cannot tell which callers of run lead here");
+        assert_lacks(&answer, "app.c:");
+    }
+}
+
+#[test]
+fn a_loop_over_a_callback_goes_to_the_only_caller_that_can_hold_it() {
+    let answer = why(
+        &[
+            ("main", 0, &[(1, "few", 1, 42_000), (1, "many", 1, 15_000)]),
+            ("few", 0, &[(20, "each", 3, 42_000)]),
+            ("many", 0, &[(21, "each", 500, 15_000)]),
+            ("each", 29_000, &[(19, "f", 3000, 24_000), (19, "g", 500, 4000)]),
+            ("f", 24_000, &[]),
+            ("g", 4000, &[]),
+        ],
+        "f",
+    );
+    assert_has(
+        &answer,
+        "by 1,000 in each at app.c:19: entered 3 times, it makes 3,000 calls to f.\n",
+    );
+    assert_has(&answer, "by 3 in few at app.c:20");
+    assert_eq!(callers(&answer), ["each", "few", "main"]);
 }

@@ -25,11 +25,15 @@ const MISFITS_ONE_IN: usize = 20;
 /// By function: its positions that have an address and a line.
 type Recorded = IndexMap<FunctionId, Vec<Position>>;
 
+/// The files and lines that some code was inlined at, innermost first.
+type InlinedAt = Vec<(String, u32)>;
+
 /// What the debug information says about the positions of one object.
 #[derive(Default)]
 struct Findings {
-    /// The lines that the code at a position was inlined at, innermost first.
-    callers: Vec<(FunctionId, Position, Vec<(String, u32)>)>,
+    callers: Vec<(FunctionId, Position, InlinedAt)>,
+    /// Whether the file fits all functions.
+    fits: bool,
     /// The profile may spell a path otherwise.
     files: BTreeMap<String, FileId>,
 }
@@ -48,13 +52,19 @@ pub(super) fn charge_to_callers(
     let objects = Vec::from_iter(with_inlined_code(profile, &ownership, &is_moved));
     let symbols = &profile.symbols;
     let findings: Vec<Findings> = (objects.par_iter())
-        .filter_map(|(object, recorded)| look_up(symbols, *object, recorded, &is_moved, search))
+        .map(|(object, recorded)| {
+            look_up(symbols, *object, recorded, &is_moved, search).unwrap_or_default()
+        })
         .collect();
+    let unfit = objects.iter().zip(&findings).find(|(_, findings)| !findings.fits);
+    if let Some(((object, _), _)) = unfit.filter(|((object, _), _)| *object != ObjectId::UNKNOWN) {
+        profile.parts.iter_mut().for_each(|part| part.set_unfit_object(symbols.object(*object)));
+    }
 
     // A file that only calls inlined code is not in the profile yet, and its owner is not known.
     let mut all_files = profile.symbols.clone();
     let mut callers = Vec::new();
-    for Findings { callers: found, files } in findings {
+    for Findings { callers: found, files, .. } in findings {
         for (function, position, lines) in found {
             let line = |(path, line): (String, u32)| {
                 let file = files.get(&path).copied();
@@ -141,7 +151,7 @@ fn look_up(
         search.places(&path.to_path_lossy()).into_iter().find(|place| elf::is_elf(place))?;
     let bytes = fs::read(found).ok()?;
     search.with_debug_information(path, &elf::parse(&bytes).ok()?, |_, lines| {
-        let (lines, mut findings) = (lines?, Findings::default());
+        let (lines, mut findings) = (lines?, Findings { fits: true, ..Findings::default() });
         for (&function, positions) in recorded {
             let fits = |at: &Position| {
                 let (file, line) = lines.innermost(at.address);
@@ -156,6 +166,7 @@ fn look_up(
                 positions.iter().filter(|at| !fits(at)).count() <= positions.len() / MISFITS_ONE_IN
             });
             if !is_same_build {
+                findings.fits = false;
                 continue;
             }
             for at in staying.into_iter().filter(|at| at.line > 0 && fits(at)) {

@@ -34,6 +34,9 @@ pub struct Header {
     pub(crate) unselected: Vec<u64>,
     /// The file that it was read from. It is not stored.
     pub(crate) file: Option<Arc<Path>>,
+    /// An object whose inlined code could not be looked up, since it is missing or was rebuilt. It is
+    /// not stored.
+    pub(crate) unfit_object: Option<BString>,
     /// Its row in the list of all parts, from 1, once a selection may have dropped others.
     pub(crate) row: Option<usize>,
 }
@@ -80,6 +83,7 @@ impl Header {
         self.dump = self.dump.filter(|_| self.dump == other.dump);
         self.file.take_if(|file| Some(&*file) != other.file.as_ref());
         self.row = None;
+        self.unfit_object = self.unfit_object.take().or_else(|| other.unfit_object.clone());
 
         self.unite_descriptions(&other.descriptions);
 

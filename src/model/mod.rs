@@ -251,6 +251,10 @@ impl Part {
         Ok(())
     }
 
+    pub(crate) fn set_unfit_object(&mut self, path: &[u8]) {
+        self.header.unfit_object = Some(path.into());
+    }
+
     pub(crate) fn set_row(&mut self, row: usize) {
         self.header.row = Some(row);
     }

@@ -1,7 +1,7 @@
 //! The causes of a change, and the verdicts on limits, as sentences.
 
 use super::figures::{listed, marked, separated, times};
-use super::site::{HOW_TO_GET_THE_LINE, Quote, at_site};
+use super::site::{Quote, at_site, quoted_way_to_the_line};
 use crate::analysis::{Bound, Cause, Causes, ChangeKind, Check, Diff, Site, View};
 use crate::graph::Amount;
 use crate::names::{IDLE, printable};
@@ -19,7 +19,8 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let is_whole = |[old, new]: [u64; 2]| i128::from(new) - i128::from(old) == cause.change;
     let predicate = match cause.kind {
         ChangeKind::OwnCost(costs) => {
-            format!("spends {} itself, not {}", cost(costs[1]), before(costs))
+            let others = if cause.has_other_lines { "and at other lines " } else { "" };
+            format!("{others}spends {} itself, not {}", cost(costs[1]), before(costs))
         }
         ChangeKind::Calls([0, new]) => format!("now calls {callee} {}", count(new)),
         ChangeKind::Calls([_, 0]) => format!("no longer calls {callee}"),
@@ -112,8 +113,8 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes, quote: Quote) -> Vec<String>
         let places = listed(places.collect(), rivals.len());
         format!("Samples do not count calls, so they cannot tell the first cause from a change in {places}.")
     });
-    let inlined =
-        named.iter().any(|cause| cause.site.1.is_inlined).then(|| HOW_TO_GET_THE_LINE.into());
+    let inlined = named.iter().find(|cause| cause.site.1.is_inlined);
+    let inlined = inlined.map(|cause| quoted_way_to_the_line(cause.site.0, quote));
     let shares = "These causes rest on costs and counts that the selection has estimated.";
     let shares = (diff.has_shares() && !named.is_empty()).then(|| shares.into());
     let is_idle = |(view, node): (&View, usize)| view.name(node) == IDLE.as_bytes();

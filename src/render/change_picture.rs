@@ -77,7 +77,7 @@ fn edge_label(diff: &Diff, calls: &CallChange, glyphs: &Glyphs) -> Vec<String> {
     let cost = (growth != 0).then(|| figure(diff, growth, calls.is_estimate(), glyphs));
     let count = || {
         marked(
-            glyphs.apply(&format!("{} → {}×", separated(old), separated(new))),
+            glyphs.apply(&format!("{}× → {}×", separated(old), separated(new))),
             diff.has_shares(),
         )
     };

@@ -5,8 +5,22 @@ use crate::model::FileId;
 use crate::names::{base_name, printable};
 
 /// For a site in library code that was inlined into the user's.
-pub(super) const HOW_TO_GET_THE_LINE: &str = "To get your line for inlined library code, record \
-    with Callgrind's --dump-instr=yes or with perf, and keep the executable in place or under --symfs DIR.";
+pub(super) fn how_to_get_the_line(view: &View) -> String {
+    quoted_way_to_the_line(view, str::to_owned)
+}
+
+pub(super) fn quoted_way_to_the_line(view: &View, quote: Quote) -> String {
+    let advice = match &view.part.header().unfit_object {
+        Some(path) => format!(
+            "put the {} that was recorded under --symfs DIR: it is missing or was rebuilt",
+            quote(&printable(base_name(path)))
+        ),
+        None => {
+            "record with Callgrind's --dump-instr=yes or with perf, and keep the executable".into()
+        }
+    };
+    format!("To get your line for inlined library code, {advice}.")
+}
 
 /// Sets a name off from the words round it, if the medium can.
 pub(super) type Quote = fn(&str) -> String;

@@ -8,7 +8,7 @@ use anstyle::Style;
 use super::Shown;
 use super::figures::{counted, counted_calls, share};
 use super::functions::{add_with_footer, cost_columns, measured_cells, own_cells};
-use super::site::HOW_TO_GET_THE_LINE;
+use super::site::how_to_get_the_line;
 use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
@@ -44,7 +44,7 @@ pub fn source(page: &mut Page, view: &View, files: &Shown<(SourceFile, SourceTex
     };
     page.add_text(&footer, DIM);
     if files.shown.iter().any(|(file, _)| !file.inlined.is_empty()) {
-        page.add_text(HOW_TO_GET_THE_LINE, DIM);
+        page.add_text(&how_to_get_the_line(view), DIM);
     }
 }
 
@@ -171,7 +171,7 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
     let shown = lines.shown.iter().map(|line| line.own[0]);
     add_with_footer(page, view, &table, shown, lines.available, "line");
     if lines.shown.iter().any(|line| line.line == 0) {
-        page.add_text(HOW_TO_GET_THE_LINE, DIM);
+        page.add_text(&how_to_get_the_line(view), DIM);
     }
     add_remarks(page, texts);
 }

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::figures::{counted, counted_calls, listed, marked, separated, share_of, times};
 use super::functions::calls_of;
-use super::site::{HOW_TO_GET_THE_LINE, at_site};
+use super::site::{at_site, how_to_get_the_line};
 use super::table::{BOLD, Column, DIM, Page, Table};
 use crate::analysis::{Answer, Cycle, Explanation, Fork, Multiplier, Step, View};
 
@@ -106,17 +106,16 @@ pub(super) fn sentences<'a>(
         };
         (format!("{subject} multiplies{by} in {place}."), step.multiplier())
     };
-    let partial = is_partial.then(|| {
+    let partial = (is_partial && answer.fork.is_none()).then(|| {
         let (product, calls) = (separated(product.round() as u64), separated(calls));
-        format!("That accounts for about {product} of the {calls} calls.")
+        format!("That way accounts for about {product} of the {calls} calls.")
     });
-    let fork =
-        answer.fork.as_ref().map(|fork| format!("The profile cannot tell {}.", doubt(view, fork)));
+    let fork = answer.fork.as_ref().map(|fork| format!("{}.", doubt(view, fork)));
     let has_doubt = fork.is_some() || answer.multipliers().count() < answer.steps.len();
     let advice = (has_doubt && view.part.is_from_callgrind())
         .then(|| "To tell callers apart, record with Callgrind's --separate-callers=N.".into());
     let is_inlined = answer.multipliers().any(|step| step.site.is_inlined);
-    let inlined = is_inlined.then(|| HOW_TO_GET_THE_LINE.into());
+    let inlined = is_inlined.then(|| how_to_get_the_line(view));
     let nothing = (answer.steps.is_empty() && fork.is_none()).then(|| no_answer(view, node));
     let remarks = [nothing, partial, fork, advice, inlined].into_iter().flatten();
     let steps = answer.steps.iter().enumerate().map(step);
@@ -169,12 +168,19 @@ fn multiplication(view: &View, step: &Multiplier) -> String {
 fn within(view: &View, Cycle { fork, entry, entries, .. }: &Cycle) -> String {
     let (entry, entries) = (view.labels([*entry]).concat(), times(*entries));
     let doubt = doubt(view, fork);
-    format!("a cycle of calls, entered {entries} through {entry}: the profile cannot tell {doubt}")
+    format!("a cycle of calls, entered {entries} through {entry}, at no known line. {doubt}")
 }
 
 fn doubt(view: &View, Fork { node, callers }: &Fork) -> String {
     let named = [node].into_iter().chain(callers.iter().take(MOST_NAMED));
     let mut labels = view.labels(named.copied());
-    let callers = listed(labels.split_off(1), callers.len());
-    format!("which callers of {} lead here, among {callers}", labels[0])
+    match listed(labels.split_off(1), callers.len()) {
+        none if none.is_empty() => {
+            format!("The profile does not say what calls {}, or how often", labels[0])
+        }
+        callers => format!(
+            "The profile cannot tell which callers of {} lead here, among {callers}",
+            labels[0]
+        ),
+    }
 }

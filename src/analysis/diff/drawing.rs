@@ -43,10 +43,12 @@ impl Diff<'_> {
         let is_beside_change = |function| {
             share(function) >= UNCHANGED_THRESHOLD_FACTOR * options.node_threshold
                 && parent(function)
-                    .is_none_or(|above| has_changed(above) || parent(above).is_none())
+                    .is_some_and(|above| has_changed(above) || above == forest.order[0])
         };
         let mut candidates = forest.order.clone();
-        candidates.retain(|&function| has_changed(function) || is_beside_change(function));
+        candidates.retain(|&function| {
+            has_changed(function) || is_beside_change(function) || function == forest.order[0]
+        });
         candidates.sort_by_cached_key(|&function| {
             // A function that only passes a change on says less than one that has it itself.
             let [own, total] = sizes(function).map(|size| size * u128::from(has_changed(function)));

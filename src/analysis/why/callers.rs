@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::chain::Chain;
+use super::chain::{Chain, Hop};
 use super::choice::MAIN_WAY;
 use super::lookahead::TELLING_COUNT;
 use crate::analysis::view::coverage::{FractionalCost, coverage};
@@ -24,7 +24,7 @@ pub struct Caller {
 pub(super) fn of(view: &View, node: usize, chain: &Chain) -> Vec<Caller> {
     let (covered, heaviest) = match view.graph.stacked() {
         Some(stacked) => of_stacks(view, stacked, node),
-        None => of_edges(view, node, chain),
+        None => (covered_by_edges(view, node, chain), heaviest_paths(view, node, chain)),
     };
     let (whole, start_up) = (view.costs().inclusive(node).value as f64, StartUp::find(view));
     let mut distances = vec![0; view.graph.nodes().len()];
@@ -49,25 +49,26 @@ type Paths = (Vec<FractionalCost>, SpanningForest);
 
 /// The calls that re-enter a function have no cost of their own to follow. So a member of a cycle
 /// gets the share that the chain leads through it, and of the rest as much as it has of the cycle.
-fn of_edges(view: &View, node: usize, chain: &Chain) -> Paths {
+fn covered_by_edges(view: &View, node: usize, chain: &Chain) -> Vec<FractionalCost> {
     let (topology, costs) = (view.graph.topology(), view.costs());
     let mut covered = coverage(view, &[node], Direction::Incoming);
-    let shares: FxHashMap<_, _> = chain
-        .hops
-        .iter()
-        .rev()
-        .flat_map(|hop| hop.through.into_iter().chain([hop.caller]).map(|node| (node, hop.share)))
-        .collect();
-    let whole = costs.inclusive(node).value as f64;
+    let (shares, whole) = (shares_of(&chain.hops), costs.inclusive(node).value as f64);
     // Above the last multiplier, the way no longer matters to the count.
-    let last = chain.known_hops().iter().rfind(|hop| hop.factor > 1.0 || hop.cycle.is_some());
-    let followed = last.filter(|hop| hop.cycle.is_none()).map_or(0.0, |hop| whole * hop.share);
+    let multiplies = |hop: &Hop| hop.factor > 1.0 || hop.cycle.is_some();
+    let way =
+        &chain.hops[..chain.known_hops().iter().rposition(multiplies).map_or(0, |last| last + 1)];
+    let followed =
+        way.last().filter(|hop| hop.cycle.is_none()).map_or(0.0, |hop| whole * hop.share);
     // Where nearly all of many calls take one way, the other callers on it lead elsewhere.
-    let shown = chain.known_hops().iter().filter(|hop| hop.calls.value as f64 >= TELLING_COUNT);
-    let beside = shown
-        .filter(|_| followed >= MAIN_WAY * whole)
-        .flat_map(|hop| topology.incoming(hop.callee));
+    let is_main_way =
+        followed >= MAIN_WAY * whole && view.graph.calls(node) as f64 >= TELLING_COUNT;
+    let main_way = if is_main_way { way } else { &[] };
+    let on_main_way = shares_of(main_way);
+    let callees = main_way.iter().flat_map(|hop| hop.through.into_iter().chain([hop.callee]));
+    let beside =
+        FxHashSet::from_iter(callees).into_iter().flat_map(|callee| topology.incoming(callee));
     let passed_over: FxHashSet<_> = beside.map(|edge| topology.ends(edge).0).collect();
+    let mut is_above_all = vec![false; covered.len()];
     for members in view.graph.cycles() {
         let reached = members.iter().map(|&member| covered[member].value).fold(0.0, f64::max);
         let cycle = costs.component(topology.component_of(members[0])).value.max(1) as f64;
@@ -75,19 +76,38 @@ fn of_edges(view: &View, node: usize, chain: &Chain) -> Paths {
         let rest = if is_on_chain { (reached - followed).max(0.0) } else { reached };
         for &member in members.iter().filter(|_| reached > 0.0) {
             let total = costs.inclusive(member).value as f64;
-            let is_above_all = total >= MAIN_WAY * cycle;
-            let by_size = total / cycle * if is_above_all { reached } else { rest };
+            is_above_all[member] = total >= MAIN_WAY * cycle;
+            let by_size = total / cycle * if is_above_all[member] { reached } else { rest };
             let guess = by_size.max(whole * shares.get(&member).unwrap_or(&0.0));
-            let mut value = covered[member].value.max(guess.min(total).min(reached));
-            if passed_over.contains(&member) && !shares.contains_key(&member) && !is_above_all {
-                value = value.min(rest);
-            }
+            let value = covered[member].value.max(guess.min(total).min(reached));
             covered[member] = FractionalCost { value, is_estimate: true };
         }
     }
+    for (caller, covers) in covered.iter_mut().enumerate().filter(|(_, covers)| covers.is_estimate)
+    {
+        match on_main_way.get(&caller) {
+            Some(&share) => {
+                covers.value =
+                    covers.value.max(whole * share).min(costs.inclusive(caller).value as f64);
+            }
+            None if passed_over.contains(&caller)
+                && !shares.contains_key(&caller)
+                && !is_above_all[caller] =>
+            {
+                covers.value = covers.value.min(whole - followed);
+            }
+            _ => {}
+        }
+    }
+    covered
+}
+
+/// Within a cycle, they follow the chain.
+fn heaviest_paths(view: &View, node: usize, chain: &Chain) -> SpanningForest {
+    let (topology, costs) = (view.graph.topology(), view.costs());
     let calls: FxHashMap<_, _> =
         chain.hops.iter().rev().map(|hop| ((hop.caller, hop.callee), hop.share)).collect();
-    let heaviest = SpanningForest::grow(topology, &[node], Direction::Incoming, |edge| {
+    SpanningForest::grow(topology, &[node], Direction::Incoming, |edge| {
         let is_main_way = calls.get(&topology.ends(edge)).is_some_and(|&share| share > 0.5);
         let is_in_cycle = topology.is_internal(edge);
         Some((
@@ -95,8 +115,13 @@ fn of_edges(view: &View, node: usize, chain: &Chain) -> Paths {
             view.rank(costs.edge(edge)),
             view.graph.edges()[edge].count,
         ))
-    });
-    (covered, heaviest)
+    })
+}
+
+/// By node: the share of the calls that has come to it, where it is first passed.
+fn shares_of(hops: &[Hop]) -> FxHashMap<usize, f64> {
+    let nodes = |hop: &Hop| hop.through.into_iter().chain([hop.caller]);
+    hops.iter().rev().flat_map(|hop| nodes(hop).map(|node| (node, hop.share))).collect()
 }
 
 fn of_stacks(view: &View, stacked: &Stacked, node: usize) -> Paths {

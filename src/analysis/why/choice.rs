@@ -23,6 +23,9 @@ pub(super) const MAIN_WAY: f64 = 0.9;
 /// Fewer calls than this may equal another count by chance.
 const TELLING_COUNT: f64 = 10.0;
 
+/// An entry costs a little more than the calls that it leads to, so at most this share is theirs.
+const MOST_PASSED_ON: f64 = 1.0 - 1e-6;
+
 /// The calls that are to be explained, all made by one function.
 #[derive(Clone, Default)]
 pub(super) struct Demand {
@@ -32,6 +35,8 @@ pub(super) struct Demand {
     pub cost: f64,
     /// The calls that their busiest line makes to any function, for each entry.
     pub calls_per_entry: f64,
+    /// Whether that line calls other functions too.
+    pub is_callback: bool,
 }
 
 /// A call into a member of the demand, as far as no earlier hop has used it up.
@@ -52,11 +57,12 @@ pub(super) struct Choice {
     pub candidates: Vec<usize>,
 }
 
-/// The calls from one function, with the least share of the demand that they can have caused.
+/// The calls from one function, with the least and the largest share of the demand that they can have caused.
 #[derive(Default)]
 struct Group {
     entries: Vec<Entry>,
     least: f64,
+    most: f64,
 }
 
 pub(super) fn count(entries: &[Entry]) -> f64 {
@@ -93,6 +99,7 @@ pub(super) fn choose(
             groups.entry(function(entry)).or_default().entries.push(Entry { share, ..*entry });
         }
         for (function, most) in by_function {
+            groups[&function].most += weight * most.min(1.0);
             groups[&function].least += weight * (1.0 - (whole - most.min(1.0))).max(0.0);
         }
     }
@@ -119,8 +126,14 @@ pub(super) fn choose(
         && is_open(entries)
     {
         return choice(entries, 1.0, false);
-    } else if !is_clear && let Some(caller) = look_ahead() {
+    } else if !is_clear
+        && equal.is_none()
+        && let Some(caller) = look_ahead()
+    {
         return choice(&groups[&caller].entries, 1.0, false);
+    } else if demand.is_callback && !has_one_caller_each && best.least > 0.0 && best.most > 0.999 {
+        // A caller mostly passes one callback. The others cannot hold this one, and the best holds all.
+        return choice(&best.entries, 1.0, false);
     }
     match equal {
         Some((entries, _)) if !is_likely => choice(&entries, 1.0, true),
@@ -147,8 +160,13 @@ fn upper_bounds(demand: &Demand, weight: f64, entries: &[Entry]) -> Vec<f64> {
         // A run that costs far more than the usual one may hold far more calls.
         let length = if is_one_each || usual == 0.0 { 1.0 } else { average(entry) / usual };
         let by_count = entry.call.count.value as f64 * per_entry * length.max(1.0) / calls;
-        let by_cost =
-            if whole_cost == 0.0 || is_every_run { 1.0 } else { entry.call.cost / whole_cost };
+        // A loop over a callback may make all its calls in one run.
+        let by_count = if demand.is_callback && per_entry > 1.0 { 1.0 } else { by_count };
+        let by_cost = if whole_cost == 0.0 || is_every_run {
+            1.0
+        } else {
+            MOST_PASSED_ON * entry.call.cost / whole_cost
+        };
         by_count.min(by_cost).clamp(f64::MIN_POSITIVE, 1.0)
     };
     let bounds: Vec<f64> = entries.iter().map(bound).collect();
@@ -164,8 +182,20 @@ fn equal_count(demand: &Demand, groups: &IndexMap<usize, Group>) -> Option<(Vec<
     matches.sort_by_cached_key(|entries| cost(entries).to_bits());
     let tightest = cost(matches.first()?);
     let is_alone = matches.get(1).is_none_or(|next| cost(next) > 1.01 * tightest);
+    let is_alone = is_alone && !has_equal_pair(demand, groups, 1.01 * tightest);
     let is_telling = demand.count >= TELLING_COUNT || tightest < 2.0 * demand.cost;
     Some((matches.swap_remove(0), is_alone && is_telling))
+}
+
+/// Whether two lines together fit the demand, at no more than this cost.
+fn has_equal_pair(demand: &Demand, groups: &IndexMap<usize, Group>, most_cost: f64) -> bool {
+    // By count: the cost of the latest line.
+    let mut costs: IndexMap<u64, f64> = IndexMap::default();
+    groups.values().flat_map(|group| by_line(&group.entries).into_values()).any(|line| {
+        let other = costs.get(&((demand.count - count(&line)).round() as u64)).copied();
+        costs.insert(count(&line) as u64, cost(&line));
+        other.is_some_and(|other| (demand.cost..=most_cost).contains(&(other + cost(&line))))
+    })
 }
 
 /// These calls of one function if they fit the demand, or else those of each line that does.

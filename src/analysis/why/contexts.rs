@@ -20,6 +20,8 @@ pub struct Contexts {
     /// By node.
     contexts: Vec<Vec<usize>>,
     calls: Vec<ContextCall>,
+    /// For a profiler that misses the calls from libraries: the only nodes that start a run.
+    roots: Option<Vec<usize>>,
     /// Its edges are the calls.
     topology: Topology,
 }
@@ -58,11 +60,18 @@ impl Contexts {
             Topology::new(nodes.len(), calls.iter().map(|call| (call.caller, call.callee)));
         let mut contexts = vec![Vec::new(); view.graph.nodes().len()];
         nodes.iter().enumerate().for_each(|(context, &node)| contexts[node].push(context));
-        Self { nodes, contexts, calls, topology }
+        let mains = || view.graph.nodes().filter(|&node| view.name(node) == b"main").collect();
+        let roots = (!view.graph.measures_calls()).then(mains);
+        Self { nodes, contexts, calls, roots, topology }
     }
 
     pub(super) fn node(&self, context: usize) -> usize {
         self.nodes[context]
+    }
+
+    /// Whether a function without a caller has run once.
+    pub(super) fn may_be_root(&self, node: usize) -> bool {
+        self.roots.as_ref().is_none_or(|roots| roots.contains(&node))
     }
 
     pub(super) fn of_node(&self, node: usize) -> &[usize] {

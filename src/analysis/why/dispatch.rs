@@ -104,10 +104,21 @@ impl Graph<'_> {
         for &call in &self.relays[&dispatcher].onward {
             outputs.entry(self.calls[call].callee).or_default().push(call);
         }
+        let mut costs: FxHashMap<u64, Vec<f64>> = FxHashMap::default();
+        for (count, cost) in outputs.values().map(|output| self.sum(output)) {
+            costs.entry(count).or_default().push(cost);
+        }
         for (callee, output) in outputs {
             let (count, cost) = self.sum(&output);
-            let Some(sources) = by_count.get_mut(&count) else { continue };
+            let sources = by_count.get_mut(&count).filter(|sources| sources.len() <= MOST_SOURCES);
+            let Some(sources) = sources else { continue };
             let Some(found) = only_fit(sources, cost) else { continue };
+            let is_rival = |&&other: &&f64| {
+                is_as_close(sources[found].cost - other, sources[found].cost - cost)
+            };
+            if costs[&count].iter().filter(is_rival).nth(1).is_some() {
+                continue;
+            }
             let Source { calls, relays, .. } = sources.remove(found);
             if self.sum(&calls).0 != count {
                 // Another dispatcher has taken them.
@@ -175,6 +186,11 @@ impl Graph<'_> {
     }
 }
 
+/// Whether a misfit of costs is too near the best one to tell them apart.
+fn is_as_close(misfit: f64, best: f64) -> bool {
+    misfit.abs() <= 2.0 * best.abs() + 0.5
+}
+
 /// Of sources with the right count, the one that fits this cost clearly best. One that only passes on
 /// the calls of another comes before it, and stands for both.
 fn only_fit(sources: &[Source], cost: f64) -> Option<usize> {
@@ -185,7 +201,7 @@ fn only_fit(sources: &[Source], cost: f64) -> Option<usize> {
     let is_rival = |(index, other): (usize, &Source)| {
         index != best
             && other.relays.len() <= found.relays.len()
-            && misfit(other) <= 2.0 * misfit(found) + 0.5
+            && is_as_close(misfit(other), misfit(found))
     };
     let fits = if cost == 0.0 {
         found.count >= TELLING_COUNT

@@ -1,8 +1,8 @@
 //! Why a function is called so often: where its calls multiply, and which callers cause its cost.
 //!
 //! [`Contexts`] holds the calls as finely as the profile tells them apart. A [`Chain`] follows most
-//! of a function's calls upward through them, and `choice` decides at each function which of its
-//! callers is next. `multipliers` picks the hops of the chain that the [`Answer`] names.
+//! of a function's calls upward through them. `walk` finds it, and `choice` decides at each function
+//! which of its callers is next. `multipliers` picks the hops of the chain that the [`Answer`] names.
 
 mod call;
 mod callers;
@@ -12,6 +12,7 @@ mod contexts;
 mod dispatch;
 mod lookahead;
 mod multipliers;
+mod walk;
 
 use super::View;
 pub use callers::Caller;

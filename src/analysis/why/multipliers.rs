@@ -62,10 +62,10 @@ pub(super) fn of(view: &View, hops: &[Hop]) -> Vec<Step> {
             library => (library.iter().map(|hop| at_hop(view, hop)).collect(), library),
         };
         steps.extend(named.iter().filter_map(|hop| hop.cycle.clone()).map(Step::Cycle));
-        for new in multipliers {
+        for (new, hop) in multipliers.into_iter().zip(named) {
             by_line
                 .entry((new.caller, new.site, new.callee))
-                .and_modify(|lower| lower.repeat(&new))
+                .and_modify(|lower| lower.repeat(&new, hop.is_again))
                 .or_insert(new);
         }
     }
@@ -113,12 +113,20 @@ fn through(view: &View, library: &[Hop], hop: &Hop) -> Multiplier {
 
 impl Multiplier {
     /// Takes in the same line where it comes up again, as each level of a recursion does in stacks.
-    fn repeat(&mut self, higher: &Self) {
+    fn repeat(&mut self, higher: &Self, has_same_calls: bool) {
         if higher.factor == 1.0 {
             return;
         } else if self.factor == 1.0 {
-            return *self = *higher;
+            return *self = if has_same_calls {
+                Self { calls: self.calls, calls_at_site: self.calls_at_site, ..*higher }
+            } else {
+                *higher
+            };
         }
+        let higher = &match has_same_calls {
+            true => Self { calls: Amount::default(), calls_at_site: None, ..*higher },
+            false => *higher,
+        };
         let at_site = |of: &Self| of.calls_at_site.unwrap_or(of.calls.value);
         let calls: Amount = [self.calls, higher.calls].into_iter().sum();
         *self = Self {

@@ -1,11 +1,11 @@
 //! The line that a term is blamed on.
 
-use super::paired::{Pair, Paired, Place, Term};
+use super::paired::{Line, Pair, Paired, Place, Term};
 use crate::analysis::View;
 use crate::model::{FileId, IndexMap, Position};
 
-/// A side of the diff, and a position in its profile.
-pub(super) type Line = (usize, Position);
+/// The share of a growth that makes one line stand out.
+const MOST: f64 = 0.8;
 
 /// Whether a term lies in a library's own code, and not in the user's that was inlined there.
 pub(super) fn is_in_library(paired: &Paired, term: Term) -> bool {
@@ -16,7 +16,7 @@ pub(super) fn is_in_library(paired: &Paired, term: Term) -> bool {
 /// For library code that was inlined, it is the user's line only if one stands out.
 pub(super) fn blamed_line(paired: &Paired, Term { place, change }: Term) -> Option<Line> {
     let function = paired.function(place);
-    let (line, is_spread) = match place {
+    let (line, is_minor) = match place {
         Place::Call(call) => (paired.calls[call].site.latest(), false),
         Place::Line { line, .. } => (line.latest(), false),
         Place::Own { work_ratio, .. } => {
@@ -30,10 +30,16 @@ pub(super) fn blamed_line(paired: &Paired, Term { place, change }: Term) -> Opti
     };
     let is_inlined = is_foreign(paired, line);
     let is_counted = paired.diff.counts_calls();
-    let inserted = || inserted_line(paired, function).filter(|_| is_inlined || is_spread);
+    let inserted = || inserted_line(paired, function).filter(|_| is_inlined || is_minor);
     let busier = || only_busier_line(paired, function).filter(|_| is_inlined);
     let edited = (is_counted && change > 0.0).then(|| inserted().or_else(busier)).flatten();
     Some(edited.map_or(line, |at| (1, at)))
+}
+
+/// Whether a term is that of a function's self cost, and no one line has nearly all of it.
+pub(super) fn is_spread(paired: &Paired, Term { place, change }: Term) -> bool {
+    let Place::Own { function, work_ratio } = place else { return false };
+    paired.lines(function).iter().all(|line| growth(paired, line, work_ratio) / change < MOST)
 }
 
 fn growth(paired: &Paired, line: &Pair, work_ratio: f64) -> f64 {
@@ -68,7 +74,6 @@ fn inserted_line(paired: &Paired, function: usize) -> Option<Position> {
 /// The user's line that has most of the growth of all the user's lines in a function, if it at least
 /// doubled. A compiler moves some instructions between the others whenever the function changes.
 fn only_busier_line(paired: &Paired, function: usize) -> Option<Position> {
-    const MOST: f64 = 0.8;
     let [was, is] = paired.entries(function).map(|entries| entries.max(1) as f64);
     let growth = |line: &Pair| growth(paired, line, is / was);
     let mut lines = paired.lines(function);

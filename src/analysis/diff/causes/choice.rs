@@ -11,6 +11,9 @@ use crate::analysis::diff::noise::Noise;
 /// exceed that by chance.
 const DEVIATIONS: f64 = 3.0;
 
+/// Only the largest terms can become causes, so only those are traced to their origin.
+const MOST_TRACED: usize = 20;
+
 /// The share of a term that the cost of its origin must have gained.
 const LEAST_AT_ORIGIN: f64 = 0.5;
 
@@ -58,13 +61,14 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
             shadowed.push(Term { change, ..term });
         } else if !is_doubtful || reduces(term, rest) {
             rest -= if is_certain(&candidate) { 0.0 } else { term.change };
-            let traced = traced(paired, term);
+            let traced = if terms.len() < MOST_TRACED { traced(paired, term) } else { term };
             for place in [term.place, traced.place] {
                 cast_shadow(paired, place, &mut is_shadowed);
             }
-            terms.push(traced);
+            terms.push((traced, in_shadow.is_some()));
         }
     }
+    let mut terms = without_effects(paired, terms, &mut rest);
 
     // A shadow covers most of a cycle, and may hide a second cause there.
     let is_much_left = !paired.diff.is_normalized && rest.abs() > MOST_LEFT * whole.abs();
@@ -87,6 +91,24 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
         *first = paired.bounded(Term { change: first.change + rest, ..*first });
     }
     terms
+}
+
+/// A term may have been taken before a larger one of lower rank, whose shadow it lies in. Each comes
+/// with whether its function is called otherwise than before.
+fn without_effects(paired: &Paired, mut terms: Vec<(Term, bool)>, rest: &mut f64) -> Vec<Term> {
+    terms.sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
+    let mut is_shadowed = vec![false; paired.activities.len()];
+    terms.retain(|&(term, may_be_effect)| {
+        let is_effect = may_be_effect
+            && is_shadowed[paired.function(term.place)]
+            && !reduces(term, *rest + term.change);
+        match is_effect {
+            true => *rest += term.change,
+            false => cast_shadow(paired, term.place, &mut is_shadowed),
+        }
+        !is_effect
+    });
+    terms.into_iter().map(|(term, _)| term).collect()
 }
 
 /// The term at its origin, if that has cost enough to hold it.

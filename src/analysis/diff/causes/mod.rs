@@ -21,7 +21,7 @@ use super::Diff;
 use crate::analysis::{Site, View};
 use crate::model::Position;
 use crate::names::Owner;
-use blamed_line::blamed_line;
+use blamed_line::{blamed_line, is_spread};
 use paired::{Pair, Paired, Place, Term};
 
 const MOST_CAUSES: usize = 5;
@@ -50,6 +50,8 @@ pub struct Cause<'a> {
     pub site: Located<'a, Site>,
     pub callee: Option<Located<'a, usize>>,
     pub kind: ChangeKind,
+    /// Whether other lines of the function have much of the change.
+    pub has_other_lines: bool,
     /// How often the function is entered in each profile, if that is counted and has changed by
     /// over 1%.
     pub entries: Option<[u64; 2]>,
@@ -93,7 +95,12 @@ impl<'a> Diff<'a> {
         rivals.resize(terms.len(), Vec::new());
         let mut terms: Vec<_> =
             terms.into_iter().map(|term| paired.bounded(term)).zip(rivals).collect();
-        terms.retain(|(term, _)| term.change.abs() >= 1.0);
+        // Code that costs what it did has another share only because the rest has changed.
+        let is_unchanged = |place| {
+            let [old, new] = paired.costs(place);
+            self.is_normalized && old.abs_diff(new) <= old / 100
+        };
+        terms.retain(|(term, _)| term.change.abs() >= 1.0 && !is_unchanged(term.place));
         terms.sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
 
         let run = self.old.costs().total().max(self.new.costs().total()) as f64;
@@ -152,6 +159,7 @@ impl<'a> Diff<'a> {
             site,
             callee,
             kind,
+            has_other_lines: site.1.first_line > 0 && is_spread(paired, term),
             entries: (self.counts_calls() && was.min(is) > 0 && was.abs_diff(is) > was / 100)
                 .then_some([was, is]),
             change: if is_all && !self.is_normalized {

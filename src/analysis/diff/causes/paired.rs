@@ -12,6 +12,9 @@ use crate::graph::Topology;
 use crate::model::Position;
 use crate::names::{Host, Owner};
 
+/// A side of the diff, and a position in its profile.
+pub(super) type Line = (usize, Position);
+
 /// A line or a call site, in each profile that has it.
 #[derive(Clone, Copy)]
 pub(super) struct Pair(pub [Option<Record>; 2]);
@@ -30,7 +33,7 @@ impl Pair {
     }
 
     /// The side that has it, the new one if both do, and its position there.
-    pub(super) fn latest(&self) -> (usize, Position) {
+    pub(super) fn latest(&self) -> Line {
         let side = usize::from(self.0[1].is_some());
         (side, self.0[side].expect("it is in one at least").at)
     }
@@ -43,7 +46,7 @@ pub(super) struct PairedCall {
 }
 
 impl PairedCall {
-    fn line(&self) -> (usize, (usize, Position)) {
+    fn line(&self) -> (usize, Line) {
         (self.caller, self.site.latest())
     }
 }
@@ -80,7 +83,7 @@ pub(super) struct Paired<'a> {
     /// Its edges are the calls.
     pub topology: Topology,
     /// The calls of each caller and line.
-    lines: FxHashMap<(usize, (usize, Position)), SmallVec<[usize; 2]>>,
+    lines: FxHashMap<(usize, Line), SmallVec<[usize; 2]>>,
     pub alignment: Alignment,
     /// By function: whether it is the user's, or has lines of the user's inlined.
     pub has_users_code: Vec<bool>,

@@ -48,6 +48,9 @@ pub(super) struct Findings {
     pub drift: Option<f64>,
 }
 
+/// A place, and its rivals.
+type Best = (usize, Vec<usize>);
+
 /// The stacks of one profile.
 #[derive(Clone)]
 struct Side<'a> {
@@ -70,9 +73,9 @@ pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
     let search =
         Search { places: &places, sample: noise.sample(), depths: depths(&measured, places.len()) };
 
-    let (mut sides, mut found) = (measured.clone(), Vec::<(usize, Vec<usize>)>::new());
+    let (mut sides, mut found) = (measured.clone(), Vec::<Best>::new());
     for _ in 0..MOST_ROUNDS {
-        let Some((place, rivals, costs, others)) = search.best_share(&sides) else { break };
+        let Some(((place, rivals), [costs, others])) = search.best_share(&sides) else { break };
         level(
             &mut sides,
             place,
@@ -240,8 +243,8 @@ impl Search<'_> {
         LEAST_SCORE + 2.0 * (large.count().max(1) as f64).ln()
     }
 
-    /// The place whose share has changed most clearly, its rivals, its costs and those of all others.
-    fn best_share(&self, sides: &[Side; 2]) -> Option<(usize, Vec<usize>, [f64; 2], [f64; 2])> {
+    /// The place whose share has changed most clearly, with its costs and those of all others.
+    fn best_share(&self, sides: &[Side; 2]) -> Option<(Best, [[f64; 2]; 2])> {
         let (costs, whole) = (self.costs(sides), sides.each_ref().map(Side::total));
         let others = |costs: [f64; 2]| [0, 1].map(|side| (whole[side] - costs[side]).max(0.0));
         let least = self.least_score(&costs);
@@ -257,12 +260,12 @@ impl Search<'_> {
                 .then_some(score)
         };
         let (place, rivals) = self.best(&costs, costs.iter().map(|&costs| score(costs)))?;
-        Some((place, rivals, costs[place], others(costs[place])))
+        Some(((place, rivals), [costs[place], others(costs[place])]))
     }
 
     /// For a change that has left all shares as they were. If it may be the machine's, only a line
     /// that has most of the run is blamed.
-    fn best_change(&self, sides: &[Side; 2], is_machine: bool) -> Option<(usize, Vec<usize>)> {
+    fn best_change(&self, sides: &[Side; 2], is_machine: bool) -> Option<Best> {
         let (costs, whole) = (self.costs(sides), sides[1].total());
         let least = self.least_score(&costs);
         let score = |(&costs, place): (&[f64; 2], &Place)| {
@@ -275,11 +278,7 @@ impl Search<'_> {
 
     /// Of places with the same stacks, it takes the outermost if they are new or gone, since that
     /// call brought the others. Otherwise it takes the innermost, where the cost is.
-    fn best(
-        &self,
-        costs: &[[f64; 2]],
-        scores: impl Iterator<Item = Option<f64>>,
-    ) -> Option<(usize, Vec<usize>)> {
+    fn best(&self, costs: &[[f64; 2]], scores: impl Iterator<Item = Option<f64>>) -> Option<Best> {
         let mut scored: Vec<_> =
             scores.enumerate().filter_map(|(place, score)| Some((place, score?))).collect();
         let top = scored.iter().map(|&(_, score)| score).reduce(f64::max)?;

@@ -14,9 +14,10 @@ use super::input::options::InlinedCode;
 use super::symbols::elf;
 use super::symbols::search::FileSearch;
 use crate::model::{
-    Body, FileId, FunctionId, IndexMap, ObjectId, Overflow, Part, Position, Profile, Symbols,
+    Body, FileId, Function, FunctionId, IndexMap, ObjectId, Overflow, Part, Position, Profile,
+    Symbols,
 };
-use crate::names::{Owner, Ownership, base_name};
+use crate::names::{Owner, Ownership, base_name, is_system_object};
 
 /// Profilers and debug information differ at a few addresses even in the same build. With one in
 /// this many, the function was rebuilt.
@@ -44,13 +45,22 @@ pub(super) fn charge_to_callers(
     code: &InlinedCode,
     search: &FileSearch,
 ) -> Result<(), Overflow> {
-    if !profile.parts.iter().any(has_only_addresses) {
+    let symbols = &profile.symbols;
+    let is_system =
+        Vec::from_iter(symbols.objects().map(|object| is_system_object(symbols.object(object))));
+    let may_hold_users_code = |function| {
+        let Function { object, file, .. } = symbols.function(function);
+        file != FileId::UNKNOWN && !is_system[object.index()]
+    };
+    if !(profile.parts.iter().any(has_only_addresses)
+        && symbols.functions().any(may_hold_users_code))
+    {
         return Ok(());
     }
     let ownership = Ownership::new(&profile.symbols, &profile.parts);
     let is_moved = moved_files(&profile.symbols, &ownership, code);
-    let objects = Vec::from_iter(with_inlined_code(profile, &ownership, &is_moved));
-    let symbols = &profile.symbols;
+    let objects =
+        Vec::from_iter(with_inlined_code(profile, &ownership, &is_moved, may_hold_users_code));
     let findings: Vec<Findings> = (objects.par_iter())
         .map(|(object, recorded)| {
             look_up(symbols, *object, recorded, &is_moved, search).unwrap_or_default()
@@ -112,12 +122,14 @@ fn with_inlined_code(
     Profile { symbols, parts }: &Profile,
     ownership: &Ownership,
     is_moved: &[bool],
+    may_hold_users_code: impl Fn(FunctionId) -> bool,
 ) -> IndexMap<ObjectId, Recorded> {
     let mut objects: IndexMap<ObjectId, Recorded> = IndexMap::default();
     for (function, body) in parts.iter().filter(|it| has_only_addresses(it)).flat_map(Part::bodies)
     {
         let stays = |file: FileId| file != FileId::UNKNOWN && !is_moved[file.index()];
-        if body.files().any(|file| is_moved[file.index()])
+        if may_hold_users_code(function)
+            && body.files().any(|file| is_moved[file.index()])
             && (ownership.of(function) == Owner::User || body.files().any(stays))
         {
             let recorded = objects.entry(symbols.function(function).object).or_default();

@@ -13,6 +13,7 @@ use super::sampled::perf_data;
 use super::symbols::search::FileSearch;
 use super::{Cause, Content, Error, Executable, Input, Warning, inlined};
 use crate::model::{Builder, Detail, Overflow, Part, Profile, SampleDetail};
+use crate::names::is_system_object;
 
 /// Reads inputs of any format, one after another, as the parts of one [`Profile`].
 ///
@@ -43,7 +44,9 @@ impl Reader {
     pub fn new(options: ReadOptions) -> Self {
         let mut builder = Builder::new(options.detail, options.grouping);
         builder.sample_detail = options.sample_detail();
-        builder.keeps_addresses = options.inlined.is_some() && options.detail == Detail::Line;
+        if options.inlined.is_some() && options.detail == Detail::Line {
+            builder.is_looked_up = Some(|object| !is_system_object(object));
+        }
         if options.drop_stacks {
             builder.sample_detail = SampleDetail::NONE;
             builder.ignore_stacks();

@@ -36,7 +36,7 @@ pub struct Header {
     pub(crate) file: Option<Arc<Path>>,
     /// An object whose inlined code could not be looked up, since it is missing or was rebuilt. It is
     /// not stored.
-    pub(crate) unfit_object: Option<BString>,
+    pub(crate) unfit_object: Option<Arc<[u8]>>,
     /// Its row in the list of all parts, from 1, once a selection may have dropped others.
     pub(crate) row: Option<usize>,
 }

@@ -23,7 +23,7 @@ pub(crate) use families::FunctionFamilies;
 pub use fold::Fold;
 pub(crate) use labels::labels;
 pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, nameless_shares};
-pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership};
+pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership, is_system_object};
 pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;
 pub(crate) use pattern::{Spellings, closest};

@@ -13,8 +13,9 @@ use rustc_hash::FxHashMap;
 use super::costs::Column;
 use super::draft::{Contribution, Draft};
 use super::{
-    Body, Call, Caveat, Correction, Dumps, Evidence, FileId, FunctionId, Header, IndexMap, Jump,
-    Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks, Symbols, add_costs,
+    Body, Call, Caveat, Correction, Dumps, Evidence, FileId, Function, FunctionId, Header,
+    IndexMap, Jump, ObjectId, Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks,
+    Symbols, add_costs,
 };
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
@@ -134,8 +135,10 @@ pub struct Builder {
     /// The drafts that were added to since the disagreements were last taken.
     continued: Vec<usize>,
     ignores_stacks: bool,
-    /// Whether it keeps addresses at any detail, so that they can be looked up.
-    pub(crate) keeps_addresses: bool,
+    /// For the paths of the objects whose addresses are kept at any detail, to be looked up.
+    pub(crate) is_looked_up: Option<fn(&[u8]) -> bool>,
+    /// Its answer for each object.
+    looked_up: FxHashMap<ObjectId, bool>,
     pub(crate) sample_detail: SampleDetail,
     /// The file that is being read, if it has a name.
     pub(crate) input: Option<Arc<Path>>,
@@ -170,7 +173,8 @@ impl Builder {
     /// Events are matched by name, and those that differ only in their unit get the finer one.
     /// The sum has the positions that all its parts have.
     pub fn open_part(&mut self, mut header: Header) -> OpenPart {
-        header.positions.address &= self.detail == Detail::Instruction || self.keeps_addresses;
+        header.positions.address &=
+            self.detail == Detail::Instruction || self.is_looked_up.is_some();
         header.file = header.file.or_else(|| self.input.clone());
         let positions = Some(header.positions);
         let draft = match self.grouping {
@@ -253,6 +257,7 @@ impl Builder {
         self.function = function;
         self.file = self.symbols.function(function).file;
         self.kept = self.kept_in(part);
+        self.kept.address = self.kept.address && self.keeps_addresses_of(function);
         self.own.resize(self.drafts[part.draft].part.totals.len(), 0);
         Ok(())
     }
@@ -389,6 +394,17 @@ impl Builder {
         Ok(Profile { symbols: self.symbols, parts })
     }
 
+    /// Addresses take time and memory, and lead nowhere in code without debug information.
+    fn keeps_addresses_of(&mut self, function: FunctionId) -> bool {
+        let Some(is_looked_up) = self.is_looked_up else { return true };
+        let Function { object, file, .. } = self.symbols.function(function);
+        file != FileId::UNKNOWN
+            && *self
+                .looked_up
+                .entry(object)
+                .or_insert_with(|| is_looked_up(self.symbols.object(object)))
+    }
+
     fn kept_in(&self, part: &OpenPart) -> Positions {
         let positions = part.positions.filter(|_| self.detail != Detail::Function);
         positions.unwrap_or(Positions { address: false, line: false })
@@ -420,7 +436,7 @@ impl Builder {
         let body = draft.part.bodies.entry(self.function).or_default();
         // Views ask for less detail, and would only unpack the costs again.
         let sum =
-            (self.detail == Detail::Instruction || positions.address).then_some(&self.own[..]);
+            (self.detail == Detail::Instruction || self.kept.address).then_some(&self.own[..]);
         body.take_from(&mut self.pending, sum)?;
         self.own.fill(0);
         Ok(())

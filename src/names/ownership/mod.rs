@@ -137,6 +137,11 @@ impl Ownership {
     }
 }
 
+/// Whether the path of an object alone shows that it is the system's.
+pub(crate) fn is_system_object(path: &[u8]) -> bool {
+    matches!(Packages::default().of_object(path, false), Some(Owner::System(_)))
+}
+
 struct Judge<'a> {
     symbols: &'a Symbols,
     files: &'a [Origin],

@@ -14,6 +14,8 @@
 //! did, so the cause has the best score. Its stacks are then scaled to match the others, and the
 //! search goes on. The test compares shares, so a machine that is slower overall does not mislead it.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::activity::last_call;
@@ -58,8 +60,8 @@ struct Side<'a> {
     /// By stack: its self cost, as scaled so far.
     costs: Vec<f64>,
     /// Each place with the outermost stacks that end in it, if it is a call.
-    calls: Vec<(usize, StackId)>,
-    lines: Vec<(usize, StackId)>,
+    calls: Rc<[(usize, StackId)]>,
+    lines: Rc<[(usize, StackId)]>,
 }
 
 pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
@@ -130,7 +132,7 @@ fn depths(sides: &[Side; 2], places: usize) -> Vec<usize> {
             of_stack[stack] = stacks.parent(stack).map_or(0, |parent| of_stack[parent] + 1);
         }
         for (below, ends) in [calls, lines].into_iter().enumerate() {
-            for &(place, stack) in ends {
+            for &(place, stack) in ends.iter() {
                 depths[place] = depths[place].min(of_stack[stack] + below);
             }
         }

@@ -1,5 +1,7 @@
 //! Library code that was inlined into the user's, in profiles without stacks.
 
+use std::collections::BTreeMap;
+
 use crate::support::{Shell, assert_has, assert_lacks};
 
 fn without_addresses(inlined: u64) -> String {
@@ -86,4 +88,42 @@ fn with_addresses_it_is_charged_to_the_users_line() {
         shell.json("callgrind-report --mine --lines --json --symfs kept new")["lines"][0]["line"],
         5
     );
+}
+
+/// OProfile cannot record on most machines, so the report is made from binutils' view of the program.
+#[test]
+#[ignore = "needs g++ and binutils"]
+fn oprofiles_addresses_lead_to_the_line_that_addr2line_gives() {
+    let shell = Shell::with(
+        "app.cpp",
+        PROGRAM.replace("COPY", "{ auto copy = table; sum += copy.size(); }"),
+    );
+    let code = shell
+        .ok("g++ -O2 -g app.cpp -o app; objdump --disassemble=_Z4worki --no-show-raw-insn app")
+        .out;
+    let addresses: Vec<_> =
+        code.lines().filter_map(|line| Some(line.split_once(":\t")?.0.trim())).collect();
+    let (app, samples) = (shell.path("app").display().to_string(), addresses.len());
+    let mut report = format!(
+        "CPU: AMD64 generic, speed 2596.14 MHz (estimated)\n\
+         Counted CPU_CLK_UNHALTED events (CPU Clocks not Halted) with a unit mask of 0x00 (No unit mask) count 500000\n\
+         vma      samples  %        linenr info                 image name               symbol name\n\
+         {:0>8} {samples:<8} 100.000  {:<27} {app:<24} work(int)\n",
+        addresses[0],
+        format!("{app}.cpp:3")
+    );
+    let mut expected = BTreeMap::<u64, u64>::new();
+    for address in addresses {
+        let frames = shell.ok(&format!("addr2line -i -e app {address}")).out;
+        let frames: Vec<_> = frames.lines().map(|frame| frame.split(' ').next().unwrap()).collect();
+        report +=
+            &format!("  {address:0>8} 1        {:7.4}  {}\n", 100.0 / samples as f64, frames[0]);
+        let line = frames.iter().find_map(|frame| frame.split_once("app.cpp:")).unwrap().1;
+        *expected.entry(line.parse().unwrap()).or_default() += 1;
+    }
+    let lines =
+        shell.and("in", report).json("callgrind-report --mine --lines --json in")["lines"].take();
+    let row =
+        |row: &serde_json::Value| (row["line"].as_u64().unwrap(), row["self"][0].as_u64().unwrap());
+    assert_eq!(BTreeMap::from_iter(lines.as_array().unwrap().iter().map(row)), expected);
 }

@@ -167,7 +167,8 @@ function contentOf(view, { sheet, line, text, call }) {
         text && text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE - 3)}…` : text,
       ]),
     ];
-  return [quiet(line === INLINED ? "inlined library code" : "at no known line")];
+  if (line !== INLINED) return [quiet("at no known line")];
+  return [quiet("inlined library code; for its line, record with --dump-instr=yes and keep the executable")];
 }
 
 /** @type {(view: View, sheet: Sheet) => string} */

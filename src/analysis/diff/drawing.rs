@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 
 use super::calls::{CallChange, JointGraph};
+use super::noise::Noise;
 use super::{Change, Diff, Figures};
 use crate::analysis::DrawOptions;
 use crate::analysis::view::forest::{SpanningForest, distances};
@@ -37,8 +38,12 @@ impl Diff<'_> {
             let cost = self.changes[function].new.map_or(0, |figures| figures.inclusive.value);
             100.0 * cost as f64 / self.new.costs().total().max(1) as f64
         };
-        let has_changed = |function| {
-            size(function) > 0.0 && 100.0 * size(function) >= options.node_threshold * largest
+        let noise = Noise::new(self);
+        let has_changed = |function: usize| {
+            let is_real = costs_of(&self.changes[function])
+                .iter()
+                .any(|&costs| self.exceeds_noise(noise, costs));
+            is_real && 100.0 * size(function) >= options.node_threshold * largest
         };
         let is_beside_change = |function| {
             share(function) >= UNCHANGED_THRESHOLD_FACTOR * options.node_threshold
@@ -98,9 +103,7 @@ impl Diff<'_> {
 
     /// The growth of a function's self cost, and of its total.
     pub fn growths(&self, change: &Change) -> [i128; 2] {
-        let costs =
-            |figures: Option<Figures>| figures.map_or([0; 2], |it| [it.own, it.inclusive.value]);
-        [0, 1].map(|kind| self.difference(costs(change.old)[kind], costs(change.new)[kind]))
+        costs_of(change).map(|[old, new]| self.difference(old, new))
     }
 
     /// The functions that these nodes of the old and of the new profile are.
@@ -131,4 +134,11 @@ impl Diff<'_> {
         starts.retain(|&function| is_wanted(function));
         (graph.ways(self, (&starts, direction), is_wanted), direction)
     }
+}
+
+/// The self cost and the total of a function, each old and new.
+fn costs_of(change: &Change) -> [[u64; 2]; 2] {
+    let sides =
+        |cost: fn(Figures) -> u64| [change.old, change.new].map(|side| side.map_or(0, cost));
+    [sides(|figures| figures.own), sides(|figures| figures.inclusive.value)]
 }

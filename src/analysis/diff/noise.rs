@@ -24,6 +24,12 @@ impl Noise {
 }
 
 impl Diff<'_> {
+    /// Whether an old and a new cost differ by more than samples do in 19 of 20 cases.
+    pub(super) fn exceeds_noise(&self, noise: Noise, [old, new]: [u64; 2]) -> bool {
+        let deviation = noise.deviation(old as f64 * self.scale(), new as f64);
+        self.difference(old, new).abs() as f64 > 2.0 * deviation
+    }
+
     pub fn is_sampled(&self) -> bool {
         Noise::new(self).sample() > 0.0
     }

@@ -12,9 +12,6 @@ use crate::analysis::{Repeat, StartUp};
 use crate::graph::{Direction, Stacked};
 use crate::model::Tree;
 
-/// How many standard deviations the change of a sampled row must exceed.
-const DEVIATIONS: f64 = 2.0;
-
 pub struct ChangeRow<'a> {
     pub function: &'a Change,
     pub calls: CallChange,
@@ -37,10 +34,9 @@ impl Diff<'_> {
         let least = (0..branches.len()).map(size).max().unwrap_or(0) as f64 * threshold / 100.0;
         let noise = Noise::new(self);
         let has_changed = |branch: usize| {
-            let [old, new] = branches[branch].0.costs.map(|it| it.unwrap_or_default().value as f64);
-            let (size, chance) =
-                (size(branch) as f64, DEVIATIONS * noise.deviation(old * self.scale(), new));
-            size >= least && (size > chance || threshold == 0.0 && size > 0.0)
+            let costs = branches[branch].0.costs.map(|cost| cost.unwrap_or_default().value);
+            let is_asked_for = threshold == 0.0 && size(branch) > 0;
+            is_asked_for || size(branch) as f64 >= least && self.exceeds_noise(noise, costs)
         };
         let (mut children, mut roots) = (vec![Vec::new(); branches.len()], Vec::new());
         for branch in (0..branches.len()).rev() {

@@ -6,7 +6,7 @@ use crate::analysis::{
 
 /// Limits the work for all `--why` answers. Each takes a pass over its chain of callers, which
 /// may be the whole profile.
-const EFFORT_FOR_ANSWERS: usize = 20_000_000;
+const EFFORT_FOR_ANSWERS: usize = 2_000_000;
 
 /// For one scope and event.
 pub(crate) struct Overview<'a> {

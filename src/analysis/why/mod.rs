@@ -55,8 +55,8 @@ pub fn explain(view: &View, contexts: &Contexts, node: usize) -> Explanation {
     Explanation { answer: Answer::new(view, &chain), callers: callers::of(view, node, &chain) }
 }
 
-/// Only the answers of [`explain`], for as many of `nodes` as fit within `effort`. Examining one
-/// call takes one unit of effort.
+/// Only the answers of [`explain`], for as many of `nodes` as fit within `effort`. Each hop and
+/// each examined call take one unit of effort.
 pub(super) fn answers(
     view: &View,
     contexts: &Contexts,

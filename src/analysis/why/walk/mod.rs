@@ -32,9 +32,6 @@ const MOST_PASSES: u8 = 3;
 /// average still stands for each.
 const ALIKE: f64 = 1.25;
 
-/// The effort of a hop, in examined calls.
-const EFFORT_PER_HOP: usize = 10;
-
 impl Chain {
     pub(in crate::analysis::why) fn to_root(
         contexts: &Contexts,
@@ -168,7 +165,7 @@ impl<'a> Walk<'a> {
         let mut entries = self.entries();
         self.keep_members_with(&mut entries);
         let all = entries.concat();
-        let mut effort = EFFORT_PER_HOP + all.len();
+        let mut effort = 1 + all.len();
         let entries_of = |context| {
             let entries = self.entries_of(context);
             effort += entries.len();

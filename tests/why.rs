@@ -1,5 +1,6 @@
 //! `--why` on dispatchers, recursion and the C library.
 
+use crate::support::page::blocks;
 use crate::support::{Shell, assert_has, assert_lacks};
 
 /// A function, its self cost, and its calls: line, callee, count and cost.
@@ -186,4 +187,21 @@ fn a_loop_over_a_callback_goes_to_the_only_caller_that_can_hold_it() {
     );
     assert_has(&answer, "by 3 in few at app.c:20");
     assert_eq!(callers(&answer), ["each", "few", "main"]);
+}
+
+#[test]
+fn the_page_has_each_sentence_of_the_answer() {
+    let (shell, calc) = (Shell::new(), "samples/recursion/calc.callgrind.gz");
+    let answer = shell.ok(&format!("callgrind-report --why spin {calc}")).out;
+    let sentences: Vec<_> = answer.lines().skip(3).take_while(|line| !line.is_empty()).collect();
+    let answers = blocks(&shell.ok(&format!("callgrind2html {calc}")).out)["answers-all"].clone();
+    let is_same = |of_page: &serde_json::Value| {
+        of_page
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["text"].as_str().unwrap())
+            .eq(sentences.clone())
+    };
+    assert!(sentences.len() > 2 && answers.as_object().unwrap().values().any(is_same), "{answer}");
 }

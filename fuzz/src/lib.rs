@@ -3,7 +3,7 @@
 use std::io::sink;
 
 use callgrind_tools::analysis::{
-    DrawOptions, Drawing, Paths, StartUp, TreeOptions, View, explain, tree,
+    Contexts, DrawOptions, Drawing, Paths, StartUp, TreeOptions, View, explain, tree,
 };
 use callgrind_tools::formats;
 use callgrind_tools::model::Profile;
@@ -58,6 +58,8 @@ fn check_selecting(profile: &Profile) {
 
 fn check_views(profile: &Profile) {
     let Some(part) = profile.parts.first() else { return };
+    let mut first = profile.clone();
+    first.parts.truncate(1);
     let metric = part.header().metric(&part.header().events[0].name).unwrap();
     let view = View::new(&profile.symbols, part, vec![metric], false);
 
@@ -80,5 +82,6 @@ fn check_views(profile: &Profile) {
         .unwrap();
     let start_up = StartUp::find(&view);
     tree(&view, &TreeOptions { roots: Vec::new(), start_up, threshold: 0.5, depth: 100 });
-    view.graph.nodes().take(3).for_each(|node| _ = explain(&view, node));
+    let contexts = Contexts::new(&view, &first, Fold::default());
+    view.graph.nodes().take(3).for_each(|node| _ = explain(&view, &contexts, node));
 }

@@ -73,6 +73,8 @@ pub(super) fn of(view: &View, hops: &[Hop]) -> Vec<Step> {
     steps.retain(|step| step.factor() >= LEAST_FACTOR);
     steps.sort_by(|a, b| b.factor().total_cmp(&a.factor()));
     steps.truncate(MOST_STEPS);
+    // A page keeps thousands of answers, and a chain may be long.
+    steps.shrink_to_fit();
     steps
 }
 

@@ -23,7 +23,7 @@ use crate::names::{Owner, Ownership, base_name, is_system_object};
 /// this many, the function was rebuilt.
 const MISFITS_ONE_IN: usize = 20;
 
-/// By function: its positions that have an address and a line.
+/// By function: its positions that have an address.
 type Recorded = IndexMap<FunctionId, Vec<Position>>;
 
 /// The files and lines that some code was inlined at, innermost first.
@@ -45,6 +45,9 @@ pub(super) fn charge_to_callers(
     code: &InlinedCode,
     search: &FileSearch,
 ) -> Result<(), Overflow> {
+    if !profile.parts.iter().any(has_only_addresses) {
+        return Ok(());
+    }
     let symbols = &profile.symbols;
     let is_system =
         Vec::from_iter(symbols.objects().map(|object| is_system_object(symbols.object(object))));
@@ -52,9 +55,7 @@ pub(super) fn charge_to_callers(
         let Function { object, file, .. } = symbols.function(function);
         file != FileId::UNKNOWN && !is_system[object.index()]
     };
-    if !(profile.parts.iter().any(has_only_addresses)
-        && symbols.functions().any(may_hold_users_code))
-    {
+    if !symbols.functions().any(may_hold_users_code) {
         return Ok(());
     }
     let ownership = Ownership::new(&profile.symbols, &profile.parts);

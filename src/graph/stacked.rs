@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use super::Amount;
-use crate::model::{Metric, Preorder, StackId, Stacks};
+use crate::model::{Metric, Position, Preorder, StackId, Stacks};
 
 /// The stacks of a part, and where each ends in its call graph.
 #[derive(Debug)]
@@ -25,6 +25,12 @@ impl Stacked<'_> {
 
     pub(crate) fn edge(&self, stack: StackId) -> Option<usize> {
         self.edges[stack].map(|edge| edge as usize)
+    }
+
+    /// The caller, the callee and the site of the call that a stack ends in, unless it is a root.
+    pub(crate) fn last_call(&self, stack: StackId) -> Option<(usize, usize, Position)> {
+        let parent = self.stacks.parent(stack)?;
+        Some((self.node(parent), self.node(stack), self.stacks.frame(parent).position))
     }
 
     /// A sum of the costs of some stacks.

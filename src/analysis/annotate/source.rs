@@ -177,13 +177,12 @@ type Sites = IndexMap<(Position, usize), Vec<Amount>>;
 fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<usize, Sites> {
     let site = |stack: StackId| {
         stacked.edge(stack).filter(|&edge| view.graph.topology().is_internal(edge))?;
-        let parent = stacked.stacks.parent(stack)?;
-        Some((stacked.node(parent), stacked.stacks.frame(parent).position, stacked.node(stack)))
+        stacked.last_call(stack)
     };
     let mut sites: FxHashMap<usize, Sites> = FxHashMap::default();
     let metrics = view.measures.iter().map(|it| &it.metric);
     for (measure, metric) in metrics.enumerate() {
-        for ((caller, site, callee), cost) in stacked.count_once(&stacked.totals(metric), site) {
+        for ((caller, callee, site), cost) in stacked.count_once(&stacked.totals(metric), site) {
             let sums = sites.entry(caller).or_default().entry((site, callee)).or_default();
             sums.resize(view.measures.len(), Amount::default());
             sums[measure].value = sums[measure].value.saturating_add(cost);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::calls::{CallChange, JointGraph};
 use super::noise::Noise;
-use super::{Change, Diff, Figures};
+use super::{Change, Diff};
 use crate::analysis::DrawOptions;
 use crate::analysis::view::forest::{SpanningForest, distances};
 use crate::graph::Direction;
@@ -59,16 +59,7 @@ impl Diff<'_> {
             let [own, total] = sizes(function).map(|size| size * u128::from(has_changed(function)));
             Reverse((total + 10 * own, share(function).to_bits()))
         });
-        let mut start_of = vec![0; self.changes.len()];
-        for &function in &forest.order {
-            start_of[function] = parent(function).map_or(function, |parent| start_of[parent]);
-        }
-        let mut shown = IndexSet::default();
-        for function in candidates.into_iter().flat_map(|function| [start_of[function], function]) {
-            if shown.len() < options.most_nodes {
-                shown.insert(function);
-            }
-        }
+        let shown = forest.with_starts(candidates, parent, options.most_nodes);
 
         let mut links = IndexMap::default();
         // By function: the nearest one on its way that is shown.
@@ -138,7 +129,5 @@ impl Diff<'_> {
 
 /// The self cost and the total of a function, each old and new.
 fn costs_of(change: &Change) -> [[u64; 2]; 2] {
-    let sides =
-        |cost: fn(Figures) -> u64| [change.old, change.new].map(|side| side.map_or(0, cost));
-    [sides(|figures| figures.own), sides(|figures| figures.inclusive.value)]
+    [change.both(|figures| figures.own), change.both(|figures| figures.inclusive.value)]
 }

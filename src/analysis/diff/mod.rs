@@ -217,9 +217,14 @@ impl Change {
         }
     }
 
+    /// A figure in the old and in the new profile. It is 0 where the function is missing.
+    fn both(&self, figure: impl Fn(Figures) -> u64) -> [u64; 2] {
+        [self.old, self.new].map(|side| side.map_or(0, &figure))
+    }
+
     pub fn growth_in_calls(&self) -> i128 {
-        let calls = |figures: Option<Figures>| figures.map_or(0, |it| i128::from(it.calls));
-        calls(self.new) - calls(self.old)
+        let [old, new] = self.both(|figures| figures.calls).map(i128::from);
+        new - old
     }
 }
 

@@ -126,8 +126,7 @@ impl Diff<'_> {
 
     /// Whether other callers have over 1% of a function's cost.
     fn is_shared(&self, function: usize, calls: &CallChange) -> bool {
-        let sides = [self.changes[function].old, self.changes[function].new];
-        let totals = sides.map(|figures| figures.map_or(0, |figures| figures.inclusive.value));
+        let totals = self.changes[function].both(|figures| figures.inclusive.value);
         calls
             .costs
             .iter()

@@ -108,13 +108,9 @@ impl GraphPruner {
         collapsed: &CollapsedGraph,
         options: &DrawOptions,
     ) -> IndexSet<usize> {
-        let mut start_of = vec![0; collapsed.shapes.len()];
-        for &shape in &self.forest.order {
-            start_of[shape] =
-                self.parent(collapsed, shape).map_or(shape, |parent| start_of[parent]);
-        }
+        let parent = |shape| self.parent(collapsed, shape);
         let least = threshold(self.whole, options.node_threshold);
-        let was_asked_for = |shape: usize| !self.is_whole_graph && start_of[shape] == shape;
+        let was_asked_for = |shape: usize| !self.is_whole_graph && parent(shape).is_none();
         let mut candidates = self.forest.order.clone();
         candidates.retain(|&shape| self.weights[shape] >= least || was_asked_for(shape));
         if candidates.is_empty() && options.node_threshold <= 100.0 {
@@ -122,13 +118,7 @@ impl GraphPruner {
             candidates.clone_from(&self.forest.order);
         }
         candidates.sort_by_cached_key(|&shape| Reverse(self.importance(collapsed, shape)));
-        let mut shown = IndexSet::default();
-        for shape in candidates.into_iter().flat_map(|shape| [start_of[shape], shape]) {
-            if shown.len() < options.most_nodes {
-                shown.insert(shape);
-            }
-        }
-        shown
+        self.forest.with_starts(candidates, parent, options.most_nodes)
     }
 
     /// The rank of a shape. One that has self cost, or splits its cost among callees, ranks above

@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
 use crate::graph::{Direction, Topology};
+use crate::model::IndexSet;
 
 pub(in crate::analysis) struct SpanningForest {
     /// The nodes that were reached, each after its parent.
@@ -35,6 +36,26 @@ impl SpanningForest {
             spans[node] = start..start + 1;
         }
         spans
+    }
+
+    /// The first `most` of these nodes, each after the start of its path, so that it can be connected.
+    pub(in crate::analysis) fn with_starts(
+        &self,
+        nodes: Vec<usize>,
+        parent: impl Fn(usize) -> Option<usize>,
+        most: usize,
+    ) -> IndexSet<usize> {
+        let mut start_of = vec![0; self.edge_to.len()];
+        for &node in &self.order {
+            start_of[node] = parent(node).map_or(node, |parent| start_of[parent]);
+        }
+        let mut chosen = IndexSet::default();
+        for node in nodes.into_iter().flat_map(|node| [start_of[node], node]) {
+            if chosen.len() < most {
+                chosen.insert(node);
+            }
+        }
+        chosen
     }
 
     /// Grows from `starts`, always along the heaviest edge that leads to a new node.

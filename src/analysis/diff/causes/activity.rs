@@ -2,7 +2,7 @@
 
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{IndexMap, Marks, Position, StackId};
+use crate::model::{IndexMap, Marks, Position};
 
 /// The self cost of one line, or its calls to one function.
 #[derive(Clone, Copy, Default)]
@@ -56,22 +56,16 @@ impl Activity {
     }
 }
 
-/// The caller, the callee and the site of the call that a stack ends in.
-pub(super) fn last_call(stacked: &Stacked, stack: StackId) -> Option<(usize, usize, Position)> {
-    let parent = stacked.stacks.parent(stack)?;
-    Some((stacked.node(parent), stacked.node(stack), stacked.stacks.frame(parent).position))
-}
-
 fn of_stacks(view: &View, stacked: &Stacked) -> CallSums {
     let mut sums = CallSums::default();
     for (call, cost) in
-        stacked.count_once(&stacked.totals(view.metric()), |it| last_call(stacked, it))
+        stacked.count_once(&stacked.totals(view.metric()), |it| stacked.last_call(it))
     {
         let (_, sum) = sums.entry(call).or_default();
         *sum = [*sum, stacked.amount(cost)].into_iter().sum();
     }
     for stack in stacked.stacks.all().filter(|_| view.graph.counts_calls()) {
-        if let Some((count, _)) = last_call(stacked, stack).and_then(|call| sums.get_mut(&call)) {
+        if let Some((count, _)) = stacked.last_call(stack).and_then(|call| sums.get_mut(&call)) {
             *count = count.saturating_add(stacked.stacks.tally(stack).calls);
         }
     }

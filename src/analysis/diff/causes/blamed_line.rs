@@ -1,7 +1,6 @@
 //! The line that a term is blamed on.
 
 use super::paired::{Line, Pair, Paired, Place, Term};
-use crate::analysis::View;
 use crate::model::{FileId, IndexMap, Position};
 
 /// The share of a growth that makes one line stand out.
@@ -47,12 +46,8 @@ fn growth(paired: &Paired, line: &Pair, work_ratio: f64) -> f64 {
     new - work_ratio * paired.diff.scale() * old
 }
 
-fn view<'a>(paired: &Paired<'a>, side: usize) -> &'a View<'a> {
-    [paired.diff.old, paired.diff.new][side]
-}
-
 fn is_foreign(paired: &Paired, (side, at): Line) -> bool {
-    view(paired, side).ownership().is_foreign(at.file)
+    paired.view(side).ownership().is_foreign(at.file)
 }
 
 fn is_users(paired: &Paired, at: Position) -> bool {

@@ -123,7 +123,7 @@ impl Division<'_> {
             let (mut change, mut rank, mut is_comparable) = (relative, 1.0, is_steady && was > 0.0);
             if let Place::Call(call) = place {
                 let site = calls[call].site;
-                if topology.is_internal(call) || self.paired.calls_of_line(call).nth(1).is_some() {
+                if topology.is_internal(call) || self.paired.is_dispatch(call) {
                     change = is - was;
                 }
                 let by_count = cost_by_count(self.paired, call).map_or(0.0, |cost| cost - was);

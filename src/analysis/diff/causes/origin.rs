@@ -27,8 +27,7 @@ pub(super) fn origin(paired: &Paired, call: usize) -> Option<usize> {
         let caller = paired.calls[next].caller;
         let [was, is] = paired.entries(caller).map(|entries| entries as f64);
         // A dispatcher gives this callee only some of its new entries.
-        let is_dispatch = paired.calls_of_line(next).nth(1).is_some();
-        let part = part.or(is_dispatch.then(|| growth_in_calls(paired, next)));
+        let part = part.or(paired.is_dispatch(next).then(|| growth_in_calls(paired, next)));
         let share = |entry: usize| growth_in_calls(paired, entry) / part.unwrap_or(is - was);
         let entries = || paired.topology.incoming(caller);
         let equal = entries().filter(|&entry| (share(entry) - 1.0).abs() < TOLERANCE);

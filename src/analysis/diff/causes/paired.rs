@@ -147,6 +147,15 @@ impl<'a> Paired<'a> {
         self.lines[&self.calls[call].line()].iter().copied()
     }
 
+    /// Whether the line of a call also calls other functions.
+    pub(super) fn is_dispatch(&self, call: usize) -> bool {
+        self.calls_of_line(call).nth(1).is_some()
+    }
+
+    pub(super) fn view(&self, side: usize) -> &'a View<'a> {
+        [self.diff.old, self.diff.new][side]
+    }
+
     pub(super) fn is_users(&self, function: usize) -> bool {
         let (view, node) = self.diff.latest(&self.diff.changes[function]);
         view.owner(node) == Owner::User
@@ -154,16 +163,12 @@ impl<'a> Paired<'a> {
 
     /// How often a function is entered.
     pub(super) fn entries(&self, function: usize) -> [u64; 2] {
-        let change = &self.diff.changes[function];
-        [change.old, change.new].map(|side| side.map_or(0, |figures| figures.calls))
+        self.diff.changes[function].both(|figures| figures.calls)
     }
 
     pub(super) fn costs(&self, place: Place) -> [u64; 2] {
         match place {
-            Place::Own { function, .. } => {
-                let change = &self.diff.changes[function];
-                [change.old, change.new].map(|side| side.map_or(0, |figures| figures.own))
-            }
+            Place::Own { function, .. } => self.diff.changes[function].both(|figures| figures.own),
             Place::Line { line, .. } => line.costs(),
             Place::Call(call) => self.calls[call].site.costs(),
         }

@@ -4,8 +4,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::View;
-use crate::analysis::diff::causes::activity::last_call;
 use crate::analysis::diff::causes::paired::{Paired, Place};
 use crate::graph::Stacked;
 use crate::model::StackId;
@@ -29,7 +27,7 @@ impl<'a> Side<'a> {
         stacked: &'a Stacked<'a>,
         places: &[Place],
     ) -> Self {
-        let (view, stacks): (&View, _) = ([paired.diff.old, paired.diff.new][side], stacked.stacks);
+        let (view, stacks) = (paired.view(side), stacked.stacks);
         let mut numbers = FxHashMap::default();
         for (number, &place) in places.iter().enumerate() {
             let (callee, pair) = match place {
@@ -53,7 +51,7 @@ impl<'a> Side<'a> {
         let may_be_blamed = |stack: StackId| !is_below_user[stack] || is_users(stack);
         let function = |node: usize| paired.function_of[side][node];
         let call = |stack| {
-            let (caller, callee, at) = last_call(stacked, stack)?;
+            let (caller, callee, at) = stacked.last_call(stack)?;
             stacks.parent(stack).filter(|&parent| may_be_blamed(parent))?;
             numbers.get(&(function(caller), Some(function(callee)), at)).copied()
         };

@@ -19,7 +19,7 @@ pub use call_tree::paths::Paths;
 pub use call_tree::rows::{Repeat, TreeOptions, TreeRow, tree};
 pub use call_tree::whole_stacks::WholeStacks;
 pub use diff::{
-    Bound, CallChange, Cause, Causes, Change, ChangeDrawing, ChangeKind, ChangeRow, Check,
+    Allowance, CallChange, Cause, Causes, Change, ChangeDrawing, ChangeKind, ChangeRow, Check,
     CostLimit, Diff, Figures, GroupChange, Obstacle, Side,
 };
 pub use picture::drawing::Drawing;

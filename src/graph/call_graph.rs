@@ -229,6 +229,17 @@ impl<'a> CallGraph<'a> {
         })
     }
 
+    /// Whether the calls within a cycle are known to have their cost, even where the callee is
+    /// running already.
+    pub(super) fn counts_every_call(&self) -> bool {
+        self.has_levels() || self.part.header().has(Caveat::CallsAreSamples)
+    }
+
+    /// Whether a strip or a selection has guessed at the calls of a node.
+    pub(super) fn has_guessed_pairs(&self, node: usize) -> bool {
+        self.part.correction(self.function(node)).is_some_and(|it| it.has_guessed_pairs)
+    }
+
     /// Whether the profiler measured the cost of calls, which gprof does not.
     pub(crate) fn measures_calls(&self) -> bool {
         !self.part.header().has(Caveat::CallCostsFromCounts)

@@ -10,8 +10,8 @@ use crate::model::{Caveat, Metric, StackId};
 ///
 /// The inclusive cost of a function is the cost that arose while it was on the stack, counted
 /// once. Whole stacks give it exactly, and so do Callgrind's recursion levels and the totals that
-/// pstats states. Pairs of caller and callee give it for a function that is in no cycle, and an
-/// estimate for the others.
+/// pstats states. Pairs of caller and callee give it for a function that is in no cycle, and a
+/// bound or an estimate for the others.
 #[derive(Debug)]
 pub struct Costs {
     total: u64,
@@ -37,14 +37,14 @@ impl Costs {
         let has_estimated_total = graph.part.header().has(Caveat::SelectionEstimated);
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
-            amount.is_estimate |= has_estimated_stacks && amount.value > 0;
+            amount.doubt_if(has_estimated_stacks && amount.value > 0);
             // It may have been cut down to a total that is too low.
-            amount.is_estimate |= has_estimated_total && amount.value == total;
+            amount.doubt_if(has_estimated_total && amount.value == total);
         }
         let has_shares = graph.part.header().has(Caveat::SelectionShared);
-        let uncalled = uncalled.iter().zip(&nodes).map(|(cost, total)| Amount {
-            is_estimate: cost.is_estimate || has_shares && total.is_estimate,
-            ..cost.at_most(total.value)
+        let uncalled = uncalled.iter().zip(&nodes).map(|(cost, total)| {
+            let is_estimate = cost.is_estimate || has_shares && total.is_estimate;
+            Amount::new(cost.value.min(total.value), is_estimate)
         });
         Self {
             total,

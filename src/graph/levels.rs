@@ -39,14 +39,16 @@ pub(super) fn totals(
                 totals.components[component] = totals.nodes[node];
             }
         } else if is_in_cycle {
-            totals.nodes[node] = totals.nodes[node].at_most(from_below.max(sums.own[node]));
+            let (total, most) = (&mut totals.nodes[node], from_below.max(sums.own[node]));
+            total.doubt_if(most < total.value && graph.part.header().is_selected());
+            *total = total.at_most(most);
         }
 
         if is_in_cycle {
             // Guessed calls may have joined a cycle or broken it.
             let mut edges = topology.incoming(node).chain(topology.outgoing(node));
             let cycle = &mut totals.components[component];
-            cycle.is_estimate |= edges.any(|edge| sums.edge(graph, edge).is_estimate);
+            cycle.doubt_if(edges.any(|edge| sums.edge(graph, edge).is_estimate));
             cycle.value = cycle.value.max(if is_doubtful { 0 } else { totals.nodes[node].value });
         }
 
@@ -56,7 +58,7 @@ pub(super) fn totals(
         };
         for edge in topology.incoming(node).filter(within_cycle) {
             let is_estimate = is_doubtful || sums.edge(graph, edge).is_estimate;
-            let cost = Amount { value: sums.flows[edge].entering, is_estimate };
+            let cost = Amount::new(sums.flows[edge].entering, is_estimate);
             totals.edges[edge] =
                 graph.edges()[edge].enters.then_some(cost.at_most(totals.nodes[node].value));
         }

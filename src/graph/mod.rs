@@ -12,7 +12,7 @@ mod sums;
 mod topology;
 mod uncalled;
 
-pub use amount::Amount;
+pub use amount::{Amount, Bound};
 pub use call_graph::{CallGraph, Edge};
 pub use costs::Costs;
 pub(crate) use petgraph::Direction;

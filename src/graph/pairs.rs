@@ -6,7 +6,16 @@
 
 use super::amount::Totals;
 use super::sums::Sums;
-use super::{Amount, CallGraph};
+use super::{Amount, Bound, CallGraph, Direction};
+
+/// What the members of a cycle have in common.
+#[derive(Clone, Copy)]
+struct Cycle<'a> {
+    whole: Amount,
+    /// By node: the cost without a caller. Only the sum over the members is certain.
+    uncalled: &'a [Amount],
+    all_uncalled: u64,
+}
 
 pub(super) fn totals(graph: &CallGraph, sums: &Sums, uncalled: &[Amount], total: u64) -> Totals {
     let topology = graph.topology();
@@ -23,9 +32,10 @@ pub(super) fn totals(graph: &CallGraph, sums: &Sums, uncalled: &[Amount], total:
         match *topology.members(component) {
             [node] => totals.nodes[node] = whole,
             ref members => {
+                let all: Amount = members.iter().map(|&node| uncalled[node]).sum();
+                let cycle = Cycle { whole, uncalled, all_uncalled: all.value };
                 for &node in members {
-                    let value = of_member(graph, sums, uncalled[node].value, node);
-                    totals.nodes[node] = Amount::estimated(value).at_most(whole.value);
+                    totals.nodes[node] = of_member(graph, sums, &totals.edges, cycle, node);
                 }
             }
         }
@@ -59,29 +69,67 @@ fn of_component(
         whole.is_estimate = from_below.is_estimate;
         for edge in topology.entering(component) {
             if let Some(call) = &mut edges[edge] {
-                call.is_estimate |= whole.is_estimate && call.value > 0;
+                call.doubt_if(whole.is_estimate && call.value > 0);
             }
         }
     }
     whole.is_estimate &= whole.value < total || from_above.value > 0 && graph.measures_calls();
-    let correction = |&node: &usize| graph.part.correction(graph.function(node));
-    if topology.members(component).iter().filter_map(correction).any(|it| it.has_guessed_pairs) {
+    if topology.members(component).iter().any(|&node| graph.has_guessed_pairs(node)) {
         whole = Amount::estimated(from_above.value.max(from_below.value));
     }
     whole.at_most(total)
 }
 
-/// Estimates the total of a cycle's member. Its incoming and its outgoing calls both count inner
-/// runs again, so the smaller sum is nearer the truth. The lower bound is its self cost plus its
-/// calls out of the cycle.
-fn of_member(graph: &CallGraph, sums: &Sums, uncalled: u64, node: usize) -> u64 {
-    let topology = graph.topology();
-    let sum = |start: u64, edges: &mut dyn Iterator<Item = usize>| {
-        let others = edges.filter(|&edge| topology.ends(edge) != (node, node));
-        others.map(|edge| sums.flows[edge].all()).fold(start, u64::saturating_add)
+/// The total of a member of a cycle.
+///
+/// Its incoming calls, and its self cost plus outgoing calls, both count inner runs again. So the
+/// least of these and of the cycle's total is the nearest to the truth, and mostly an upper bound. It is none
+/// if it rests on a guess at which member has run without a caller, or on a writer that may give no
+/// cost to a call whose callee is running already. Two sums that agree rule out both.
+///
+/// Its self cost plus its calls out of the cycle is a lower bound, and is all that is known where
+/// the calls within the cycle have no cost.
+fn of_member(
+    graph: &CallGraph,
+    sums: &Sums,
+    edges: &[Option<Amount>],
+    cycle: Cycle,
+    node: usize,
+) -> Amount {
+    let (topology, own) = (graph.topology(), Amount::measured(sums.own[node]));
+    let calls = |direction| -> Amount {
+        let others = topology.onward(node, direction).filter(|&(_, far)| far != node);
+        others.map(|(edge, _)| sums.edge(graph, edge)).sum()
     };
-    let from_above = sum(uncalled, &mut topology.incoming(node));
-    let from_below = sum(sums.own[node], &mut topology.outgoing(node));
-    let mut leaving = topology.outgoing(node).filter(|&edge| !topology.is_internal(edge));
-    from_above.min(from_below).max(sum(sums.own[node], &mut leaving))
+    let (incoming, from_below) = (calls(Direction::Incoming), own.plus(calls(Direction::Outgoing)));
+    let (above, below) =
+        (incoming.value.saturating_add(cycle.uncalled[node].value), from_below.value);
+    let nearest = above.min(below).min(cycle.whole.value);
+
+    let least = topology.outgoing(node).filter_map(|edge| edges[edge]).fold(own, Amount::plus);
+    if nearest <= least.value {
+        let mut total = Amount::bounded(least.value, Bound::Lower).at_most(cycle.whole.value);
+        total.doubt_if(least.is_estimate || graph.has_guessed_pairs(node));
+        return total;
+    }
+    let bounds = [
+        Some(cycle.whole.value),
+        Some(incoming.value.saturating_add(cycle.all_uncalled)),
+        graph.counts_every_call().then_some(below),
+        is_near(above, below).then_some(above.max(below)),
+    ];
+    let most = bounds.into_iter().flatten().min().unwrap_or(nearest);
+    let has_shares = cycle.whole.is_estimate
+        || incoming.is_estimate
+        || from_below.is_estimate
+        || graph.has_guessed_pairs(node);
+    match is_near(nearest, most) && !has_shares {
+        true => Amount::bounded(most, Bound::Upper),
+        false => Amount::estimated(nearest),
+    }
+}
+
+/// Whether two sums differ by no more than the rounding of their terms explains.
+fn is_near(one: u64, other: u64) -> bool {
+    one.abs_diff(other) <= one.max(other) / 100
 }

@@ -35,7 +35,7 @@ impl Stacked<'_> {
 
     /// A sum of the costs of some stacks.
     pub(crate) fn amount(&self, value: u64) -> Amount {
-        Amount { value, is_estimate: self.are_estimates && value > 0 }
+        Amount::new(value, self.are_estimates && value > 0)
     }
 
     /// By stack: the cost of all that start with it.

@@ -23,14 +23,15 @@ pub(super) fn totals(
         match stated(graph, sums, metric, node) {
             Some(value) => *total = Amount::measured(value),
             // The cycle that makes its calls overlap may lie outside this part.
-            None => total.is_estimate |= topology.incoming(node).nth(1).is_some(),
+            None => total.doubt_if(topology.incoming(node).nth(1).is_some()),
         }
         if total.is_estimate
             && graph.body(node).is_some()
             && graph.part.header().has(Caveat::SelectionShared)
         {
             // A selection has shrunk the stated total in proportion, which is nearer than the pairs.
-            *total = total.at_most(sums.corrected(graph, metric, node).max(sums.own[node]));
+            let shrunk = sums.corrected(graph, metric, node).max(sums.own[node]);
+            *total = Amount::estimated(total.value.min(shrunk));
         }
         let whole = &mut totals.components[component];
         match topology.members(component) {
@@ -44,7 +45,7 @@ pub(super) fn totals(
         // A strip or a fold may have added up pairs that overlap.
         let may_be_joined =
             edge.marks.contains(Marks::THROUGH_REMOVED) || caller.is_estimate || callee.is_estimate;
-        cost.is_estimate |= may_be_joined && topology.is_internal(index);
+        cost.doubt_if(may_be_joined && topology.is_internal(index));
         let has_cost = edge.enters && edge.caller != edge.callee;
         totals.edges[index] = has_cost.then_some(cost.at_most(caller.value.min(callee.value)));
     }
@@ -79,7 +80,7 @@ pub(super) fn uncalled(graph: &CallGraph, sums: &Sums, metric: &Metric) -> Vec<A
         let mut rest = spent.value.saturating_sub(explained.value);
         members.sort_by_cached_key(|&node| Reverse((uncalled[node].value > 0, total(node))));
         for node in members {
-            let Amount { value, is_estimate } = &mut uncalled[node];
+            let Amount { value, is_estimate, .. } = &mut uncalled[node];
             let share = rest.min(total(node) - *value);
             // The share is exact only for a known root that ran for as long as the whole cycle.
             *is_estimate |= share > 0 && (*value == 0 || total(node) < spent.value);

@@ -41,7 +41,7 @@ impl Sums {
     /// The cost of all calls along an edge.
     pub(super) fn edge(&self, graph: &CallGraph, edge: usize) -> Amount {
         let is_estimate = graph.edges()[edge].marks.contains(Marks::ESTIMATED_COST);
-        Amount { value: self.flows[edge].all(), is_estimate }
+        Amount::new(self.flows[edge].all(), is_estimate)
     }
 
     /// A node's self cost plus its calls, minus the cost that they are known to count twice.

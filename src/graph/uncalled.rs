@@ -92,7 +92,7 @@ impl Sums {
         }
         let positive = |balance: i128| balance.clamp(0, u64::MAX.into()) as u64;
         let mut uncalled: Vec<Amount> = (balances.iter().zip(rests_on_estimates))
-            .map(|(&balance, is_estimate)| Amount { value: positive(balance), is_estimate })
+            .map(|(&balance, is_estimate)| Amount::new(positive(balance), is_estimate))
             .collect();
         let falls_short = |node: usize| is_called[node] && balances[node] > 0;
         if graph.has_levels() || !graph.nodes().any(falls_short) {
@@ -110,7 +110,7 @@ impl Sums {
             let weights: Vec<u64> = members.iter().map(|&node| uncalled[node].value).collect();
             for (&node, share) in members.iter().zip(apportion(whole, &weights)) {
                 uncalled[node].value = share;
-                uncalled[node].is_estimate |= members.len() > 1;
+                uncalled[node].doubt_if(members.len() > 1);
             }
         }
         uncalled

@@ -2,15 +2,14 @@
 
 use super::figures::{listed, marked, separated, times};
 use super::site::{Quote, at_site, quoted_way_to_the_line};
-use crate::analysis::{Bound, Cause, Causes, ChangeKind, Check, Diff, Site, View};
+use crate::analysis::{Allowance, Cause, Causes, ChangeKind, Check, Diff, Site, View};
 use crate::graph::Amount;
 use crate::names::{IDLE, printable};
 
 pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let callee = cause.callee.map(|callee| label(callee, quote)).unwrap_or_default();
     let count = |count| times(Amount::measured(count));
-    let cost =
-        |value| diff.new.unit().show_amount(Amount { value, is_estimate: cause.is_estimate });
+    let cost = |value| diff.new.unit().show_amount(Amount::new(value, cause.is_estimate));
     // Where other causes have a part in its change, the old cost would not fit the figure.
     let before = |[old, new]: [u64; 2]| match (i128::from(new) - cause.change) as u64 {
         expected if expected == old => cost(old).to_string(),
@@ -138,9 +137,11 @@ pub(super) fn quoted_verdict(check: &Check, shows_event: bool, quote: Quote) -> 
     );
     subject.extend(shows_event.then(|| format!(" in {}", quote(&printable(check.metric.name())))));
     let relation = if check.has_passed() { "within" } else { "more than" };
-    match check.limit.bound {
-        Bound::Growth(_) if check.growth.is_infinite() => format!("{subject} grew from nothing"),
-        Bound::Growth(most) => {
+    match check.limit.allowance {
+        Allowance::Growth(_) if check.growth.is_infinite() => {
+            format!("{subject} grew from nothing")
+        }
+        Allowance::Growth(most) => {
             let verb = if check.growth < 0.0 { "fell" } else { "grew" };
             let growth = marked(
                 format!("{:.2}%", check.growth.abs()),
@@ -148,8 +149,8 @@ pub(super) fn quoted_verdict(check: &Check, shows_event: bool, quote: Quote) -> 
             );
             format!("{subject} {verb} by {growth}, which is {relation} {most}%")
         }
-        Bound::Cost(most) => {
-            let cost = marked(separated(check.new.value), check.new.is_estimate);
+        Allowance::Cost(most) => {
+            let cost = marked(separated(check.new.value), check.new);
             format!("{subject} is {cost}, which is {relation} {}", separated(most))
         }
     }

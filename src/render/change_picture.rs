@@ -102,6 +102,6 @@ fn title(
     }
     let shows_estimates = drawing.functions.iter().any(|it| estimates(diff, it).contains(&true))
         || drawing.links.values().flatten().any(CallChange::is_estimate);
-    lines.extend(caveats(diff.new.part.header(), shows_estimates));
+    lines.extend(caveats(diff.new.part.header(), shows_estimates.into()));
     lines.iter().map(|line| glyphs.apply(line)).collect()
 }

@@ -146,9 +146,8 @@ impl Findings<'_> {
         match &self.rows {
             Changes::Groups(_, groups) => {
                 let row = |it: &GroupChange| {
-                    let costs = [it.old, it.new].map(|cost| {
-                        cost.map(|value| Amount { value, is_estimate: diff.has_shares() })
-                    });
+                    let costs = [it.old, it.new]
+                        .map(|cost| cost.map(|value| Amount::new(value, diff.has_shares())));
                     cells(diff, costs, it.growth, 0, printable(&it.name).into())
                 };
                 groups.iter().map(row).collect()
@@ -158,8 +157,9 @@ impl Findings<'_> {
                     let costs = [(diff.old, it.old), (diff.new, it.new)].map(|(view, figures)| {
                         let is_shared =
                             !diff.compares_inclusive && view.has_shared_self(figures?.node);
-                        let cost = figures.map(|_| diff.cost(figures))?;
-                        Some(Amount { is_estimate: cost.is_estimate || is_shared, ..cost })
+                        let mut cost = figures.map(|_| diff.cost(figures))?;
+                        cost.doubt_if(is_shared);
+                        Some(cost)
                     });
                     let calls = if diff.counts_calls() { it.growth_in_calls() } else { 0 };
                     cells(diff, costs, diff.growth(it), calls, label)

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::graph::Amount;
+use crate::graph::{Amount, Bound};
 use crate::model::Unit;
 
 /// `1,234,567`.
@@ -35,14 +35,14 @@ pub(super) fn listed(mut named: Vec<String>, all: usize) -> String {
 }
 
 pub(super) fn counted_calls(calls: Amount) -> Figure {
-    marked(counted(calls.value, "call"), calls.is_estimate)
+    marked(counted(calls.value, "call"), calls)
 }
 
 /// `once`, `2 times`.
 pub(super) fn times(count: Amount) -> Figure {
     match count {
-        Amount { value: 1, is_estimate: false } => "once".into(),
-        Amount { value, is_estimate } => marked(format!("{} times", separated(value)), is_estimate),
+        Amount { value: 1, is_estimate: false, .. } => "once".into(),
+        _ => marked(format!("{} times", separated(count.value)), count),
     }
 }
 
@@ -51,19 +51,45 @@ pub(super) fn share(part: u64, whole: u64) -> String {
 }
 
 pub(super) fn share_of(part: Amount, whole: u64) -> Figure {
-    marked(share(part.value, whole), part.is_estimate)
+    marked(share(part.value, whole), part)
 }
 
-/// The text of a cell, which knows whether it is an estimate.
+bitflags::bitflags! {
+    /// What stands before figures that are not exact. One figure has one at most.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(super) struct Signs: u8 {
+        const ABOUT = 1;
+        const AT_MOST = 2;
+        const AT_LEAST = 4;
+    }
+}
+
+impl From<bool> for Signs {
+    fn from(is_estimate: bool) -> Self {
+        if is_estimate { Self::ABOUT } else { Self::empty() }
+    }
+}
+
+impl From<Amount> for Signs {
+    fn from(amount: Amount) -> Self {
+        match amount.bound {
+            Some(Bound::Upper) => Self::AT_MOST,
+            Some(Bound::Lower) => Self::AT_LEAST,
+            None => amount.is_estimate.into(),
+        }
+    }
+}
+
+/// The text of a cell, which knows its sign.
 #[derive(Clone, Default)]
 pub(super) struct Figure {
     pub text: String,
-    pub is_estimate: bool,
+    pub sign: Signs,
 }
 
 impl<T: Into<String>> From<T> for Figure {
     fn from(text: T) -> Self {
-        Self { text: text.into(), is_estimate: false }
+        Self { text: text.into(), sign: Signs::empty() }
     }
 }
 
@@ -73,8 +99,15 @@ impl std::fmt::Display for Figure {
     }
 }
 
-pub(super) fn marked(text: String, is_estimate: bool) -> Figure {
-    Figure { text: if is_estimate { format!("~{text}") } else { text }, is_estimate }
+pub(super) fn marked(text: String, sign: impl Into<Signs>) -> Figure {
+    let sign = sign.into();
+    let text = match sign {
+        Signs::ABOUT => format!("~{text}"),
+        Signs::AT_MOST => format!("≤{text}"),
+        Signs::AT_LEAST => format!("≥{text}"),
+        _ => text,
+    };
+    Figure { text, sign }
 }
 
 /// Three significant digits, and the suffix for their power of `base`.
@@ -102,7 +135,7 @@ impl Unit {
     }
 
     pub(super) fn show_amount(self, amount: Amount) -> Figure {
-        marked(self.show(amount.value), amount.is_estimate)
+        marked(self.show(amount.value), amount)
     }
 
     pub(super) fn show_change(self, change: i128) -> String {

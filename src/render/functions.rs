@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anstyle::Style;
 
-use super::figures::{Figure, counted, marked, separated, share, share_of};
+use super::figures::{Figure, Signs, counted, marked, separated, share, share_of};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{Group, GroupKey, Measure, View};
 use crate::graph::{Amount, Direction};
@@ -29,7 +29,7 @@ pub(super) fn heading(view: &View, measure: &Measure, what: &str) -> String {
 pub(super) fn calls_of(view: &View, node: usize, counts_calls: bool) -> Figure {
     let calls = view.calls(node);
     match counts_calls && calls.value > 0 && view.lacks_calls(node) {
-        true => format!("≥{}", separated(calls.value)).into(),
+        true => marked(separated(calls.value), Signs::AT_LEAST),
         false => count_cell(calls, counts_calls),
     }
 }
@@ -64,10 +64,7 @@ pub(super) fn measured_cells(view: &View, costs: impl IntoIterator<Item = Amount
 }
 
 pub(super) fn own_cells(view: &View, own: &[u64], is_shared: bool) -> Vec<Figure> {
-    measured_cells(
-        view,
-        own.iter().map(|&value| Amount { value, is_estimate: is_shared && value > 0 }),
-    )
+    measured_cells(view, own.iter().map(|&value| Amount::new(value, is_shared && value > 0)))
 }
 
 pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
@@ -96,11 +93,10 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
                 share_of(costs.inclusive(node), costs.total()),
             ]);
         }
-        let (inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
-        let is_estimate =
-            inclusive.is_estimate || view.is_selected() && view.calls(node).is_estimate;
+        let (mut inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
+        inclusive.doubt_if(view.is_selected() && view.calls(node).is_estimate);
         let per_call = (counts_calls && calls > 0 && !view.lacks_calls(node))
-            .then(|| marked(units[0].show_average(inclusive.value, calls), is_estimate));
+            .then(|| marked(units[0].show_average(inclusive.value, calls), inclusive));
         cells.extend([
             calls_of(view, node, counts_calls),
             per_call.unwrap_or_default(),

@@ -7,7 +7,10 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::{Changes, Findings};
-use crate::analysis::{Bound, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View};
+use crate::analysis::{
+    Allowance, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View,
+};
+use crate::graph::{Amount, Bound};
 use crate::model::{Caveat, Topic};
 
 pub(super) const VERSION: u32 = 1;
@@ -58,6 +61,8 @@ pub(super) struct FunctionRow<'a> {
     self_is_estimate: bool,
     inclusive: Vec<u64>,
     inclusive_is_estimate: Vec<bool>,
+    #[serde(skip_serializing_if = "has_no_bound")]
+    inclusive_bound: Vec<Option<&'static str>>,
 }
 
 #[derive(Serialize)]
@@ -160,6 +165,8 @@ struct Side {
     self_is_estimate: bool,
     inclusive: u64,
     inclusive_is_estimate: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inclusive_bound: Option<&'static str>,
 }
 
 fn identity<'a>(view: &View<'a>, node: usize) -> Identity<'a> {
@@ -185,7 +192,19 @@ pub(super) fn function_row<'a>(view: &View<'a>, node: usize) -> FunctionRow<'a> 
         self_is_estimate: view.has_shared_self(node),
         inclusive: costs().map(|costs| costs.inclusive(node).value).collect(),
         inclusive_is_estimate: costs().map(|costs| costs.inclusive(node).is_estimate).collect(),
+        inclusive_bound: costs().map(|costs| bound(costs.inclusive(node))).collect(),
     }
+}
+
+fn bound(amount: Amount) -> Option<&'static str> {
+    amount.bound.map(|bound| match bound {
+        Bound::Upper => "upper",
+        Bound::Lower => "lower",
+    })
+}
+
+fn has_no_bound(bounds: &[Option<&str>]) -> bool {
+    bounds.iter().all(Option::is_none)
 }
 
 pub fn functions_json(view: &View, nodes: &[usize], out: &mut dyn Write) -> io::Result<()> {
@@ -252,6 +271,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         self_is_estimate: view.has_shared_self(node),
         inclusive: inclusive.value,
         inclusive_is_estimate: inclusive.is_estimate,
+        inclusive_bound: bound(inclusive),
     };
     let row = |change: &&Change| {
         let (view, node) = diff.latest(change);
@@ -313,9 +333,9 @@ fn cause_row<'a>(cause: &Cause<'a>) -> CauseRow<'a> {
 }
 
 fn limit_row(check: &Check) -> LimitRow<'_> {
-    let (fail_above, max_cost) = match check.limit.bound {
-        Bound::Growth(percent) => (Some(percent), None),
-        Bound::Cost(cost) => (None, Some(cost)),
+    let (fail_above, max_cost) = match check.limit.allowance {
+        Allowance::Growth(percent) => (Some(percent), None),
+        Allowance::Cost(cost) => (None, Some(cost)),
     };
     LimitRow {
         pattern: check.limit.pattern.as_ref().map(ToString::to_string),

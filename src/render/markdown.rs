@@ -52,10 +52,9 @@ pub fn markdown(findings: &Findings, title: Option<&str>) -> String {
     });
     let head = [row(findings.headings()), "| --: | --: | --: | --: | --- | --- |".into()];
     blocks.extend((!rows.is_empty()).then(|| lines(head.into_iter().chain(body))));
-    let shows_estimates = rows.iter().flat_map(|it| &it.0).any(|cell| cell.is_estimate);
-    let notes = [findings.footer(rows.len())]
-        .into_iter()
-        .chain(caveats(diff.new.part.header(), shows_estimates));
+    let signs = rows.iter().flat_map(|it| &it.0).map(|cell| cell.sign).collect();
+    let notes =
+        [findings.footer(rows.len())].into_iter().chain(caveats(diff.new.part.header(), signs));
     blocks.push(Vec::from_iter(notes).join("; "));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"

@@ -1,7 +1,7 @@
 //! The labels and colours of a call graph, which the dot and VCG writers then put in their own
 //! syntax.
 
-use super::figures::{counted, marked, separated, share, share_of};
+use super::figures::{Signs, counted, marked, separated, share, share_of};
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::{Drawing, GroupBy, Link, Shape, View};
@@ -22,18 +22,34 @@ pub struct Glyphs {
     separator: &'static str,
     micro: &'static str,
     arrow: &'static str,
+    at_most: &'static str,
+    at_least: &'static str,
 }
 
 impl Glyphs {
-    pub const UNICODE: Self =
-        Self { cycle: " ⇄ ", times: "×", separator: " · ", micro: " µs", arrow: " → " };
+    pub const UNICODE: Self = Self {
+        cycle: " ⇄ ",
+        times: "×",
+        separator: " · ",
+        micro: " µs",
+        arrow: " → ",
+        at_most: "≤",
+        at_least: "≥",
+    };
     /// xvcg draws UTF-8 byte by byte.
-    pub const ASCII: Self =
-        Self { cycle: " <-> ", times: "x", separator: " - ", micro: " us", arrow: " -> " };
+    pub const ASCII: Self = Self {
+        cycle: " <-> ",
+        times: "x",
+        separator: " - ",
+        micro: " us",
+        arrow: " -> ",
+        at_most: "<=",
+        at_least: ">=",
+    };
 
     /// Puts these in the place of Unicode's.
     pub(super) fn apply(&self, text: &str) -> String {
-        let all = |of: &Self| [of.times, of.separator, of.micro, of.arrow];
+        let all = |of: &Self| [of.times, of.separator, of.micro, of.arrow, of.at_most, of.at_least];
         let pairs = all(&Self::UNICODE).into_iter().zip(all(self));
         pairs.fold(text.into(), |text, (unicode, ours)| text.replace(unicode, ours))
     }
@@ -93,11 +109,11 @@ impl Picture {
                 glyphs,
             );
             let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
-            label.push(format!(
+            label.push(glyphs.apply(&format!(
                 "total {}  self {}",
                 share_of(shape.total, total),
-                share_of(Amount { value: shape.own, is_estimate }, total)
-            ));
+                share_of(Amount::new(shape.own, is_estimate), total)
+            )));
             Node {
                 label,
                 details: details(view, &shape.members, glyphs),
@@ -118,9 +134,9 @@ impl Picture {
                 share(drawing.cost_left_out, total)
             ));
         }
-        let shows_estimates = drawing.shapes.iter().any(|shape| shape.total.is_estimate)
-            || drawing.links.iter().any(Link::has_estimates);
-        notes.extend(caveats(view.part.header(), shows_estimates));
+        let of_shapes = drawing.shapes.iter().map(|shape| shape.total.into());
+        let signs = of_shapes.chain(drawing.links.iter().map(signs_of)).collect();
+        notes.extend(caveats(view.part.header(), signs).iter().map(|note| glyphs.apply(note)));
         let title = glyphs.apply(&title(view, given_title, true).join(" · "));
         Self { title: [title].into_iter().chain(notes).collect(), nodes, edges }
     }
@@ -154,6 +170,11 @@ pub(super) fn details(view: &View, members: &[usize], glyphs: &Glyphs) -> [Strin
         .map(|text| elided(text, LONGEST_FULL_NAME).into())
 }
 
+fn signs_of(link: &Link) -> Signs {
+    let of_count = Signs::from(link.count > 0 && link.marks.contains(Marks::ESTIMATED_COUNT));
+    of_count | link.cost.unwrap_or_default().into()
+}
+
 fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
     let count = || {
         marked(separated(link.count) + glyphs.times, link.marks.contains(Marks::ESTIMATED_COUNT))
@@ -166,7 +187,7 @@ fn edge(link: &Link, total: u64, glyphs: &Glyphs) -> Edge {
             .map(|cost| share_of(cost, total))
             .into_iter()
             .chain((link.count > 0).then(count))
-            .map(|figure| figure.text)
+            .map(|figure| glyphs.apply(&figure.text))
             .collect(),
         weight: link.cost.map_or(0.0, |cost| cost.value as f64 / total.max(1) as f64),
         is_dashed: link.marks.contains(Marks::THROUGH_REMOVED),

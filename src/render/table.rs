@@ -8,7 +8,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::figures::Figure;
+use super::figures::{Figure, Signs};
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::View;
@@ -102,12 +102,13 @@ pub(super) fn heat(part: u64, whole: u64) -> Style {
 pub struct Page {
     look: Look,
     text: String,
-    shows_estimates: bool,
+    /// Those that it shows, which its end explains.
+    signs: Signs,
 }
 
 impl Page {
     pub fn new(look: Look) -> Self {
-        Self { look, text: String::new(), shows_estimates: false }
+        Self { look, text: String::new(), signs: Signs::empty() }
     }
 
     pub fn titled(view: &View, look: Look) -> Self {
@@ -118,7 +119,7 @@ impl Page {
 
     /// The text, ending with what a reader must know about the figures under this header.
     pub fn finish(mut self, header: &Header) -> String {
-        for line in &caveats(header, self.shows_estimates) {
+        for line in &caveats(header, self.signs) {
             self.add_text(line, DIM);
         }
         self.text
@@ -128,10 +129,9 @@ impl Page {
         self.text
     }
 
-    /// Records that a sentence shows this figure, so that the mark for estimates is explained if
-    /// needed.
+    /// Records that a sentence shows this figure, so that its sign is explained.
     pub(super) fn shows(&mut self, amount: Amount) {
-        self.shows_estimates |= amount.is_estimate;
+        self.signs |= amount.into();
     }
 
     pub(super) fn add_gap(&mut self) {
@@ -160,7 +160,7 @@ impl Page {
                     true => (0, padding),
                     false => (padding, 0),
                 };
-                self.shows_estimates |= cells[index].is_estimate;
+                self.signs |= cells[index].sign;
                 line.extend([&" ".repeat(before), &*cell, &" ".repeat(after + Table::GAP)]);
             }
             self.add_line(line.trim_end(), *style);

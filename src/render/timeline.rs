@@ -70,7 +70,7 @@ fn add_chart(page: &mut Page, view: &View, Timeline { axis, lanes, phases, .. }:
         BLOCKS[((8.0 * cost as f64 / highest as f64).round() as usize).max((cost > 0).into())]
     };
     let is_estimate = view.total(&view.measures[0]).is_estimate;
-    page.shows(Amount { value: 0, is_estimate });
+    page.shows(Amount::new(0, is_estimate));
     for lane in lanes {
         let cost = marked(view.unit().show_briefly(total(lane) as f64), is_estimate).text;
         page.add_line(&row(&lane.name, &cost, &mut lane.costs.iter().map(block)), Style::new());
@@ -147,7 +147,7 @@ fn add_phases(
     for ((phase, label), number) in phases.iter().zip(labels).zip(1..) {
         let thread = elided(&phase.thread_name, LONGEST_NAME).into_owned();
         let id = phase.thread.id.filter(|_| phase.needs_id).map(|id| id.to_string());
-        let cost = Amount { value: phase.cost, is_estimate };
+        let cost = Amount::new(phase.cost, is_estimate);
         let figures = [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
         let texts = [number.to_string(), argument(axis, phase), thread, id.unwrap_or_default()]
             .map(Into::into);

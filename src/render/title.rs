@@ -1,6 +1,6 @@
 //! What stands above every view: program, event and total, and how to read the figures.
 
-use super::figures::{marked, share_of};
+use super::figures::{Signs, marked, share_of};
 use super::text::elided;
 use crate::analysis::{Measure, View};
 use crate::model::{Caveat, Header, Metric, Topic, Unit};
@@ -32,7 +32,7 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
         } else {
             unit.show(costs.total())
         };
-        let total = marked(total, view.total(measure).is_estimate).text;
+        let total = marked(total, view.total(measure)).text;
         match unit {
             Unit::Time(_) | Unit::Memory(_) if event.is_empty() => total,
             Unit::Time(_) | Unit::Memory(_) => format!("{total} ({event})"),
@@ -126,19 +126,23 @@ fn first_few<'a>(names: impl Iterator<Item = &'a [u8]>, most: usize) -> Option<S
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// What a reader must know about estimates, given whether the view marks any.
-pub(super) fn caveats(header: &Header, shows_estimates: bool) -> Vec<String> {
+/// What a reader must know about estimates, given the signs that the view shows.
+pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
     let reason = match header.has(Caveat::CallCostsFromCounts) {
         true => "~ marks an estimate: the cost of calls is shared out by their number",
         false => "~ marks an estimate",
     };
+    let upper = "≤ marks an upper bound: the calls in a cycle count its cost more than once";
+    let lower = "≥ marks a lower bound: the profile lacks some calls, or their cost";
     let own = "self costs include estimated shares of removed code";
     let selected = "self costs include estimated shares: the profile has no stacks to select";
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
-        shows_estimates.then_some(reason),
+        signs.contains(Signs::ABOUT).then_some(reason),
+        signs.contains(Signs::AT_MOST).then_some(upper),
+        signs.contains(Signs::AT_LEAST).then_some(lower),
         header.has(Caveat::SelfCostsEstimated).then_some(own),
         header.has(Caveat::SelectionShared).then_some(selected),
         header.has(Caveat::SharedBins).then_some(bins),

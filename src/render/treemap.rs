@@ -139,7 +139,7 @@ impl<'a> Treemap<'a> {
     pub fn write(&self, given_title: Option<&str>, out: &mut dyn Write) -> io::Result<()> {
         let (width, height) = (CANVAS.width + 2.0 * CANVAS.x, CANVAS.y + CANVAS.height + CANVAS.x);
         let title = title(self.view, given_title, true).join(" · ");
-        let mut notes = caveats(self.view.part.header(), false);
+        let mut notes = caveats(self.view.part.header(), false.into());
         let shares = "the profile holds pairs of caller and callee, so areas below a function with several callers are shares";
         notes.extend(self.has_shares.then(|| shares.into()));
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;

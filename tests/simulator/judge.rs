@@ -38,10 +38,16 @@ impl<'a> Judge<'a> {
         }
     }
 
+    fn weigh_bound(&mut self, what: &str, shown: Figure, truths: &[f64], slack: f64) {
+        let holds = truths.iter().any(|&truth| !shown.misses(truth, slack));
+        self.require(holds, &format!("{what} has the false bound {}, for {truths:?}", shown.value));
+    }
+
     /// A cost or a count, which may be any of `truths`. A blank is no figure.
     pub fn number(&mut self, what: &str, shown: Option<Figure>, truths: &[u64]) {
         if let Some(shown) = shown {
             self.weigh(what, shown, truths.contains(&(shown.value as u64)), &format!("{truths:?}"));
+            self.weigh_bound(what, shown, &Vec::from_iter(truths.iter().map(|&it| it as f64)), 0.0);
         }
     }
 
@@ -49,6 +55,8 @@ impl<'a> Judge<'a> {
         if let Some(shown) = shown {
             let is_true = truths.iter().any(|&part| is_share(shown, part, whole));
             self.weigh(&format!("{what} (%)"), shown, is_true, &format!("{truths:?} of {whole}"));
+            let shares = truths.iter().map(|&part| 100.0 * part as f64 / whole.max(1) as f64);
+            self.weigh_bound(what, shown, &Vec::from_iter(shares), 0.050_001);
         }
     }
 
@@ -73,8 +81,7 @@ impl<'a> Judge<'a> {
         let (what, truth) = (format!("calls of {name}"), &self.facts.truth);
         match shown {
             Some(bound) if bound.is_lower_bound => {
-                let most = truth.activations(name);
-                self.weigh(&what, bound, bound.value as u64 <= most, &format!("at most {most}"));
+                self.weigh_bound(&what, bound, &[truth.activations(name) as f64], 0.0);
             }
             _ => self.number(&what, shown, &[truth.calls(name)]),
         }

@@ -4,30 +4,46 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-/// A number as a view shows it: `1,234`, `~12.5%`, `3×` or `≥7`.
+/// A number as a view shows it: `1,234`, `~12.5%`, `3×`, `≤9` or `≥7`.
 #[derive(Clone, Copy)]
 pub struct Figure {
     pub value: f64,
     pub is_marked: bool,
     pub is_lower_bound: bool,
+    pub is_upper_bound: bool,
 }
 
 impl Figure {
     pub fn new(value: u64, is_marked: bool) -> Self {
-        Self { value: value as f64, is_marked, is_lower_bound: false }
+        Self { value: value as f64, is_marked, is_lower_bound: false, is_upper_bound: false }
+    }
+
+    pub fn with_bound(self, bound: Option<&str>) -> Self {
+        Self {
+            is_lower_bound: bound == Some("lower"),
+            is_upper_bound: bound == Some("upper"),
+            ..self
+        }
+    }
+
+    /// Whether it is a bound on the wrong side of `truth`, by more than `slack`.
+    pub fn misses(self, truth: f64, slack: f64) -> bool {
+        self.is_lower_bound && self.value > truth + slack
+            || self.is_upper_bound && self.value < truth - slack
     }
 
     pub fn parse(text: &str) -> Self {
         let digits: String = text.chars().filter(|&it| it.is_ascii_digit() || it == '.').collect();
         Self {
             value: digits.parse().unwrap_or_else(|_| panic!("`{text}` is no figure")),
-            is_marked: text.contains('~'),
+            is_marked: text.contains(['~', '≤', '≥']),
             is_lower_bound: text.contains('≥'),
+            is_upper_bound: text.contains('≤'),
         }
     }
 
     pub fn marked_if(self, condition: bool) -> Self {
-        Self { is_marked: self.is_marked || condition, ..self }
+        if condition { Self { is_marked: true, ..self.with_bound(None) } } else { self }
     }
 }
 
@@ -49,6 +65,7 @@ pub struct JsonFigures {
     pub own: u64,
     pub inclusive: u64,
     pub inclusive_is_estimate: bool,
+    pub inclusive_bound: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -87,7 +104,7 @@ impl Row {
 pub fn rows(report: &str, first: &str) -> Vec<Row> {
     let mut lines = report.lines().skip_while(|line| !line.trim_start().starts_with(first));
     let columns = figure_columns(lines.next().unwrap_or_default());
-    let is_row = |line: &&str| !line.is_empty() && !line.starts_with("~ marks");
+    let is_row = |line: &&str| !line.is_empty() && !line.contains(" marks a");
     let row = |line: &str| {
         let line: Vec<char> = line.chars().collect();
         let (mut figures, mut start) = (BTreeMap::new(), 0);

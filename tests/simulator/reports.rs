@@ -19,7 +19,7 @@ pub fn json(judge: &mut Judge, out: &str) {
         let total = Figure::new(function.inclusive[0], function.inclusive_is_estimate[0]);
         let own = Figure::new(function.own[0], marks_all || function.self_is_estimate);
         judge.require(!name.contains('\'') && name != "(no caller)", &format!("{name} is shown"));
-        judge.total(name, Some(total));
+        judge.total(name, Some(total.with_bound(function.bound())));
         judge.number(&format!("self of {name}"), Some(own), &[truth.own(name)]);
         // JSON has no mark for a count. The table has, and is judged too.
         if !judge.facts.may_hold_guesses() {
@@ -174,7 +174,8 @@ fn side_of_diff(judge: &mut Judge, whole: u64, functions: &[(&str, &JsonFigures)
     );
     judge.shows_all(&names, truth.sampled().names());
     for &(name, figures) in functions {
-        judge.total(name, Some(Figure::new(figures.inclusive, figures.inclusive_is_estimate)));
+        let total = Figure::new(figures.inclusive, figures.inclusive_is_estimate);
+        judge.total(name, Some(total.with_bound(figures.inclusive_bound.as_deref())));
         // These have no mark here.
         if !judge.facts.may_hold_guesses() {
             judge.number(&format!("self of {name}"), Some(plain(figures.own)), &[truth.own(name)]);

@@ -27,6 +27,8 @@ pub struct Function {
     pub self_is_estimate: bool,
     pub inclusive: Vec<u64>,
     pub inclusive_is_estimate: Vec<bool>,
+    #[serde(default)]
+    pub inclusive_bound: Vec<Option<String>>,
 }
 
 impl Report {
@@ -67,6 +69,21 @@ impl Report {
 }
 
 impl Function {
+    pub fn bound(&self) -> Option<&str> {
+        self.inclusive_bound.first()?.as_deref()
+    }
+
+    /// The inclusive cost, after its sign if it is not exact.
+    pub fn total(&self) -> String {
+        let sign = match self.bound() {
+            Some("upper") => "≤",
+            Some(_) => "≥",
+            None if self.inclusive_is_estimate[0] => "~",
+            None => "",
+        };
+        format!("{sign}{}", self.inclusive[0])
+    }
+
     /// Self cost, inclusive cost and calls.
     pub fn figures(&self) -> (u64, u64, u64) {
         (self.own[0], self.inclusive[0], self.calls.unwrap_or(0))

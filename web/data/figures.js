@@ -3,15 +3,18 @@
 /** @import { Weighed } from "./weighed.js" */
 
 // The flags of a function or a call, as in `src/render/html/flags.rs`.
-export const COST_IS_ESTIMATE = 1;
-export const COUNT_IS_ESTIMATE = 2;
-export const OWN_IS_ESTIMATE = 4;
-export const LACKS_CALLS = 8;
-export const HAS_COST = 16;
-export const THROUGH_REMOVED = 32;
+export const COST_MAY_BE_HIGH = 1;
+export const COST_MAY_BE_LOW = 2;
+/** With only one of its two bits, the cost is a bound. */
+export const COST_IS_ESTIMATE = COST_MAY_BE_HIGH | COST_MAY_BE_LOW;
+export const COUNT_IS_ESTIMATE = 4;
+export const OWN_IS_ESTIMATE = 8;
+export const LACKS_CALLS = 16;
+export const HAS_COST = 32;
+export const THROUGH_REMOVED = 64;
 /** The calls to a function cost more than it has spent, or less. */
-export const GETS_MORE = 64;
-export const GETS_LESS = 128;
+export const GETS_MORE = 128;
+export const GETS_LESS = 256;
 
 /**
  * The sums for one scope, event and selection. Functions and files are known by their numbers.
@@ -24,7 +27,7 @@ export const GETS_LESS = 128;
  * @property {Float64Array} own
  * @property {Float64Array} inclusive
  * @property {Float64Array} calls
- * @property {Uint8Array} flags
+ * @property {Uint16Array} flags
  * @property {Weighed[]} trees All paths.
  * @property {(id: number) => {callers: Call[], callees: Call[]}} callsOf
  * @property {(id: number) => Line[]} linesOf
@@ -47,7 +50,7 @@ export const noFigures = (functions) => ({
   own: new Float64Array(functions),
   inclusive: new Float64Array(functions),
   calls: new Float64Array(functions),
-  flags: new Uint8Array(functions),
+  flags: new Uint16Array(functions),
 });
 
 /** @type {(caller: number, callee: number) => Call} */

@@ -1,6 +1,6 @@
 // Costs, counts and shares, spelled and rounded as `src/render/figures.rs` does it.
 
-import { COUNT_IS_ESTIMATE, LACKS_CALLS } from "./figures.js";
+import { COST_MAY_BE_HIGH, COST_MAY_BE_LOW, COUNT_IS_ESTIMATE, LACKS_CALLS } from "./figures.js";
 
 /** @typedef {{unit: "count" | "time" | "memory", factor: number}} Unit */
 
@@ -13,8 +13,15 @@ export const separated = (number) =>
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${separated(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @type {(text: string, isEstimate: unknown) => string} */
-export const marked = (text, isEstimate) => (isEstimate && text[0] !== "~" ? `~${text}` : text);
+/**
+ * Here and below, `isEstimate` is true or false, or the flags of the figure.
+ * @type {(text: string, isEstimate: unknown) => string}
+ */
+export function marked(text, isEstimate) {
+  if (isEstimate === COST_MAY_BE_HIGH) return `≤${text}`;
+  if (isEstimate === COST_MAY_BE_LOW) return `≥${text}`;
+  return isEstimate && text[0] !== "~" ? `~${text}` : text;
+}
 
 /**
  * Unlike `toFixed`, Rust rounds an exact half to the even digit.
@@ -71,7 +78,7 @@ export const COUNT = { unit: "count", factor: 1 };
 /** @type {(unit: Unit, now: number, old: number, isEstimate?: unknown, spell?: typeof briefText) => string} */
 export function changeText(unit, now, old, isEstimate, spell = costText) {
   const size = spell(unit, Math.abs(now - old)).replace("~", "");
-  return marked(signOf(now - old) + size, isEstimate || Math.max(now, old) > Number.MAX_SAFE_INTEGER);
+  return marked(signOf(now - old) + size, !!isEstimate || Math.max(now, old) > Number.MAX_SAFE_INTEGER);
 }
 
 /** @type {(count: number, flags: number) => string} */

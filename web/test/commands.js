@@ -19,7 +19,7 @@ function tableOf(text, titles) {
   return lines
     .slice(
       start + 1,
-      lines.findIndex((line, at) => at > start && /^$|^~ marks|^self costs/.test(line)),
+      lines.findIndex((line, at) => at > start && /^$|^. marks|^self costs/.test(line)),
     )
     .map((line) => [
       ...ends.map((end, at) => line.slice(ends[at - 1] ?? 0, end).trim()),

@@ -69,13 +69,10 @@ impl LineCall {
         let is_doubtful = is_in_cycle && view.costs().inclusive(callee).is_estimate;
         let amount = |value| {
             let is_share = call.marks.contains(Marks::ESTIMATED_COST) && value > 0;
-            Amount { value, is_estimate: is_share || is_doubtful }
+            Amount::new(value, is_share || is_doubtful)
         };
         Self {
-            count: Amount {
-                value: call.count,
-                is_estimate: call.marks.contains(Marks::ESTIMATED_COUNT),
-            },
+            count: Amount::new(call.count, call.marks.contains(Marks::ESTIMATED_COUNT)),
             costs: view.values(costs).map(amount).filter(|_| !is_in_cycle || enters).collect(),
         }
     }

@@ -10,7 +10,7 @@ use crate::model::{Caveat, Metric, Topic};
 use crate::names::Pattern;
 
 #[derive(Clone, Copy)]
-pub enum Bound {
+pub enum Allowance {
     /// In percent of the old cost.
     Growth(f64),
     Cost(u64),
@@ -20,7 +20,7 @@ pub enum Bound {
 pub struct CostLimit {
     /// The functions that it is for, or else the whole profile.
     pub pattern: Option<Pattern>,
-    pub bound: Bound,
+    pub allowance: Allowance,
 }
 
 pub struct Check {
@@ -34,9 +34,9 @@ pub struct Check {
 
 impl Check {
     pub fn has_passed(&self) -> bool {
-        match self.limit.bound {
-            Bound::Growth(most) => self.growth <= most,
-            Bound::Cost(most) => self.new.value <= most,
+        match self.limit.allowance {
+            Allowance::Growth(most) => self.growth <= most,
+            Allowance::Cost(most) => self.new.value <= most,
         }
     }
 }

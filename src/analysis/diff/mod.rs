@@ -18,7 +18,7 @@ use crate::model::IndexMap;
 pub use calls::CallChange;
 pub use causes::{Cause, Causes, ChangeKind};
 pub use drawing::ChangeDrawing;
-pub use limits::{Bound, Check, CostLimit, Obstacle};
+pub use limits::{Allowance, Check, CostLimit, Obstacle};
 pub use tree::ChangeRow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -245,9 +245,7 @@ impl GraphPruner {
         link.marks |= Marks::THROUGH_REMOVED;
         if !anchor.is_only_path {
             link.count = 0;
-            link.cost = link
-                .cost
-                .map(|cost| Amount { value: cost.value.min(anchor.bottleneck), is_estimate: true });
+            link.cost = link.cost.map(|cost| Amount::new(cost.value.min(anchor.bottleneck), true));
         }
         link
     }

@@ -24,14 +24,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn has_estimates(&self) -> bool {
-        self.cost.is_some_and(|cost| cost.is_estimate)
-            || self.count > 0 && self.marks.contains(Marks::ESTIMATED_COUNT)
-    }
-
     pub(super) fn absorb(&mut self, other: Self) {
-        self.cost =
-            [self.cost, other.cost].into_iter().flatten().reduce(|a, b| [a, b].into_iter().sum());
+        self.cost = [self.cost, other.cost].into_iter().flatten().reduce(Amount::plus);
         self.count = self.count.saturating_add(other.count);
         self.marks |= other.marks;
     }

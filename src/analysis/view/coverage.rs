@@ -12,7 +12,7 @@ pub struct FractionalCost {
 }
 
 impl From<Amount> for FractionalCost {
-    fn from(Amount { value, is_estimate }: Amount) -> Self {
+    fn from(Amount { value, is_estimate, .. }: Amount) -> Self {
         Self { value: value as f64, is_estimate }
     }
 }

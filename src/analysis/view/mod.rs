@@ -166,7 +166,7 @@ impl<'a> View<'a> {
             }
             if !is_called && roots.len() == found_before {
                 let mut cost = costs.component(component);
-                cost.is_estimate |= members.len() > 1 && cost.value > 0;
+                cost.doubt_if(members.len() > 1 && cost.value > 0);
                 roots.push((self.likely_entry(component), cost));
             }
         }
@@ -187,7 +187,7 @@ impl<'a> View<'a> {
             && self.graph.edges()[edge].marks == Marks::NONE
             && !costs.inclusive(caller).is_estimate
             && !costs.inclusive(callee).is_estimate;
-        Some(Amount { value: recorded.min(most), is_estimate: !is_measured })
+        Some(Amount::new(recorded.min(most), !is_measured))
     }
 
     /// The priority of an edge when the heaviest path is chosen. A call without a cost comes last if
@@ -203,7 +203,7 @@ impl<'a> View<'a> {
     /// The sum of all self costs of a measure.
     pub fn total(&self, measure: &Measure) -> Amount {
         let is_estimate = self.part.header().has(Caveat::SelectionEstimated);
-        Amount { value: measure.costs.total(), is_estimate }
+        Amount::new(measure.costs.total(), is_estimate)
     }
 
     /// Whether the self cost of a node is a share in a selection. Those of stripping alone are mostly
@@ -218,7 +218,7 @@ impl<'a> View<'a> {
 
     /// The self cost of a node in the first measure.
     pub fn own(&self, node: usize) -> Amount {
-        Amount { value: self.costs().own(node), is_estimate: self.has_shared_self(node) }
+        Amount::new(self.costs().own(node), self.has_shared_self(node))
     }
 
     /// How often a node was called.
@@ -231,12 +231,12 @@ impl<'a> View<'a> {
             _ if self.is_selected() => true,
             _ => is_stand_in(self.graph.function(node), self.symbols),
         };
-        Amount { value: self.graph.calls(node), is_estimate }
+        Amount::new(self.graph.calls(node), is_estimate)
     }
 
     pub fn calls_along(&self, edge: usize) -> Amount {
         let edge = &self.graph.edges()[edge];
-        Amount { value: edge.count, is_estimate: edge.marks.contains(Marks::ESTIMATED_COUNT) }
+        Amount::new(edge.count, edge.marks.contains(Marks::ESTIMATED_COUNT))
     }
 
     /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.

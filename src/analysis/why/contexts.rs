@@ -128,12 +128,7 @@ fn of_records(view: &View, unfolded: &Profile, fold: Fold) -> (Vec<usize>, CallS
                     Position::at_line(file_by_path[symbols.file(call.site.file)], call.site.line);
                 let is_estimate = call.marks.contains(Marks::ESTIMATED_COUNT);
                 let cost = metric.as_ref().map_or(0, |metric| metric.of(costs));
-                add(
-                    &mut sums,
-                    (caller, site, callee),
-                    Amount { value: call.count, is_estimate },
-                    cost,
-                );
+                add(&mut sums, (caller, site, callee), Amount::new(call.count, is_estimate), cost);
             }
         }
     }

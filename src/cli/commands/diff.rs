@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Bound, Check, CostLimit, Diff, GroupKey, Obstacle, Side};
+use crate::analysis::{Allowance, Check, CostLimit, Diff, GroupKey, Obstacle, Side};
 use crate::cli::comparing::{refuse_two_streams, views};
 use crate::cli::parted::Parted;
 use crate::cli::select::Misses;
@@ -93,11 +93,11 @@ enum Compared {
 }
 
 fn growth_limit(text: &str) -> Result<CostLimit, &'static str> {
-    limit(text, |number| percentage(number).map(Bound::Growth))
+    limit(text, |number| percentage(number).map(Allowance::Growth))
 }
 
 fn cost_limit(text: &str) -> Result<CostLimit, &'static str> {
-    let cost = |number: &str| number.replace([',', '_'], "").parse().map(Bound::Cost);
+    let cost = |number: &str| number.replace([',', '_'], "").parse().map(Allowance::Cost);
     limit(text, |number| {
         cost(number).map_err(|_| "expected a whole number in the event's own unit")
     })
@@ -106,10 +106,10 @@ fn cost_limit(text: &str) -> Result<CostLimit, &'static str> {
 /// A pattern may hold `=`, as `operator==` does.
 fn limit(
     text: &str,
-    bound: impl Fn(&str) -> Result<Bound, &'static str>,
+    allowance: impl Fn(&str) -> Result<Allowance, &'static str>,
 ) -> Result<CostLimit, &'static str> {
     let (pattern, number) = text.rsplit_once('=').map_or((None, text), |it| (Some(it.0), it.1));
-    Ok(CostLimit { pattern: pattern.map(Pattern::new), bound: bound(number)? })
+    Ok(CostLimit { pattern: pattern.map(Pattern::new), allowance: allowance(number)? })
 }
 
 impl Compare {

@@ -4,16 +4,17 @@ use std::cmp::Ordering;
 
 use crate::graph::Amount;
 
-const COST_IS_ESTIMATE: u8 = 1;
-const COUNT_IS_ESTIMATE: u8 = 2;
-const OWN_IS_ESTIMATE: u8 = 4;
-const LACKS_CALLS: u8 = 8;
-const HAS_COST: u8 = 16;
-const THROUGH_REMOVED: u8 = 32;
-const GETS_MORE: u8 = 64;
-const GETS_LESS: u8 = 128;
+const COST_MAY_BE_HIGH: u16 = 1;
+const COST_MAY_BE_LOW: u16 = 2;
+const COUNT_IS_ESTIMATE: u16 = 4;
+const OWN_IS_ESTIMATE: u16 = 8;
+const LACKS_CALLS: u16 = 16;
+const HAS_COST: u16 = 32;
+const THROUGH_REMOVED: u16 = 64;
+const GETS_MORE: u16 = 128;
+const GETS_LESS: u16 = 256;
 
-fn bits<const N: usize>(flags: [(u8, bool); N]) -> u8 {
+fn bits<const N: usize>(flags: [(u16, bool); N]) -> u16 {
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(bit, _)| bit).sum()
 }
 
@@ -22,22 +23,24 @@ pub(super) fn function_flags(
     inclusive: Amount,
     calls: Amount,
     lacks_calls: bool,
-) -> u8 {
+) -> u16 {
     bits([
-        (COST_IS_ESTIMATE, inclusive.is_estimate),
+        (COST_MAY_BE_HIGH, inclusive.may_be_high()),
+        (COST_MAY_BE_LOW, inclusive.may_be_low()),
         (COUNT_IS_ESTIMATE, calls.is_estimate),
         (OWN_IS_ESTIMATE, own.is_estimate),
         (LACKS_CALLS, lacks_calls),
     ])
 }
 
-pub(super) fn balance_flags(balance: Ordering) -> u8 {
+pub(super) fn balance_flags(balance: Ordering) -> u16 {
     bits([(GETS_MORE, balance.is_gt()), (GETS_LESS, balance.is_lt())])
 }
 
-pub(super) fn call_flags(cost: Option<Amount>, count: Amount, through_removed: bool) -> u8 {
+pub(super) fn call_flags(cost: Option<Amount>, count: Amount, through_removed: bool) -> u16 {
     bits([
-        (COST_IS_ESTIMATE, cost.is_some_and(|cost| cost.is_estimate)),
+        (COST_MAY_BE_HIGH, cost.is_some_and(Amount::may_be_high)),
+        (COST_MAY_BE_LOW, cost.is_some_and(Amount::may_be_low)),
         (COUNT_IS_ESTIMATE, count.is_estimate),
         (HAS_COST, cost.is_some()),
         (THROUGH_REMOVED, through_removed),

@@ -42,7 +42,7 @@ struct Node {
     members: Vec<usize>,
     own: u64,
     total: u64,
-    flags: u8,
+    flags: u16,
 }
 
 #[derive(Serialize)]
@@ -52,7 +52,7 @@ struct Edge {
     bends: Vec<Area>,
     cost: u64,
     count: u64,
-    flags: u8,
+    flags: u16,
 }
 
 impl Graph {
@@ -81,7 +81,7 @@ impl Graph {
 
         let node = |((shape, name), area): ((&Shape, _), _)| {
             let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
-            let own = Amount { value: shape.own, is_estimate };
+            let own = Amount::new(shape.own, is_estimate);
             Node {
                 area,
                 name,
@@ -94,7 +94,7 @@ impl Graph {
         let edge = |(&Link { caller, callee, cost, count, marks }, bends)| {
             let is_estimate = marks.contains(Marks::ESTIMATED_COUNT);
             let through_removed = marks.contains(Marks::THROUGH_REMOVED);
-            let flags = call_flags(cost, Amount { value: count, is_estimate }, through_removed);
+            let flags = call_flags(cost, Amount::new(count, is_estimate), through_removed);
             Edge { caller, callee, bends, cost: cost.map_or(0, |cost| cost.value), count, flags }
         };
         let note = (*functions_left_out > 0).then(|| {

@@ -83,7 +83,7 @@ pub(super) fn overview(overview: &Overview, numberings: &[Numbering], tags: &Tag
         })
     });
     Block::default().finish(OverviewTexts {
-        notes: caveats(view.part.header(), false),
+        notes: caveats(view.part.header(), false.into()),
         graph: Graph::new(view, drawing, &numberings[0], comparison.is_some()),
         causes: causes.collect(),
         remarks: comparison

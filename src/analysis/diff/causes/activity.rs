@@ -34,7 +34,7 @@ impl Activity {
             let line = |(&at, costs): (&Position, &[u64])| Record {
                 at,
                 count: 0,
-                cost: Amount { value: view.metric().of(costs), is_estimate },
+                cost: Amount::new(view.metric().of(costs), is_estimate),
             };
             activity.lines = body.costs().map(line).collect();
         }
@@ -92,7 +92,7 @@ fn of_records(view: &View) -> CallSums {
                 && topology.component_of(caller) == topology.component_of(callee)
                 && (call.reenters || !graph.has_levels());
             let is_estimate = may_overlap || call.marks.contains(Marks::ESTIMATED_COST);
-            let cost = Amount { value: view.metric().of(call_costs), is_estimate };
+            let cost = Amount::new(view.metric().of(call_costs), is_estimate);
             let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
             let (count, sum) = sums.entry((caller, callee, call.site)).or_default();
             *count = count.saturating_add(call.count);

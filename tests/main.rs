@@ -2,6 +2,7 @@
 
 mod support;
 
+mod bounds;
 mod causes;
 mod change_views;
 mod code;

@@ -5,7 +5,7 @@
 
 use super::amount::Totals;
 use super::sums::Sums;
-use super::{Amount, CallGraph, pairs};
+use super::{Amount, CallGraph, contradictions, pairs};
 use crate::model::Metric;
 
 pub(super) fn totals(
@@ -16,6 +16,7 @@ pub(super) fn totals(
 ) -> Totals {
     let topology = graph.topology();
     let mut totals = pairs::totals(graph, sums, uncalled, metric.of(graph.part.totals()));
+    let is_contradicted = contradictions::find(graph, sums, uncalled);
     for node in graph.nodes().filter(|&node| graph.body(node).is_some()) {
         let correction = graph.part.correction(graph.function(node));
         let from_below = sums.corrected(graph, metric, node);
@@ -25,6 +26,7 @@ pub(super) fn totals(
         let enters_itself =
             |edge: usize| topology.ends(edge).0 == node && graph.edges()[edge].enters;
         let is_doubtful = correction.is_some_and(|it| it.is_doubtful)
+            || is_contradicted[node]
             || topology.incoming(node).any(enters_itself);
         let component = topology.component_of(node);
         let is_in_cycle = topology.members(component).len() > 1;

@@ -2,6 +2,7 @@
 
 mod amount;
 mod call_graph;
+mod contradictions;
 mod costs;
 mod levels;
 mod pairs;

@@ -221,6 +221,13 @@ impl Part {
         self.header.command = self.header.program().map(Into::into);
     }
 
+    /// These may have run inside themselves without a level.
+    pub(crate) fn doubt_levels(&mut self, functions: Vec<FunctionId>) {
+        for function in functions.into_iter().filter(|it| self.bodies.contains_key(it)) {
+            self.corrections.entry(function).or_default().is_doubtful = true;
+        }
+    }
+
     pub(crate) fn add_caveat(&mut self, caveat: Caveat) {
         self.header.add(caveat);
     }

@@ -136,6 +136,7 @@ impl StripPlan {
         let uncalled = Uncalled::new(&job.graph);
         let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
         let doubts = Doubts::new(&job, &shares, &uncalled, &removals.ownership.families);
+        let false_levels = job.graph.with_false_levels();
         drop((job, uncalled));
         if shares.has_estimated_callbacks() {
             findings.has_estimated_callbacks = true;
@@ -144,9 +145,10 @@ impl StripPlan {
         if stand_ins.charge == Charge::Caller && shares.has_estimated_costs {
             header.add(Caveat::SelfCostsEstimated);
         }
-        let part = build_part(symbols, |builder| {
+        let mut part = build_part(symbols, |builder| {
             calls::strip(part, removals, &shares, &doubts, stand_ins, header, builder)
         })?;
+        part.doubt_levels(false_levels);
         let Some(discarded) = stand_ins.discarded() else { return Ok(part) };
         let has_guessed_roots = shares.without_caller.is_guess();
         build_part(symbols, |builder| discard::without(discarded, part, has_guessed_roots, builder))

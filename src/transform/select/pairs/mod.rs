@@ -42,6 +42,9 @@ pub(super) fn select(
     families: &FunctionFamilies,
     symbols: &mut Symbols,
 ) -> Result<Part, Overflow> {
+    if !steps.is_empty() {
+        part.doubt_levels(CallGraph::new(&part).with_false_levels());
+    }
     let mut places = Vec::new();
     for (step, &(keep, _)) in steps.iter().enumerate() {
         let graph = CallGraph::new(&part);

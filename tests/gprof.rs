@@ -357,3 +357,12 @@ fn instances_that_a_fold_joins_are_not_numbered_apart_again() {
     assert_eq!(calls("none").len(), 2);
     assert_eq!(calls("templates"), [calls("none").iter().sum::<u64>()]);
 }
+
+/// Its call graph says `seconds` all the same.
+#[test]
+fn a_histogram_of_cache_misses_is_no_time() {
+    let report = convert("gprof/misses.gprof");
+    assert_eq!((&*report.events[0], report.get("burn").own[0]), ("I-cache_misses", 107));
+    let without_first_lines = Report::of("sed 1,3d samples/gprof/misses.gprof");
+    assert_eq!(without_first_lines.get("burn").own, [107]);
+}

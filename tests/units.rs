@@ -138,3 +138,35 @@ fn a_later_part_keeps_the_unit_that_the_first_has_named() {
     let report = Shell::with("in", parts).report("callgrind-merge --strict in");
     assert_eq!((report.events, report.totals), (vec!["Time".to_owned()], vec![6]));
 }
+
+#[test]
+fn a_description_gives_a_unit_unless_it_names_a_rate_or_a_threshold() {
+    let total = |description: &str| {
+        let text = format!("event: E : {description}\nevents: E\nfn=f\n1 2000\n");
+        let report = Shell::with("in", text).ok("callgrind-merge in | callgrind-report").out;
+        report.lines().next().unwrap().to_owned()
+    };
+    assert_eq!(total("sysTime (elapsed ms)"), "2.00 s (E)");
+    assert_eq!(total("sysCpuTime (system cpu ns)"), "2.00 µs (E)");
+    assert_eq!(total("Time in us"), "2.00 ms (E)");
+    assert_eq!(total("Microseconds spent"), "2.00 ms (E)");
+    assert_eq!(total("currently allocated Bytes"), "1.95 KiB (E)");
+    for description in [
+        "Second level misses",
+        "bytes per second",
+        "microseconds/hit",
+        "Waits over 10 milliseconds",
+        "Calls to us",
+    ] {
+        assert_eq!(total(description), "2,000 E");
+    }
+}
+
+#[test]
+fn system_times_of_callgrind_are_compared_in_one_unit() {
+    let run = |unit, cost| {
+        format!("event: sysTime : sysTime (elapsed {unit})\nevents: sysTime\nfn=f\n1 {cost}\n")
+    };
+    let shell = Shell::with("old", run("ms", 20)).and("new", run("us", 22_000));
+    assert_has(&shell.ok("callgrind-diff old new").out, "+2.00 ms, +10.0%");
+}

@@ -68,6 +68,15 @@ impl Header {
         self.events.iter().chain(derived).map(|event| event.name.as_bstr())
     }
 
+    /// Also in the formulas that use it.
+    pub(crate) fn rename_event(&mut self, old: &[u8], new: &[u8]) {
+        let terms = self.derived.iter_mut().flat_map(|derived| &mut derived.terms);
+        let names = self.events.iter_mut().map(|event| &mut event.name);
+        for name in names.chain(terms.map(|(_, name)| name)).filter(|name| *name == old) {
+            *name = new.into();
+        }
+    }
+
     pub(super) fn column(&self, name: &[u8]) -> Option<usize> {
         self.events.iter().position(|event| event.name == name)
     }

@@ -19,10 +19,10 @@ impl Unit {
         // `S` and `MS` are no units, but `Seconds` is.
         let word = if word.len() > 2 { word.to_ascii_lowercase() } else { word.into() };
         Some(match word.to_str().ok()? {
-            "ns" | "nanosecond" | "nanoseconds" => Self::Time(1),
+            "ns" | "nsec" | "nsecs" | "nanosecond" | "nanoseconds" => Self::Time(1),
             "10ns" => Self::Time(10),
-            "us" | "µs" | "microsecond" | "microseconds" => Self::Time(1_000),
-            "ms" | "millisecond" | "milliseconds" => Self::Time(1_000_000),
+            "us" | "µs" | "usec" | "usecs" | "microsecond" | "microseconds" => Self::Time(1_000),
+            "ms" | "msec" | "msecs" | "millisecond" | "milliseconds" => Self::Time(1_000_000),
             "s" | "sec" | "second" | "seconds" => Self::Time(1_000_000_000),
             "hrs" | "hours" => Self::Time(3_600_000_000_000),
             "B" | "byte" | "bytes" => Self::Memory(1),
@@ -60,13 +60,15 @@ impl Event {
         event
     }
 
-    /// The unit as it is spelled, if one is named: in `Microseconds`, `Time_(10ns)` or `cpu (ms)`.
+    /// The unit as it is spelled, if one is named: in `Microseconds`, `Time_(10ns)`, `cpu (ms)`
+    /// or `sysTime (elapsed ms)`.
     pub(crate) fn unit_name(&self) -> Option<&[u8]> {
         let texts = || [Some(&self.name), self.long_name.as_ref()].into_iter().flatten();
         let mut words = texts().map(|text| split_unit(text).map_or(&text[..], |(_, unit)| unit));
         let described = split_unit(self.long_name.as_ref().map_or(&[][..], |it| it));
         let of_its_own = described.filter(|&(stem, _)| stem == self.name).map(|(_, unit)| unit);
-        words.find(|word| Unit::parse(word).is_some()).or(of_its_own)
+        let in_prose = || unit_in(self.long_name.as_ref()?);
+        words.find(|word| Unit::parse(word).is_some()).or_else(in_prose).or(of_its_own)
     }
 
     pub(crate) fn unit(&self) -> Unit {
@@ -130,13 +132,33 @@ impl Header {
         while self.column(&name).is_some() {
             name.insert(event.name.len(), b'_');
         }
-        let old = std::mem::replace(&mut self.events[column].name, name.clone().into());
-        for (_, term) in self.derived.iter_mut().flat_map(|derived| &mut derived.terms) {
-            if *term == old {
-                *term = name.clone().into();
-            }
-        }
+        self.rename_event(&event.name.clone(), &name);
     }
+}
+
+/// The one unit that a description names, as `Time in microseconds` does. A rate or a threshold,
+/// such as `bytes per second` or `calls over 10 ms`, is none.
+fn unit_in(description: &[u8]) -> Option<&[u8]> {
+    let words =
+        description.split(|byte| b" ,;:()[]".contains(byte)).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.collect();
+    let is_rate_or_threshold = |word: &&[u8]| {
+        word.eq_ignore_ascii_case(b"per")
+            || word.contains(&b'/')
+            || word.iter().all(u8::is_ascii_digit)
+    };
+    if words.iter().any(is_rate_or_threshold) {
+        return None;
+    }
+    // `us`, `B` and `second` have other meanings, unless they follow `in` or close a bracket.
+    let is_unit = |&at: &usize| {
+        let is_plain = words[at].len() > 4 && words[at].ends_with(b"s");
+        let is_in_bracket = at + 1 == words.len() && matches!(description, [.., b')' | b']']);
+        let follows_in = at > 0 && words[at - 1] == b"in";
+        Unit::parse(words[at]).is_some() && (is_plain || is_in_bracket || follows_in)
+    };
+    let mut units = (0..words.len()).filter(is_unit);
+    units.next().filter(|_| units.next().is_none()).map(|at| words[at])
 }
 
 fn split_unit(text: &[u8]) -> Option<(&[u8], &[u8])> {

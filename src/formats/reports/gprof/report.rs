@@ -141,7 +141,7 @@ impl Report {
             };
             header.positions =
                 if label.address.is_some() { Positions::BOTH } else { header.positions };
-            profile.add_cost(id, position, node.own.unwrap_or(0));
+            profile.add_cost(id, position, unit.cost(node.own.unwrap_or(0)));
             (id, position)
         };
         let places: FxHashMap<u64, _> =

@@ -3,9 +3,17 @@
 use crate::formats::input::fields::{MICROSECONDS, fixed_point, words};
 use crate::model::Event;
 
+/// Figures are read in millionths, since BSD's layout names its unit only after the call graph.
+const PLACES: usize = 6;
+
 #[derive(Default)]
 pub(super) struct Unit {
+    /// From `Each sample counts as`.
     name: Option<Vec<u8>>,
+    /// From the heading of the flat profile, which cuts it short.
+    column_name: Option<Vec<u8>>,
+    /// From the heading of the call graph, where GNU's says `seconds` whatever was counted.
+    graph_name: Option<Vec<u8>>,
     /// The power of ten that a line of `(K)` or `(M)` below a heading gives.
     magnitude: usize,
     /// What the heading of the call graph says that all rows add up to.
@@ -13,31 +21,47 @@ pub(super) struct Unit {
 }
 
 impl Unit {
-    pub(super) fn event(&self) -> Event {
-        event_of_unit(self.name.as_deref().unwrap_or(b"seconds"))
+    fn name(&self) -> &[u8] {
+        let names = [&self.name, &self.column_name, &self.graph_name];
+        names.into_iter().flatten().next().map_or(b"seconds", |name| name)
     }
 
-    /// How many decimal places of a figure make whole units of the event.
+    pub(super) fn event(&self) -> Event {
+        event_of_unit(self.name())
+    }
+
+    /// How many decimal places of a figure are read.
     pub(super) fn places(&self) -> usize {
-        let is_time = self.name.as_ref().is_none_or(|name| name == b"seconds");
-        self.magnitude + if is_time { 6 } else { 0 }
+        self.magnitude + PLACES
+    }
+
+    /// A figure that was read so, in whole units of the event.
+    pub(super) fn cost(&self, figure: u64) -> u64 {
+        const WHOLE: u64 = 10_u64.pow(PLACES as u32);
+        match self.name() {
+            b"seconds" | b"" => figure,
+            _ => figure.saturating_add(WHOLE / 2) / WHOLE,
+        }
     }
 
     /// Reads the unit from a line that is not a row, and returns whether rows follow it.
     pub(super) fn read_heading(&mut self, line: &[u8]) -> bool {
         let words: Vec<_> = words(line).collect();
         match words[..] {
-            [b"Each", b"sample", b"counts", b"as", _, unit] => {
-                self.name = Some(name(unit));
+            [b"Each", b"sample", b"counts", b"as", _, ref unit @ ..] => {
+                self.name = Some(bstr::join(" ", unit.iter().map(|word| name(word))));
                 return false;
             }
             [b"granularity:", .., b"of", total, unit] => {
-                self.name = Some(name(unit));
+                self.graph_name = Some(name(unit));
                 self.stated_total = fixed_point(total, self.places());
                 return false;
             }
-            [_, cumulative, own, b"calls", .., b"name"] if name(cumulative) == name(own) => {
-                self.name = Some(name(own));
+            [_, ref columns @ .., last]
+                if last.eq_ignore_ascii_case(b"name")
+                    && let Some(unit) = unit_of_columns(columns) =>
+            {
+                self.column_name = Some(unit);
             }
             [b"index", b"%", ..] => {}
             [b"(K)", ..] => self.magnitude = 3,
@@ -47,6 +71,15 @@ impl Unit {
         }
         true
     }
+}
+
+/// The words above the first two columns of figures name the unit twice, and may cut it short.
+fn unit_of_columns(words: &[&[u8]]) -> Option<Vec<u8>> {
+    let (first, rest) = words.split_first()?;
+    let first = name(first);
+    let again =
+        rest.iter().position(|word| !name(word).is_empty() && first.starts_with(&name(word)))?;
+    Some(bstr::join(" ", words[..=again].iter().map(|word| name(word))))
 }
 
 /// A unit's name without the full stop or stray characters around it.

@@ -20,9 +20,11 @@ pub(crate) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
 /// V8's name for the time in which a thread has nothing to do.
 pub(crate) const IDLE: &str = "(idle)";
 
-/// Whether it stands for what V8 does outside of any script. No caller could take its cost.
+/// Whether it stands for what V8 or Ruby does outside of any script. No caller could take its cost.
 pub(crate) fn is_engine_state(function: FunctionId, symbols: &Symbols) -> bool {
-    [IDLE, "(program)", "(garbage collector)"].iter().any(|&name| symbols.name_of(function) == name)
+    [IDLE, "(program)", "(garbage collector)", "(garbage collection)"]
+        .iter()
+        .any(|&name| symbols.name_of(function) == name)
 }
 
 /// Splits `process 12:"python app.py"`, py-spy's frame for a process, after its first quote.

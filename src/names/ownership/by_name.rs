@@ -14,6 +14,7 @@ pub(super) fn native_rule(
     lines: &LineOwners,
     object: ObjectId,
     header: &[u8],
+    has_rust: bool,
 ) -> Option<&'static str> {
     if name.ends_with(b"@plt") {
         return Some(native::STUB);
@@ -23,7 +24,9 @@ pub(super) fn native_rule(
     let declaration = Declaration::parse(name);
     let qualified = declaration.qualified;
     let listed = named(native::NAMES, qualified);
-    let by_name = is_rust_library(&declaration).then_some(native::RUST).or(listed);
+    // C++ has `std::` too, and some profilers leave out the parameters that would tell.
+    let may_be_rust = listed != Some(native::CXX) || has_rust && is_in_module_of_rust(qualified);
+    let by_name = (may_be_rust && is_rust_library(&declaration)).then_some(native::RUST).or(listed);
     let holds_lambda = || native::LAMBDA_HOSTS.iter().any(|host| name.contains_str(host));
     // Without lines, the name must tell whose lambda it is.
     let has_users_lambda = || lines.is_empty() && names_users_lambda(name);
@@ -37,7 +40,9 @@ pub(super) fn native_rule(
         let of_header = || lines.system.filter(|_| is_named_after_folder(qualified, header));
         return by_name.filter(|_| !is_users).or_else(of_header);
     }
-    let is_reserved = qualified.starts_with(b"_") || qualified.starts_with(b"operator ");
+    let is_reserved = qualified.starts_with(b"_")
+        || qualified.starts_with(b"operator ")
+        || name == b"(anonymous)";
     by_name
         .or(lines.system)
         .or(lines.generic.filter(|_| is_reserved))
@@ -73,6 +78,12 @@ fn is_rust_library(declaration: &Declaration) -> bool {
     }
     let short = declaration.render(Keep::NAME);
     is_primitives_method(&short) || paths(&short).next().is_some() && paths(&short).all(is_standard)
+}
+
+fn is_in_module_of_rust(path: &[u8]) -> bool {
+    path.split_str("::").nth(1).is_some_and(|module| {
+        is_among(native::RUST_MODULES, module) || is_among(native::RUST_STD_MODULES, module)
+    })
 }
 
 /// `<str>::to_uppercase`, `<[app::Item]>::sort` or `<*const u8>::add`.

@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::rules::{go, is_among, java, javascript, located, native, php, python, ruby};
+use super::rules::{go, is_among, java, javascript, located, native, perl, php, python, ruby};
 use super::{Owner, PackageId, packages};
 use crate::model::IndexSet;
 use crate::names::{base_name, is_kernel, is_shared_library};
@@ -60,8 +60,8 @@ impl Packages {
     }
 
     pub(super) fn of_file(&mut self, path: &[u8]) -> Origin {
-        const SOURCES: [&str; 10] =
-            [".c", ".cc", ".cpp", ".cxx", ".C", ".go", ".js", ".php", ".py", ".rb"];
+        const SOURCES: [&str; 12] =
+            [".c", ".cc", ".cpp", ".cxx", ".C", ".go", ".js", ".php", ".pl", ".pm", ".py", ".rb"];
         let path = &path.replace("\\", "/");
         let is_bare = base_name(path) == path;
         let by_base_name = || located(&[native::HEADER_NAMES], path).filter(|_| is_bare);
@@ -86,7 +86,9 @@ fn system_file(path: &[u8]) -> Option<&'static str> {
     let is_old_node = path.starts_with(javascript::BARE_FOLDER) && path.ends_with(b".js");
     located(native::FILES, path)
         .or_else(|| located(python::FILES, path))
-        .or_else(|| located(&[go::FILES, javascript::FILES, php::FILES, ruby::FILES], path))
+        .or_else(|| {
+            located(&[go::FILES, javascript::FILES, perl::FILES, php::FILES, ruby::FILES], path)
+        })
         .or(is_old_node.then_some(javascript::FILES.0))
         .or_else(|| in_windows_python().then_some(python::LIBRARY))
 }

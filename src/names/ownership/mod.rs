@@ -20,7 +20,7 @@ use census::ObjectSummary;
 use languages::{Languages, is_evaluated};
 use lines::LineOwners;
 use namespaces::Namespaces;
-use rules::{named, native, python};
+use rules::{named, native, perl, python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PackageId(usize);
@@ -78,7 +78,7 @@ impl Ownership {
         let mut files: Vec<_> =
             symbols.files().map(|it| packages.of_file(symbols.file(it))).collect();
         adopt_installed_program(symbols, &mut files);
-        let languages = Languages::new(symbols, &families, &files);
+        let languages = Languages::new(symbols, parts, &families, &files);
         languages.claim_files(symbols, &mut files);
         let lines = LineOwners::of_all(symbols, parts, &files, &families);
         let censuses = ObjectSummary::of_objects(symbols, &families, &lines);
@@ -158,6 +158,7 @@ impl Judge<'_> {
         let by_object = self.objects[function.object.index()];
         let owner = by_object.unwrap_or_else(|| self.owner(id, name, lines));
         let host = || match lines.user {
+            _ if owner == Owner::System(perl::NAMES.0) => None,
             Some(file) => Some(Host::ByLines(file)),
             None if lines.is_empty() && !self.censuses[function.object.index()].has_lines => {
                 native::THREAD_HOSTS
@@ -178,7 +179,9 @@ impl Judge<'_> {
         let function = self.symbols.function(id);
         let (census, origin) =
             (&self.censuses[function.object.index()], self.files[function.file.index()]);
-        if is_nameless(name) {
+        if let Origin::Of(library @ Owner::System(native::NO_DEBUG_INFORMATION)) = origin {
+            return library;
+        } else if is_nameless(name) {
             // Valgrind knows no object for the procedure linkage tables.
             let is_linkage = function.object == ObjectId::UNKNOWN && self.objects.len() > 1;
             let is_stub = lines.is_empty() && (is_linkage || census.has_stubs());
@@ -190,7 +193,7 @@ impl Judge<'_> {
         }
         let is_header = matches!(origin, Origin::Generic(_) | Origin::Of(Owner::System(_)));
         let header = if is_header { self.symbols.file(function.file) } else { BStr::new("") };
-        native_rule(name, lines, function.object, header)
+        native_rule(name, lines, function.object, header, self.languages.has_rust)
             .or_else(|| census.rule_without_lines(name).filter(|_| lines.is_empty()))
             .map_or_else(|| self.namespaces.owner(name, origin, lines), Owner::System)
     }

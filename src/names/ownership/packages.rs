@@ -23,6 +23,14 @@ const INSTALLED: &[PackageLocation] = &[
     (&["bundler", "gems"], hashed),
     (&["vendor_ruby"], ruby),
     (&["site_ruby"], ruby),
+    (&["site_perl"], perl),
+    (&["vendor_perl"], perl),
+    (&["share", "perl5"], perl_unless_core),
+    (&["lib", "perl5"], perl_unless_core),
+    (&["lib64", "perl5"], perl_unless_core),
+    (&["lib", "*", "perl5"], perl),
+    (&["local", "share", "perl"], perl),
+    (&["local", "lib", "*", "perl"], perl),
     (&[".conan", "data"], first),
     (&[".conan2", "p"], conan),
     (&["vcpkg_installed", "*", "*"], first),
@@ -106,6 +114,16 @@ fn ruby(rest: &[&[u8]]) -> Option<BString> {
     first(&rest[usize::from(rest[0].first().is_some_and(u8::is_ascii_digit))..])
 }
 
+/// A module starts with a capital, unlike the folders for a version or a platform.
+fn perl(rest: &[&[u8]]) -> Option<BString> {
+    let is_module = |part: &&[u8]| part.first().is_some_and(u8::is_ascii_uppercase);
+    first(&rest[rest.iter().position(is_module).unwrap_or(rest.len() - 1)..])
+}
+
+fn perl_unless_core(rest: &[&[u8]]) -> Option<BString> {
+    perl(rest).filter(|_| rest[0] != b"core_perl" && !rest[0].starts_with(b"5."))
+}
+
 /// CMake's `fmt-src` and `fmt-build`.
 fn fetched(rest: &[&[u8]]) -> Option<BString> {
     rest[0].strip_suffix(b"-src").or_else(|| rest[0].strip_suffix(b"-build")).map(BString::from)
@@ -178,6 +196,10 @@ mod tests {
             ("/h/.conan2/p/b/zlib41bd3946e7341/b/src/inflate.c", "zlib"),
             ("/a/vcpkg_installed/x64-linux/include/fmt/core.h", "fmt"),
             ("/a/build/_deps/spdlog-src/include/x.h", "spdlog"),
+            ("/usr/share/perl5/JSON/PP.pm", "JSON"),
+            ("/usr/lib/x86_64-linux-gnu/perl5/5.36/DBI.pm", "DBI"),
+            ("/a/local/lib/perl5/x86_64-linux/List/MoreUtils.pm", "List"),
+            ("/h/perls/perl-5.38.0/lib/site_perl/5.38.0/Moo.pm", "Moo"),
             ("third_party/stb_image.h", "stb_image"),
         ] {
             let found = installed(path.as_bytes()).or_else(|| copied(path.as_bytes()));

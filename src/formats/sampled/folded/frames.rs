@@ -1,4 +1,4 @@
-//! What the text of a frame means, in the dialects of py-spy, async-profiler and V8.
+//! What the text of a frame means, in the dialects of py-spy, rbspy, async-profiler and V8.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
@@ -28,7 +28,8 @@ impl Frames {
     fn parse(&mut self, text: &[u8], state: &mut ReadState) -> Frame {
         let (text, is_inlined) = without_java_tier(text);
         let (function, position) = self.scripts.add(b"", text, state).unwrap_or_else(|| {
-            let (name, path, line) = located(text).unwrap_or((text, b"", 0));
+            let (name, path, line) =
+                located(text).or_else(|| located_by_rbspy(text)).unwrap_or((text, b"", 0));
             let (name, symbols) = (state.plain_name(name), &mut state.builder.symbols);
             let mut function = Function { name, ..Function::default() };
             match is_shared_library(path) {
@@ -67,6 +68,16 @@ pub(super) fn located(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
     let place = &inside[opening + 1..];
     let (path, line) = file_and_line(place).unwrap_or((place, 0));
     is_path(path, line > 0).then_some((name, path, line))
+}
+
+/// The same for `name - path:line`. A C function has `(unknown)` for both.
+fn located_by_rbspy(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
+    let (name, place) = text.split_once_str(" - ")?;
+    match file_and_line(place).unwrap_or((place, 0)) {
+        (b"(unknown)" | b"unknown", _) => Some((name, b"unknown", 0)),
+        (path, line) => (line > 0 && is_path(path, false) || path.ends_with(b".rb"))
+            .then_some((name, path, line)),
+    }
 }
 
 /// Parentheses also hold parameters and remarks, as in `f (int)` and `[unknown] (deleted)`.

@@ -7,6 +7,7 @@ pub(super) mod go;
 pub(super) mod java;
 pub(super) mod javascript;
 pub(super) mod native;
+pub(super) mod perl;
 pub(super) mod php;
 pub(super) mod python;
 pub(super) mod ruby;

@@ -77,6 +77,17 @@ pub const FILES: &[Rule] = &[
     ]),
 ];
 
+pub const NO_DEBUG_INFORMATION: &str = "a library without debug information";
+
+/// The folders of glibc. Without an object, a path such as `./malloc/malloc.c` could be anyone's.
+#[rustfmt::skip]
+pub const GLIBC_FOLDERS: &[&str] = &[
+    "argp", "assert", "catgets", "csu", "ctype", "debug", "dirent", "dlfcn", "elf", "gmon", "iconv",
+    "inet", "intl", "io", "libio", "locale", "malloc", "math", "misc", "nptl", "nscd", "nss", "posix",
+    "resolv", "resource", "rt", "setjmp", "signal", "socket", "stdio-common", "stdlib", "string",
+    "sysdeps", "sysvipc", "termios", "time", "wcsmbs", "wctype",
+];
+
 /// Names that no code of the user's has, whatever lines were inlined into it.
 #[rustfmt::skip]
 pub const NAMES: &[Rule] = &[
@@ -132,6 +143,12 @@ pub const RUST_MODULES: &[&str] = &[
     "intrinsics", "io", "iter", "marker", "mem", "net", "num", "ops", "option", "panic", "panicking",
     "pin", "ptr", "raw_vec", "rc", "result", "slice", "str", "string", "sync", "task", "time", "tuple",
     "ub_checks", "unicode", "vec",
+];
+
+/// The modules that only Rust's `std` has, besides those above.
+#[rustfmt::skip]
+pub const RUST_STD_MODULES: &[&str] = &[
+    "backtrace", "backtrace_rs", "env", "fs", "os", "path", "process", "rt", "sys", "sys_common", "thread",
 ];
 
 /// The functions that a thread's body is inlined into, for profiles that have no lines to show it.

@@ -19,6 +19,8 @@ pub(super) struct Profile {
     pub functions: Vec<Function>,
     #[prost(string, repeated, tag = 6)]
     pub strings: Vec<String>,
+    #[prost(message, optional, tag = 11)]
+    pub period_type: Option<ValueType>,
     #[prost(uint64, repeated, tag = 13)]
     pub comments: Vec<u64>,
     #[prost(uint64, tag = 14)]

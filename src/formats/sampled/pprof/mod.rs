@@ -3,6 +3,7 @@
 mod budget;
 mod fields;
 mod frames;
+mod kind;
 mod labels;
 mod messages;
 mod read;

@@ -4,6 +4,7 @@ use super::CREATOR;
 use super::budget::ExpansionBudget;
 use super::fields::{Field, Fields, damaged, decode_into};
 use super::frames::Frames;
+use super::kind::Kind;
 use super::labels::KnownLabels;
 use super::messages::Sample;
 use super::tables::Tables;
@@ -124,6 +125,14 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
         if !comment.is_empty() && comment != CREATOR.as_bytes() {
             header.descriptions.push(printable(comment).as_bytes().into());
         }
+    }
+    let period = tables.period_type.as_ref().map_or([0, 0], |period| [period.name, period.unit]);
+    let period = [tables.string(period[0])?, tables.string(period[1])?];
+    let mut in_order = Vec::from_iter(columns);
+    in_order.sort_by_key(|column| column.index);
+    if period != [b"", b""] || !columns.is_sorted_by_key(|column| column.index) {
+        let order = in_order.iter().map(|column| &column.event.name[..]).collect();
+        header.descriptions.insert(0, Kind { order, period }.description());
     }
     if !tables.string(tables.drop_frames)?.is_empty() {
         state.warnings.note(

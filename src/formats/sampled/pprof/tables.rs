@@ -17,6 +17,7 @@ pub(super) struct Tables<'a> {
     strings: Vec<&'a [u8]>,
     pub sample_types: Vec<ValueType>,
     pub default_sample_type: u64,
+    pub period_type: Option<ValueType>,
     pub mappings: FxHashMap<u64, Mapping>,
     /// The file of the first mapping, which is the main executable.
     pub program: Option<u64>,
@@ -68,6 +69,7 @@ impl<'a> Tables<'a> {
                 self.locations.push(location);
             }
             Field::String(text) => self.strings.push(text),
+            Field::PeriodType(bytes) => self.period_type = Some(decode(bytes)?),
             Field::DropFrames(index) => self.drop_frames = index,
             Field::DefaultSampleType(index) => self.default_sample_type = index,
             Field::Comment(index) => _ = self.comments.insert(index),

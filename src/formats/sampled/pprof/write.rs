@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use prost::Message;
 
 use super::CREATOR;
+use super::kind::Kind;
 use super::messages::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
 use crate::model::{
     self, Caveat, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks, Symbols,
@@ -15,6 +16,8 @@ use crate::names::printable;
 
 /// An event as pprof can state it.
 struct SampleType<'a> {
+    /// Its place among the events.
+    column: usize,
     name: &'a [u8],
     unit: &'a [u8],
     /// What turns a cost into that unit.
@@ -22,24 +25,24 @@ struct SampleType<'a> {
 }
 
 impl<'a> SampleType<'a> {
-    fn of(event: &'a Event) -> Self {
+    fn of((column, event): (usize, &'a Event)) -> Self {
         let unit: &[u8] = match event.unit() {
             Unit::Count => event.unit_name().unwrap_or(b"count"),
             Unit::Time(1) => b"nanoseconds",
             Unit::Time(1_000) => b"microseconds",
             Unit::Time(1_000_000) => b"milliseconds",
             Unit::Time(1_000_000_000) => b"seconds",
-            Unit::Time(factor) => return Self::converted(event, b"nanoseconds", factor),
+            Unit::Time(factor) => return Self::converted(column, event, b"nanoseconds", factor),
             Unit::Memory(1) => b"bytes",
-            Unit::Memory(factor) => return Self::converted(event, b"bytes", factor),
+            Unit::Memory(factor) => return Self::converted(column, event, b"bytes", factor),
         };
-        Self { name: &event.name, unit, factor: 1 }
+        Self { column, name: &event.name, unit, factor: 1 }
     }
 
     /// The name is written without its old unit, which no longer applies.
-    fn converted(event: &'a Event, unit: &'a [u8], factor: u64) -> Self {
+    fn converted(column: usize, event: &'a Event, unit: &'a [u8], factor: u64) -> Self {
         let name = Some(event.quantity()).filter(|name| !name.is_empty()).unwrap_or(unit);
-        Self { name, unit, factor }
+        Self { column, name, unit, factor }
     }
 }
 
@@ -65,11 +68,17 @@ impl<'a> Encoder<'a> {
         stacks: &'a Stacks,
         has_shares: bool,
     ) -> Result<Self, TooLarge> {
-        let types: Vec<_> = part.header().events.iter().map(SampleType::of).collect();
+        let mut types: Vec<_> =
+            part.header().events.iter().enumerate().map(SampleType::of).collect();
         for (sample_type, total) in types.iter().zip(part.totals()) {
             if i64::try_from(total.saturating_mul(sample_type.factor)).is_err() {
                 return Err(TooLarge(printable(sample_type.name).into()));
             }
+        }
+        if let Some(Kind { order, .. }) = Kind::of(part.header()) {
+            types.sort_by_key(|it| {
+                order.iter().position(|&name| name == it.name).unwrap_or(usize::MAX)
+            });
         }
         Ok(Self { symbols, part, stacks, types, has_shares })
     }
@@ -114,9 +123,13 @@ impl<'a> Encoder<'a> {
         if self.has_shares {
             header.add(Caveat::EstimatedStacks);
         }
-        let comments = header.descriptions.iter();
+        let comments = header.descriptions.iter().filter(|text| !Kind::is_description(text));
+        let period =
+            Kind::of(&header).map_or([0, 0], |kind| kind.period.map(|word| strings.add(word)));
+        let first_event = self.types.iter().position(|sample_type| sample_type.column == 0);
         Profile {
-            default_sample_type: sample_types.first().map_or(0, |first| first.name),
+            default_sample_type: first_event.map_or(0, |first| sample_types[first].name),
+            period_type: Some(ValueType { name: period[0], unit: period[1] }),
             sample_types,
             strings: first_strings,
             comments: comments.map(|text| strings.add(text)).chain([creator]).collect(),
@@ -133,9 +146,7 @@ impl<'a> Encoder<'a> {
         locations: &mut IndexSet<Vec<FrameId>>,
     ) {
         sample.clear();
-        let costs = costs.iter().chain(std::iter::repeat(&0));
-        let values =
-            self.types.iter().zip(costs).map(|(sample_type, cost)| cost * sample_type.factor);
+        let values = self.types.iter().map(|it| costs.get(it.column).unwrap_or(&0) * it.factor);
         sample.values.extend(values.map(u64::cast_signed));
 
         let mut frames = Vec::new();

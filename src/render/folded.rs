@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{Paths, View};
 use crate::formats::{INCOMPLETE_STACK, is_folded_comment};
 use crate::model::Caveat;
@@ -10,10 +12,11 @@ use crate::names::labels;
 pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()> {
     let functions: Vec<_> = paths.iter().map(|(_, function, _)| function).collect();
     // The format has no way to escape its separator, which Rust's `[u8; 4]` holds.
-    let frames: Vec<_> = labels(&paths.symbols, &functions, view.has_full_names)
-        .iter()
-        .map(|it| it.replace(';', ":"))
-        .collect();
+    let labels = labels(&paths.symbols, &functions, view.has_full_names);
+    let taken =
+        FxHashSet::from_iter(labels.iter().map(String::as_str).filter(|it| it.contains('_')));
+    let frames = labels.iter().map(|label| without_final_number(label.replace(';', ":"), &taken));
+    let frames: Vec<_> = frames.collect();
     let own: Vec<u64> = paths.iter().map(|(_, _, own)| own).collect();
     let (mut roots, mut children) = paths.roots_and_children();
     children
@@ -40,4 +43,23 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
         writeln!(out, "{INCOMPLETE_STACK}")?;
     }
     Ok(())
+}
+
+/// `Worker_1` for `Worker 1`, whose number `flamegraph.pl` would take for a second count.
+fn without_final_number(mut frame: String, taken: &FxHashSet<&str>) -> String {
+    let is_number = |word: &str| {
+        word.starts_with(|it: char| it.is_ascii_digit())
+            && word.replacen('.', "", 1).bytes().all(|it| it.is_ascii_digit())
+    };
+    let last_word = frame.rsplit(char::is_whitespace).next().unwrap_or_default();
+    if last_word.len() < frame.len() && is_number(last_word) {
+        let number = frame.split_off(frame.len() - last_word.len());
+        frame.pop();
+        frame.push('_');
+        while taken.contains(&*format!("{frame}{number}")) {
+            frame.push('_');
+        }
+        frame += &number;
+    }
+    frame
 }

@@ -235,12 +235,12 @@ fn xdebug_past_its_memory_budget_gives_pairs_and_a_note() {
 }
 
 #[test]
-fn stackprofs_samples_without_a_line_are_kept_under_one_name() {
-    let ran = Shell::new().ok("callgrind-report --json samples/modern/feed.stackprof.gz");
-    assert_has(&ran.err, "82 of 155 samples");
+fn samples_of_stackprof_that_no_call_explains_are_kept_under_one_name() {
+    let text = "creator: stackprof\nevents: Instructions\nfn=main\n1 2\ncfn=sleep\ncalls=5 1\n0 5\ntotals: 10\n";
+    let ran = Shell::with("in", text).ok("callgrind-report --json in");
+    assert_has(&ran.err, "3 of 10 samples");
     let report = Report::from_json(&ran.out);
-    assert_eq!(report.totals, [155]);
-    assert_eq!(report.get("(unattributed)").own, [82]);
+    assert_eq!(["main", "sleep", "(unattributed)"].map(|name| report.get(name).own[0]), [2, 5, 3]);
     assert!(report.functions.iter().all(|it| it.calls.is_none()));
 }
 

@@ -251,3 +251,54 @@ fn an_optimised_program_with_a_header_only_library_has_only_its_own_functions() 
     };
     assert!(on_line("") > mine.totals[0] / 2 && on_line("--mine") == on_line(""));
 }
+
+fn explained(text: &str) -> String {
+    let ran = Shell::with("in", text).ok("callgrind-strip --mine --explain in -o out");
+    ran.out + &ran.err
+}
+
+#[test]
+fn only_the_authors_functions_stay_where_gperftools_names_no_object() {
+    let report = Report::of("callgrind-strip --mine samples/writers/hold.callgrind");
+    let mut names = report.names();
+    names.sort_unstable();
+    assert_eq!(names, ["(removed code)", "grepit", "main", "order", "pack", "sortall", "stow"]);
+}
+
+#[test]
+fn a_folder_named_like_one_of_glibcs_is_mine_without_a_sign_of_glibc() {
+    let text = "events: A\nfl=./string/rope.c\nfn=splice\n1 5\n";
+    assert_eq!(Shell::with("in", text).report("callgrind-strip --mine in").names(), ["splice"]);
+}
+
+#[test]
+fn perls_operators_and_modules_are_not_mine() {
+    let block = |file, name| format!("fl={file}\nfn={name}\n1 1\n");
+    let text = [
+        "events: Ticks\n".into(),
+        block("/srv/loom.pl", "main::spool"),
+        block("/srv/lib/Loom/Frame.pm", "Loom::Frame::new"),
+        block("/srv/loom.pl", "main::CORE:match"),
+        block("/srv/loom.pl", "utf8::is_utf8"),
+        block("/usr/lib/x86_64-linux-gnu/perl-base/List/Util.pm", "List::Util::sum"),
+        block("/usr/share/perl5/Moo.pm", "Moo::import"),
+    ];
+    let report = Shell::with("in", text.concat()).report("callgrind-strip --mine in");
+    assert_eq!(report.names(), ["(removed code)", "Loom::Frame::new", "main::spool"]);
+}
+
+#[test]
+fn std_is_rusts_only_for_its_own_modules_in_a_program_with_rust() {
+    assert_lacks(&explained("main;std::ios_base::init 1\nmain;std::thread::join 1\n"), "Rust");
+    let mixed = explained("std::rt::lang_start;app::main;std::ios_base::init 1\n");
+    assert_has(&mixed, "Rust's standard library: 1 function");
+    assert_has(&mixed, "the C++ standard library: 1 function");
+}
+
+#[test]
+fn a_self_cost_that_rests_on_guessed_callbacks_is_marked() {
+    let stacks = "main;a;qsort;x 60\nmain;b;qsort 40\nmain;c 5\n";
+    let report =
+        Shell::with("in", stacks).report("callgrind-merge --fold stacks in | callgrind-strip");
+    assert_eq!(["a", "b", "c"].map(|name| report.get(name).self_is_estimate), [true, true, false]);
+}

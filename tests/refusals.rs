@@ -16,6 +16,8 @@ fn assert_named(content: impl AsRef<[u8]>, name: &str, way_out: &str) {
 fn binary_files_are_named_with_a_way_out() {
     assert_named(b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv");
     assert_named([&b"gmon\xff\xff\x01\0"[..], &[0; 60]].concat(), "sprof", "perf record");
+    assert_named(b"\x04\x08{\x10:\x0cversionf\x081.2", "stackprof's dump", "stackprof --json");
+    assert_named([0, 3, 0, 1000].map(u64::to_le_bytes).concat(), "gperftools", "pprof -proto");
     let windows = [&b"MZ"[..], &[0; 58], b"\x40\0\0\0PE\0\0"].concat();
     assert_named(windows, "Windows executable", "gprof -b");
     assert_named(b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "Mach-O", "no command");

@@ -66,18 +66,26 @@ impl Content {
         let (mut parts, mut content) = (Vec::new(), Self::default());
         let mut names: [BTreeMap<&str, &str>; 3] = Default::default();
         let (mut function, mut callee) = (Function::default(), Function::default());
+        let (mut file, mut callee_file) = (String::new(), None);
         let (mut positions, mut marks, mut count) = (1, "", None);
         for line in text.lines() {
             let mut name = |kind: usize, value| expanded(&mut names[kind], value);
             match line.split_once(['=', ':']) {
                 Some(("ob", value)) => function[0] = name(0, value),
-                Some(("fl", value)) => function[1] = name(1, value),
+                Some(("fl", value)) => {
+                    function[1] = name(1, value);
+                    file.clone_from(&function[1]);
+                }
+                Some(("fi" | "fe", value)) => file = name(1, value),
                 Some(("fn", value)) => function[2] = name(2, value),
                 Some(("cob", value)) => callee[0] = name(0, value),
-                Some(("cfi", value)) => callee[1] = name(1, value),
-                Some(("cfn", value)) => callee[2] = name(2, value),
+                Some(("cfi", value)) => callee_file = Some(name(1, value)),
+                Some(("cfn", value)) => {
+                    callee[1] = callee_file.take().unwrap_or_else(|| file.clone());
+                    callee[2] = name(2, value);
+                }
                 Some(("# ob", value)) => _ = name(0, value),
-                Some(("fi" | "fe" | "# fl", value)) => _ = name(1, value),
+                Some(("# fl", value)) => _ = name(1, value),
                 Some(("# fn", value)) => _ = name(2, value),
                 Some(("calls", value)) => count = value.split(' ').next(),
                 Some(("# mark", value)) => marks = value,
@@ -223,7 +231,9 @@ fn json_keeps_every_field_and_value_but_the_totals_in_cycles() {
 #[test]
 fn stacks_and_totals_survive_a_merge() {
     let comments = |text: &str| {
-        Vec::from_iter(text.lines().filter(|line| line.starts_with('#')).map(String::from))
+        let is_of_header = |line: &str| line.starts_with("# cmd:") || line.starts_with("# event:");
+        let lines = text.lines().filter(|line| line.starts_with('#') && !is_of_header(line));
+        Vec::from_iter(lines.map(String::from))
     };
     for (path, text) in stored().into_iter().filter(|(path, _)| path.contains(WITH_TOTALS)) {
         let merged = sh(&format!("callgrind-merge --strict --keep-parts {path}"));

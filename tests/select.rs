@@ -296,8 +296,9 @@ fn no_limit_passes_between_different_selections() {
 
 #[test]
 fn a_total_that_the_self_costs_cannot_reach_is_marked() {
-    let script = "callgrind-report --json --focus 'Object#main' samples/modern/feed.stackprof.gz";
-    assert_eq!(Shell::new().json(script)["total_is_estimate"], true);
+    let text = "events: A\nfn=main\n1 60\ncfn=work\ncalls=1 1\n1 90\nfn=work\n1 40\n";
+    let report = Shell::with("in", text).json("callgrind-report --json --focus work in");
+    assert_eq!(report["total_is_estimate"], true);
 }
 
 #[test]

@@ -34,6 +34,16 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
                  perf record -g ./app && perf2callgrind perf.data",
     },
     ForeignFormat {
+        signature: ForeignSignature::Bytes(is_stackprof_dump),
+        advice: "this is stackprof's dump in Ruby's own format; convert it with: \
+                 stackprof --json app.dump > app.json",
+    },
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(is_gperftools_recording),
+        advice: "this is a CPU profile of gperftools; convert it with: \
+                 go tool pprof -proto -output app.pb.gz ./app app.prof",
+    },
+    ForeignFormat {
         signature: ForeignSignature::Bytes(is_windows_executable),
         advice: "this is a Windows executable, and only ELF ones are read; convert gprof's report: \
                  gprof -b app.exe gmon.out | gprof2callgrind",
@@ -107,6 +117,17 @@ fn advice(fits: impl Fn(&ForeignSignature) -> bool) -> Option<&'static str> {
 
 pub(super) fn is_executable(head: &[u8]) -> bool {
     is_windows_executable(head) || is_mach_o(head)
+}
+
+/// A hash in Marshal's format, whose first key is `:version`.
+fn is_stackprof_dump(head: &[u8]) -> bool {
+    matches!(head, [4, 8, b'{', _, rest @ ..] if rest.starts_with(b":\x0cversion"))
+}
+
+/// The words 0, 3 and 0, of 32 or 64 bits.
+fn is_gperftools_recording(head: &[u8]) -> bool {
+    head.starts_with(&[0, 3, 0].map(u32::to_le_bytes).concat())
+        || head.starts_with(&[0, 3, 0].map(u64::to_le_bytes).concat())
 }
 
 /// A DOS header, whose last field leads to the signature.

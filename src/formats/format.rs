@@ -8,7 +8,7 @@ use super::callgrind;
 use super::input::definition::{Definition, Signature, Syntax};
 use super::input::lines::with_plain_spaces;
 use super::reports::{fnccheck, gprof, oprofile, pose, pstats};
-use super::sampled::{folded, perf, pprof, speedscope, v8};
+use super::sampled::{folded, perf, pprof, speedscope, stackprof, v8};
 
 /// A format that can be read.
 #[derive(Clone, Copy)]
@@ -39,6 +39,8 @@ impl Format {
     pub const SPEEDSCOPE: Self = Self(&speedscope::FORMAT);
     /// The protocol buffer of pprof, which Go writes.
     pub const PPROF: Self = Self(&pprof::FORMAT);
+    /// The JSON of Ruby's stackprof.
+    pub const STACKPROF: Self = Self(&stackprof::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -54,6 +56,7 @@ impl Format {
         Self::HEAPPROFILE,
         Self::SPEEDSCOPE,
         Self::PPROF,
+        Self::STACKPROF,
     ];
 
     /// Its name, as `--from` takes it.

@@ -1,6 +1,6 @@
 //! The totals of functions and calls, worked out once for all views from the best that is known.
 
-use super::amount::{Amount, Totals};
+use super::amount::{Amount, Bound, Totals};
 use super::stacked::Stacked;
 use super::sums::{Flow, Sums};
 use super::{CallGraph, levels, pairs, stated};
@@ -34,10 +34,15 @@ impl Costs {
             None => pairs::totals(graph, &sums, &uncalled, total),
         };
         let has_estimated_stacks = graph.part.header().has(Caveat::EstimatedStacks);
-        let has_estimated_total = graph.part.header().has(Caveat::SelectionEstimated);
+        let has_estimated_total = graph.part.header().has_estimated_total(metric);
+        let has_estimated_calls = graph.part.header().has_estimated_calls(metric);
+        let lacks_calls = graph.part.header().has(Caveat::CallsMissing);
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
-            amount.doubt_if(has_estimated_stacks && amount.value > 0);
+            if lacks_calls && amount.value < total {
+                *amount = amount.plus(Amount::bounded(0, Bound::Lower));
+            }
+            amount.doubt_if((has_estimated_stacks || has_estimated_calls) && amount.value > 0);
             // It may have been cut down to a total that is too low.
             amount.doubt_if(has_estimated_total && amount.value == total);
         }

@@ -24,6 +24,11 @@ impl Event {
         Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
     }
 
+    /// `cpu_clock` for `cpu-clock`: a name as KCachegrind can read it everywhere.
+    pub(crate) fn plain_name(name: &[u8]) -> BString {
+        name.iter().map(|&byte| if byte.is_ascii_punctuation() { b'_' } else { byte }).collect()
+    }
+
     /// `cycles` for `cpu_core/cycles/`, which a hybrid processor counts on one kind of core.
     pub(crate) fn without_core(name: &[u8]) -> Option<BString> {
         let (core, rest) = name.split_once_str("/")?;

@@ -32,6 +32,11 @@ impl Metric {
         &self.event
     }
 
+    /// The columns that it is worked out from.
+    pub(super) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.factors.iter().map(|&(column, _)| column)
+    }
+
     /// Whether it is the event of this name in `header`, in whatever unit.
     pub(crate) fn is_of(&self, header: &Header, name: &[u8]) -> bool {
         let is_its_column = |&(column, _): &(usize, i64)| header.events[column].name == name;
@@ -166,8 +171,11 @@ impl Header {
                 (0..self.events.len()).filter(|&it| is_at_a_rate(&self.events[it].name, name));
             columns.next().filter(|_| columns.next().is_none())
         };
-        find(&derived, name)
-            .or_else(|| Some(Metric::of_column(self, by_quantity().or_else(without_rate)?)))
+        // As a callgrind file spells it.
+        let by_plain_name =
+            || self.events.iter().position(|it| Event::plain_name(&it.name) == name);
+        let column = || by_quantity().or_else(without_rate).or_else(by_plain_name);
+        find(&derived, name).or_else(|| Some(Metric::of_column(self, column()?)))
     }
 }
 

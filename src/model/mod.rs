@@ -4,6 +4,7 @@ mod body;
 mod builder;
 mod canonical;
 mod costs;
+mod doubts;
 mod draft;
 mod dumps;
 mod events;

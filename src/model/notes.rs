@@ -34,10 +34,14 @@ pub enum Caveat {
     SelectionShared,
     /// How much cost a selection holds is an estimate.
     SelectionEstimated,
+    /// The writer has lost some calls, so totals are lower bounds.
+    CallsMissing,
+    /// The self cost of each line is exact, but which samples it belongs to is a guess.
+    SharedLines,
 }
 
 impl Caveat {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 14] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -50,6 +54,8 @@ impl Caveat {
         Self::Incomplete,
         Self::SelectionShared,
         Self::SelectionEstimated,
+        Self::CallsMissing,
+        Self::SharedLines,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -69,6 +75,8 @@ impl Caveat {
             Self::Incomplete => "Incomplete: an input was cut short, or has lost some of its cost",
             Self::SelectionShared => "Self costs: include estimated shares of the selection",
             Self::SelectionEstimated => "Total: that of the selection is an estimate",
+            Self::CallsMissing => "Calls: some are missing, so totals are lower bounds",
+            Self::SharedLines => "Lines: shared out among the samples of their function",
         }
     }
 }
@@ -84,10 +92,21 @@ pub(crate) enum Topic {
     Dumps,
     /// The patterns of a selection.
     Selected,
+    /// An event in which the input contradicts itself.
+    EstimatedEvent,
+    /// An event in which the costs of calls were not measured.
+    EstimatedCalls,
 }
 
 impl Topic {
-    const ALL: [Self; 4] = [Self::RemovedNameless, Self::Run, Self::Dumps, Self::Selected];
+    const ALL: [Self; 6] = [
+        Self::RemovedNameless,
+        Self::Run,
+        Self::Dumps,
+        Self::Selected,
+        Self::EstimatedEvent,
+        Self::EstimatedCalls,
+    ];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
     fn prefix(self) -> &'static str {
@@ -96,6 +115,8 @@ impl Topic {
             Self::Run => "Run: ",
             Self::Dumps => "Dumps: ",
             Self::Selected => "Selected: ",
+            Self::EstimatedEvent => "All costs are estimates in: ",
+            Self::EstimatedCalls => "Call costs are estimates in: ",
         }
     }
 }

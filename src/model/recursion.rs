@@ -24,7 +24,7 @@ pub(crate) struct Correction {
     pub is_doubtful: bool,
     /// A strip or a selection has guessed at its pairs, so that they give only an estimate.
     pub has_guessed_pairs: bool,
-    /// Its self cost is a share that a selection has worked out.
+    /// Its self cost is a share that a selection or a strip has worked out.
     pub has_shared_self: bool,
 }
 

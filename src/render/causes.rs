@@ -114,7 +114,7 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes, quote: Quote) -> Vec<String>
     });
     let inlined = named.iter().find(|cause| cause.site.1.is_inlined);
     let inlined = inlined.map(|cause| quoted_way_to_the_line(cause.site.0, quote));
-    let shares = "These causes rest on costs and counts that the selection has estimated.";
+    let shares = "These causes rest on costs and counts that are estimates.";
     let shares = (diff.has_shares() && !named.is_empty()).then(|| shares.into());
     let is_idle = |(view, node): (&View, usize)| view.name(node) == IDLE.as_bytes();
     let idle = named.iter().any(|cause| is_idle(cause.function)).then(|| {

@@ -63,7 +63,7 @@ impl Picture {
 fn estimates(diff: &Diff, change: &Change) -> [bool; 2] {
     let sides = || [(diff.old, change.old), (diff.new, change.new)].into_iter();
     [
-        sides().any(|(view, figures)| figures.is_some_and(|it| view.has_shared_self(it.node))),
+        sides().any(|(view, figures)| figures.is_some_and(|it| view.has_estimated_self(it.node))),
         sides().any(|(_, figures)| figures.is_some_and(|it| it.inclusive.is_estimate)),
     ]
 }

@@ -105,7 +105,9 @@ pub(super) fn totals(diff: &Diff) -> String {
     let percent = Some(diff.growth_in_percent()).filter(|it| it.is_finite());
     let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
     let normalized = if diff.is_normalized { ", compared as shares" } else { "" };
-    format!("{old} → {new} ({}{percent}){normalized}", unit.show_change(diff.growth_of_total()))
+    let change =
+        marked(unit.show_change(diff.growth_of_total()), !(old.sign | new.sign).is_empty());
+    format!("{old} → {new} ({change}{percent}){normalized}")
 }
 
 impl Findings<'_> {
@@ -156,7 +158,7 @@ impl Findings<'_> {
                 let row = |(it, label): (&&Change, String)| {
                     let costs = [(diff.old, it.old), (diff.new, it.new)].map(|(view, figures)| {
                         let is_shared =
-                            !diff.compares_inclusive && view.has_shared_self(figures?.node);
+                            !diff.compares_inclusive && view.has_estimated_self(figures?.node);
                         let mut cost = figures.map(|_| diff.cost(figures))?;
                         cost.doubt_if(is_shared);
                         Some(cost)

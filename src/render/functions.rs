@@ -114,7 +114,7 @@ pub fn groups(page: &mut Page, view: &View, groups: &Shown<Group>, by: &GroupKey
     let mut table = Table::new(cost_columns(view, "self").into_iter().chain(others));
     for group in &groups.shown {
         let others = [separated(group.members.len() as u64).into(), printable(&group.name).into()];
-        let is_shared = group.members.iter().any(|&node| view.has_shared_self(node));
+        let is_shared = group.members.iter().any(|&node| view.has_estimated_self(node));
         let cells = own_cells(view, &group.own, is_shared).into_iter().chain(others);
         table.add(cells, heat(group.own[0], view.costs().total()));
     }

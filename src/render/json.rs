@@ -189,7 +189,7 @@ pub(super) fn function_row<'a>(view: &View<'a>, node: usize) -> FunctionRow<'a> 
         identity: identity(view, node),
         calls: calls(view, node),
         own: costs().map(|costs| costs.own(node)).collect(),
-        self_is_estimate: view.has_shared_self(node),
+        self_is_estimate: view.has_estimated_self(node),
         inclusive: costs().map(|costs| costs.inclusive(node).value).collect(),
         inclusive_is_estimate: costs().map(|costs| costs.inclusive(node).is_estimate).collect(),
         inclusive_bound: costs().map(|costs| bound(costs.inclusive(node))).collect(),
@@ -216,7 +216,7 @@ pub fn groups_json(view: &View, groups: &[Group], out: &mut dyn Write) -> io::Re
         name: name.to_str_lossy(),
         functions: members.len(),
         own,
-        self_is_estimate: members.iter().any(|&node| view.has_shared_self(node)),
+        self_is_estimate: members.iter().any(|&node| view.has_estimated_self(node)),
     });
     report(view, Rows::Groups(rows.collect()), out)
 }
@@ -227,7 +227,7 @@ pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io:
         line: *line,
         function: view.name(*node).to_str_lossy(),
         own,
-        self_is_estimate: view.has_shared_self(*node),
+        self_is_estimate: view.has_estimated_lines(*node),
     });
     report(view, Rows::Lines(rows.collect()), out)
 }
@@ -247,8 +247,9 @@ pub(super) fn report(view: &View, rows: impl Serialize, out: &mut dyn Write) -> 
         events: view.measures.iter().map(|measure| measure.metric.name().to_str_lossy()).collect(),
         totals: view.measures.iter().map(|measure| measure.costs.total()).collect(),
         whole: view.measures.iter().map(|measure| view.part.whole(&measure.metric)).collect(),
-        total_is_estimate: header.has(Caveat::SelectionEstimated),
-        self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat)),
+        total_is_estimate: view.has_estimated_total(),
+        self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat))
+            || view.has_estimated_selves(),
         incomplete: header.has(Caveat::Incomplete),
         run: header.notes(Topic::Run).next().map(|text| text.to_str_lossy()),
         labels: view
@@ -268,7 +269,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     let side = |view: &View, Figures { node, own, inclusive, .. }| Side {
         calls: calls(view, node),
         own,
-        self_is_estimate: view.has_shared_self(node),
+        self_is_estimate: view.has_estimated_self(node),
         inclusive: inclusive.value,
         inclusive_is_estimate: inclusive.is_estimate,
         inclusive_bound: bound(inclusive),
@@ -292,7 +293,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
         change: diff.growth_of_total(),
         old_whole: diff.old.part.whole(diff.old.metric()),
         new_whole: diff.new.part.whole(diff.new.metric()),
-        total_is_estimate: either_has(Caveat::SelectionEstimated),
+        total_is_estimate: diff.old.has_estimated_total() || diff.new.has_estimated_total(),
         normalized: diff.is_normalized,
         incomplete: either_has(Caveat::Incomplete),
         rows: match &findings.rows {

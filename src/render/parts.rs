@@ -14,7 +14,7 @@ use super::table::{BOLD, Column, Look, Page, Table};
 use super::text::elided;
 use super::title::program;
 use crate::analysis::{PartSummary, View};
-use crate::model::{Caveat, Header, IndexMap, IndexSet, Part, Topic};
+use crate::model::{Header, IndexMap, IndexSet, Part, Topic};
 use crate::names::{base_name, printable};
 
 /// The total of each event, over several parts.
@@ -154,7 +154,7 @@ pub fn parts_json(summaries: &[PartSummary], out: &mut dyn Write) -> io::Result<
             file: file(header).map(<[u8]>::to_str_lossy),
             events: header.events.iter().map(|event| event.name.to_str_lossy()).collect(),
             totals: part.totals(),
-            total_is_estimate: header.has(Caveat::SelectionEstimated),
+            total_is_estimate: header.has_any_estimated_total(),
             function: view
                 .as_ref()
                 .zip(nodes.first())

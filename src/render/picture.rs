@@ -108,7 +108,7 @@ impl Picture {
                 shape.members.len(),
                 glyphs,
             );
-            let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
+            let is_estimate = shape.members.iter().any(|&node| view.has_estimated_self(node));
             label.push(glyphs.apply(&format!(
                 "total {}  self {}",
                 share_of(shape.total, total),

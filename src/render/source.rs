@@ -163,7 +163,7 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
             super::text::elided(&label, WIDEST_LABEL).into()
         };
         let others = [place, label, text];
-        let cells = own_cells(view, &line.own, view.has_shared_self(line.node))
+        let cells = own_cells(view, &line.own, view.has_estimated_lines(line.node))
             .into_iter()
             .chain(others.map(Into::into));
         table.add(cells, heat(line.own[0], view.costs().total()));

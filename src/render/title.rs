@@ -37,6 +37,10 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
             Unit::Time(_) | Unit::Memory(_) if event.is_empty() => total,
             Unit::Time(_) | Unit::Memory(_) => format!("{total} ({event})"),
             Unit::Count if event == "Ir" => format!("{total} instructions (Ir)"),
+            // stackprof calls its samples `Instructions`.
+            Unit::Count if metric.event().long_name.as_ref().is_some_and(|it| it == "Samples") => {
+                format!("{total} Samples")
+            }
             Unit::Count => format!("{total} {event}"),
         }
     };
@@ -136,6 +140,8 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
     let lower = "≥ marks a lower bound: the profile lacks some calls, or their cost";
     let own = "self costs include estimated shares of removed code";
     let selected = "self costs include estimated shares: the profile has no stacks to select";
+    let shared_lines =
+        "the lines of a selection are estimates: the profile has no line for each sample";
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let negative = "negative costs count as 0, so an event that had any is too high";
@@ -145,9 +151,18 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         signs.contains(Signs::AT_LEAST).then_some(lower),
         header.has(Caveat::SelfCostsEstimated).then_some(own),
         header.has(Caveat::SelectionShared).then_some(selected),
+        (header.has(Caveat::SharedLines) && header.is_selected()).then_some(shared_lines),
         header.has(Caveat::SharedBins).then_some(bins),
         header.has(Caveat::EstimatedStacks).then_some(stacks),
         header.has(Caveat::NegativeCosts).then_some(negative),
     ];
-    lines.into_iter().flatten().map(String::from).collect()
+    let events = |topic| first_few(header.notes(topic).map(AsRef::as_ref), 3);
+    let contradicted = events(Topic::EstimatedEvent).map(|events| {
+        format!(
+            "the self costs in {events} add up to more than the run took, so no figure is exact"
+        )
+    });
+    let unmeasured = events(Topic::EstimatedCalls)
+        .map(|events| format!("the input lacks the true cost of calls in {events}"));
+    lines.into_iter().flatten().map(String::from).chain(contradicted).chain(unmeasured).collect()
 }

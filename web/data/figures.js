@@ -23,6 +23,7 @@ export const GETS_LESS = 256;
  * @property {boolean} isTotalEstimate
  * @property {boolean} countsCalls
  * @property {boolean} hasShares Whether the cost of any path is a guess.
+ * @property {boolean} [hasSharedLines] Whether it is a guess which samples are on which line.
  * @property {Uint8Array} has By function, as are the next four: whether it ran.
  * @property {Float64Array} own
  * @property {Float64Array} inclusive

@@ -106,7 +106,7 @@ export class Stacks {
     this.throughRemoved = block.integers("throughRemoved");
     /**
      * @type {{countsCalls: boolean, hasShares: boolean, isTotalEstimate: boolean, areEstimates: boolean,
-     *   sharedSelves: number[]}}
+     *   sharedSelves: number[], hasSharedLines: boolean}}
      */
     this.doubts = block.values;
   }

@@ -65,6 +65,7 @@ export class StackedFigures {
     this.isTotalEstimate = doubts.isTotalEstimate;
     this.countsCalls = doubts.countsCalls;
     this.hasShares = doubts.hasShares;
+    this.hasSharedLines = doubts.hasSharedLines;
     this.has = has;
     this.own = own;
     this.inclusive = inclusive;

@@ -48,7 +48,9 @@ export function showSource(view) {
     const hasLines = sheets.some(({ lines }) => [...lines.keys()].some((line) => line !== NO_LINE));
     return hasLines ? sheets.flatMap((sheet) => rowsOf(view, sheet, markedSite(view))) : [];
   });
-  const ownFlag = subject === undefined ? 0 : now.flags[subject] & OWN_IS_ESTIMATE;
+  const ownFlag =
+    (view.isNarrowed && now.hasSharedLines) ||
+    (subject !== undefined && now.flags[subject] & OWN_IS_ESTIMATE);
   const { cost, share, change } = costColumns(view, "cost", (/** @type {Row} */ row) =>
     valueOf(row, ownFlag),
   );

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::Measure;
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{Call, FileId, IndexMap, Marks, Position, StackId};
+use crate::model::{Call, Caveat, FileId, IndexMap, Marks, Position, StackId};
 use crate::names::{Owner, Pattern};
 
 /// What was measured at one line or instruction.
@@ -29,7 +30,7 @@ pub struct LineCall {
 
 impl LineCosts {
     pub(in crate::analysis) fn add_own(&mut self, view: &View, node: usize, costs: &[u64]) {
-        self.is_own_estimate |= view.has_shared_self(node) && !costs.is_empty();
+        self.is_own_estimate |= view.has_estimated_lines(node) && !costs.is_empty();
         for (measure, cost) in view.values(costs).enumerate() {
             self.own.resize(self.own.len().max(measure + 1), 0);
             self.own[measure] = self.own[measure].saturating_add(cost);
@@ -67,13 +68,17 @@ impl LineCall {
             && !call.reenters
             && caller != callee;
         let is_doubtful = is_in_cycle && view.costs().inclusive(callee).is_estimate;
-        let amount = |value| {
-            let is_share = call.marks.contains(Marks::ESTIMATED_COST) && value > 0;
-            Amount::new(value, is_share || is_doubtful)
+        let header = view.part.header();
+        let amount = |measure: &Measure| {
+            let value = measure.metric.of(costs);
+            let is_share = call.marks.contains(Marks::ESTIMATED_COST)
+                || header.has_estimated_calls(&measure.metric)
+                || header.has(Caveat::CallsMissing);
+            Amount::new(value, is_share && value > 0 || is_doubtful)
         };
         Self {
             count: Amount::new(call.count, call.marks.contains(Marks::ESTIMATED_COUNT)),
-            costs: view.values(costs).map(amount).filter(|_| !is_in_cycle || enters).collect(),
+            costs: view.measures.iter().map(amount).filter(|_| !is_in_cycle || enters).collect(),
         }
     }
 }

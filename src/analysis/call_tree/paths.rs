@@ -55,9 +55,10 @@ impl<'a> Paths<'a> {
             fold,
             folded: FxHashMap::default(),
             ends: Tree::default(),
-            has_shares: [Caveat::EstimatedStacks, Caveat::SelectionShared]
-                .into_iter()
-                .any(|caveat| view.part.header().has(caveat)),
+            has_shares: view.part.header().has_estimated_calls(view.metric())
+                || [Caveat::EstimatedStacks, Caveat::SelectionShared, Caveat::CallsMissing]
+                    .into_iter()
+                    .any(|caveat| view.part.header().has(caveat)),
         }
     }
 

@@ -124,7 +124,9 @@ impl<'a> Diff<'a> {
 
     /// Whether a selection has shared out costs and calls on either side.
     pub fn has_shares(&self) -> bool {
-        [self.old, self.new].iter().any(|view| view.part.header().has(Caveat::SelectionShared))
+        [self.old, self.new].iter().any(|view| {
+            view.part.header().has(Caveat::SelectionShared) || view.has_estimated_selves()
+        })
     }
 
     pub fn growth_of_total(&self) -> i128 {

@@ -202,23 +202,47 @@ impl<'a> View<'a> {
 
     /// The sum of all self costs of a measure.
     pub fn total(&self, measure: &Measure) -> Amount {
-        let is_estimate = self.part.header().has(Caveat::SelectionEstimated);
+        let is_estimate = self.part.header().has_estimated_total(&measure.metric);
         Amount::new(measure.costs.total(), is_estimate)
     }
 
-    /// Whether the self cost of a node is a share in a selection. Those of stripping alone are mostly
-    /// tiny, and have a note.
-    pub fn has_shared_self(&self, node: usize) -> bool {
+    /// Whether the self cost of a node is an estimate in any measure.
+    pub fn has_estimated_self(&self, node: usize) -> bool {
+        let header = self.part.header();
+        // Outside a selection, shares that all went to one function add up to its exact cost.
+        let has_guessed_callbacks = || {
+            let mut calls =
+                self.graph.topology().outgoing(node).map(|edge| self.graph.edges()[edge]);
+            calls.any(|call| call.marks.contains(Marks::ESTIMATED_COST))
+        };
+        let is_share = self.part.has_shared_self(self.graph.function(node))
+            && (self.is_selected()
+                || header.has(Caveat::SelfCostsEstimated) && has_guessed_callbacks());
         // A pprof file has lost the marks of single functions.
         let caveats = [Caveat::SelectionShared, Caveat::EstimatedStacks];
-        self.is_selected() && self.part.has_shared_self(self.graph.function(node))
-            || self.graph.stacked().is_some()
-                && caveats.iter().all(|&it| self.part.header().has(it))
+        is_share
+            || self.has_estimated_selves()
+            || self.graph.stacked().is_some() && caveats.iter().all(|&it| header.has(it))
     }
 
     /// The self cost of a node in the first measure.
     pub fn own(&self, node: usize) -> Amount {
-        Amount::new(self.costs().own(node), self.has_shared_self(node))
+        Amount::new(self.costs().own(node), self.has_estimated_self(node))
+    }
+
+    /// Whether the self costs of its lines are estimates.
+    pub fn has_estimated_lines(&self, node: usize) -> bool {
+        self.has_estimated_self(node)
+            || self.is_selected() && self.part.header().has(Caveat::SharedLines)
+    }
+
+    /// Whether all self costs are estimates in any measure.
+    pub fn has_estimated_selves(&self) -> bool {
+        self.measures.iter().any(|it| self.part.header().has_estimated_selves(&it.metric))
+    }
+
+    pub fn has_estimated_total(&self) -> bool {
+        self.measures.iter().any(|measure| self.total(measure).is_estimate)
     }
 
     /// How often a node was called.

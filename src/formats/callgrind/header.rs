@@ -2,35 +2,12 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::{CREATOR, UNSELECTED};
+use super::writers::{Dialect, Layout, Quirks};
+use super::{LATER_COMMAND, TRUE_NAME, UNSELECTED};
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, words};
 use crate::formats::input::problem::quoted;
 use crate::model::{Caveat, DerivedEvent, Event, Header, Positions};
-
-/// Who wrote a part, as far as that changes how it is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Dialect {
-    Callgrind,
-    Cachegrind,
-    /// This crate.
-    Canonical,
-    Xdebug,
-    GoPprof,
-    /// Its `totals:` counts every sample, but its costs only those that have a line.
-    Stackprof,
-    /// It leaves out the end of its last line.
-    Yappi,
-    #[default]
-    Other,
-}
-
-impl Dialect {
-    /// Whether every part ends with its `totals:`, and every callee is named in full.
-    pub(super) fn is_exact(self) -> bool {
-        matches!(self, Self::Callgrind | Self::Canonical)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -44,6 +21,7 @@ pub(super) enum Key {
     Positions,
     Event,
     Events,
+    TrueName,
 }
 
 impl Key {
@@ -61,6 +39,12 @@ impl Key {
             b"events" => Self::Events,
             _ => return None,
         })
+    }
+
+    /// Those that this crate writes as comments.
+    pub(super) fn parse_ours(key: &[u8]) -> Option<Self> {
+        let keys = [(LATER_COMMAND, Self::Command), (TRUE_NAME, Self::TrueName)];
+        keys.into_iter().find(|(text, _)| text.as_bytes() == key).map(|(_, key)| key)
     }
 }
 
@@ -93,12 +77,15 @@ impl Default for Columns {
 pub(super) struct HeaderLines {
     header: Header,
     long_names: Vec<Event>,
+    true_names: Vec<BString>,
     /// The keys that a header has once, and this one has had.
     seen: Vec<Key>,
     /// Whether the latest line was of the command.
     is_in_command: bool,
     pub columns: Columns,
     pub dialect: Dialect,
+    /// By a `creator:` line, or by the layout of an earlier part.
+    knows_dialect: bool,
 }
 
 impl HeaderLines {
@@ -106,7 +93,8 @@ impl HeaderLines {
     pub(super) fn of_first_part(head: &[u8]) -> Self {
         let mut header = Self::default();
         for (key, value) in head.lines().filter_map(|line| line.split_once_str(":")) {
-            let Some(key) = Key::parse(key) else { continue };
+            let ours = || Key::parse_ours(key).filter(|_| header.dialect.has(Quirks::OURS));
+            let Some(key) = Key::parse(key).or_else(ours) else { continue };
             if header.add(key, value.trim_ascii()).is_err() || key == Key::Events {
                 break;
             }
@@ -121,12 +109,13 @@ impl HeaderLines {
         }
         let mut header = Header::new(self.header.events.iter().cloned());
         let mut long_names = Vec::new();
-        if self.dialect != Dialect::Canonical {
+        if !self.dialect.has(Quirks::OURS) {
             long_names.clone_from(&self.long_names);
             header.command.clone_from(&self.header.command);
             header.process = self.header.process;
         }
-        Self { header, long_names, columns: self.columns, dialect: self.dialect, ..Self::default() }
+        let &Self { columns, dialect, knows_dialect, .. } = self;
+        Self { header, long_names, columns, dialect, knows_dialect, ..Self::default() }
     }
 
     pub(super) fn has(&self, key: Key) -> bool {
@@ -142,13 +131,13 @@ impl HeaderLines {
     }
 
     pub(super) fn add(&mut self, key: Key, value: &[u8]) -> Result<(), Cause> {
-        if !matches!(key, Key::Description | Key::Event) && !self.has(key) {
+        if !matches!(key, Key::Description | Key::Event | Key::TrueName) && !self.has(key) {
             self.seen.push(key);
         }
         self.is_in_command = key == Key::Command;
         match key {
             Key::Version => {}
-            Key::Creator => self.dialect = dialect_of_creator(value),
+            Key::Creator => (self.dialect, self.knows_dialect) = (Dialect::of_creator(value), true),
             Key::Process => self.header.process = decimal(value),
             Key::Dump => self.header.dump = decimal(value),
             Key::Thread => self.header.thread = decimal(value),
@@ -166,6 +155,7 @@ impl HeaderLines {
                     ))
                 })?;
             }
+            Key::TrueName => self.true_names.push(value.into()),
             Key::Event => self.add_event(value)?,
             Key::Events if value.is_empty() => return Err(Cause::invalid("`events:` names none")),
             Key::Events => self.header.events = Event::distinct(words(value))?,
@@ -175,7 +165,7 @@ impl HeaderLines {
 
     fn unselected(&self, description: &[u8]) -> Option<Vec<u64>> {
         let costs = description.strip_prefix(UNSELECTED.as_bytes());
-        words(costs.filter(|_| self.dialect == Dialect::Canonical)?).map(decimal).collect()
+        words(costs.filter(|_| self.dialect.has(Quirks::OURS))?).map(decimal).collect()
     }
 
     /// Cachegrind writes the line ends of a command as they are. Tells whether a line is more of it.
@@ -200,23 +190,19 @@ impl HeaderLines {
                 event.clone_from(named);
             }
         }
-        if self.dialect == Dialect::Stackprof {
-            header.add(Caveat::CallsAreSamples);
+        for name in self.true_names.iter().take(Event::MOST).map(Event::new).map(|event| event.name)
+        {
+            if header.event_names().all(|other| other != name) {
+                header.rename_event(&Event::plain_name(&name), &name);
+            }
         }
-        if self.dialect == Dialect::Other && !self.has(Key::Creator) {
-            // These two do not sign their files.
+        if !self.knows_dialect {
             let is_bare = !self.has(Key::Version) && !self.has(Key::Positions);
-            let has_caches = header.descriptions.iter().any(|text| text.starts_with(b"I1 cache"));
-            self.dialect = match &header.events[..] {
-                [only] if has_address && only.name.ends_with(b")") => Dialect::GoPprof,
-                // Without a cache simulation, it has no descriptions.
-                [first, ..]
-                    if is_bare && (has_caches || first.name == "Ir" && self.has(Key::Command)) =>
-                {
-                    Dialect::Cachegrind
-                }
-                _ => Dialect::Other,
-            };
+            let layout = Layout { header: &header, is_bare, has_command: self.has(Key::Command) };
+            (self.dialect, self.knows_dialect) = (Dialect::of_layout(&layout), true);
+        }
+        if self.dialect.has(Quirks::COUNTS_SAMPLES) {
+            header.add(Caveat::CallsAreSamples);
         }
         header
     }
@@ -228,7 +214,7 @@ impl HeaderLines {
             None => (text, &[][..]),
         };
         // Our names have no blanks, but may be like perf's `cpu-clock/freq=99/`.
-        let equals = if self.dialect == Dialect::Canonical { " =" } else { "=" };
+        let equals = if self.dialect.has(Quirks::OURS) { " =" } else { "=" };
         let (name, formula) = definition.split_once_str(equals).unwrap_or((definition, b""));
         let mut event = Event::new(name.trim_ascii());
         event.long_name = (!long_name.is_empty()).then(|| long_name.into());
@@ -245,23 +231,6 @@ impl HeaderLines {
         self.header.derived.push(DerivedEvent { event, terms });
         Ok(())
     }
-}
-
-fn dialect_of_creator(creator: &[u8]) -> Dialect {
-    match creator {
-        _ if creator.starts_with(CREATOR.as_bytes()) => Dialect::Canonical,
-        _ if creator.strip_prefix(b"callgrind-").is_some_and(starts_with_digit) => {
-            Dialect::Callgrind
-        }
-        _ if creator.starts_with(b"xdebug") => Dialect::Xdebug,
-        b"stackprof" => Dialect::Stackprof,
-        b"yappi" => Dialect::Yappi,
-        _ => Dialect::Other,
-    }
-}
-
-fn starts_with_digit(text: &[u8]) -> bool {
-    text.first().is_some_and(u8::is_ascii_digit)
 }
 
 /// `A + 2 B - 10 * C`.

@@ -5,7 +5,7 @@
 use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::header::Dialect;
+use super::writers::{Dialect, Quirks};
 use crate::formats::input::runs::RunKey;
 use crate::formats::input::state::ReadState;
 use crate::model::{
@@ -48,7 +48,7 @@ impl Levels {
         dialect: Dialect,
         builder: &mut Builder,
     ) -> OpenPart {
-        let run = header.process.filter(|_| dialect == Dialect::Callgrind);
+        let run = header.process.filter(|_| dialect.has(Quirks::VALGRIND_DUMP));
         let origin = run.map(|it| ((it, header.command.clone()), [header.dump, header.thread]));
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
@@ -59,7 +59,7 @@ impl Levels {
         if let Some((process, number)) = dump {
             builder.add_dump(&part, process, Dumps::one(number, is_last));
         }
-        if dialect == Dialect::Callgrind {
+        if dialect.has(Quirks::VALGRIND_DUMP) {
             builder.set_signed_by_callgrind(&part);
         }
         self.dumps.push(Dump { part: part.clone(), origin, stated });

@@ -1,7 +1,8 @@
 //! The callgrind format, in the dialects of all who write it.
 
+mod checks;
 mod header;
-mod invocations;
+mod held;
 mod levels;
 mod names;
 mod numbers;
@@ -11,11 +12,13 @@ mod samples;
 mod self_costs;
 mod stacks;
 mod write;
+mod writers;
 
 use super::input::definition::{Definition, Signature, Syntax};
 use crate::model::{Evidence, Header, Marks};
-use header::{Dialect, HeaderLines};
+use header::HeaderLines;
 pub(crate) use write::Writer;
+use writers::Quirks;
 
 pub(super) static FORMAT: Definition = Definition {
     name: "callgrind",
@@ -62,16 +65,19 @@ const SHARED_SELF_COMMENT: &str = "# self: estimated";
 /// Starts the description with the cost that selections have left out, by event.
 const UNSELECTED: &str = "Not selected:";
 
+/// The key of a part's command, in a file that has had its `cmd:` line.
+const LATER_COMMAND: &str = "# cmd";
+
+/// The key of the true name of an event that is written with `_` for other characters.
+const TRUE_NAME: &str = "# event";
+
 /// Other viewers take a function's total from the calls into it. This stands in for a caller where
 /// some cost has none, and is dropped on reading.
 const NO_CALLER: &str = "(no caller)";
 
-/// Holds the cost that a writer counts in its total, and gives to no function.
-const UNATTRIBUTED: &str = "(unattributed)";
-
 /// Whether a file that starts with `head` names this crate as its creator.
 pub(super) fn is_ours(head: &[u8]) -> bool {
-    HeaderLines::of_first_part(head).dialect == Dialect::Canonical
+    HeaderLines::of_first_part(head).dialect.has(Quirks::OURS)
 }
 
 /// The header of the first part of a file that starts with `head`.

@@ -1,7 +1,9 @@
 //! The names in a callgrind file: compressed to ids, and bound into functions.
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
+use super::levels::Name;
 use crate::formats::input::fields::decimal;
 use crate::model::{FunctionId, NameId, Symbols};
 
@@ -18,6 +20,14 @@ const SMALL_IDS: u64 = 1 << 19;
 pub(super) struct Undefined(pub u64);
 
 impl<T: Copy> IdTable<T> {
+    #[inline]
+    fn get(&self, id: u64) -> Option<T> {
+        match id {
+            ..SMALL_IDS => *self.small.get(id as usize)?,
+            _ => self.large.get(&id).copied(),
+        }
+    }
+
     /// Resolves `name`, `(id) name` or `(id)`.
     #[inline]
     pub(super) fn resolve(
@@ -28,10 +38,7 @@ impl<T: Copy> IdTable<T> {
         let text = text.trim_ascii_start();
         match split_id(text) {
             None => Ok(intern(text)),
-            Some((id @ ..SMALL_IDS, [])) => {
-                self.small.get(id as usize).copied().flatten().ok_or(Undefined(id))
-            }
-            Some((id, [])) => self.large.get(&id).copied().ok_or(Undefined(id)),
+            Some((id, [])) => self.get(id).ok_or(Undefined(id)),
             Some((id, name)) => {
                 let value = intern(name);
                 match id {
@@ -41,6 +48,19 @@ impl<T: Copy> IdTable<T> {
                 Ok(value)
             }
         }
+    }
+}
+
+impl IdTable<Name> {
+    /// Spells out `(7) (3)'2'(5)`, as `--compress-mangled=yes` names a level or a context.
+    pub(super) fn spelled_out(&self, text: &[u8], symbols: &Symbols) -> Option<Vec<u8>> {
+        let (id, name) = split_id(text).filter(|(_, name)| name.starts_with(b"("))?;
+        let piece = |piece| match split_id(piece) {
+            Some((id, [])) => Some(&**symbols.name(self.get(id)?.id)),
+            _ => decimal(piece).map(|_| piece),
+        };
+        let pieces: Vec<&[u8]> = name.split_str("'").map(piece).collect::<Option<_>>()?;
+        Some([format!("({id}) ").as_bytes(), &bstr::join("'", pieces)].concat())
     }
 }
 

@@ -5,10 +5,12 @@ use std::iter::repeat;
 use bstr::ByteSlice;
 use memchr::memchr;
 
-use super::header::{Dialect, HeaderLines, Key};
+use super::checks::{Excess, excesses};
+use super::header::{HeaderLines, Key};
 use super::numbers::{Numbers, starts_numbers};
 use super::records::Records;
 use super::stacks::StackLines;
+use super::writers::{Ending, Quirks};
 use super::{
     BASIS_COMMENT, EVIDENCE_WORDS, MARK_COMMENT, MARKER, NEW_RUN, SHARED_SELF_COMMENT, STACKS,
     TOTAL_COMMENT, is_signature,
@@ -18,7 +20,7 @@ use crate::formats::input::fields::words;
 use crate::formats::input::lines::{Block, Line, Lines};
 use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
-use crate::model::Evidence;
+use crate::model::{Evidence, Topic};
 
 pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut parser = Parser {
@@ -33,7 +35,7 @@ pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause
         parser.read_block(block)?;
     }
     let is_whole = parser.close_part(lines.number())?;
-    if !is_whole && parser.header.dialect != Dialect::Yappi {
+    if !is_whole && !parser.header.dialect.has(Quirks::NO_LAST_LINE_END) {
         parser.state.warnings.expect_line_end(lines);
     }
     if !parser.has_parts {
@@ -124,7 +126,7 @@ impl Parser<'_> {
 
     fn read_comment(&mut self, line: &Line) -> Result<bool, Cause> {
         let after = |start: &str| line.text.strip_prefix(start.as_bytes()).map(<[u8]>::trim_ascii);
-        let is_ours = self.header.dialect == Dialect::Canonical;
+        let is_ours = self.header.dialect.has(Quirks::OURS);
         if let Some(marks) = after(MARK_COMMENT) {
             self.records.mark_next_call(marks);
         } else if let Some(stacks) = &mut self.progress.stacks
@@ -144,6 +146,11 @@ impl Parser<'_> {
                     Some(StackLines::new(self.header.columns, self.state.builder.sample_detail));
                 self.records.keep_self_costs(self.state);
             }
+        } else if is_ours
+            && let Some((key, value)) = line.text.split_once_str(":")
+            && let Some(key) = Key::parse_ours(key)
+        {
+            self.add_to_header(key, value.trim_ascii(), line)?;
         } else if line.text == MARKER.as_bytes() || line.text.starts_with_str(NEW_RUN) {
             if self.header.has_events() {
                 self.close_part(line.number)?;
@@ -157,15 +164,9 @@ impl Parser<'_> {
 
     fn read_header_line(&mut self, key: &[u8], value: &[u8], line: &Line) -> Result<bool, Cause> {
         if let Some(key) = Key::parse(key) {
-            let is_past_header = self.progress.is_open || self.progress.totals.is_some();
-            if self.header.has_events() && (is_past_header || self.header.has(key)) {
-                self.close_part(line.number)?;
-                self.header = self.header.successor(key);
-            }
-            self.has_started = true;
-            self.header.add(key, value)?;
+            self.add_to_header(key, value, line)?;
         } else if key == b"summary" {
-            // A summary is a claim that need not match the costs, so it only shows how far a file got.
+            // A summary is a claim that need not match the costs, so it is only a check.
             self.progress.summary = Some(costs(value).unwrap_or_default());
         } else if key == b"totals" {
             self.progress.totals = costs(value);
@@ -173,6 +174,16 @@ impl Parser<'_> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    fn add_to_header(&mut self, key: Key, value: &[u8], line: &Line) -> Result<(), Cause> {
+        let is_past_header = self.progress.is_open || self.progress.totals.is_some();
+        if self.header.has_events() && (is_past_header || self.header.has(key)) {
+            self.close_part(line.number)?;
+            self.header = self.header.successor(key);
+        }
+        self.has_started = true;
+        self.header.add(key, value)
     }
 
     #[inline]
@@ -200,43 +211,51 @@ impl Parser<'_> {
         self.open_part()?;
         let Progress { summary, is_beyond_cachegrind, totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
-        self.records.close_part(evidence, self.state)?;
+        self.records.close_part(evidence, totals.as_deref(), self.state)?;
         if let Some(stacks) = stacks {
             stacks.attach(line, &mut self.records, self.state)?;
         }
-        let dialect = self.header.dialect;
+        let ending = self.header.dialect.ending;
         let sums: Vec<u64> = self.records.totals(self.state).collect();
         let adds_up =
             |claim: &Vec<u64>| sums.iter().zip(claim.iter().chain(repeat(&0))).all(|(a, b)| a == b);
         let has_summary = summary.is_some();
-        let is_whole =
-            totals.iter().chain(&summary).any(adds_up) || dialect == Dialect::Xdebug && has_summary;
-        let missing = match dialect {
+        let is_whole = totals.iter().chain(&summary).any(adds_up)
+            || ending == Ending::SummaryOrMain && has_summary;
+        let missing = match ending {
             _ if self.records.is_within_record() => Some("a call or jump lacks its second line"),
-            _ if dialect.is_exact() && totals.is_none() => Some("a part has no `totals:` line"),
-            Dialect::Cachegrind if !(has_summary || is_whole || is_beyond_cachegrind) => {
+            Ending::Totals if totals.is_none() => Some("a part has no `totals:` line"),
+            Ending::Summary if !(has_summary || is_whole || is_beyond_cachegrind) => {
                 Some("it has no `summary:` line")
             }
-            Dialect::Xdebug if !has_summary && !self.records.has_php_main() => {
+            Ending::SummaryOrMain if !has_summary && !self.records.has_php_main() => {
                 Some("it has neither `{main}` nor `summary:`, as when PHP dies")
             }
             _ => None,
         };
         if let Some(sign) = missing {
             self.state.warnings.cut_short(line, sign);
-        } else if let (Dialect::Stackprof, Some(&[claimed])) = (dialect, totals.as_deref()) {
-            self.records.keep_rest(claimed, self.state)?;
-        } else if let Some(claimed) = totals.filter(|_| dialect.is_exact()) {
-            let mismatch = sums
-                .into_iter()
-                .zip(claimed.into_iter().chain(repeat(0)))
-                .find(|(sum, claim)| sum != claim);
-            if let Some((sum, claim)) = mismatch {
+        } else if let Some(claimed) = totals.as_ref().filter(|_| ending == Ending::Totals) {
+            let mut pairs = sums.iter().zip(claimed.iter().chain(repeat(&0)));
+            if let Some((sum, claim)) = pairs.find(|(sum, claim)| sum != claim) {
                 let text = format!("the costs add up to {sum}, but `totals:` says {claim}");
                 self.state.warnings.lost(line, text);
             }
         }
+        let claims = summary.iter().chain(totals.iter().filter(|_| ending != Ending::Totals));
+        claims.for_each(|claim| self.mark_excesses(&sums, claim));
         Ok(is_whole)
+    }
+
+    fn mark_excesses(&mut self, sums: &[u64], claim: &[u64]) {
+        for Excess { event, sum, summary } in excesses(self.records.events(), sums, claim) {
+            let header = self.state.builder.header_mut(self.records.part());
+            header.add_note(Topic::EstimatedEvent, &event.name);
+            self.state.warnings.note(format_args!(
+                "the self costs in {} add up to {sum}, but the file says that the whole run cost {summary}; some cost counts twice, or ran in parallel",
+                quoted(&event.name)
+            ));
+        }
     }
 }
 

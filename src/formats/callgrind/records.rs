@@ -1,18 +1,21 @@
 //! The body of a part: lines that name the current function, and its costs, calls and jumps.
 
-use super::header::{Columns, Dialect, HeaderLines, Key};
-use super::invocations::Invocations;
+use super::checks::CountWatch;
+use super::header::{Columns, HeaderLines, Key};
+use super::held::HeldPart;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::self_costs::RecordedSelfCosts;
-use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS, UNATTRIBUTED};
+use super::writers::xdebug::Invocations;
+use super::writers::{Dialect, Ending, Quirks};
+use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS};
 use crate::formats::Cause;
 use crate::formats::input::fields::words;
 use crate::formats::input::state::ReadState;
 use crate::model::{
-    Builder, Call, Caveat, Correction, Evidence, FileId, Function, FunctionId, Header, Jump, Marks,
-    NameId, ObjectId, OpenPart, Overflow, Position,
+    Builder, Call, Caveat, Correction, Event, Evidence, FileId, Function, FunctionId, Header, Jump,
+    Marks, NameId, ObjectId, OpenPart, Overflow, Position, Symbols,
 };
 use crate::names::demangle_with_context;
 
@@ -32,6 +35,24 @@ impl Started {
             Self::Jump(jump) => {
                 builder.add_jump(Jump { source: at, ..jump })?;
                 if costs.is_empty() { Ok(()) } else { builder.add_cost(at, costs) }
+            }
+            Self::Ignored => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn hold(
+        &self,
+        at: Position,
+        costs: &[u64],
+        held: &mut HeldPart,
+        symbols: &Symbols,
+    ) -> Result<(), Overflow> {
+        match *self {
+            Self::Call(call) => held.add_call(Call { site: at, ..call }, costs, symbols),
+            Self::Jump(jump) => {
+                held.add_jump(Jump { source: at, ..jump });
+                if costs.is_empty() { Ok(()) } else { held.add_cost(at, costs) }
             }
             Self::Ignored => Ok(()),
         }
@@ -73,11 +94,13 @@ pub(super) struct Records {
     levels: Levels,
     /// Kept only in a part with stacks, which must give the same.
     self_costs: Option<RecordedSelfCosts>,
-    /// Followed only in a part by Xdebug.
-    invocations: Option<Box<Invocations>>,
+    /// Takes the records in place of the builder, if the part has to be mended.
+    held: Option<Box<HeldPart>>,
+    counts: CountWatch,
     functions: Functions,
     has_assumed_callees: bool,
     part: OpenPart,
+    events: Vec<Event>,
     columns: Columns,
     dialect: Dialect,
     totals_before: Vec<u64>,
@@ -91,39 +114,32 @@ pub(super) struct Records {
 impl Records {
     pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, state: &mut ReadState) {
         let events = header.events.len();
-        self.part = self.levels.open_part(header, lines.dialect, &mut state.builder);
-        self.totals_before =
-            (0..events).map(|event| state.builder.cost_so_far(&self.part, event)).collect();
         self.costs = vec![0; events];
         (self.columns, self.dialect) = (lines.columns, lines.dialect);
-        (self.is_entered, self.started) = (false, None);
-        self.invocations = (self.dialect == Dialect::Xdebug && !state.options.drop_stacks)
-            .then(|| Box::new(Invocations::new(events)));
+        (self.is_entered, self.started, self.counts) = (false, None, CountWatch::default());
         if lines.has(Key::Events) {
             self.current = Current { marks: self.current.marks, ..Current::default() };
         }
+        if self.dialect.mend.is_some() {
+            let follow = || Invocations::new(events, state.options.drop_stacks);
+            let invocations = self.dialect.has(Quirks::BLOCK_PER_INVOCATION).then(follow);
+            self.held = Some(Box::new(HeldPart::new(header, invocations)));
+        } else {
+            self.open_in_builder(header, state);
+        }
+    }
+
+    fn open_in_builder(&mut self, header: Header, state: &mut ReadState) {
+        self.events.clone_from(&header.events);
+        self.part = self.levels.open_part(header, self.dialect, &mut state.builder);
+        let before = |event| state.builder.cost_so_far(&self.part, event);
+        self.totals_before = (0..self.events.len()).map(before).collect();
     }
 
     /// The sum of the self costs since the part was opened.
     pub(super) fn totals(&self, state: &ReadState) -> impl Iterator<Item = u64> {
         let now = (0..).map(|event| state.builder.cost_so_far(&self.part, event));
         self.totals_before.iter().zip(now).map(|(before, now)| now - before)
-    }
-
-    /// Keeps what the self costs of the first event leave of a `total` that is known to be right.
-    pub(super) fn keep_rest(&mut self, total: u64, state: &mut ReadState) -> Result<(), Overflow> {
-        let rest = self.totals(state).next().map_or(0, |sum| total.saturating_sub(sum));
-        if rest == 0 {
-            return Ok(());
-        }
-        state.warnings.note(format_args!(
-            "{rest} of {total} samples are on no line, as those of the garbage collector are; they count as `{UNATTRIBUTED}`"
-        ));
-        let function = state.function(b"", b"", UNATTRIBUTED.as_bytes());
-        let function = state.builder.symbols.add_function(function);
-        self.is_entered = false;
-        state.builder.enter(&self.part, function)?;
-        state.builder.add_cost(Position::default(), &[rest])
     }
 
     pub(super) fn is_within_record(&self) -> bool {
@@ -138,17 +154,30 @@ impl Records {
         &self.part
     }
 
-    pub(super) fn events(&self) -> usize {
-        self.costs.len()
+    pub(super) fn events(&self) -> &[Event] {
+        &self.events
     }
 
+    /// `totals` are those that the part claims.
     pub(super) fn close_part(
         &mut self,
         stated: Option<Evidence>,
+        totals: Option<&[u64]>,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
-        self.levels.close_part(stated);
-        self.invocations.take().map_or(Ok(()), |it| it.attach(&self.part, state))
+        let (Some(mut held), Some(mend)) = (self.held.take(), self.dialect.mend) else {
+            self.levels.close_part(stated);
+            // Valgrind and this crate say what their counts are.
+            if self.counts.are_counts_samples() && self.dialect.ending != Ending::Totals {
+                state.builder.header_mut(&self.part).add(Caveat::CallsAreSamples);
+            }
+            return Ok(());
+        };
+        held.totals = totals.map(Vec::from);
+        mend(&mut held, state)?;
+        self.open_in_builder(held.header.clone(), state);
+        self.levels.close_part(Some(Evidence::Pairs));
+        held.release(&self.part, &mut state.builder)
     }
 
     pub(super) fn keep_self_costs(&mut self, state: &ReadState) {
@@ -223,25 +252,24 @@ impl Records {
                 Err(problem) => return Ok((text, Some(problem))),
             };
             *line += 1;
-            if let Some(invocations) = &mut self.invocations {
-                let at = position(file, coordinates);
-                match &self.started {
-                    None => invocations.add_cost(at, costs),
-                    Some(Started::Call(call)) => {
-                        invocations.add_call(call, at, &state.builder.symbols)
-                    }
-                    Some(_) => invocations.reject(),
-                }
-            }
+            let at = position(file, coordinates);
             if let Some(started) = &self.started {
-                started.complete(position(file, coordinates), costs, &mut state.builder)?;
+                if let Started::Call(call) = started {
+                    self.counts.add_call(call.count, costs);
+                }
+                match &mut self.held {
+                    Some(held) => started.hold(at, costs, held, &state.builder.symbols)?,
+                    None => started.complete(at, costs, &mut state.builder)?,
+                }
                 self.started = None;
-                // Unlike the specification, Callgrind does not count from a record's second line.
-                if self.dialect != Dialect::Callgrind {
+                if !self.dialect.has(Quirks::SECOND_LINE_STAYS) {
                     self.current.position = coordinates;
                 }
             } else {
-                state.builder.add_cost(position(file, coordinates), costs)?;
+                match &mut self.held {
+                    Some(held) => held.add_cost(at, costs)?,
+                    None => state.builder.add_cost(at, costs)?,
+                }
                 self.current.position_before = self.current.position;
                 self.current.position = coordinates;
             }
@@ -290,7 +318,8 @@ impl Records {
             b"jfi" => self.current.jump_file = Some(self.file(value, line, state)),
             // These matter only for the ids they may define.
             b"jfn" | b"frfn" => _ = self.name(value, line, state),
-            b"rec" => {}
+            // `--dump-bbs=yes` repeats what the cost lines say.
+            b"rec" | b"bb" | b"ln" => {}
             b"calls" => {
                 self.abandon_record(line, state);
                 let call = self.call(value, state)?;
@@ -343,10 +372,11 @@ impl Records {
         let function = symbols.add_function(function);
         self.functions.mentions(function).is_defined = true;
         (current.function, current.is_inner) = (Some(function), is_inner);
-        current.is_no_caller = self.dialect == Dialect::Canonical
+        current.is_no_caller = self.dialect.has(Quirks::OURS)
             && current.file == FileId::UNKNOWN
             && symbols.name(name) == NO_CALLER;
-        current.has_php_main |= self.dialect == Dialect::Xdebug && symbols.name(name) == "{main}";
+        current.has_php_main |=
+            self.dialect.ending == Ending::SummaryOrMain && symbols.name(name) == "{main}";
         self.is_entered = false;
     }
 
@@ -355,8 +385,9 @@ impl Records {
         let nameless = Function { object, file, name: NameId::UNKNOWN };
         let function = function.unwrap_or_else(|| state.builder.symbols.add_function(nameless));
         self.is_entered = true;
-        if let Some(invocations) = &mut self.invocations {
-            invocations.start_block(function, &state.builder.symbols);
+        if let Some(held) = &mut self.held {
+            held.enter(function, &state.builder.symbols);
+            return Ok(());
         }
         state.builder.enter(&self.part, function)?;
         self.levels.enter(function, self.current.is_inner, state);
@@ -374,9 +405,9 @@ impl Records {
         let (count, _) = numbers.count().map_err(Cause::invalid)?;
         let callee = self.callee(state)?;
         let current = &mut self.current;
-        let base = match self.dialect {
-            Dialect::GoPprof => current.position_before,
-            _ => current.position,
+        let base = match self.dialect.has(Quirks::TARGET_FROM_EARLIER_LINE) {
+            true => current.position_before,
+            false => current.position,
         };
         let target = position(current.file, numbers.target(self.columns, base));
         let reenters = std::mem::take(&mut current.reenters)
@@ -406,7 +437,7 @@ impl Records {
                 .id,
         };
         let callee = state.builder.symbols.add_function(function);
-        if !self.dialect.is_exact() && (object.is_none() || file.is_none()) {
+        if !self.dialect.has(Quirks::PLACES_CALLEES) && (object.is_none() || file.is_none()) {
             let mentions = self.functions.mentions(callee);
             mentions.assumes_object |= object.is_none();
             mentions.assumes_file |= file.is_none();
@@ -443,10 +474,13 @@ impl Records {
 
     #[inline]
     pub(super) fn name(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> Name {
-        let is_go = self.dialect == Dialect::GoPprof;
-        let name = self.names.resolve(text, |name| {
+        let is_go = self.dialect.has(Quirks::NUMBERED_CALLEES);
+        let may_have_ids = self.dialect.has(Quirks::VALGRIND_DUMP) && text.contains(&b'\'');
+        let spelled =
+            may_have_ids.then(|| self.names.spelled_out(text, &state.builder.symbols)).flatten();
+        let name = self.names.resolve(spelled.as_deref().unwrap_or(text), |name| {
             // Valgrind drops the hashes of Rust's symbols, unless it leaves them to us.
-            let demangles = self.dialect == Dialect::Callgrind && !state.options.keep_mangled;
+            let demangles = self.dialect.has(Quirks::VALGRIND_DUMP) && !state.options.keep_mangled;
             let name = if demangles { demangle_with_context(name) } else { name.into() };
             self.levels.name(if is_go { without_go_numbering(&name) } else { &name }, state)
         });

@@ -44,7 +44,7 @@ impl StackLines {
     ) -> Result<bool, Overflow> {
         let after = |start: &str| line.text.strip_prefix(start.as_bytes()).map(<[u8]>::trim_ascii);
         if let Some(text) = after(STACK_COMMENT) {
-            self.is_damaged |= !self.add_stack(text, records.events())?;
+            self.is_damaged |= !self.add_stack(text, records.events().len())?;
         } else if let Some(text) = after(FRAME_COMMENT) {
             let frame = self.frame(text, line.number, records, state);
             self.is_damaged |= frame.is_none();
@@ -56,7 +56,7 @@ impl StackLines {
         } else if let Some(text) = after("# fn=") {
             records.name(text, line.number, state);
         } else {
-            return Ok(self.samples.add_line(line.text, records.events(), &mut self.stacks));
+            return Ok(self.samples.add_line(line.text, records.events().len(), &mut self.stacks));
         }
         Ok(true)
     }

@@ -6,4 +6,5 @@ pub(super) mod perf_data;
 pub(super) mod pprof;
 mod sink;
 pub(super) mod speedscope;
+pub(super) mod stackprof;
 pub(super) mod v8;

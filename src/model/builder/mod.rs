@@ -305,6 +305,11 @@ impl Builder {
         self.drafts[part.draft].contributions[part.contribution].evidence = evidence;
     }
 
+    /// The header that `part` is added to, for a caveat or a note that its records have shown.
+    pub(crate) fn header_mut(&mut self, part: &OpenPart) -> &mut Header {
+        &mut self.drafts[part.draft].part.header
+    }
+
     /// Says that `part` names Valgrind's Callgrind as its creator.
     pub(crate) fn set_signed_by_callgrind(&mut self, part: &OpenPart) {
         self.drafts[part.draft].part.is_signed_by_callgrind = true;

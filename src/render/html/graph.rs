@@ -80,7 +80,7 @@ impl Graph {
         let layout = Layout::new(&sizes, &Vec::from_iter(links.iter().map(arrow)));
 
         let node = |((shape, name), area): ((&Shape, _), _)| {
-            let is_estimate = shape.members.iter().any(|&node| view.has_shared_self(node));
+            let is_estimate = shape.members.iter().any(|&node| view.has_estimated_self(node));
             let own = Amount::new(shape.own, is_estimate);
             Node {
                 area,

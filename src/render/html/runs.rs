@@ -7,7 +7,7 @@ use super::block::Block;
 use super::flags::{balance_flags, call_flags, function_flags};
 use crate::analysis::View;
 use crate::analysis::page::{CallRow, Forest, Numbering, SampleRows, Table, Tags, Track};
-use crate::model::{Caveat, Metric, Part};
+use crate::model::{Caveat, Metric, Part, Topic};
 use crate::names::printable;
 
 #[derive(Serialize)]
@@ -108,15 +108,20 @@ struct Doubts {
     counts_calls: bool,
     has_shares: bool,
     is_total_estimate: bool,
-    /// Whether the stacks themselves were worked out from pairs.
+    /// Whether the stacks themselves were worked out from pairs, or contradict their file.
     are_estimates: bool,
     shared_selves: Vec<usize>,
+    has_shared_lines: bool,
 }
 
 /// `view` is of the sum of the same stacks.
 pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> String {
     let (frames, header) = (&forest.frames, view.part.header());
-    let shared = view.graph.nodes().filter(|&node| view.has_shared_self(node));
+    // One forest serves all events.
+    let is_contradicted = header.notes(Topic::EstimatedEvent).next().is_some();
+    let shared =
+        view.graph.nodes().filter(|&node| is_contradicted || view.has_estimated_self(node));
+    let are_estimates = is_contradicted || header.has(Caveat::EstimatedStacks);
     Block::default()
         .steps("functions", frames.iter().map(|frame| frame.function.index()))
         .steps("files", frames.iter().map(|frame| frame.position.file.index()))
@@ -128,9 +133,10 @@ pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> Str
         .column("choices", forest.choices.iter().copied())
         .finish(Doubts {
             counts_calls: view.graph.counts_calls(),
-            has_shares: header.has(Caveat::EstimatedStacks) || header.has(Caveat::SelectionShared),
-            is_total_estimate: header.has(Caveat::SelectionEstimated),
-            are_estimates: header.has(Caveat::EstimatedStacks),
+            has_shares: are_estimates || header.has(Caveat::SelectionShared),
+            is_total_estimate: header.has_any_estimated_total(),
+            are_estimates,
+            has_shared_lines: header.has(Caveat::SharedLines),
             shared_selves: shared.map(|node| numbering.node(view, node).index()).collect(),
         })
 }

@@ -6,12 +6,12 @@ use crate::model::{Part, SampleDetail};
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum Lack {
     #[error(
-        "the profile has no times; perf, V8's CPU profiles and speedscope record them, and \
+        "the profile has no times; perf, stackprof, V8's CPU profiles and speedscope record them, and \
          callgrind-merge keeps them only with --keep-parts; choose Callgrind's dumps with --part"
     )]
     Times,
     #[error(
-        "only some of the inputs have times; perf, V8's CPU profiles and speedscope record them"
+        "only some of the inputs have times; perf, stackprof, V8's CPU profiles and speedscope record them"
     )]
     SomeTimes,
     #[error(

@@ -30,7 +30,7 @@ impl Activity {
     pub(super) fn of_all(view: &View, number: &[usize]) -> Vec<Self> {
         let mut all = vec![Self::default(); view.graph.nodes().len()];
         for (node, (activity, (_, body))) in all.iter_mut().zip(view.part.bodies()).enumerate() {
-            let is_estimate = view.has_shared_self(node);
+            let is_estimate = view.has_estimated_self(node);
             let line = |(&at, costs): (&Position, &[u64])| Record {
                 at,
                 count: 0,

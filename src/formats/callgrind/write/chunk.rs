@@ -18,7 +18,8 @@ use crate::names::Context;
 pub(super) enum NameReference {
     Function(FunctionId),
     InlinedFile(FileId),
-    Callee(FunctionId),
+    /// With the file of the call.
+    Callee(FunctionId, FileId),
     JumpFile(FileId),
 }
 
@@ -109,7 +110,7 @@ impl<'a> OutputChunk<'a> {
             }
             self.text.add("\n");
         }
-        self.mention(NameReference::Callee(call.callee));
+        self.mention(NameReference::Callee(call.callee, call.site.file));
         self.text.add("calls=").number(call.count).add(" ");
         self.text.position(self.positions, call.target_address, call.target_line).add("\n");
         self.text.position(self.positions, call.site.address, call.site.line).costs(costs);

@@ -1,17 +1,18 @@
 //! The `key: value` lines above a part.
 
 use super::text::Text;
-use crate::formats::callgrind::UNSELECTED;
+use crate::formats::callgrind::{LATER_COMMAND, TRUE_NAME, UNSELECTED};
 use crate::model::{Event, Header, Positions};
 
-/// KCachegrind rejects a part in which any of these lines follows `events:`.
-pub(super) fn write_header(text: &mut Text, header: &Header) {
+/// KCachegrind rejects a part in which any of these lines follows `events:`. It also takes only one
+/// `cmd:` in a file, which `has_command` says that this one has had.
+pub(super) fn write_header(text: &mut Text, header: &Header, has_command: bool) {
     text.add("\n");
     if let Some(process) = header.process {
         text.add("pid: ").number(process).add("\n");
     }
     if let Some(command) = &header.command {
-        text.add("cmd: ").name(command).add("\n");
+        text.add(if has_command { LATER_COMMAND } else { "cmd" }).add(": ").name(command).add("\n");
     }
     if let Some(dump) = header.dump {
         text.add("part: ").number(dump).add("\n");
@@ -30,6 +31,7 @@ pub(super) fn write_header(text: &mut Text, header: &Header) {
         Positions { address: true, line: false } => "positions: instr\n",
         Positions { address: false, .. } => "positions: line\n",
     });
+    let header = &with_plain_names(text, header);
     for event in header.events.iter().filter(|event| event.long_name.is_some()) {
         write_long_name(text.add("event: ").name(&event.name), event);
     }
@@ -55,6 +57,20 @@ pub(super) fn write_header(text: &mut Text, header: &Header) {
         text.add(" ").name(&event.name);
     }
     text.add("\n");
+}
+
+/// KCachegrind ends the name on an `event:` line at the first character that no identifier has, and
+/// so loses the description with its unit. Such an event gets a plain name, if that is free.
+fn with_plain_names(text: &mut Text, header: &Header) -> Header {
+    let mut plain = header.clone();
+    for event in header.events.iter().filter(|event| event.long_name.is_some()) {
+        let name = Event::plain_name(&event.name);
+        if plain.event_names().all(|other| other != name) {
+            text.add(TRUE_NAME).add(": ").name(&event.name).add("\n");
+            plain.rename_event(&event.name, &name);
+        }
+    }
+    plain
 }
 
 fn write_long_name(text: &mut Text, event: &Event) {

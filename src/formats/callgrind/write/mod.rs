@@ -64,8 +64,10 @@ impl<'a> Writer<'a> {
     ) -> io::Result<()> {
         self.text.clear();
         self.text.add(MARKER).add("\nversion: 1\ncreator: ").add(CREATOR).add("\n");
+        let mut has_command = false;
         for part in parts {
-            self.start_part(part);
+            self.start_part(part, has_command);
+            has_command |= part.header().command.is_some();
             self.write_records(part, output)?;
             if let Some(stacks) = part.stacks() {
                 self.write_stacks(stacks, output)?;
@@ -76,13 +78,13 @@ impl<'a> Writer<'a> {
     }
 
     /// KCachegrind forgets all ids at each part, so each part defines its own.
-    fn start_part(&mut self, part: &Part) {
+    fn start_part(&mut self, part: &Part, has_command: bool) {
         self.object_ids.clear();
         self.file_ids.clear();
         self.function_ids.clear();
         (self.object, self.file) = (None, None);
         self.positions = part.header().positions;
-        write_header(&mut self.text, part.header());
+        write_header(&mut self.text, part.header(), has_command);
         self.text.add("summary:").costs(part.totals());
         let evidence = EVIDENCE_WORDS.iter().find(|it| it.0 == part.evidence() && part.has_calls());
         if let Some(basis) = part.stacks().map(|_| STACKS).or(evidence.map(|it| it.1)) {
@@ -123,10 +125,13 @@ impl<'a> Writer<'a> {
                     self.name_file("fi=", file);
                     self.file = None;
                 }
-                NameReference::Callee(id) => {
+                NameReference::Callee(id, current_file) => {
                     let callee = self.symbols.function(id);
                     self.name_object("cob=", callee.object);
-                    self.name_file("cfi=", callee.file);
+                    // `callgrind_annotate` cuts its own folder from `fl=`, but not from `cfi=`.
+                    if callee.file != current_file {
+                        self.name_file("cfi=", callee.file);
+                    }
                     self.name_function("cfn=", id);
                 }
                 NameReference::JumpFile(file) => self.name_file("jfi=", file),

@@ -1,5 +1,7 @@
 //! A stack of numbers in which small ones take little room.
 
+use std::ops::Range;
+
 use crate::model::leb128;
 use crate::model::leb128::MORE;
 
@@ -10,6 +12,15 @@ pub(super) struct PackedStack(Vec<u8>);
 impl PackedStack {
     pub(super) fn bytes(&self) -> usize {
         self.0.len()
+    }
+
+    /// A copy of the numbers in these bytes.
+    pub(super) fn part(&self, bytes: Range<usize>) -> Self {
+        Self(self.0[bytes].into())
+    }
+
+    pub(super) fn append(&mut self, other: &Self, bytes: Range<usize>) {
+        self.0.extend(&other.0[bytes]);
     }
 
     #[inline]

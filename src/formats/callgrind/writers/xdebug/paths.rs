@@ -20,6 +20,20 @@ pub(super) fn push_node(tape: &mut PackedStack, figures: &[u64], subtrees: usize
     tape.push_all([subtrees, frame]);
 }
 
+/// The sums of the `width` figures of all nodes on a tape.
+pub(super) fn sum_of_tree(mut tape: PackedStack, width: usize) -> Vec<u64> {
+    let mut sums = vec![0_u64; width];
+    while let Some([subtrees, _frame]) = tape.pop_all() {
+        for sum in &mut sums {
+            *sum = sum.saturating_add(tape.pop().expect(TAPE_INVARIANT));
+        }
+        for _site in 0..subtrees {
+            tape.pop().expect(TAPE_INVARIANT);
+        }
+    }
+    sums
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Step {
     /// The caller's frame at the call.
@@ -103,18 +117,24 @@ impl Paths {
         }
     }
 
-    pub(super) fn into_stacks(self, frames: &IndexSet<Frame>) -> Result<Stacks, Overflow> {
-        let mut stacks = Stacks::default();
+    /// Adds the paths on top of the stack `base`.
+    pub(super) fn add_to(
+        &self,
+        stacks: &mut Stacks,
+        base: Option<StackId>,
+        frames: &IndexSet<Frame>,
+    ) -> Result<(), Overflow> {
         // By path: the stack below its function.
         let mut below: Vec<Option<StackId>> = Vec::with_capacity(self.paths.len());
         for (index, (caller, step, ())) in self.paths.iter().enumerate() {
-            below.push(caller.map(|caller| stacks.push(below[caller], frames[step.site as usize])));
+            let call = caller.map(|caller| stacks.push(below[caller], frames[step.site as usize]));
+            below.push(call.or(base));
             let stack = stacks.push(below[index], frames[step.frame as usize]);
             let (tally, figures) = (stacks.tally_mut(stack), self.figures(index));
             tally.add_calls(figures[0])?;
             tally.add_costs(&figures[1..])?;
         }
-        Ok(stacks)
+        Ok(())
     }
 
     fn figures(&self, index: usize) -> &[u64] {

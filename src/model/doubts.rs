@@ -1,0 +1,48 @@
+//! Which figures of an event are estimates throughout a part, because of what its writer did.
+
+use super::{Caveat, Event, Header, Metric, Topic};
+
+impl Header {
+    /// Whether the costs of calls were not measured in this event, or contradict the rest.
+    pub(crate) fn has_estimated_calls(&self, metric: &Metric) -> bool {
+        self.names_event(Topic::EstimatedEvent, metric)
+            || self.names_event(Topic::EstimatedCalls, metric)
+    }
+
+    /// Whether every self cost is an estimate. A filter moves cost along the calls.
+    pub(crate) fn has_estimated_selves(&self, metric: &Metric) -> bool {
+        let is_stripped =
+            self.has(Caveat::ChargedToCallers) || self.has(Caveat::ChargedToLibraries);
+        self.names_event(Topic::EstimatedEvent, metric)
+            || (is_stripped || self.is_selected()) && self.has_unsound_calls(metric)
+    }
+
+    /// Whether the sum of all self costs is an estimate.
+    pub(crate) fn has_estimated_total(&self, metric: &Metric) -> bool {
+        self.has(Caveat::SelectionEstimated)
+            || self.names_event(Topic::EstimatedEvent, metric)
+            || self.is_selected() && self.has_unsound_calls(metric)
+    }
+
+    /// The same for any event.
+    pub(crate) fn has_any_estimated_total(&self) -> bool {
+        self.metrics().any(|metric| self.has_estimated_total(&metric))
+    }
+
+    /// One for each column.
+    pub(crate) fn metrics(&self) -> impl Iterator<Item = Metric> {
+        (0..self.events.len()).map(|column| Metric::of_column(self, column))
+    }
+
+    fn has_unsound_calls(&self, metric: &Metric) -> bool {
+        self.has(Caveat::CallsMissing) || self.names_event(Topic::EstimatedCalls, metric)
+    }
+
+    /// A sum may have changed the unit in an event's name.
+    fn names_event(&self, topic: Topic, metric: &Metric) -> bool {
+        self.notes(topic).map(Event::new).any(|named| {
+            let mut events = metric.columns().filter_map(|column| self.events.get(column));
+            events.any(|event| event.quantity() == named.quantity())
+        })
+    }
+}

@@ -182,6 +182,12 @@ impl Judge<'_> {
         if let Origin::Of(library @ Owner::System(native::NO_DEBUG_INFORMATION)) = origin {
             return library;
         } else if is_nameless(name) {
+            match origin {
+                _ if lines.user.is_some() => return Owner::User,
+                Origin::Generic(rule) => return Owner::System(rule),
+                Origin::Of(owner) => return owner,
+                Origin::Unknown => {}
+            }
             // Valgrind knows no object for the procedure linkage tables.
             let is_linkage = function.object == ObjectId::UNKNOWN && self.objects.len() > 1;
             let is_stub = lines.is_empty() && (is_linkage || census.has_stubs());

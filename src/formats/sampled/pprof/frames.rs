@@ -87,7 +87,7 @@ fn declare(
         if function == 0 {
             state.warnings.note(
                 "some addresses have no name, and count as one function for each object; \
-                 `go tool pprof -proto PROGRAM FILE` looks them up",
+                 `go tool pprof -proto PROGRAM FILE` looks them up, if the objects have symbols",
             );
             let unknown = state.function(object, b"", b"");
             ids[index].0 = state.builder.symbols.add_function(unknown);
@@ -104,6 +104,12 @@ fn declare(
         let name = if state.options.keep_mangled { Cow::from(name) } else { demangle(name) };
         let line = line_number(function.start_line);
         ids[index].1 = state.builder.symbols.add_file(file);
+        // In a script it is an anonymous function. In machine code, only its line is known.
+        if name.is_empty() && address > 0 {
+            let unknown = state.function(object, file, b"");
+            ids[index].0 = state.builder.symbols.add_function(unknown);
+            continue;
+        }
         named.push((
             index,
             address,

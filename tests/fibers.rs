@@ -227,3 +227,52 @@ fn equal_times_leave_self_costs_and_calls_true() {
         }
     });
 }
+
+/// A block of a function with its self time, and the time of each of its calls.
+fn block(name: &str, own: u64, calls: &[(&str, u64)]) -> String {
+    let calls = calls.iter().map(|(callee, time)| format!("cfn={callee}\ncalls=1 0 0\n1 {time}\n"));
+    format!("fn={name}\n1 {own}\n{}", String::from_iter(calls))
+}
+
+#[test]
+fn paths_are_marked_where_the_turn_of_a_cost_is_a_guess() {
+    // `inner` works before it suspends, and `outer` after that. The reverse gives the same file.
+    let blocks = [
+        block(START, 400, &[]),
+        block("launch", 0, &[(START, 400)]),
+        block(SUSPEND, 0, &[]),
+        block("inner", 400, &[(SUSPEND, 0)]),
+        block("outer", 300, &[("inner", 400)]),
+        block(RESUME, 300, &[]),
+        block("{main}", 0, &[("launch", 400), (RESUME, 300)]),
+    ];
+    let shell = Shell::with("in", format!("{HEADER}{}", blocks.concat()));
+    shell.ok("callgrind-merge in -o stored");
+    for input in ["in", "stored"] {
+        assert_eq!(shell.report(&format!("cat {input}")).get("inner").total(), "400");
+        for view in ["--tree", "--focus launch"] {
+            let text = shell.ok(&format!("callgrind-report {view} {input}")).out;
+            assert_has(text.lines().find(|line| line.ends_with("outer")).unwrap(), "~");
+        }
+    }
+}
+
+#[test]
+fn the_finally_of_a_destroyed_fiber_leaves_no_figure_exact() {
+    let run = |tidy: u64| {
+        let blocks = [
+            block(START, 10, &[]),
+            block(SUSPEND, 5, &[]),
+            block("tidy", tidy, &[]),
+            block("sleeper", 0, &[(SUSPEND, 5), ("tidy", tidy)]),
+            block("{main}", 1000 + tidy, &[(START, 10)]),
+        ];
+        Shell::with("in", format!("{HEADER}{}", blocks.concat()))
+    };
+    assert_eq!(run(5).report("cat in").get("{main}").total(), "1015");
+    let shell = run(30);
+    assert_eq!(shell.report("cat in").get("{main}").total(), "~1040");
+    assert_has(&shell.ok("callgrind2dot in").out, "{main}\\ntotal ~");
+    let tree = shell.ok("callgrind-report --tree in").out;
+    assert!(tree.lines().any(|line| line.ends_with("{main}") && line.trim().starts_with('~')));
+}

@@ -251,3 +251,91 @@ fn pprof_compares_its_own_file_with_ours() {
         assert_has(&sh(&script), "accounting for 0, 0%");
     }
 }
+
+const CALLGRIND: &str = "creator: callgrind-3.19.0\npid: 7\ncmd: ./mill\n";
+
+#[test]
+fn calls_that_cost_more_than_their_callees_have_spent_leave_totals_marked() {
+    let main = |cost: u64, body: &str| {
+        let text = format!("events: T\nfn=main\n1 80\ncfn=work\ncalls=1 1\n1 {cost}\n{body}");
+        let shell = Shell::with("in", text);
+        let [direct, stored] = ["cat in", "callgrind-merge in"].map(|it| shell.report(it));
+        assert_eq!(direct.get("main").total(), stored.get("main").total());
+        direct.get("main").total()
+    };
+    assert_eq!(main(25, "fn=work\n1 20\n"), "100");
+    assert_eq!(main(26, "fn=work\n1 20\n"), "~100");
+    // Some writers give no cost to the call that closes a cycle.
+    let cycle = "fn=work\n1 5\ncfn=more\ncalls=1 1\n1 15\nfn=more\n1 5\ncfn=work\ncalls=1 1\n1 0\nfn=work\n1 10\n";
+    assert_eq!(main(20, cycle), "100");
+}
+
+#[test]
+fn an_event_that_no_call_carries_has_lower_bounds_for_totals_and_true_counts() {
+    let text = "events: Ir AcCost1\nfn=main\n1 5 3\ncfn=work\ncalls=4 1\n1 90\nfn=work\n1 90 60\n";
+    let shell = Shell::with("in", text);
+    let table = shell.ok("callgrind-report --event AcCost1 in").out;
+    assert_has(&table, "≥3 ");
+    assert_lacks(&table, "≥4 ");
+    assert_lacks(&shell.ok("callgrind-report in").out, "≥");
+}
+
+#[test]
+fn rounded_costs_do_not_make_a_count_a_lower_bound() {
+    let table = |own: u64| {
+        let text =
+            format!("events: T\nfn=main\n1 9\ncfn=work\ncalls=7 1\n1 10\nfn=work\n1 {own}\n");
+        Shell::with("in", text).ok("callgrind-report in").out
+    };
+    assert_lacks(&table(12), "≥7");
+    assert_has(&table(13), "≥7");
+}
+
+#[test]
+fn callgrinds_summary_casts_doubt_only_where_it_is_too_high() {
+    let main = |summary: u64| {
+        let body = "fn=main\n1 10\ncfn=work\ncalls=1 1\n1 50\nfn=work\n1 50\nfn=other\n1 40\n";
+        let text = format!("{CALLGRIND}events: Ir\nsummary: {summary}\n{body}totals: 100\n");
+        Shell::with("in", text).report("callgrind-merge in").get("main").total()
+    };
+    assert_eq!([50, 105, 106].map(main), ["60", "60", "~60"]);
+}
+
+/// Each window of the instrumentation has one call of `work`.
+#[test]
+fn levels_after_a_second_start_of_the_instrumentation_are_not_used() {
+    let window = "1 5\ncfn=work\ncalls=1 1\n1 40\n";
+    let windows = format!("fn=main\n{window}fn=main'2\n{window}fn=work\n1 80\nfn=other\n1 10\n");
+    for caller in ["", "fn=(below main)\ncfn=main'2\ncalls=1 1\n1 45\n"] {
+        let text = format!("{CALLGRIND}events: Ir\n{windows}{caller}totals: 100\n");
+        let shell = Shell::with("in", text);
+        for filter in ["cat in", "callgrind-merge in"] {
+            assert_eq!(shell.report(filter).get("main").total(), "90", "{caller} {filter}");
+            let tree = shell.ok(&format!("{filter} | callgrind-report --tree")).out;
+            assert_has(&tree, " 90 ");
+        }
+    }
+}
+
+#[test]
+fn a_dump_that_another_thread_asked_for_belongs_to_the_run() {
+    let file = |part: u64, thread: u64, trigger: &str| {
+        let place = format!("part: {part}\nthread: {thread}\ndesc: Trigger: {trigger}\n");
+        format!("{CALLGRIND}{place}events: Ir\nfn=work\n1 10\ntotals: 10\n")
+    };
+    let shell = Shell::with("asked", file(1, 2, "Client Request"))
+        .and("timed", file(1, 2, "--dump-every-bb=9"))
+        .and("first", file(2, 1, "Program termination"))
+        .and("second", file(2, 2, "Program termination"));
+    let report = |files: &str| shell.ok(&format!("callgrind-report {files} first second")).out;
+    assert_lacks(&report("asked"), "only dump");
+    assert_has(&report("timed"), "only dump 2");
+    assert_has(&report(""), "only dump 2");
+}
+
+#[test]
+fn nameless_code_from_a_system_header_is_not_the_users() {
+    let text = "events: T\nfl=/src/mill.cc\nfn=main\n1 10\ncfl=/usr/include/c++/12/bits/stl_algo.h
+cfn=\ncalls=1 1\n1 30\nfl=/usr/include/c++/12/bits/stl_algo.h\nfn=\n9 30\n";
+    assert_eq!(Shell::with("in", text).report("callgrind-strip in").get("main").own, [40]);
+}

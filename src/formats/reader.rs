@@ -111,6 +111,7 @@ impl Reader {
     /// The profile.
     pub fn finish(mut self) -> Result<Profile, Overflow> {
         self.state.runs.share_levels(&mut self.state.builder);
+        self.state.runs.share_dumps(&mut self.state.builder);
         let ReadState { builder, declarations, options, .. } = self.state;
         let mut profile = declarations.settle(builder)?.finish()?;
         if let Some(code) = &options.inlined {

@@ -126,7 +126,7 @@ impl<'a> CallGraph<'a> {
                 index as u32
             }));
         }
-        let are_estimates = self.part.header().has(Caveat::EstimatedStacks);
+        let are_estimates = self.part.header().has_estimated_paths();
         Stacked { stacks, preorder: Preorder::new(stacks), are_estimates, nodes, edges }
     }
 

@@ -11,17 +11,33 @@
 //! - The calls that enter a member cost no more than those that enter the cycle.
 //! - While `a` runs because `b` has called it, no call from `a` enters `b`. So the calls between the
 //!   two cost no more than all that enter `a`.
+//!
+//! After a second start it errs the other way: it takes the functions that were running at the stop
+//! for running still, and gives them a level. But a call that re-enters closes a cycle.
 
 use rustc_hash::FxHashMap;
 
 use super::sums::Sums;
 use super::{Amount, CallGraph, Topology};
-use crate::model::{FunctionId, Metric};
+use crate::model::{Caveat, FunctionId, Marks, Metric};
 
-/// By node: whether it is in a cycle of entering calls that breaks a law.
+/// Whether a call re-enters a node from outside its cycle, and no filter can have broken that cycle.
+pub(super) fn has_stray_reentry(graph: &CallGraph, sums: &Sums, node: usize) -> bool {
+    let (topology, header) = (graph.topology(), graph.part.header());
+    let is_stray = |edge: usize| {
+        sums.flows[edge].reentering > 0
+            && !topology.is_internal(edge)
+            && graph.edges()[edge].marks == Marks::NONE
+    };
+    topology.incoming(node).any(is_stray)
+        && !(header.is_selected() || header.has_moved_cost() || header.has(Caveat::CostDiscarded))
+}
+
+/// By node: whether it has a stray re-entry, or is in a cycle of entering calls that breaks a law.
 pub(super) fn find(graph: &CallGraph, sums: &Sums, uncalled: &[Amount]) -> Vec<bool> {
     let topology = graph.topology();
-    let mut is_contradicted = vec![false; graph.nodes().len()];
+    let mut is_contradicted =
+        Vec::from_iter(graph.nodes().map(|node| has_stray_reentry(graph, sums, node)));
     let entering = |node: usize| {
         let edges = topology.incoming(node).filter(|&edge| sums.flows[edge].entering > 0);
         edges.filter(move |&edge| topology.ends(edge).0 != node)

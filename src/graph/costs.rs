@@ -21,6 +21,7 @@ pub struct Costs {
     edges: Vec<Option<Amount>>,
     components: Vec<Amount>,
     uncalled: Vec<Amount>,
+    has_costless_calls: bool,
 }
 
 impl Costs {
@@ -36,7 +37,8 @@ impl Costs {
         let has_estimated_stacks = graph.part.header().has(Caveat::EstimatedStacks);
         let has_estimated_total = graph.part.header().has_estimated_total(metric);
         let has_estimated_calls = graph.part.header().has_estimated_calls(metric);
-        let lacks_calls = graph.part.header().has(Caveat::CallsMissing);
+        let has_costless_calls = sums.has_costless_calls(graph);
+        let lacks_calls = graph.part.header().has(Caveat::CallsMissing) || has_costless_calls;
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
             if lacks_calls && amount.value < total {
@@ -46,7 +48,7 @@ impl Costs {
             // It may have been cut down to a total that is too low.
             amount.doubt_if(has_estimated_total && amount.value == total);
         }
-        let has_shares = graph.part.header().has(Caveat::SelectionShared);
+        let has_shares = graph.part.header().has(Caveat::SelectionShared) || has_estimated_calls;
         let uncalled = uncalled.iter().zip(&nodes).map(|(cost, total)| {
             let is_estimate = cost.is_estimate || has_shares && total.is_estimate;
             Amount::new(cost.value.min(total.value), is_estimate)
@@ -56,6 +58,7 @@ impl Costs {
             own: sums.own,
             flows: sums.flows,
             uncalled: uncalled.collect(),
+            has_costless_calls,
             inclusive: nodes,
             edges,
             components,
@@ -94,6 +97,11 @@ impl Costs {
     /// The inclusive cost of a cycle as a whole, or of a function that is in none.
     pub(crate) fn component(&self, component: usize) -> Amount {
         self.components[component]
+    }
+
+    /// Whether calls do not carry this event, as Callgrind's do not carry its use of cache lines.
+    pub(crate) fn has_costless_calls(&self) -> bool {
+        self.has_costless_calls
     }
 
     /// The cost of a node's runs that have no caller: as a root, or as a thread of its own.

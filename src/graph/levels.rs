@@ -18,6 +18,10 @@ pub(super) fn totals(
     let mut totals = pairs::totals(graph, sums, uncalled, metric.of(graph.part.totals()));
     let is_contradicted = contradictions::find(graph, sums, uncalled);
     for node in graph.nodes().filter(|&node| graph.body(node).is_some()) {
+        if contradictions::has_stray_reentry(graph, sums, node) {
+            // Its calls with a level are its outermost ones, as the pairs have taken them.
+            continue;
+        }
         let correction = graph.part.correction(graph.function(node));
         let from_below = sums.corrected(graph, metric, node);
 

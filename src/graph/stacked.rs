@@ -10,7 +10,7 @@ use crate::model::{Metric, Position, Preorder, StackId, Stacks};
 pub(crate) struct Stacked<'a> {
     pub stacks: &'a Stacks,
     pub preorder: Preorder,
-    /// Whether they were worked out from pairs of caller and callee.
+    /// See [`Header::has_estimated_paths`](crate::model::Header::has_estimated_paths).
     pub are_estimates: bool,
     /// By stack: the node of its last frame.
     pub(super) nodes: Vec<u32>,

@@ -44,6 +44,14 @@ impl Sums {
         Amount::new(self.flows[edge].all(), is_estimate)
     }
 
+    /// Whether no call has any cost, though some callee has.
+    pub(super) fn has_costless_calls(&self, graph: &CallGraph) -> bool {
+        graph.stacked().is_none()
+            && !graph.has_stated_totals()
+            && self.flows.iter().all(|flow| flow.all() == 0)
+            && graph.edges().iter().any(|it| it.caller != it.callee && self.own[it.callee] > 0)
+    }
+
     /// A node's self cost plus its calls, minus the cost that they are known to count twice.
     pub(super) fn corrected(&self, graph: &CallGraph, metric: &Metric, node: usize) -> u64 {
         let correction = graph.part.correction(graph.function(node));

@@ -11,17 +11,23 @@ impl Header {
 
     /// Whether every self cost is an estimate. A filter moves cost along the calls.
     pub(crate) fn has_estimated_selves(&self, metric: &Metric) -> bool {
-        let is_stripped =
-            self.has(Caveat::ChargedToCallers) || self.has(Caveat::ChargedToLibraries);
         self.names_event(Topic::EstimatedEvent, metric)
-            || (is_stripped || self.is_selected()) && self.has_unsound_calls(metric)
+            || self.has_moved_cost() && self.has_unsound_calls(metric)
+            || self.has_unsound_selection(metric)
     }
 
     /// Whether the sum of all self costs is an estimate.
     pub(crate) fn has_estimated_total(&self, metric: &Metric) -> bool {
         self.has(Caveat::SelectionEstimated)
             || self.names_event(Topic::EstimatedEvent, metric)
-            || self.is_selected() && self.has_unsound_calls(metric)
+            || self.has_unsound_selection(metric)
+    }
+
+    /// Whether the cost of a whole stack is an estimate, in any event.
+    pub(crate) fn has_estimated_paths(&self) -> bool {
+        self.has(Caveat::EstimatedStacks)
+            || self.has(Caveat::SharedTurns)
+            || self.notes(Topic::EstimatedEvent).next().is_some()
     }
 
     /// The same for any event.
@@ -29,9 +35,18 @@ impl Header {
         self.metrics().any(|metric| self.has_estimated_total(&metric))
     }
 
+    /// Whether a strip has charged the cost of removed code to other functions.
+    pub(crate) fn has_moved_cost(&self) -> bool {
+        self.has(Caveat::ChargedToCallers) || self.has(Caveat::ChargedToLibraries)
+    }
+
     /// One for each column.
     pub(crate) fn metrics(&self) -> impl Iterator<Item = Metric> {
         (0..self.events.len()).map(|column| Metric::of_column(self, column))
+    }
+
+    fn has_unsound_selection(&self, metric: &Metric) -> bool {
+        self.is_selected() && (self.has_unsound_calls(metric) || self.has(Caveat::SharedTurns))
     }
 
     fn has_unsound_calls(&self, metric: &Metric) -> bool {

@@ -38,10 +38,12 @@ pub enum Caveat {
     CallsMissing,
     /// The self cost of each line is exact, but which samples it belongs to is a guess.
     SharedLines,
+    /// Each function's costs are exact, but in which turn of its fiber they arose is a guess.
+    SharedTurns,
 }
 
 impl Caveat {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 15] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -56,6 +58,7 @@ impl Caveat {
         Self::SelectionEstimated,
         Self::CallsMissing,
         Self::SharedLines,
+        Self::SharedTurns,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -77,6 +80,7 @@ impl Caveat {
             Self::SelectionEstimated => "Total: that of the selection is an estimate",
             Self::CallsMissing => "Calls: some are missing, so totals are lower bounds",
             Self::SharedLines => "Lines: shared out among the samples of their function",
+            Self::SharedTurns => "Stacks: self costs are shared out among the turns of their fiber",
         }
     }
 }

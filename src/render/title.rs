@@ -144,6 +144,7 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         "the lines of a selection are estimates: the profile has no line for each sample";
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
+    let turns = "the profile does not say in which turn of a fiber some of its cost arose";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
         signs.contains(Signs::ABOUT).then_some(reason),
@@ -154,12 +155,13 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         (header.has(Caveat::SharedLines) && header.is_selected()).then_some(shared_lines),
         header.has(Caveat::SharedBins).then_some(bins),
         header.has(Caveat::EstimatedStacks).then_some(stacks),
+        header.has(Caveat::SharedTurns).then_some(turns),
         header.has(Caveat::NegativeCosts).then_some(negative),
     ];
     let events = |topic| first_few(header.notes(topic).map(AsRef::as_ref), 3);
     let contradicted = events(Topic::EstimatedEvent).map(|events| {
         format!(
-            "the self costs in {events} add up to more than the run took, so no figure is exact"
+            "the self costs in {events} add up to more than the run took, so no figure in it is exact"
         )
     });
     let unmeasured = events(Topic::EstimatedCalls)

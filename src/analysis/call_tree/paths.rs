@@ -56,7 +56,8 @@ impl<'a> Paths<'a> {
             folded: FxHashMap::default(),
             ends: Tree::default(),
             has_shares: view.part.header().has_estimated_calls(view.metric())
-                || [Caveat::EstimatedStacks, Caveat::SelectionShared, Caveat::CallsMissing]
+                || view.part.header().has_estimated_paths()
+                || [Caveat::SelectionShared, Caveat::CallsMissing]
                     .into_iter()
                     .any(|caveat| view.part.header().has(caveat)),
         }

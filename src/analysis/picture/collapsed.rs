@@ -3,7 +3,7 @@
 use super::shapes::{Link, Shape};
 use super::stack_selection::StackSelection;
 use crate::analysis::View;
-use crate::graph::{Amount, Topology};
+use crate::graph::Topology;
 use crate::model::IndexMap;
 
 /// The most functions of a cycle that share one box. A larger box would hide the program's
@@ -28,7 +28,7 @@ impl CollapsedGraph {
         let shape = |(members, (own, total)): (&&[usize], _)| Shape {
             members: members.to_vec(),
             own,
-            total: Amount::measured(total),
+            total,
         };
         let shapes: Vec<_> =
             groups.iter().zip(selection.costs(&shape_of, groups.len())).map(shape).collect();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{DrawOptions, Link, View};
-use crate::graph::Stacked;
+use crate::graph::{Amount, Stacked};
 use crate::model::{IndexMap, Marks, StackId};
 
 /// The stacks that pass through one of the leaves, each from its outermost root down.
@@ -73,14 +73,15 @@ impl<'a> StackSelection<'a> {
     }
 
     /// The self cost and the total of each of `count` shapes, given the shape of each node.
-    pub(super) fn costs(&self, shape_of: &[usize], count: usize) -> Vec<(u64, u64)> {
+    pub(super) fn costs(&self, shape_of: &[usize], count: usize) -> Vec<(u64, Amount)> {
         let mut own = vec![0_u64; count];
         for stack in self.stacks() {
             let sum = &mut own[shape_of[self.stacked.node(stack)]];
             *sum = sum.saturating_add(self.own[stack]);
         }
         let shape = |stack| Some(shape_of[self.node(stack)?]);
-        own.into_iter().zip(self.stacked.totals_by(&self.totals, count, shape)).collect()
+        let totals = self.stacked.totals_by(&self.totals, count, shape);
+        own.into_iter().zip(totals.into_iter().map(|total| self.stacked.amount(total))).collect()
     }
 
     /// The calls between shapes. Frames without a shape are skipped.

@@ -266,12 +266,16 @@ impl<'a> View<'a> {
     /// Whether calls to a node are missing, so that those it has cover under 99% of its cost.
     /// Stripping drops the calls that come from no kept function, as those of a thread's start.
     pub fn lacks_calls(&self, node: usize) -> bool {
-        let is_called = self.graph.topology().incoming(node).next().is_some();
+        let (costs, topology) = (self.costs(), self.graph.topology());
+        let is_called = topology.incoming(node).next().is_some();
+        // A writer may have rounded the self cost and that of each call.
+        let rounding = 1 + topology.incoming(node).chain(topology.outgoing(node)).count() as u64;
         // A count that a selection has shared out is no bound.
         let is_share = self.is_selected() && self.calls(node).is_estimate;
         is_called
             && !is_share
-            && self.costs().uncalled(node).value > self.costs().inclusive(node).value / 100
+            && !costs.has_costless_calls()
+            && costs.uncalled(node).value > rounding.max(costs.inclusive(node).value / 100)
     }
 
     /// Where a cycle starts if no call shows it: at the member that is called least.

@@ -2,11 +2,13 @@
 //!
 //! `--separate-recs=1` turns that off without saying so, so levels are trusted only where one shows.
 
+use std::mem::take;
+
 use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::writers::{Dialect, Quirks};
-use crate::formats::input::runs::RunKey;
+use crate::formats::input::runs::{Place, RunKey};
 use crate::formats::input::state::ReadState;
 use crate::model::{
     Builder, Caveat, Correction, Dumps, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
@@ -24,7 +26,7 @@ pub(super) struct Name {
 struct Dump {
     part: OpenPart,
     /// If Callgrind wrote it: its run, and its number and thread there.
-    origin: Option<(RunKey, [Option<u64>; 2])>,
+    origin: Option<(RunKey, Place)>,
     stated: Option<Evidence>,
 }
 
@@ -39,6 +41,9 @@ pub(super) struct Levels {
     joined: FxHashSet<NameId>,
     /// The functions that a join may turn out to concern, by dump.
     entered: FxHashSet<(usize, FunctionId)>,
+    /// The functions that have a block with a level in the current dump, and those called so.
+    inner_blocks: FxHashSet<FunctionId>,
+    inner_callees: FxHashSet<FunctionId>,
 }
 
 impl Levels {
@@ -49,7 +54,7 @@ impl Levels {
         builder: &mut Builder,
     ) -> OpenPart {
         let run = header.process.filter(|_| dialect.has(Quirks::VALGRIND_DUMP));
-        let origin = run.map(|it| ((it, header.command.clone()), [header.dump, header.thread]));
+        let origin = run.map(|it| ((it, header.command.clone()), Place::of(&header)));
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
         // Other threads may start late, and the first is in every dump.
@@ -67,9 +72,22 @@ impl Levels {
     }
 
     pub(super) fn close_part(&mut self, stated: Option<Evidence>) {
+        // After a second start of the instrumentation, Callgrind takes the functions that were running
+        // at the stop for running still. `main` is then a `main'2` that nothing calls.
+        let has_false_levels =
+            !take(&mut self.inner_blocks).is_subset(&take(&mut self.inner_callees));
         if let Some(dump) = self.dumps.last_mut() {
             dump.stated = stated.or(dump.stated);
+            if has_false_levels && dump.origin.is_some() {
+                dump.stated = Some(Evidence::Pairs);
+                // The levels of its run's other files must not vouch for it.
+                dump.origin = None;
+            }
         }
+    }
+
+    pub(super) fn add_inner_call(&mut self, callee: FunctionId) {
+        self.inner_callees.insert(callee);
     }
 
     pub(super) fn name(&mut self, text: &[u8], state: &mut ReadState) -> Name {
@@ -91,6 +109,9 @@ impl Levels {
             // One name stands for all deeper levels.
             (true, false) => state.builder.correct_total(&Correction::doubt()),
             (false, _) => {}
+        }
+        if is_inner {
+            self.inner_blocks.insert(function);
         }
         if state.options.fold.joins_functions() {
             self.entered.insert((self.dumps.len() - 1, function));

@@ -1,5 +1,6 @@
 //! The callgrind format, in the dialects of all who write it.
 
+mod balance;
 mod checks;
 mod header;
 mod held;

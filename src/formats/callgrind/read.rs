@@ -5,7 +5,7 @@ use std::iter::repeat;
 use bstr::ByteSlice;
 use memchr::memchr;
 
-use super::checks::{Excess, excesses};
+use super::checks::Checks;
 use super::header::{HeaderLines, Key};
 use super::numbers::{Numbers, starts_numbers};
 use super::records::Records;
@@ -20,7 +20,7 @@ use crate::formats::input::fields::words;
 use crate::formats::input::lines::{Block, Line, Lines};
 use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
-use crate::model::{Evidence, Topic};
+use crate::model::Evidence;
 
 pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut parser = Parser {
@@ -242,20 +242,22 @@ impl Parser<'_> {
                 self.state.warnings.lost(line, text);
             }
         }
-        let claims = summary.iter().chain(totals.iter().filter(|_| ending != Ending::Totals));
-        claims.for_each(|claim| self.mark_excesses(&sums, claim));
-        Ok(is_whole)
-    }
-
-    fn mark_excesses(&mut self, sums: &[u64], claim: &[u64]) {
-        for Excess { event, sum, summary } in excesses(self.records.events(), sums, claim) {
-            let header = self.state.builder.header_mut(self.records.part());
-            header.add_note(Topic::EstimatedEvent, &event.name);
-            self.state.warnings.note(format_args!(
-                "the self costs in {} add up to {sum}, but the file says that the whole run cost {summary}; some cost counts twice, or ran in parallel",
-                quoted(&event.name)
-            ));
+        let unspent = self.records.take_unspent();
+        let mut checks = Checks {
+            events: self.records.events(),
+            sums: &sums,
+            header: self.state.builder.header_mut(self.records.part()),
+            warnings: &mut self.state.warnings,
+        };
+        if self.header.dialect.has(Quirks::VALGRIND_DUMP) {
+            // Its summary starts anew with each start of the instrumentation, so it may be too low.
+            summary.iter().for_each(|summary| checks.mark_zeroed_calls(summary));
+        } else {
+            let claims = summary.iter().chain(totals.iter().filter(|_| ending != Ending::Totals));
+            claims.for_each(|claim| checks.mark_excesses(claim));
+            checks.mark_unspent_calls(&unspent);
         }
+        Ok(is_whole)
     }
 }
 

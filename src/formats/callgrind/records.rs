@@ -1,5 +1,6 @@
 //! The body of a part: lines that name the current function, and its costs, calls and jumps.
 
+use super::balance::Balance;
 use super::checks::CountWatch;
 use super::header::{Columns, HeaderLines, Key};
 use super::held::HeldPart;
@@ -97,6 +98,8 @@ pub(super) struct Records {
     /// Takes the records in place of the builder, if the part has to be mended.
     held: Option<Box<HeldPart>>,
     counts: CountWatch,
+    /// Kept unless the writer is Valgrind or this crate, or its part gets mended.
+    balance: Option<Box<Balance>>,
     functions: Functions,
     has_assumed_callees: bool,
     part: OpenPart,
@@ -125,6 +128,7 @@ impl Records {
             let invocations = self.dialect.has(Quirks::BLOCK_PER_INVOCATION).then(follow);
             self.held = Some(Box::new(HeldPart::new(header, invocations)));
         } else {
+            self.balance = (self.dialect.ending != Ending::Totals).then(Box::default);
             self.open_in_builder(header, state);
         }
     }
@@ -178,6 +182,11 @@ impl Records {
         self.open_in_builder(held.header.clone(), state);
         self.levels.close_part(Some(Evidence::Pairs));
         held.release(&self.part, &mut state.builder)
+    }
+
+    /// See [`Balance::unspent`]. It is empty for a part that was not watched.
+    pub(super) fn take_unspent(&mut self) -> Vec<u64> {
+        self.balance.take().map(|balance| balance.unspent(self.events.len())).unwrap_or_default()
     }
 
     pub(super) fn keep_self_costs(&mut self, state: &ReadState) {
@@ -256,6 +265,9 @@ impl Records {
             if let Some(started) = &self.started {
                 if let Started::Call(call) = started {
                     self.counts.add_call(call.count, costs);
+                    if let Some(balance) = &mut self.balance {
+                        balance.add_call(state.builder.symbols.function(call.callee).name, costs);
+                    }
                 }
                 match &mut self.held {
                     Some(held) => started.hold(at, costs, held, &state.builder.symbols)?,
@@ -269,6 +281,9 @@ impl Records {
                 match &mut self.held {
                     Some(held) => held.add_cost(at, costs)?,
                     None => state.builder.add_cost(at, costs)?,
+                }
+                if let Some(balance) = &mut self.balance {
+                    balance.add_cost(costs);
                 }
                 self.current.position_before = self.current.position;
                 self.current.position = coordinates;
@@ -389,6 +404,9 @@ impl Records {
             held.enter(function, &state.builder.symbols);
             return Ok(());
         }
+        if let Some(balance) = &mut self.balance {
+            balance.enter(state.builder.symbols.function(function).name);
+        }
         state.builder.enter(&self.part, function)?;
         self.levels.enter(function, self.current.is_inner, state);
         Ok(())
@@ -410,8 +428,11 @@ impl Records {
             false => current.position,
         };
         let target = position(current.file, numbers.target(self.columns, base));
-        let reenters = std::mem::take(&mut current.reenters)
-            || current.callee_name.is_some_and(|name| name.is_inner);
+        let is_inner = current.callee_name.is_some_and(|name| name.is_inner);
+        if is_inner {
+            self.levels.add_inner_call(callee);
+        }
+        let reenters = std::mem::take(&mut current.reenters) || is_inner;
         Ok(Call {
             reenters,
             target_address: target.address,

@@ -3,10 +3,26 @@
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Builder, Evidence, OpenPart};
+use crate::model::{Builder, Dumps, Evidence, Header, OpenPart};
 
 /// A process and its command.
 pub(in crate::formats) type RunKey = (u64, Option<BString>);
+
+/// Which file of its run a part is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::formats) struct Place {
+    dump: Option<u64>,
+    thread: Option<u64>,
+    /// The program asked for this dump, which then has a file only for the thread that did.
+    is_requested: bool,
+}
+
+impl Place {
+    pub(in crate::formats) fn of(header: &Header) -> Self {
+        let is_requested = header.trigger().is_some_and(|it| it.starts_with(b"Client Request"));
+        Self { dump: header.dump, thread: header.thread, is_requested }
+    }
+}
 
 /// Callgrind spreads a run over several files. A recursion level in any of them shows that all were
 /// recorded with levels.
@@ -15,18 +31,17 @@ pub(in crate::formats) struct Runs(FxHashMap<RunKey, RunParts>);
 
 #[derive(Default)]
 struct RunParts {
-    parts: FxHashMap<[Option<u64>; 2], OpenPart>,
+    parts: FxHashMap<Place, OpenPart>,
     shows_level: bool,
     /// A dump occurred twice, so these are several runs that had the same process id.
     is_ambiguous: bool,
 }
 
 impl Runs {
-    /// `place` is the number of the dump and its thread.
     pub(in crate::formats) fn add(
         &mut self,
         run: RunKey,
-        place: [Option<u64>; 2],
+        place: Place,
         part: OpenPart,
         shows_level: bool,
     ) {
@@ -44,6 +59,18 @@ impl Runs {
             dumps.is_ambiguous |= is_ambiguous;
             for (place, part) in parts {
                 dumps.is_ambiguous |= dumps.parts.insert(place, part.moved(places)).is_some();
+            }
+        }
+    }
+
+    /// The first thread stands for its run, so it also gets the dumps that others asked for.
+    pub(in crate::formats) fn share_dumps(&self, builder: &mut Builder) {
+        for (&(process, _), RunParts { parts, .. }) in &self.0 {
+            let of_first = parts.iter().filter(|(place, _)| place.thread == Some(1));
+            let Some((_, latest)) = of_first.max_by_key(|(place, _)| place.dump) else { continue };
+            let requested = parts.keys().filter(|it| it.is_requested && it.thread != Some(1));
+            for number in requested.filter_map(|place| place.dump) {
+                builder.add_dump(latest, process, Dumps::one(number, false));
             }
         }
     }

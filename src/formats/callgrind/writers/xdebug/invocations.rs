@@ -11,7 +11,8 @@
 use super::fibers::{BlockTime, CallLine, Kind, Pieces};
 use super::packed::PackedStack;
 use super::paths::{Paths, push_node};
-use super::{BUDGET_MIB, NoStacksReason, Switch, TRIAL_BUDGET_MIB, runners};
+use super::runners::{self, Doubts};
+use super::{BUDGET_MIB, NoStacksReason, Switch, TRIAL_BUDGET_MIB};
 use crate::model::{Call, Frame, FunctionId, IndexSet, Position, Stacks, Symbols};
 
 /// The bytes that a tree may have beyond twice its merged size. See [`PendingTrees::end_block`].
@@ -65,7 +66,7 @@ impl Invocations {
         self.attempt(|_| Err(NoStacksReason::OtherOrder));
     }
 
-    pub(super) fn into_stacks(self, symbols: &Symbols) -> Result<Stacks, NoStacksReason> {
+    pub(super) fn into_stacks(self, symbols: &Symbols) -> Result<(Stacks, Doubts), NoStacksReason> {
         self.0?.finish(symbols)
     }
 
@@ -204,7 +205,7 @@ impl PendingTrees {
 
     /// Each tree that still has no caller is a root: `{main}`, code that ran after it, or calls
     /// whose caller never returned because the run was killed.
-    fn finish(mut self, symbols: &Symbols) -> Result<Stacks, NoStacksReason> {
+    fn finish(mut self, symbols: &Symbols) -> Result<(Stacks, Doubts), NoStacksReason> {
         self.end_block(symbols)?;
         if self.pieces.is_some() {
             self.make_pieces()?;
@@ -218,7 +219,7 @@ impl PendingTrees {
             None,
             &self.frames,
         )?;
-        Ok(stacks)
+        Ok((stacks, Doubts::default()))
     }
 
     fn frame(&mut self, position: Position) -> usize {

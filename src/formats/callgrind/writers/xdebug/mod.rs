@@ -7,9 +7,11 @@ mod paths;
 mod runners;
 
 use crate::formats::callgrind::held::{HeldPart, HeldStacks};
+use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
-use crate::model::{FunctionId, Overflow, Symbols, Topic};
+use crate::model::{Caveat, FunctionId, Header, Overflow, Stacks, Symbols, Topic};
 pub(in crate::formats::callgrind) use invocations::Invocations;
+use runners::Doubts;
 
 /// The memory for invocations that wait for their caller.
 const BUDGET_MIB: usize = 96;
@@ -62,8 +64,11 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
     let has_fibers = part.functions().any(is_switch);
     let invocations = part.invocations.take().filter(|_| has_fibers || !state.options.drop_stacks);
     match invocations.map(|invocations| invocations.into_stacks(symbols)) {
-        Some(Ok(stacks)) if has_fibers => part.stacks = HeldStacks::InsteadOfRecords(stacks),
-        Some(Ok(stacks)) => part.stacks = HeldStacks::BesideRecords(stacks),
+        Some(Ok((stacks, doubts))) if has_fibers => {
+            mark_doubts(&mut part.header, &stacks, doubts, &mut state.warnings);
+            part.stacks = HeldStacks::InsteadOfRecords(stacks);
+        }
+        Some(Ok((stacks, _))) => part.stacks = HeldStacks::BesideRecords(stacks),
         Some(Err(NoStacksReason::Overflow(overflow))) => return Err(overflow),
         Some(Err(reason)) => state.warnings.note(format_args!(
             "{reason}, so only pairs of caller and callee are kept: totals in a recursion, and paths, may be estimates"
@@ -80,4 +85,18 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
         state.warnings.note("without stacks, the calls in a fiber include the time that it waited");
     }
     Ok(())
+}
+
+/// Marks what concerns over 1% of the time.
+fn mark_doubts(header: &mut Header, stacks: &Stacks, doubts: Doubts, warnings: &mut Warnings) {
+    let times = stacks.all().filter_map(|stack| stacks.tally(stack).costs.first().copied());
+    let least = times.fold(0, u64::saturating_add) / 100;
+    if doubts.shared > least {
+        header.add(Caveat::SharedTurns);
+    }
+    if doubts.doubled > least {
+        let time = header.events[0].name.clone();
+        header.add_note(Topic::EstimatedEvent, &time);
+        warnings.note("Xdebug counts the `finally` of a destroyed fiber twice");
+    }
 }

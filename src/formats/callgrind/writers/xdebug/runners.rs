@@ -16,21 +16,50 @@
 //! several, and the file does not say how much under each. It fills the *room* that the whole pieces
 //! leave in its fiber's runners. What room is left is the cost of switching.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fibers::{Kind, Pieces};
 use super::paths::Paths;
 use super::{MOST_PATHS, MOST_PIECES, NoStacksReason, Switch};
 use crate::model::{Frame, IndexSet, StackId, Stacks};
 
-pub(super) fn stacks(pieces: &Pieces, frames: &IndexSet<Frame>) -> Result<Stacks, NoStacksReason> {
+/// The time that the stacks of a run with fibers may have wrong.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Doubts {
+    /// Of `finally` blocks that ran because a waiting fiber was destroyed. The function that destroyed
+    /// it has that time as its own too, and nothing says which one that is.
+    pub doubled: u64,
+    /// Of self costs that might as well lie under a runner with another stack.
+    pub shared: u64,
+}
+
+pub(super) fn stacks(
+    pieces: &Pieces,
+    frames: &IndexSet<Frame>,
+) -> Result<(Stacks, Doubts), NoStacksReason> {
     let fibers = fibers(pieces);
     let runners = runners(pieces, &fibers);
-    let (stacks, below, of_runner, rooms) = Default::default();
-    let mut joiner = Joiner { pieces, frames, stacks, below, of_runner, rooms };
+    let (stacks, below, of_runner, rooms, filled) = Default::default();
+    let mut joiner = Joiner { pieces, frames, stacks, below, of_runner, rooms, filled };
     joiner.place_all_but_interrupted(&runners)?;
     joiner.place_interrupted(&runners, &fibers)?;
-    Ok(joiner.stacks)
+    let doubts =
+        Doubts { doubled: doubled_time(pieces, &runners, &fibers), shared: joiner.shared_time() };
+    Ok((joiner.stacks, doubts))
+}
+
+/// A `suspend` that returns without a runner was ended by the destruction of its fiber. After
+/// `{main}`, no function is running that could get the time.
+fn doubled_time(pieces: &Pieces, runners: &[Option<usize>], fibers: &[usize]) -> u64 {
+    let unrun = || (0..pieces.main.unwrap_or(0)).filter(|&index| runners[index].is_none());
+    let switch = |index: usize| match pieces.all[index].kind {
+        Kind::Interrupted(_, switch) => switch,
+        Kind::Whole(_) => None,
+    };
+    let ended = unrun().filter(|&index| switch(index) == Some(Switch::Suspend));
+    let destroyed = FxHashSet::from_iter(ended.map(|index| fibers[index]));
+    let work = unrun().filter(|&it| switch(it).is_none() && destroyed.contains(&fibers[it]));
+    work.map(|index| pieces.costs(index)[0]).fold(0, u64::saturating_add)
 }
 
 /// By piece: the outermost one above it, which stands for its fiber.
@@ -86,6 +115,8 @@ struct Joiner<'a> {
     of_runner: FxHashMap<usize, StackId>,
     /// By runner: its self costs, less those that have been placed below it.
     rooms: FxHashMap<usize, Vec<u64>>,
+    /// By fiber: the time that has filled rooms, by its frame and by the stack of the runner.
+    filled: FxHashMap<usize, (FxHashMap<u32, u64>, FxHashMap<StackId, u64>)>,
 }
 
 impl Joiner<'_> {
@@ -147,8 +178,8 @@ impl Joiner<'_> {
                 None => {
                     let mut costs = self.pieces.costs(index).to_vec();
                     if let Some(turns) = turns_of.get_mut(&fiber) {
-                        self.fill(turns, index, frame, &mut costs[0])?;
-                        self.fill(&mut empty_turns, index, frame, &mut costs[0])?;
+                        self.fill(turns, fiber, index, frame, &mut costs[0])?;
+                        self.fill(&mut empty_turns, fiber, index, frame, &mut costs[0])?;
                     }
                     self.charge(index, frame, home, 1, &costs)?;
                     self.take_room(home, &costs);
@@ -165,6 +196,7 @@ impl Joiner<'_> {
     fn fill(
         &mut self,
         turns: &mut Vec<usize>,
+        fiber: usize,
         piece: usize,
         frame: u32,
         time: &mut u64,
@@ -175,11 +207,30 @@ impl Joiner<'_> {
             if share > 0 {
                 self.charge(piece, frame, Some(runner), 0, &[share])?;
                 self.take_room(Some(runner), &[share]);
+                let (by_frame, by_runner) = self.filled.entry(fiber).or_default();
+                for sum in [
+                    by_frame.entry(frame).or_default(),
+                    by_runner.entry(self.of_runner[&runner]).or_default(),
+                ] {
+                    *sum = sum.saturating_add(share);
+                }
                 *time -= share;
             }
             turns.pop_if(|_| *time > 0);
         }
         Ok(())
+    }
+
+    /// There was a choice only where several functions have filled several kinds of turn.
+    fn shared_time(&self) -> u64 {
+        fn beside_largest<K>(times: &FxHashMap<K, u64>) -> u64 {
+            let sum = times.values().copied().fold(0, u64::saturating_add);
+            sum - times.values().max().unwrap_or(&0)
+        }
+        let of_fibers = self.filled.values();
+        of_fibers
+            .map(|(by_frame, by_runner)| beside_largest(by_frame).min(beside_largest(by_runner)))
+            .fold(0, u64::saturating_add)
     }
 
     fn take_room(&mut self, runner: Option<usize>, costs: &[u64]) {

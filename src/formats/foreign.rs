@@ -31,7 +31,7 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
             head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
         }),
         advice: "this is sprof's data on a shared library, which no command converts; record with: \
-                 perf record -g ./app && perf2callgrind perf.data",
+                 perf record --call-graph dwarf ./app && perf2callgrind perf.data",
     },
     ForeignFormat {
         signature: ForeignSignature::Bytes(is_stackprof_dump),
@@ -70,7 +70,7 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
             "threads.stackTable",
         ]),
         advice: "this is a Firefox profile, which no command converts; on Linux, record with: \
-                 perf record -g ./app && perf2callgrind perf.data",
+                 perf record --call-graph dwarf ./app && perf2callgrind perf.data",
     },
     ForeignFormat {
         signature: ForeignSignature::Json(&["snapshot.meta"]),

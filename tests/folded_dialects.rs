@@ -51,6 +51,9 @@ fn the_tiers_of_a_v8_function_are_one_function_in_folded_stacks_and_in_perf() {
         "JS:~f /a.js:3:9",
         "JS:^f /a.js:3:9",
         "JS:*f /a.js:3:9",
+        "JS:o*f /a.js:3:9",
+        "JS:o+'f /a.js:3:9",
+        "JS:open /a.js:4:9",
         "JS:* /a.js:5:1",
         "JS:~ /a.js:8:1",
         "JS::Call",
@@ -59,8 +62,8 @@ fn the_tiers_of_a_v8_function_are_one_function_in_folded_stacks_and_in_perf() {
     let perf = symbols
         .map(|it| format!("node 7 1.000001: 1 cycles:\n\t1f00 {it}+0x1 (/tmp/perf-7.map)\n\n"));
     for report in [report(&folded), report(&perf.concat())] {
-        assert_eq!((report.get("f").own[0], &*report.get("f").file), (3, "/a.js"));
-        for name in ["(anonymous):5", "(anonymous):8", "JS::Call"] {
+        assert_eq!((report.get("f").own[0], &*report.get("f").file), (5, "/a.js"));
+        for name in ["open", "(anonymous):5", "(anonymous):8", "JS::Call"] {
             assert_eq!(report.get(name).own, [1]);
         }
     }

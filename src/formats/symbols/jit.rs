@@ -61,7 +61,10 @@ impl ScriptFunctions {
 
 fn without_v8_tier(symbol: &[u8]) -> Option<&[u8]> {
     let kinds = ["JS:", "LazyCompile:", "Function:", "Script:", "Eval:"];
-    match kinds.iter().find_map(|kind| symbol.strip_prefix(kind.as_bytes()))? {
+    let marked = kinds.iter().find_map(|kind| symbol.strip_prefix(kind.as_bytes()))?;
+    // Code that has replaced a running function has an `o` before its tier.
+    let is_replacement = matches!(marked, [b'o', b'*' | b'+', ..]);
+    match &marked[usize::from(is_replacement)..] {
         // The scope of a C++ name, as in `JS::Call`.
         [] | [b':', ..] => None,
         [b'*' | b'+', b'\'', rest @ ..] | [b'*' | b'+' | b'^' | b'~', rest @ ..] | rest => {

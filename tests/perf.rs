@@ -178,3 +178,25 @@ fn a_first_stack_with_a_bad_count_is_no_title() {
     assert_has(&read("1e3").err, "in:1: warning: skipped");
     assert_has(&read("99999999999999999999").err, "overflows 64 bits");
 }
+
+#[test]
+fn samples_without_a_time_or_a_stack_count_from_the_first() {
+    let named = "            mill    41        900 cycles:            401136 grind (/srv/mill)\n";
+    let unknown =
+        "            mill    41        100 cycles:      7f0000001000 [unknown] ([vdso])\n";
+    for (text, total) in [([named, unknown].concat(), 1000), (named.repeat(2), 1800)] {
+        let report = Shell::with("in", text).report("any2callgrind --strict in");
+        assert_eq!(report.totals, [total]);
+        assert_eq!(report.get("grind").object, "/srv/mill");
+    }
+}
+
+#[test]
+fn simpleperfs_tab_ends_the_command() {
+    let text = "Mill Render\t9012 [005] 7710.100000:\t\t300 task-clock:u:
+\t      7b0da4f360 org.mill.Stone.grind ([JIT app cache])
+\t      7b0da4f100 main (/data/app/libmill.so)\n\n";
+    let shell = Shell::with("in", text);
+    assert_has(&shell.ok("perf2callgrind --strict in").out, "cmd: Mill Render\n");
+    assert_eq!(shell.report("cat in").get("org.mill.Stone.grind").own, [300]);
+}

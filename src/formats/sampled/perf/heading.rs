@@ -4,7 +4,7 @@
 
 use bstr::ByteSlice;
 
-use super::syntax::{end_of_symbol, split_address};
+use super::syntax::{end_of_symbol, ends_in_object, split_address};
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, first_word, fixed_point, hexadecimal};
 
@@ -33,7 +33,9 @@ pub(super) struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
-        let blanks = (1..line.len()).filter(|&at| line[at] == b' ' && line[at - 1] != b' ');
+        // simpleperf puts a tab after the command.
+        let is_blank = |at: usize| matches!(line[at], b' ' | b'\t');
+        let blanks = (1..line.len()).filter(|&at| is_blank(at) && !is_blank(at - 1));
         let readings = blanks.take(LONGEST_COMMAND.div_ceil(2));
         let mut without_time = None;
         for sample in readings.filter_map(|at| Self::after_command(&line[..at], &line[at..])) {
@@ -56,10 +58,7 @@ impl<'a> Sample<'a> {
 
     /// Whether no line of another format looks like it.
     pub(super) fn is_unmistakable(&self) -> bool {
-        let has_symbol = || {
-            self.frame()
-                .is_ok_and(|frame| frame.and_then(|(_, text)| end_of_symbol(text)).is_some())
-        };
+        let has_symbol = || matches!(self.frame(), Ok(Some((_, text))) if end_of_symbol(text).is_some() || ends_in_object(text));
         !self.event.is_empty() && (self.has_time || has_symbol())
     }
 
@@ -87,9 +86,7 @@ impl<'a> Sample<'a> {
 
         // A pasted text may have lost all padding.
         let Some(mut frame) = split_address(rest) else {
-            let has_object =
-                rest.ends_with(b")") && (rest.contains_str(" (/") || rest.contains_str(" (["));
-            return if has_object { Err(ambiguous()) } else { Ok(None) };
+            return if ends_in_object(rest) { Err(ambiguous()) } else { Ok(None) };
         };
         loop {
             let after_object = |end| split_address(frame.1[end..].split_once_str(") ")?.1);

@@ -23,11 +23,14 @@ pub(super) fn split_address(text: &[u8]) -> Option<(u64, &[u8])> {
 
 /// Whether a line can only be a frame.
 pub(super) fn is_frame(text: &[u8]) -> bool {
-    let is_located = |(_, frame): (u64, &[u8])| {
-        let start = |text: &[u8]| text.find(" (/").or_else(|| text.find(" (["));
-        frame.ends_with(b")") && (end_of_symbol(frame).is_some() || start(frame).is_some())
-    };
-    split_address(text).is_some_and(is_located)
+    split_address(text).is_some_and(|(_, frame)| {
+        ends_in_object(frame) || frame.ends_with(b")") && end_of_symbol(frame).is_some()
+    })
+}
+
+/// Whether it ends like `(/srv/app)` or `([vdso])`.
+pub(super) fn ends_in_object(text: &[u8]) -> bool {
+    text.ends_with(b")") && (text.contains_str(" (/") || text.contains_str(" (["))
 }
 
 /// Cuts off the registers and the instruction, which perf prints after all that is read here.

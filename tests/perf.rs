@@ -200,3 +200,22 @@ fn simpleperfs_tab_ends_the_command() {
     assert_has(&shell.ok("perf2callgrind --strict in").out, "cmd: Mill Render\n");
     assert_eq!(shell.report("cat in").get("org.mill.Stone.grind").own, [300]);
 }
+
+#[test]
+fn a_clock_is_one_event_at_any_rate() {
+    let sample = |event: &str| format!("app 1 1.0: 1000000 {event}: 10 f+0x0 (/app)\n");
+    let shell = Shell::with("plain", sample("cpu-clock:u"))
+        .and("rated", sample("cpu-clock/period=1000000/u"))
+        .and("counted", sample("cycles"))
+        .and("counted-at-rate", sample("cycles/freq=99/"));
+    assert_has(&shell.ok("callgrind-report --strict plain rated").out, "2.00 ms (cpu-clock)");
+    assert_has(
+        &shell.ok("callgrind-report --event cpu-clock/period=1000000/ rated").out,
+        "1.00 ms",
+    );
+    for files in
+        ["plain rated", "rated plain", "counted counted-at-rate", "counted-at-rate counted"]
+    {
+        shell.ok(&format!("callgrind-diff --fail-above 0 {files}"));
+    }
+}

@@ -227,3 +227,16 @@ fn a_stripped_file_gets_its_names_from_its_debug_file_or_from_perfs_copy() {
         "turn",
     );
 }
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn a_clock_without_periods_has_the_period_of_its_frequency() {
+    let shell = workshop();
+    shell.ok(&format!(
+        "perf record -q -N -e cpu-clock -F 500 --no-period -o data -- {}",
+        PROGRAMS[0]
+    ));
+    let samples = shell.ok("perf script -i data -F ip").out.lines().count() as u64;
+    assert!(samples > 0);
+    assert_eq!(shell.report("perf2callgrind -q data").totals, [samples * 2_000_000]);
+}

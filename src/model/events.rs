@@ -29,6 +29,13 @@ impl Event {
         name.iter().map(|&byte| if byte.is_ascii_punctuation() { b'_' } else { byte }).collect()
     }
 
+    /// `name` for perf's `name/freq=N/` or `name/period=N/`. Other settings can change what is counted.
+    pub(crate) fn without_rate(event: &[u8]) -> Option<&[u8]> {
+        let (name, setting) = event.strip_suffix(b"/")?.rsplit_once_str("/")?;
+        let rate = setting.strip_prefix(b"freq=").or_else(|| setting.strip_prefix(b"period="))?;
+        rate.iter().all(u8::is_ascii_digit).then_some(name)
+    }
+
     /// `cycles` for `cpu_core/cycles/`, which a hybrid processor counts on one kind of core.
     pub(crate) fn without_core(name: &[u8]) -> Option<BString> {
         let (core, rest) = name.split_once_str("/")?;

@@ -109,7 +109,7 @@ const USUAL_FORMULAS: [(&str, &[(i64, &str)]); 5] = [
 impl Header {
     /// How to get an event's value from a row of costs, if this header has the event.
     /// A unit or a sampling rate in its name may be left out: `cpu` finds `cpu(ms)`, and `cycles`
-    /// finds `cycles/freq=99/`. Failing that, the name may be a sum such as `D1mr+D1mw`, or `L1m`,
+    /// finds `cycles/freq=99/`, or the reverse. Failing that, the name may be a sum such as `D1mr+D1mw`, or `L1m`,
     /// `LLm`, `Bm` or `CEst` if the header has their parts.
     pub fn metric(&self, name: &[u8]) -> Option<Metric> {
         let sum = || {
@@ -167,8 +167,10 @@ impl Header {
         let by_quantity =
             || self.events.iter().position(|it| !name.is_empty() && it.quantity() == name);
         let without_rate = || {
-            let mut columns =
-                (0..self.events.len()).filter(|&it| is_at_a_rate(&self.events[it].name, name));
+            let fits = |event: &[u8]| {
+                Event::without_rate(event) == Some(name) || Event::without_rate(name) == Some(event)
+            };
+            let mut columns = (0..self.events.len()).filter(|&it| fits(&self.events[it].name));
             columns.next().filter(|_| columns.next().is_none())
         };
         // As a callgrind file spells it.
@@ -177,14 +179,4 @@ impl Header {
         let column = || by_quantity().or_else(without_rate).or_else(by_plain_name);
         find(&derived, name).or_else(|| Some(Metric::of_column(self, column()?)))
     }
-}
-
-/// Whether `event` is `name/freq=N/` or `name/period=N/`. perf's other settings can change what is
-/// counted.
-fn is_at_a_rate(event: &[u8], name: &[u8]) -> bool {
-    let rate = || {
-        let setting = event.strip_prefix(name)?.strip_prefix(b"/")?.strip_suffix(b"/")?;
-        setting.strip_prefix(b"freq=").or_else(|| setting.strip_prefix(b"period="))
-    };
-    rate().is_some_and(|rate| rate.iter().all(u8::is_ascii_digit))
 }

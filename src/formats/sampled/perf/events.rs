@@ -21,6 +21,11 @@ fn without_settings(event: &[u8]) -> &[u8] {
     without_modifiers(event).split_str("/").next().unwrap_or(event)
 }
 
+/// Whether an event counts nanoseconds.
+pub(in crate::formats) fn is_clock(event: &[u8]) -> bool {
+    matches!(without_settings(event), b"cpu-clock" | b"task-clock")
+}
+
 /// Whether an event is sampled as a thread leaves the CPU.
 pub(in crate::formats) fn is_switch(event: &[u8]) -> bool {
     matches!(without_settings(event), b"context-switches" | b"cs" | b"sched:sched_switch")
@@ -88,23 +93,24 @@ impl Events {
         let hybrid: IndexSet<BString> =
             sampled().filter(|&name| sum_of(name) != *name).cloned().collect();
         let all: Vec<&BString> = sums.iter().chain(&hybrid).collect();
-        // An event keeps its modifiers only if they tell it from another.
-        let bare = || all.iter().map(|event| without_modifiers(event));
+        // An event keeps its modifiers, and a clock its rate, only if they tell it from another.
+        let is_timed = |event: &[u8]| has_periods && is_clock(event);
+        let bare = || {
+            let all = all.iter().map(|event| without_modifiers(event));
+            all.map(|event| Event::without_rate(event).filter(|_| is_timed(event)).unwrap_or(event))
+        };
         let shown = all.iter().zip(bare()).map(|(event, name)| {
             if bare().filter(|&other| other == name).count() > 1 { event.as_bytes() } else { name }
         });
         let mut events = Event::distinct(shown)?;
-        let is_clock = |event: &Event| {
-            has_periods && matches!(without_settings(&event.name), b"cpu-clock" | b"task-clock")
-        };
-        for event in events.iter_mut().filter(|event| is_clock(event)) {
+        for event in events.iter_mut().filter(|event| is_timed(&event.name)) {
             *event = Event::with_unit(&event.name, "ns");
         }
         let columns = |name| {
             let own = hybrid.get_index_of(name).map(|index| sums.len() + index);
             sums.get_index_of(&sum_of(name)).into_iter().chain(own).collect()
         };
-        let clock = events.iter().position(is_clock);
+        let clock = events.iter().position(|event| is_timed(&event.name));
         let columns = std::iter::once(Vec::new()).chain(names.iter().map(columns)).collect();
         let mut all = Self { events, columns };
         if has_waits {

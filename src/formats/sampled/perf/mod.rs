@@ -16,7 +16,7 @@ use crate::formats::input::definition::{Definition, Signature, Syntax};
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
 pub(super) use collector::{Collector, Context};
-pub(super) use events::{RecordedEvents, is_switch};
+pub(super) use events::{RecordedEvents, is_clock, is_switch};
 use frames::Frames;
 use heading::Sample;
 use recording::Recording;

@@ -25,7 +25,9 @@ use super::{damaged, naming, sample};
 use crate::formats::Cause;
 use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::state::ReadState;
-use crate::formats::sampled::perf::{Collector, Context, RecordedEvents, ThreadId, is_switch};
+use crate::formats::sampled::perf::{
+    Collector, Context, RecordedEvents, ThreadId, is_clock, is_switch,
+};
 use crate::model::{IndexSet, Stacks};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,9 +74,16 @@ impl Recording {
         written: Option<SystemTime>,
         state: &ReadState,
     ) -> Self {
-        let period = |attribute: &AttributeDescription| match attribute.attr.sampling_policy {
-            SamplingPolicy::Period(period) => period.get(),
-            _ => 1,
+        let with_period = |(event, attribute): (usize, &AttributeDescription)| {
+            let period = match attribute.attr.sampling_policy {
+                SamplingPolicy::Period(period) => period.get(),
+                // The kernel turns the frequency of a clock into this fixed period.
+                SamplingPolicy::Frequency(hertz @ 1..) if is_clock(&features.event_name(event)) => {
+                    1_000_000_000 / hertz
+                }
+                _ => 1,
+            };
+            (event, period)
         };
         let ids = features.attributes.iter().enumerate();
         let ids =
@@ -82,7 +91,7 @@ impl Recording {
         let architecture = features.architecture.as_ref().map(|it| it.as_bytes());
         Self {
             unwinder: Unwinder::new(architecture.unwrap_or(std::env::consts::ARCH.as_bytes())),
-            attributes: events.into_iter().zip(attributes.iter().map(period)).collect(),
+            attributes: events.into_iter().zip(attributes).map(with_period).collect(),
             event_of_id: ids.collect(),
             is_switch: (0..features.attributes.len())
                 .map(|event| is_switch(&features.event_name(event)))

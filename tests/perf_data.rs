@@ -176,3 +176,12 @@ fn lost_samples_are_counted_and_hardware_traces_are_named() {
     );
     assert_has(&with_record(70, &[1]).error("perf2callgrind in"), "Intel PT");
 }
+
+#[test]
+fn recordings_that_were_joined_are_refused() {
+    for (first, second) in STORED.iter().flat_map(|first| ["flat", "pipe"].map(|it| (first, it))) {
+        let files = format!("samples/perf-data/{first}.data.gz samples/perf-data/{second}.data.gz");
+        let refusal = Shell::new().error(&format!("gzip -dc {files} | {CONVERT}"));
+        assert_has(&refusal, "a second recording follows the first");
+    }
+}

@@ -3,7 +3,7 @@
 //! That crate allocates what a header claims, gives up on a file whose end is missing, and does not
 //! skip the tracing data of a pipe. So headers are read here, and it sees only checked records.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
@@ -20,6 +20,9 @@ const TRACING_DATA: u32 = 66;
 const TRACE_INFO: u32 = 70;
 const TRACE: u32 = 71;
 const FEATURE: u32 = 80;
+
+/// In both orders of bytes.
+const MAGIC: [&[u8]; 2] = [b"PERFILE2", b"2ELIFREP"];
 
 const RECORD_HEADER: usize = 8;
 const PIPE_HEADER: u64 = 16;
@@ -42,7 +45,7 @@ pub(super) fn open<'a>(
     input: Stream<'a>,
     ending: &'a RefCell<Ending>,
 ) -> Result<(impl Read + 'a, Container), Cause> {
-    let is_big_endian = input.head().starts_with(b"2ELIFREP");
+    let is_big_endian = input.head().starts_with(MAGIC[1]);
     let mut start = ByteCursor { rest: input.head(), is_big_endian };
     let mut header = start.take(8).unwrap_or_default().to_vec();
     let is_pipe = start.number(8) == Some(PIPE_HEADER);
@@ -96,8 +99,10 @@ fn data_of_file(
     ending: &RefCell<Ending>,
 ) -> Result<impl Read + use<>, Cause> {
     let (length, is_big_endian) = (file.metadata()?.len(), features.is_big_endian);
+    let farthest = Cell::new(0);
     let mut section = |offset: u64, size: u64| {
-        offset.checked_add(size).filter(|&end| end <= length)?;
+        let end = offset.checked_add(size).filter(|&end| end <= length)?;
+        farthest.set(farthest.get().max(end));
         let mut bytes = vec![0; size.try_into().ok()?];
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
         Some(bytes)
@@ -138,11 +143,19 @@ fn data_of_file(
             }
         }
     }
+    let end = farthest.get().max(start.saturating_add(size));
+    if section(end, 8).is_some_and(|next| MAGIC.contains(&&next[..])) {
+        return Err(joined());
+    }
     if size == 0 {
         ending.replace(Ending::Cut("perf was stopped before it could finish the file"));
     }
     file.seek(SeekFrom::Start(start.min(length)))?;
     Ok(file.take(if size == 0 { u64::MAX } else { size }))
+}
+
+fn joined() -> Cause {
+    Cause::invalid("a second recording follows the first, as after `cat`; name each file instead")
 }
 
 struct Records<'a> {
@@ -175,6 +188,9 @@ impl Records<'_> {
         let (record, is_big_endian) = (self.record.get_mut(), self.is_big_endian);
         if self.source.by_ref().take(RECORD_HEADER as u64).read_to_end(record)? == 0 {
             return Ok(Ok(None));
+        }
+        if MAGIC.contains(&&record[..]) {
+            return Ok(Err(Ending::Refused(joined())));
         }
         let header = ByteCursor { rest: record, is_big_endian }.record_header();
         let (kind, _, size) = header.ok_or(io::ErrorKind::UnexpectedEof)?;

@@ -113,3 +113,15 @@ fn asm_agrees_with_perf_annotate() {
     assert!(ours.len() > 1);
     assert_eq!(ours, theirs);
 }
+
+#[test]
+#[ignore = "needs binutils"]
+fn asm_skips_a_match_in_the_kernel() {
+    let kernel = "positions: instr line\nevents: cpu-clock\nevent: cpu-clock : cpu-clock (ns)\nob=[kernel.kallsyms]\nfn=grind_pages\n0 0 9\n";
+    let shell = Shell::with("kernel", kernel);
+    shell.ok("perf2callgrind -q --symfs samples/perf-data samples/perf-data/flat.data.gz > user");
+    let ran = shell.ok("callgrind-report --asm 'grind*' --symfs samples/perf-data user kernel");
+    assert_has(&ran.err, "grind_pages is in the kernel");
+    assert_has(&ran.out, "shl ");
+    assert_has(&shell.error("callgrind-report --asm grind_pages user kernel"), "is in the kernel");
+}

@@ -9,11 +9,29 @@ use std::process::{Command, Stdio};
 use bstr::ByteSlice;
 
 use crate::analysis::{View, recorded_code};
-use crate::cli::{Failure, Outcome, sources};
+use crate::cli::{Console, Failure, Outcome, sources};
 use crate::formats::{Disassembly, Instruction};
+use crate::names::is_kernel;
 
 /// A function that was inlined in more places than this is better seen through its hosts.
 const MOST_RANGES: usize = 100;
+
+const IN_KERNEL: &str = "is in the kernel, whose code is not in the profile; try `perf annotate`";
+
+/// Leaves out the kernel's functions that have no addresses, unless no other would be left.
+pub(super) fn skip_kernel(view: &View, nodes: &mut Vec<usize>, console: &Console) {
+    let lacks_code = |node| is_in_kernel(view, node) && recorded_code(view, node).lines.is_empty();
+    if !nodes.iter().copied().all(lacks_code) {
+        let skipped = Vec::from_iter(nodes.extract_if(.., |&mut node| lacks_code(node)));
+        for label in view.labels(skipped) {
+            console.note(format_args!("{label} {IN_KERNEL}"));
+        }
+    }
+}
+
+fn is_in_kernel(view: &View, node: usize) -> bool {
+    is_kernel(view.symbols.object_of(view.graph.function(node)))
+}
 
 pub(super) fn instructions(
     view: &View,
@@ -21,7 +39,9 @@ pub(super) fn instructions(
     symfs: Option<&Path>,
 ) -> Outcome<Vec<Instruction>> {
     let (recorded, label) = (recorded_code(view, node), view.labels([node]).concat());
-    if recorded.lines.is_empty() {
+    if recorded.lines.is_empty() && is_in_kernel(view, node) {
+        return Err(Failure::new(format!("{label} {IN_KERNEL}")));
+    } else if recorded.lines.is_empty() {
         return Err(Failure::new(format!(
             "the profile has no addresses for {label}; record with `valgrind --tool=callgrind \
              --dump-instr=yes --collect-jumps=yes`, or read perf.data or `opreport -gdf`"

@@ -264,7 +264,11 @@ impl Report {
             Some(_) => self.view_args.view(&profile, &self.event)?,
             None => self.view_args.view_of_one(&profile, &self.event, console)?,
         };
-        let (nodes, rows) = (matching(&view, std::slice::from_ref(pattern), console), self.rows());
+        let (mut nodes, rows) =
+            (matching(&view, std::slice::from_ref(pattern), console), self.rows());
+        if self.asm.is_some() {
+            machine_code::skip_kernel(&view, &mut nodes, console);
+        }
         if nodes.len() > rows {
             let count = nodes.len();
             console.warn(format_args!(

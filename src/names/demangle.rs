@@ -47,6 +47,18 @@ fn rust(symbol: &str) -> Option<String> {
 
 fn cpp(symbol: &str) -> Option<String> {
     run_cpp_demangle(with_return_type(symbol).as_deref().unwrap_or(symbol))
+        .or_else(|| qualified_name(symbol))
+}
+
+/// cpp_demangle refuses some of GCC's expressions in a return type or a parameter. The name comes
+/// before those, and is a symbol by itself.
+fn qualified_name(symbol: &str) -> Option<String> {
+    const LONGEST_TRIED: usize = 1024;
+    let ends = 3..symbol.len().min(LONGEST_TRIED);
+    let mut names = ends.filter_map(|end| Some((end, run_cpp_demangle(symbol.get(..end)?)?)));
+    let (end, name) = names.next()?;
+    let has_arguments = symbol[end..].starts_with('I');
+    Some(has_arguments.then(|| names.next()).flatten().map_or(name, |(_, instance)| instance))
 }
 
 fn run_cpp_demangle(symbol: &str) -> Option<String> {
@@ -90,6 +102,14 @@ mod tests {
             ("_ZN3BoxC2IlEET_c", "Box::Box<long>(long, char)"),
             ("_ZN3AC1IlEgtEi", "AC1<long>::operator>(int)"),
             ("_ZN1n3AC1IlEEvT_", "void n::AC1<long>(long)"),
+            (
+                "_ZN4mill5grindIcEENSt9enable_ifIXsrSt7is_sameIT_cE5valueEvE4typeES3_",
+                "mill::grind<char>",
+            ),
+            (
+                "_ZSt9__fill_a1IhEN9__gnu_cxx11__enable_ifIXsrSt9__is_byteIT_E7__valueEvE6__typeEPS3_S7_RKS3_",
+                "std::__fill_a1<unsigned char>",
+            ),
             ("__Z3fibi", "fib(int)"),
             ("_Znwm@@GLIBCXX_3.4", "operator new(unsigned long)@@GLIBCXX_3.4"),
             ("_ZN4demo4work17h0123456789abcdefE", "demo::work::h0123456789abcdef"),

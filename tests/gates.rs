@@ -165,7 +165,7 @@ fn a_function_that_is_gone_passes_beside_code_that_never_had_names() {
 
 #[test]
 fn shares_and_noise_are_no_obstacle() {
-    for input in ["gprof/brief.gprof", "modern/blog.prof.gz", "perf/stacks.txt.gz"] {
+    for input in ["gprof/brief.gprof", "modern/blog.prof.gz", "perf-data/dwarf.txt.gz"] {
         let stripped = format!("<(callgrind-strip --mine samples/{input})");
         Shell::new().ok(&format!("callgrind-diff {stripped} {stripped} --fail-above '*=0'"));
     }

@@ -15,6 +15,7 @@ mod gprof;
 mod graphs;
 mod html;
 mod inlined;
+mod lost_callers;
 mod merge;
 mod mine;
 mod misread;

@@ -61,13 +61,16 @@ fn programs_get_files_and_threads_get_parts() {
 
 #[test]
 fn whole_stacks_never_invent_a_path() {
-    let shell = Shell::with("in", STACKS);
+    let in_main =
+        |text: String, root| text.replace(root, &format!("{root}\t90 main+0x4 (/bin/app)\n"));
+    let roots = [" a+0x3 (/bin/app)\n", " b+0x3 (/bin/app)\n", " (/bin/y)\n"];
+    let shell = Shell::with("in", roots.into_iter().fold(STACKS.into(), in_main));
     let direct = shell.ok("callgrind2folded in");
-    assert_has(&direct.out, "a;run;heavy 5\nb;run;light 3\n");
+    assert_has(&direct.out, "main;a;run;heavy 5\nmain;b;run;light 3\n");
     assert_eq!(direct.err, "");
     assert_has(
         &shell.ok("callgrind-strip --strict in | callgrind2folded").out,
-        "a;heavy 5\nb;light 3\n",
+        "main;a;heavy 5\nmain;b;light 3\n",
     );
     assert_eq!(
         shell.ok("perf2callgrind in --separate-callers 2 | callgrind2folded").out,

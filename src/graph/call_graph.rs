@@ -127,7 +127,8 @@ impl<'a> CallGraph<'a> {
             }));
         }
         let are_estimates = self.part.header().has_estimated_paths();
-        Stacked { stacks, preorder: Preorder::new(stacks), are_estimates, nodes, edges }
+        let are_cut = self.part.header().lacks_calls();
+        Stacked { stacks, preorder: Preorder::new(stacks), are_estimates, are_cut, nodes, edges }
     }
 
     pub(crate) fn stacked(&self) -> Option<&Stacked<'a>> {

@@ -38,7 +38,7 @@ impl Costs {
         let has_estimated_total = graph.part.header().has_estimated_total(metric);
         let has_estimated_calls = graph.part.header().has_estimated_calls(metric);
         let has_costless_calls = sums.has_costless_calls(graph);
-        let lacks_calls = graph.part.header().has(Caveat::CallsMissing) || has_costless_calls;
+        let lacks_calls = graph.part.header().lacks_calls() || has_costless_calls;
         for amount in nodes.iter_mut().chain(edges.iter_mut().flatten()).chain(&mut components) {
             *amount = amount.at_most(total);
             if lacks_calls && amount.value < total {

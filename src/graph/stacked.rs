@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::Amount;
+use super::{Amount, Bound};
 use crate::model::{Metric, Position, Preorder, StackId, Stacks};
 
 /// The stacks of a part, and where each ends in its call graph.
@@ -12,6 +12,8 @@ pub(crate) struct Stacked<'a> {
     pub preorder: Preorder,
     /// See [`Header::has_estimated_paths`](crate::model::Header::has_estimated_paths).
     pub are_estimates: bool,
+    /// Whether some lack their outer frames.
+    pub(super) are_cut: bool,
     /// By stack: the node of its last frame.
     pub(super) nodes: Vec<u32>,
     /// By stack: the edge that leads to that frame, unless it is a root.
@@ -35,7 +37,10 @@ impl Stacked<'_> {
 
     /// A sum of the costs of some stacks.
     pub(crate) fn amount(&self, value: u64) -> Amount {
-        Amount::new(value, self.are_estimates && value > 0)
+        match self.are_cut && !self.are_estimates {
+            true => Amount::bounded(value, Bound::Lower),
+            false => Amount::new(value, self.are_estimates && value > 0),
+        }
     }
 
     /// By stack: the cost of all that start with it.

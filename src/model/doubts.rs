@@ -35,6 +35,20 @@ impl Header {
         self.metrics().any(|metric| self.has_estimated_total(&metric))
     }
 
+    /// Whether totals are lower bounds.
+    pub(crate) fn lacks_calls(&self) -> bool {
+        self.has(Caveat::CallsMissing) || self.has(Caveat::CallersLost)
+    }
+
+    /// Whether self costs can only be too low: a strip could not hand all cost to its callers.
+    pub(crate) fn has_low_selves(&self, metric: &Metric) -> bool {
+        self.has(Caveat::CallersLost)
+            && self.has(Caveat::ChargedToCallers)
+            && !(self.is_selected()
+                || self.has(Caveat::SelfCostsEstimated)
+                || self.has_estimated_calls(metric))
+    }
+
     /// Whether a strip has charged the cost of removed code to other functions.
     pub(crate) fn has_moved_cost(&self) -> bool {
         self.has(Caveat::ChargedToCallers) || self.has(Caveat::ChargedToLibraries)
@@ -50,7 +64,7 @@ impl Header {
     }
 
     fn has_unsound_calls(&self, metric: &Metric) -> bool {
-        self.has(Caveat::CallsMissing) || self.names_event(Topic::EstimatedCalls, metric)
+        self.lacks_calls() || self.names_event(Topic::EstimatedCalls, metric)
     }
 
     /// A sum may have changed the unit in an event's name.

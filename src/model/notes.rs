@@ -40,10 +40,12 @@ pub enum Caveat {
     SharedLines,
     /// Each function's costs are exact, but in which turn of its fiber they arose is a guess.
     SharedTurns,
+    /// Some stacks lack their outer frames, so totals are lower bounds.
+    CallersLost,
 }
 
 impl Caveat {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -59,6 +61,7 @@ impl Caveat {
         Self::CallsMissing,
         Self::SharedLines,
         Self::SharedTurns,
+        Self::CallersLost,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -81,6 +84,9 @@ impl Caveat {
             Self::CallsMissing => "Calls: some are missing, so totals are lower bounds",
             Self::SharedLines => "Lines: shared out among the samples of their function",
             Self::SharedTurns => "Stacks: self costs are shared out among the turns of their fiber",
+            Self::CallersLost => {
+                "Stacks: some lack their outer callers, so totals are lower bounds"
+            }
         }
     }
 }
@@ -134,7 +140,11 @@ impl Header {
     /// Makes a caveat apply.
     pub fn add(&mut self, caveat: Caveat) {
         if !self.has(caveat) {
-            self.descriptions.push(caveat.description().into());
+            // In the order of a sum, so that it does not show whether parts were added up.
+            let later = Caveat::ALL.iter().skip_while(|&&it| it != caveat);
+            let is_later = |text: &BString| later.clone().any(|it| text == it.description());
+            let at = self.descriptions.iter().position(is_later).unwrap_or(self.descriptions.len());
+            self.descriptions.insert(at, caveat.description().into());
         }
     }
 

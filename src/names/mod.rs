@@ -29,6 +29,8 @@ pub use pattern::Pattern;
 pub(crate) use pattern::{Spellings, closest};
 pub(crate) use printable::printable;
 pub(crate) use short::{class_of, short_name, shown_name};
-pub(crate) use stand_ins::{IDLE, is_engine_state, is_stand_in, process_frame, stand_in_name};
+pub(crate) use stand_ins::{
+    CALLERS_LOST, IDLE, is_stand_in, is_state, process_frame, stand_in_name,
+};
 pub(crate) use suffixes::without_build_suffixes;
 pub(crate) use syntax::{Declaration, Keep};

@@ -20,9 +20,13 @@ pub(crate) fn is_stand_in(function: FunctionId, symbols: &Symbols) -> bool {
 /// V8's name for the time in which a thread has nothing to do.
 pub(crate) const IDLE: &str = "(idle)";
 
-/// Whether it stands for what V8 or Ruby does outside of any script. No caller could take its cost.
-pub(crate) fn is_engine_state(function: FunctionId, symbols: &Symbols) -> bool {
-    [IDLE, "(program)", "(garbage collector)", "(garbage collection)"]
+/// The root of the stacks that end before they reach the start of their thread.
+pub(crate) const CALLERS_LOST: &str = "(callers lost)";
+
+/// Whether it stands for what V8 or Ruby does outside of any script, or for callers that were not
+/// recorded. No caller could take its cost.
+pub(crate) fn is_state(function: FunctionId, symbols: &Symbols) -> bool {
+    [IDLE, "(program)", "(garbage collector)", "(garbage collection)", CALLERS_LOST]
         .iter()
         .any(|&name| symbols.name_of(function) == name)
 }

@@ -68,12 +68,14 @@ pub(super) fn own_cells(view: &View, own: &[u64], is_shared: bool) -> Vec<Figure
 }
 
 pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
-    let mut columns = Vec::new();
+    let (mut columns, has_totals) = (Vec::new(), !view.graph.edges().is_empty());
     for measure in &view.measures {
         columns.push(Column::figures(heading(view, measure, "self")));
         columns.push(Column::figures("%"));
-        columns.push(Column::figures(heading(view, measure, "total")).dispensable(2));
-        columns.push(Column::figures("%"));
+        if has_totals {
+            columns.push(Column::figures(heading(view, measure, "total")).dispensable(2));
+            columns.push(Column::figures("%"));
+        }
     }
     columns.extend([
         Column::figures("calls").dispensable(1),
@@ -88,10 +90,10 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
         for (Measure { costs, .. }, unit) in view.measures.iter().zip(&units) {
             let own = Amount { value: costs.own(node), ..view.own(node) };
             cells.extend([unit.show_amount(own), share_of(own, costs.total())]);
-            cells.extend([
-                unit.show_amount(costs.inclusive(node)),
-                share_of(costs.inclusive(node), costs.total()),
-            ]);
+            if has_totals {
+                let inclusive = costs.inclusive(node);
+                cells.extend([unit.show_amount(inclusive), share_of(inclusive, costs.total())]);
+            }
         }
         let (mut inclusive, calls) = (view.costs().inclusive(node), view.graph.calls(node));
         inclusive.doubt_if(view.is_selected() && view.calls(node).is_estimate);

@@ -145,6 +145,7 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let turns = "the profile does not say in which turn of a fiber some of its cost arose";
+    let lost = "some stacks lack their outer callers; `perf record --call-graph dwarf,65528` keeps the most";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
         signs.contains(Signs::ABOUT).then_some(reason),
@@ -155,6 +156,7 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         (header.has(Caveat::SharedLines) && header.is_selected()).then_some(shared_lines),
         header.has(Caveat::SharedBins).then_some(bins),
         header.has(Caveat::EstimatedStacks).then_some(stacks),
+        header.has(Caveat::CallersLost).then_some(lost),
         header.has(Caveat::SharedTurns).then_some(turns),
         header.has(Caveat::NegativeCosts).then_some(negative),
     ];

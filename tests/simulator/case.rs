@@ -66,7 +66,11 @@ pub struct Input {
 
 impl Input {
     fn new(program: &Program, form: Form, places: Places, random: &mut Random) -> Self {
-        let roots = program.run(random);
+        let mut roots = program.run(random);
+        if form == Form::Perf {
+            // Its reader gives the other roots one more frame, as `tests/lost_callers.rs` shows.
+            roots.truncate(1);
+        }
         let truth = Truth::of(&roots);
         let truth = if form.is_sampled() { truth.sampled() } else { truth };
         let known = match form {

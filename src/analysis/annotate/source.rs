@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Measure;
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{Call, Caveat, FileId, IndexMap, Marks, Position, StackId};
+use crate::model::{Call, FileId, IndexMap, Marks, Position, StackId};
 use crate::names::{Owner, Pattern};
 
 /// What was measured at one line or instruction.
@@ -73,7 +73,7 @@ impl LineCall {
             let value = measure.metric.of(costs);
             let is_share = call.marks.contains(Marks::ESTIMATED_COST)
                 || header.has_estimated_calls(&measure.metric)
-                || header.has(Caveat::CallsMissing);
+                || header.lacks_calls();
             Amount::new(value, is_share && value > 0 || is_doubtful)
         };
         Self {

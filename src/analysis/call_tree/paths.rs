@@ -57,9 +57,8 @@ impl<'a> Paths<'a> {
             ends: Tree::default(),
             has_shares: view.part.header().has_estimated_calls(view.metric())
                 || view.part.header().has_estimated_paths()
-                || [Caveat::SelectionShared, Caveat::CallsMissing]
-                    .into_iter()
-                    .any(|caveat| view.part.header().has(caveat)),
+                || view.part.header().lacks_calls()
+                || view.part.header().has(Caveat::SelectionShared),
         }
     }
 

@@ -52,6 +52,8 @@ pub enum Obstacle<'a> {
     OtherSelection,
     NewHasNoCost,
     Unmatched(&'a Pattern),
+    /// Its totals are only lower bounds.
+    LacksCalls(Side, &'a Pattern),
     /// Code of this object has no names, and may be that which the pattern matches on the other side.
     LostNames(Side, &'a Pattern, &'a [u8]),
     /// What the pattern matched is gone, and this node of the new profile may have its code.
@@ -105,6 +107,11 @@ impl<'a> Diff<'a> {
             if let Some(object) = self.object_hiding(side, of_other) {
                 return Err(Obstacle::LostNames(side, pattern, object));
             }
+        }
+        if let Some(&side) =
+            Side::BOTH.iter().find(|&&it| self.view(it).part.header().lacks_calls())
+        {
+            return Err(Obstacle::LacksCalls(side, pattern));
         }
         if let Some(caller) = self.caller_absorbing(&in_old).filter(|_| in_new.is_empty()) {
             return Err(Obstacle::Inlined(pattern, caller));

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 
 use bstr::ByteSlice;
 
-use crate::graph::{Amount, CallGraph, Costs};
+use crate::graph::{Amount, Bound, CallGraph, Costs};
 use crate::model::{Caveat, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
 
@@ -227,7 +227,10 @@ impl<'a> View<'a> {
 
     /// The self cost of a node in the first measure.
     pub fn own(&self, node: usize) -> Amount {
-        Amount::new(self.costs().own(node), self.has_estimated_self(node))
+        match self.part.header().has_low_selves(self.metric()) {
+            true => Amount::bounded(self.costs().own(node), Bound::Lower),
+            false => Amount::new(self.costs().own(node), self.has_estimated_self(node)),
+        }
     }
 
     /// Whether the self costs of its lines are estimates.

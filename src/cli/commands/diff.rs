@@ -217,6 +217,13 @@ impl Compare {
                 );
                 (Side::New, flaw)
             }
+            Obstacle::LacksCalls(side, pattern) => {
+                let flaw = format!(
+                    "it has lost some callers, so the total of `{pattern}` is only a lower bound; \
+                     record whole stacks, as `perf record --call-graph dwarf` does"
+                );
+                (side, flaw)
+            }
             Obstacle::NewHasNoCost => (Side::New, "it has no cost at all".into()),
             Obstacle::LostNames(side, pattern, object) => {
                 let place = if object == b"???" { "it".into() } else { printable(object) };

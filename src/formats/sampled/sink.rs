@@ -4,7 +4,8 @@
 //! in. What the table keeps, and whether threads become parts, is decided here.
 
 use crate::formats::input::state::ReadState;
-use crate::model::{Detail, Grouping, Header, OpenPart, Overflow, SampleDetail, Stacks};
+use crate::model::{Caveat, Detail, Grouping, Header, OpenPart, Overflow, SampleDetail, Stacks};
+use crate::names::CALLERS_LOST;
 
 impl ReadState {
     pub(super) fn sampled_grouping(&self) -> Grouping {
@@ -28,7 +29,12 @@ impl ReadState {
         self.builder.open_part(header)
     }
 
-    pub(super) fn add_part(&mut self, header: Header, stacks: &Stacks) -> Result<(), Overflow> {
+    pub(super) fn add_part(&mut self, mut header: Header, stacks: &Stacks) -> Result<(), Overflow> {
+        // By its name, so that folded stacks keep the mark.
+        let mut roots = stacks.all().filter(|&stack| stacks.parent(stack).is_none());
+        if roots.any(|root| self.builder.symbols.name_of(stacks.function(root)) == CALLERS_LOST) {
+            header.add(Caveat::CallersLost);
+        }
         let part = self.open_part(header);
         self.builder.add_stacks(&part, stacks).map(drop)
     }

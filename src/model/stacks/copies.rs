@@ -51,6 +51,35 @@ impl Stacks {
         Ok(changed)
     }
 
+    /// The same stacks, of which those that are `chosen` get one more frame at their outer end.
+    pub(crate) fn with_root(
+        &self,
+        root: Frame,
+        is_chosen: impl Fn(StackId) -> bool,
+    ) -> Result<Self, Overflow> {
+        // A stack can lead to ends of both kinds, and is then copied twice.
+        let has = |chosen: bool| {
+            let is_end = |it| is_chosen(it) == chosen && !self.tally(it).is_empty();
+            self.sums_of(self.all().map(|stack| is_end(stack).into()).collect())
+        };
+        let (mut changed, mut ends) = (Self::like(self), vec![None; self.len()]);
+        for chosen in [false, true] {
+            let (leads_to_end, mut copies) = (has(chosen), vec![None; self.len()]);
+            let top = chosen.then(|| changed.push(None, root));
+            for stack in self.all().filter(|&stack| leads_to_end[stack] > 0) {
+                let parent = self.parent(stack).map_or(top, |parent| copies[parent]);
+                let copy = changed.push(parent, self.frame(stack));
+                copies[stack] = Some(copy);
+                if is_chosen(stack) == chosen {
+                    ends[stack] = Some(copy);
+                    changed.tree[copy].absorb(self.tally(stack))?;
+                }
+            }
+        }
+        changed.take_samples(self, |stack| ends[stack])?;
+        Ok(changed)
+    }
+
     pub(crate) fn add_all(&mut self, other: &Self) -> Result<(), Overflow> {
         self.absorb(other, |stack| other.frame(stack), Column::same).map(drop)
     }

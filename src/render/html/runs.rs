@@ -121,7 +121,7 @@ pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> Str
     let is_contradicted = header.notes(Topic::EstimatedEvent).next().is_some();
     let shared =
         view.graph.nodes().filter(|&node| is_contradicted || view.has_estimated_self(node));
-    let are_estimates = header.has_estimated_paths();
+    let are_estimates = header.has_estimated_paths() || header.lacks_calls();
     Block::default()
         .steps("functions", frames.iter().map(|frame| frame.function.index()))
         .steps("files", frames.iter().map(|frame| frame.position.file.index()))

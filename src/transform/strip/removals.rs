@@ -5,7 +5,7 @@ use crate::graph::CallGraph;
 use crate::model::{FunctionId, IndexSet, ObjectId, Part, Position, Profile, Symbols};
 use crate::names::{
     Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, closest, has_lost_its_name,
-    is_engine_state, is_stand_in, nameless_shares, short_name,
+    is_stand_in, is_state, nameless_shares, short_name,
 };
 
 pub(super) struct Removals {
@@ -114,7 +114,7 @@ impl Removals {
                 _ if matched(&excepted).is_some() || is_stand_in(id, symbols) => None,
                 _ if matched(&kept).is_none() && !kept.is_empty() => Some(Reason::NotKept),
                 (Some(pattern), _) => Some(Reason::Dropped(pattern)),
-                _ if is_engine_state(id, symbols) => None,
+                _ if is_state(id, symbols) => None,
                 (_, Owner::System(rule)) if uses_system => Some(Reason::System(rule)),
                 (_, Owner::Package(it)) if options.mine => {
                     Some(Reason::Package(ownership.package(it).into()))

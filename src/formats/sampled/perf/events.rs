@@ -2,6 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
+use super::lost_callers;
 use super::syntax::without_modifiers;
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
@@ -152,10 +153,11 @@ impl Events {
                 columns.iter().try_for_each(|&column| tally.add_cost(column, cost))
             })
         })?;
+        let mut header = Header::new(self.events.clone());
+        stacks = lost_callers::mark(stacks, &mut header, state)?;
         if state.options.separate_callers > 0 {
             stacks = stacks.with_frames(|stack| with_callers(&stacks, stack, state))?;
         }
-        let mut header = Header::new(self.events.clone());
         if let Some(program) = program {
             header.set_program(program);
         }

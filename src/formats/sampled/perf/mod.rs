@@ -7,6 +7,7 @@ mod collector;
 mod events;
 mod frames;
 mod heading;
+mod lost_callers;
 mod recording;
 mod syntax;
 mod waits;

@@ -1,0 +1,165 @@
+//! Stacks that end before they reach the start of their thread.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
+use crate::formats::input::state::ReadState;
+use crate::model::{
+    Caveat, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks, Symbols,
+};
+use crate::names::{CALLERS_LOST, base_name, is_kernel, is_nameless};
+
+/// A stack with one of these has all callers that matter.
+const STARTS: [&str; 18] = [
+    "main",
+    "MAIN__",
+    "_start",
+    "start_thread",
+    "clone",
+    "clone3",
+    "__clone",
+    "__clone3",
+    "__GI___clone",
+    "__GI___clone3",
+    "__start_context",
+    "__start_thread",
+    "__libc_init",
+    "__run_exit_handlers",
+    "libc_start_main_stage2",
+    // The kernel's, where the program is not there yet, or no more.
+    "bprm_execve",
+    "do_exit",
+    "ret_from_fork",
+];
+/// The same for the start of a name.
+const START_PREFIXES: [&str; 14] = [
+    "__libc_start_",
+    "__pthread_start",
+    "execute_native_thread_routine",
+    "std::thread::_State_impl",
+    "_ZNSt6thread11_State_impl",
+    "void* std::__1::__thread_proxy",
+    "_ZNSt3__114__thread_proxy",
+    "std::rt::lang_start",
+    "runtime.goexit",
+    "runtime.main",
+    "runtime.mstart",
+    "runtime.mcall",
+    "runtime.morestack",
+    "runtime.systemstack",
+];
+
+/// The default of `kernel.perf_event_max_stack`.
+const MOST_KERNEL_FRAMES: usize = 127;
+
+/// Puts the broken stacks below a root that says so, if they have over 1% of any event.
+pub(super) fn mark(
+    stacks: Stacks,
+    header: &mut Header,
+    state: &mut ReadState,
+) -> Result<Stacks, Overflow> {
+    let symbols = &state.builder.symbols;
+    let mut inner = stacks.all().filter(|&stack| stacks.parent(stack).is_some()).peekable();
+    if inner.peek().is_none() || has_one_entry(&stacks, symbols) {
+        return Ok(stacks);
+    }
+    let has_calls = inner.any(|stack| !stacks.frame(stack).is_inlined);
+    let is_whole = whole_stacks(&stacks, symbols);
+    let percent = (0..header.events.len()).map(|event| lost_percent(&stacks, &is_whole, event));
+    let percent = percent.fold(0.0, f64::max);
+    if percent <= 1.0 {
+        return Ok(stacks);
+    } else if !has_calls {
+        // Inlined frames give totals even to a recording without stacks.
+        header.add(Caveat::CallersLost);
+        return Ok(stacks);
+    }
+    let cure = match is_cut_by_kernel(&stacks, &is_whole) {
+        true => {
+            "raise the sysctl kernel.perf_event_max_stack, and record with --call-graph fp,DEPTH"
+        }
+        false => {
+            "record with --call-graph dwarf, or dwarf,65528 for deep stacks; for -g, and for a 32-bit \
+             program, build it and its libraries with -fno-omit-frame-pointer"
+        }
+    };
+    state.warnings.note(format_args!(
+        "stacks with {percent:.1}% of the cost have lost their outer callers, so totals are lower bounds; {cure}"
+    ));
+    let root = state.function(b"", b"", CALLERS_LOST.as_bytes());
+    let root = Frame::new(state.builder.symbols.add_function(root), Position::default());
+    stacks.with_root(root, |stack| !is_whole[stack])
+}
+
+/// Whether all stacks start in one function that calls others and that nothing calls. What lies
+/// above it then changes no total.
+fn has_one_entry(stacks: &Stacks, symbols: &Symbols) -> bool {
+    let Some(entry) = stacks.all().next().map(|stack| stacks.function(stack)) else { return false };
+    let is_call = |stack| {
+        let Frame { function, is_inlined, .. } = stacks.frame(stack);
+        function != entry && !is_inlined && !is_kernel(symbols.object_of(function))
+    };
+    !is_nameless(symbols.name_of(entry))
+        && stacks.all().all(|it| stacks.parent(it).is_none() == (stacks.function(it) == entry))
+        && stacks.all().any(is_call)
+}
+
+/// By stack: whether it reaches a start.
+fn whole_stacks(stacks: &Stacks, symbols: &Symbols) -> Vec<bool> {
+    let functions = FxHashSet::from_iter(stacks.frames().map(|frame| frame.function));
+    let those = |has: fn(FunctionId, &Symbols) -> bool| {
+        FxHashSet::from_iter(functions.iter().copied().filter(|&it| has(it, symbols)))
+    };
+    let [starts, roots, in_libc] = [is_start, may_be_root, is_nameless_in_libc].map(those);
+    let (mut is_whole, mut is_all_libc) = (vec![false; stacks.len()], vec![false; stacks.len()]);
+    for stack in stacks.all() {
+        let (function, parent) = (stacks.function(stack), stacks.parent(stack));
+        is_all_libc[stack] = in_libc.contains(&function) && parent.is_none_or(|it| is_all_libc[it]);
+        // In a stripped C library, the start of a thread has no name.
+        let is_thread_entry = |parent: StackId| {
+            let object = symbols.object_of(function);
+            is_all_libc[parent]
+                && object != symbols.object_of(stacks.function(parent))
+                && !is_kernel(object)
+        };
+        is_whole[stack] = starts.contains(&function)
+            || parent.map_or(roots.contains(&function), |it| is_whole[it] || is_thread_entry(it));
+    }
+    is_whole
+}
+
+fn is_start(function: FunctionId, symbols: &Symbols) -> bool {
+    let name = symbols.name_of(function);
+    STARTS.iter().any(|&start| name == start)
+        || START_PREFIXES.iter().any(|start| name.starts_with_str(start))
+}
+
+/// The kernel has threads of its own, and the loader runs before the program.
+fn may_be_root(function: FunctionId, symbols: &Symbols) -> bool {
+    let object = symbols.object_of(function);
+    is_kernel(object) || base_name(object).starts_with(b"ld-")
+}
+
+fn is_nameless_in_libc(function: FunctionId, symbols: &Symbols) -> bool {
+    let object = base_name(symbols.object_of(function));
+    is_nameless(symbols.name_of(function))
+        && ["libc.so", "libc-", "libpthread"].iter().any(|it| object.starts_with_str(it))
+}
+
+fn lost_percent(stacks: &Stacks, is_whole: &[bool], event: usize) -> f64 {
+    let cost = |stack| stacks.tally(stack).costs.get(event).map_or(0.0, |&cost| cost as f64);
+    let lost: f64 = stacks.all().filter(|&stack| !is_whole[stack]).map(cost).sum();
+    100.0 * lost / stacks.all().map(cost).sum::<f64>().max(1.0)
+}
+
+/// Whether most broken stacks have just as many frames as the kernel records.
+fn is_cut_by_kernel(stacks: &Stacks, is_whole: &[bool]) -> bool {
+    let mut depths = vec![0; stacks.len()];
+    for stack in stacks.all() {
+        let above = stacks.parent(stack).map_or(0, |parent| depths[parent]);
+        depths[stack] = above + usize::from(!stacks.frame(stack).is_inlined);
+    }
+    let broken = stacks.all().filter(|&it| !is_whole[it] && !stacks.tally(it).is_empty());
+    let (cut, others): (Vec<_>, Vec<_>) = broken.partition(|&it| depths[it] == MOST_KERNEL_FRAMES);
+    cut.len() > others.len()
+}

@@ -98,16 +98,22 @@ fn fresh_recordings_have_the_lines_and_inlined_frames_of_addr2line() {
             }
         }
         let addresses: String = ours.keys().map(|address| format!(" {address:#x}")).collect();
-        let listing = shell.ok(&format!("addr2line -a -i -s -e {object} {addresses}")).out;
-        let frames = |block: &str| -> BTreeSet<String> {
-            let lines = block.lines().skip(1).map(|line| line.split(' ').next().unwrap());
-            lines.filter(|it| !it.ends_with('?') && !it.ends_with(":0")).map(String::from).collect()
-        };
-        let theirs: BTreeMap<_, _> =
-            ours.keys().copied().zip(listing[2..].split("\n0x").map(frames)).collect();
+        let listing = shell.ok(&format!("addr2line -a -f -i -s -e {object} {addresses}")).out;
         assert!(ours.values().any(|frames| frames.len() > 1), "{object}");
-        for (address, frames) in &ours {
-            assert_eq!(*frames, theirs[address], "{object} at {address:#x}");
+        assert_eq!(ours.len(), listing.split("\n0x").count(), "{object}");
+        for ((address, found), block) in ours.iter().zip(listing.split("\n0x")) {
+            let lines = Vec::from_iter(block.lines().skip(1));
+            let (mut theirs, mut callee) = (BTreeSet::new(), "");
+            for &[function, place] in lines.as_chunks().0 {
+                let place = place.split(' ').next().unwrap();
+                // A sample counts once for a call that a recursion repeats, at its outermost site.
+                let is_repeated = function == callee && !found.contains(place);
+                if !(is_repeated || place.ends_with('?') || place.ends_with(":0")) {
+                    theirs.insert(place.to_owned());
+                }
+                callee = function;
+            }
+            assert_eq!(*found, theirs, "{object} at {address:#x}");
         }
         if object == "kitchen" {
             let names = shell.ok("callgrind-strip -q data | callgrind-report --all").out;

@@ -1,6 +1,6 @@
 //! Unwinds x86-64 frames whose base is a register other than `rsp` or `rbp`, as in the loader's
 //! lazy binding and in functions that realign their stack. framehop would guess there, and skip a
-//! caller.
+//! caller. It also unwinds the kernel's frame for a signal, where framehop would stop.
 
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, LittleEndian, Register, RegisterRule,
@@ -15,12 +15,20 @@ use super::location::Location;
 use super::objects::Objects;
 use super::unwind_input::{Memory, rules};
 
+/// Where the code of a frame goes on.
+pub(super) struct Caller {
+    pub address: u64,
+    /// Code that a signal interrupted has made no call.
+    pub is_return: bool,
+}
+
 /// How a function's frame is laid out at one address.
 struct FrameLayout {
     /// The frame ends this far from the value of this register.
     base: (Register, i64),
     /// Where registers are saved, from the end of the frame.
     saved: Vec<(Register, i64)>,
+    is_signal: bool,
 }
 
 #[derive(Default)]
@@ -33,7 +41,7 @@ pub(super) struct RealignedUnwinder {
 
 impl RealignedUnwinder {
     /// Unwinds one frame. Returns `None` if its base is `rsp` or `rbp` or is unknown, and otherwise
-    /// its return address if that can be read.
+    /// its caller if that can be read.
     pub(super) fn leave(
         &mut self,
         location: Location,
@@ -41,7 +49,7 @@ impl RealignedUnwinder {
         registers: &mut UnwindRegsX86_64,
         sampled: &Regs,
         memory: Memory,
-    ) -> Option<Option<u64>> {
+    ) -> Option<Option<Caller>> {
         if !location.is_call {
             self.unwound_frames.clear();
         }
@@ -51,8 +59,10 @@ impl RealignedUnwinder {
             let sections = self.sections.entry(location.object).or_insert_with(|| rules(binary));
             layout(sections.as_ref()?, binary.address(location.offset)?)
         });
-        let (base, offset) = layout.as_ref()?.base;
-        if base == X86_64::RSP || base == X86_64::RBP {
+        let FrameLayout { base: (base, offset), is_signal, .. } = *layout.as_ref()?;
+        if is_signal {
+            return Some(interrupted(registers, memory));
+        } else if base == X86_64::RSP || base == X86_64::RBP {
             return None;
         }
         let end =
@@ -61,7 +71,7 @@ impl RealignedUnwinder {
             let caller = memory.read(end.checked_sub(8)?)?;
             let bp = self.saved(location, X86_64::RBP, end, memory).unwrap_or(registers.bp());
             *registers = UnwindRegsX86_64::new(caller, end, bp);
-            Some(caller)
+            Some(Caller { address: caller, is_return: true })
         }))
     }
 
@@ -82,6 +92,13 @@ impl RealignedUnwinder {
     }
 }
 
+/// The stack pointer of a signal's frame points at the kernel's `ucontext`, which has these registers.
+fn interrupted(registers: &mut UnwindRegsX86_64, memory: Memory) -> Option<Caller> {
+    let [bp, sp, ip] = [120, 160, 168].map(|at| memory.read(registers.sp().checked_add(at)?));
+    *registers = UnwindRegsX86_64::new(ip?, sp?, bp?);
+    Some(Caller { address: ip?, is_return: false })
+}
+
 fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option<FrameLayout> {
     let bases = BaseAddresses::default()
         .set_eh_frame(sections.eh_frame_svma.as_ref()?.start)
@@ -90,12 +107,15 @@ fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option
     let index = EhFrameHdr::new(sections.eh_frame_hdr.as_ref()?, LittleEndian).parse(&bases, 8);
     let entry =
         index.ok()?.table()?.fde_for_address(&frames, &bases, address, EhFrame::cie_from_offset);
-    let mut context = UnwindContext::new();
-    let row = entry.ok()?.unwind_info_for_address(&frames, &bases, &mut context, address).ok()?;
+    let (entry, mut context) = (entry.ok()?, UnwindContext::new());
+    if entry.is_signal_trampoline() {
+        return Some(FrameLayout { base: (X86_64::RSP, 0), saved: Vec::new(), is_signal: true });
+    }
+    let row = entry.unwind_info_for_address(&frames, &bases, &mut context, address).ok()?;
     let CfaRule::RegisterAndOffset { register, offset } = *row.cfa() else { return None };
     let saved = row.registers().filter_map(|(register, rule)| match *rule {
         RegisterRule::Offset(offset) => Some((*register, offset)),
         _ => None,
     });
-    Some(FrameLayout { base: (register, offset), saved: saved.collect() })
+    Some(FrameLayout { base: (register, offset), saved: saved.collect(), is_signal: false })
 }

@@ -2,6 +2,8 @@
 //!
 //! [`Unwinder`] picks a [`Walker`] for the processor, which reads the callers from a [`Snapshot`].
 
+use std::ops::Range;
+
 use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAarch64};
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
 use framehop::{FrameAddress, Module};
@@ -10,13 +12,14 @@ use rustc_hash::FxHashMap;
 
 use super::location::Location;
 use super::objects::{NOWHERE, ObjectKind, Objects};
-use super::realigned::RealignedUnwinder;
+use super::realigned::{Caller, RealignedUnwinder};
 use super::tasks::Process;
-use super::unwind_input::{Memory, rules};
+use super::unwind_input::{Memory, debug_rules, rules};
 
-/// The size of the address range that each object gets in framehop. An object has the same range in
-/// all processes, so that one unwinder and one cache of rules serve them all.
-const ADDRESSES_PER_OBJECT: u64 = 1 << 32;
+/// The size of the address range that each module gets in framehop. An object has the same ranges in
+/// all processes, so that one unwinder and one cache of rules serve them all. It has two, since
+/// framehop reads either `.eh_frame` or `.debug_frame`.
+const ADDRESSES_PER_MODULE: u64 = 1 << 32;
 
 /// A stack copy has at most 64 KiB, so more frames mean that the unwinding goes round in a circle.
 const MOST_FRAMES: usize = 8192;
@@ -82,13 +85,13 @@ pub(super) struct Snapshot<'a> {
 pub(super) struct Walker<U: framehop::Unwinder> {
     unwinder: U,
     cache: U::Cache,
-    /// By object: whether it has rules for unwinding.
-    has_rules: FxHashMap<usize, bool>,
+    /// By object, if it has rules for unwinding: the code that has them in `.debug_frame`, in order.
+    in_debug_frame: FxHashMap<usize, Option<Vec<Range<u64>>>>,
 }
 
 impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
     fn new(unwinder: U, cache: U::Cache) -> Self {
-        Self { unwinder, cache, has_rules: FxHashMap::default() }
+        Self { unwinder, cache, in_debug_frame: FxHashMap::default() }
     }
 
     /// `leave` is tried first on each frame. If it returns `None`, framehop unwinds the frame.
@@ -98,12 +101,13 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
         memory: Memory,
         mut registers: U::UnwindRegs,
         Snapshot { process, objects, .. }: Snapshot,
-        mut leave: impl FnMut(Location, &mut U::UnwindRegs) -> Option<Option<u64>>,
+        mut leave: impl FnMut(Location, &mut U::UnwindRegs) -> Option<Option<Caller>>,
         frames: &mut Vec<Location>,
     ) -> bool {
         let mut read = |address| memory.read(address).ok_or(());
-        for depth in 0..MOST_FRAMES {
-            let location = Location::in_process(process, address, depth > 0);
+        let mut is_return = false;
+        for _ in 0..MOST_FRAMES {
+            let location = Location::in_process(process, address, is_return);
             // An address outside all mapped code is not a caller.
             if location.object == NOWHERE && !frames.is_empty() {
                 break;
@@ -112,7 +116,7 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
             let Some(known_as) = self.address_of(location, objects) else { break };
             if let Some(caller) = leave(location, &mut registers) {
                 let Some(caller) = caller else { break };
-                address = caller;
+                Caller { address, is_return } = caller;
                 continue;
             }
             let frame = match FrameAddress::from_return_address(known_as + 1) {
@@ -120,7 +124,7 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
                 _ => FrameAddress::from_instruction_pointer(known_as),
             };
             match self.unwinder.unwind_frame(frame, &mut registers, &mut self.cache, &mut read) {
-                Ok(Some(caller)) => address = caller,
+                Ok(Some(caller)) => (address, is_return) = (caller, true),
                 Err(framehop::Error::CouldNotReadStack(at)) => return at >= memory.start,
                 Ok(None) | Err(_) => break,
             }
@@ -138,14 +142,22 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
             ObjectKind::File => {}
         }
         let binary = objects.binary(location.object).as_ref().ok()?;
-        let base = location.object as u64 * ADDRESSES_PER_OBJECT;
-        let has_rules = *self.has_rules.entry(location.object).or_insert_with(|| {
-            let range = base..base + ADDRESSES_PER_OBJECT;
-            let module =
-                rules(binary).map(|sections| Module::new(String::new(), range, base, sections));
-            module.map(|module| self.unwinder.add_module(module)).is_some()
+        let base =
+            |is_debug| (2 * location.object as u64 + u64::from(is_debug)) * ADDRESSES_PER_MODULE;
+        let mut add_module = |is_debug: bool, sections| {
+            let range = base(is_debug)..base(is_debug) + ADDRESSES_PER_MODULE;
+            self.unwinder.add_module(Module::new(String::new(), range, base(is_debug), sections));
+        };
+        let in_debug_frame = self.in_debug_frame.entry(location.object).or_insert_with(|| {
+            add_module(false, rules(binary)?);
+            let Some((sections, covered)) = debug_rules(binary) else { return Some(Vec::new()) };
+            add_module(true, sections);
+            Some(covered)
         });
-        let distance = binary.address(location.offset)? - binary.lowest_address();
-        (has_rules && distance < ADDRESSES_PER_OBJECT).then_some(base + distance)
+        let (covered, address) = (in_debug_frame.as_ref()?, binary.address(location.offset)?);
+        let before = &covered[..covered.partition_point(|range| range.start <= address)];
+        let is_debug = before.last().is_some_and(|range| range.contains(&address));
+        let distance = address - binary.lowest_address();
+        (distance < ADDRESSES_PER_MODULE).then_some(base(is_debug) + distance)
     }
 }

@@ -26,6 +26,7 @@ mod paths;
 mod perf;
 mod perf_data;
 mod perf_recordings;
+mod perf_streams;
 mod pprof;
 mod python;
 mod refusals;

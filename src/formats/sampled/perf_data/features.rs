@@ -8,6 +8,7 @@ use crate::formats::Cause;
 use crate::formats::input::cursor::ByteCursor;
 
 const BUILD_IDS: u64 = 2;
+const HOST_NAME: u64 = 3;
 const KERNEL_RELEASE: u64 = 4;
 const ARCHITECTURE: u64 = 6;
 const EVENT_NAMES: u64 = 12;
@@ -86,6 +87,7 @@ pub(super) struct Features {
     names: Vec<BString>,
     /// By path.
     pub build_ids: FxHashMap<BString, Vec<u8>>,
+    pub host_name: Option<BString>,
     pub kernel_release: Option<BString>,
     /// As `uname -m` prints it.
     pub architecture: Option<BString>,
@@ -111,6 +113,7 @@ impl Features {
                     self.add_build_id(flags, body);
                 }
             }
+            HOST_NAME => self.host_name = bytes.string().map(Into::into),
             KERNEL_RELEASE => self.kernel_release = bytes.string().map(Into::into),
             ARCHITECTURE => self.architecture = bytes.string().map(Into::into),
             EVENT_NAMES => self.names = event_names(bytes).unwrap_or_default(),

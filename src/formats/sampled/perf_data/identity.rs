@@ -6,7 +6,7 @@ use std::io::Read;
 use std::io::Seek;
 use std::io::SeekFrom;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::features::Features;
 use crate::formats::input::fields::{first_word, hexadecimal};
@@ -31,10 +31,17 @@ pub(super) fn is_same_build(recorded: &[u8], found: &[u8]) -> bool {
 pub(super) fn is_running_kernel(features: &Features) -> bool {
     match (features.build_ids.get(KERNEL_NAME.as_bytes().as_bstr()), running_build_id()) {
         (Some(recorded), Some(running)) => is_same_build(recorded, &running),
-        _ => fs::read("/proc/sys/kernel/osrelease").is_ok_and(|release| {
-            features.kernel_release.as_ref().is_none_or(|recorded| recorded == release.trim_ascii())
-        }),
+        _ => is_this_machine(features),
     }
+}
+
+/// Whether the recording names this machine. One that names none could be from anywhere.
+pub(super) fn is_this_machine(features: &Features) -> bool {
+    let is_ours = |recorded: &Option<BString>, path: &str| {
+        recorded.as_ref().is_some_and(|it| fs::read(path).is_ok_and(|ours| it == ours.trim_ascii()))
+    };
+    is_ours(&features.host_name, "/proc/sys/kernel/hostname")
+        && is_ours(&features.kernel_release, "/proc/sys/kernel/osrelease")
 }
 
 fn running_build_id() -> Option<Vec<u8>> {

@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use object::{Object, ObjectSegment, ReadCache, ReadRef};
 
 use super::features::Features;
-use super::identity::{Identity, is_running_kernel, is_same_build, own_vdso};
+use super::identity::{Identity, is_running_kernel, is_same_build, is_this_machine, own_vdso};
 use crate::formats::ReadOptions;
 use crate::formats::symbols::search::FileSearch;
 
@@ -86,6 +86,7 @@ pub(super) struct Lookup {
     /// When the recording was last written, if it is a file.
     written: Option<SystemTime>,
     pub is_same_kernel: bool,
+    is_same_machine: bool,
 }
 
 impl Lookup {
@@ -94,8 +95,9 @@ impl Lookup {
         written: Option<SystemTime>,
         options: &ReadOptions,
     ) -> Self {
-        let is_same_kernel = is_running_kernel(features);
-        Self { search: FileSearch::new(options), written, is_same_kernel }
+        let (is_same_kernel, is_same_machine) =
+            (is_running_kernel(features), is_this_machine(features));
+        Self { search: FileSearch::new(options), written, is_same_kernel, is_same_machine }
     }
 
     pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, NoNamesReason> {
@@ -112,7 +114,8 @@ impl Lookup {
     }
 
     /// Without a build id, a file must look as it did: its code ends in the same page, and unless
-    /// it is a copy under `--symfs`, it has the same inode and is older than the recording.
+    /// it is a copy under `--symfs`, it is older than the recording, and has the same inode or lies on the
+    /// same machine.
     pub(super) fn by_appearance(
         &self,
         path: &[u8],
@@ -137,7 +140,7 @@ impl Lookup {
         let is_replaced = |file: fs::Metadata| {
             self.written
                 .is_some_and(|written| file.modified().is_ok_and(|modified| modified > written))
-                || has_other_inode(&file, identity)
+                || !is_same_inode(&file, identity).unwrap_or(self.is_same_machine)
         };
         match has_same_layout && !(is_original && fs::metadata(&original).is_ok_and(is_replaced)) {
             true => Ok(binary),
@@ -154,13 +157,14 @@ impl Lookup {
 /// An overlay file system shows a different device than the kernel records. Then inodes cannot be
 /// compared.
 #[cfg(target_os = "linux")]
-fn has_other_inode(file: &fs::Metadata, identity: &Identity) -> bool {
+fn is_same_inode(file: &fs::Metadata, identity: &Identity) -> Option<bool> {
     use std::os::unix::fs::MetadataExt;
+    let Identity::Inode { device, number, .. } = *identity else { return None };
     let found = (rustix::fs::major(file.dev()), rustix::fs::minor(file.dev()));
-    matches!(*identity, Identity::Inode { device, number, .. } if device == found && number != file.ino())
+    (device == found).then(|| number == file.ino())
 }
 
 #[cfg(not(target_os = "linux"))]
-fn has_other_inode(_: &fs::Metadata, _: &Identity) -> bool {
-    false
+fn is_same_inode(_: &fs::Metadata, _: &Identity) -> Option<bool> {
+    None
 }

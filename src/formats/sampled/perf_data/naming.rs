@@ -80,7 +80,10 @@ pub(super) fn frames(
     for ((&object, members), (names, reason)) in by_object.iter().zip(found) {
         let mut nameless = 0;
         for (at, &location) in members.iter().enumerate() {
-            let unknown = [NamedFrame::default()];
+            let module = (object == KERNEL).then(|| objects.module_at(locations[location].offset));
+            let symbol =
+                module.flatten().map(|name| [b"\t", &name[..]].concat()).unwrap_or_default();
+            let unknown = [NamedFrame { symbol: symbol.into(), ..NamedFrame::default() }];
             let named =
                 names.get(at).filter(|it| !it.is_empty()).map_or(&unknown[..], Vec::as_slice);
             nameless += if named[0].symbol.is_empty() { samples[location] } else { 0 };

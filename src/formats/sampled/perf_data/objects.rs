@@ -1,15 +1,17 @@
 //! The files and other mappings of code that samples may lie in.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::time::SystemTime;
 
 use bstr::{BString, ByteSlice};
 
 use super::features::Features;
-use super::identity::{Identity, KERNEL_NAME};
+use super::identity::{Identity, KERNEL_NAME, is_running_kernel};
 use super::lookup::{Binary, Lookup, NoNamesReason};
 use crate::formats::ReadOptions;
 use crate::model::IndexMap;
+use crate::names::base_name;
 
 /// The indexes of the two objects that every recording has.
 pub(super) const NOWHERE: usize = 0;
@@ -39,6 +41,8 @@ pub(super) struct Objects {
     pub all: IndexMap<(BString, Identity), Object>,
     /// A symbol of the kernel, and the address that it had.
     pub kernel_anchor: Option<(BString, u64)>,
+    /// The addresses and names of the kernel's modules.
+    modules: Vec<(Range<u64>, BString)>,
 }
 
 impl Objects {
@@ -48,10 +52,42 @@ impl Objects {
         options: &ReadOptions,
     ) -> Self {
         let lookup = Lookup::new(&features, written, options);
-        let mut objects = Self { features, lookup, all: IndexMap::default(), kernel_anchor: None };
+        let mut objects = Self {
+            features,
+            lookup,
+            all: IndexMap::default(),
+            kernel_anchor: None,
+            modules: Vec::new(),
+        };
         objects.add(b"", Identity::Unknown, ObjectKind::Nowhere, 0);
         objects.add(KERNEL_NAME.as_bytes(), Identity::Unknown, ObjectKind::Kernel, 0);
         objects
+    }
+
+    /// Takes the mapping of the kernel or of one of its modules.
+    pub(super) fn map_kernel(
+        &mut self,
+        path: &[u8],
+        identity: Identity,
+        range: Range<u64>,
+        offset: u64,
+    ) {
+        if let Some(anchor) = path.strip_prefix(KERNEL_NAME.as_bytes()) {
+            self.kernel_anchor = Some((anchor.into(), offset));
+            if let Identity::BuildId(id) = identity {
+                self.features.build_ids.insert(KERNEL_NAME.into(), id);
+                self.lookup.is_same_kernel = is_running_kernel(&self.features);
+            }
+        } else if let Some((stem, _)) = base_name(path).split_once_str(".ko") {
+            // As the kernel's list of symbols spells it.
+            self.modules.push((range, [b"[", &stem.replace("-", "_")[..], b"]"].concat().into()));
+        } else if path.starts_with(b"[") && path.ends_with(b"]") {
+            self.modules.push((range, path.into()));
+        }
+    }
+
+    pub(super) fn module_at(&self, address: u64) -> Option<&BString> {
+        self.modules.iter().rfind(|(range, _)| range.contains(&address)).map(|(_, name)| name)
     }
 
     /// The object that a process has mapped, and its kind.

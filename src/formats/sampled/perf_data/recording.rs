@@ -192,8 +192,8 @@ impl Recording {
         path: &[u8],
         identity: Identity,
     ) {
-        if let Some(anchor) = path.strip_prefix(KERNEL_NAME.as_bytes()) {
-            self.objects.kernel_anchor = Some((anchor.into(), offset));
+        if mode == CpuMode::Kernel || path.starts_with_str(KERNEL_NAME) {
+            self.objects.map_kernel(path, identity, start..start.saturating_add(length), offset);
         } else if mode == CpuMode::User {
             let (object, kind) =
                 self.objects.mapped(path, identity, offset.saturating_add(length), process);

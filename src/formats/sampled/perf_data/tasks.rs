@@ -6,6 +6,8 @@ use std::rc::Rc;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
+use crate::names::is_shared_library;
+
 /// The name of process 0, which has no record of its own.
 pub(super) const IDLE_TASK: &str = "swapper";
 
@@ -20,7 +22,7 @@ pub(super) struct Mapping {
 /// One run of a program, from `exec` on. A forked process shares that of its parent.
 #[derive(Default)]
 struct Run {
-    /// The first file that it maps for execution.
+    /// The first file that it maps for execution and that is no library, or else the first.
     executable: Option<BString>,
     command: Option<BString>,
 }
@@ -97,9 +99,12 @@ impl Tasks {
         if start < mapping.end {
             process.map(start, mapping);
         }
+        // For a process that was running already, perf lists the mappings by their addresses.
         let run = process.run;
-        if self.runs[run].executable.is_none() {
-            self.runs[run].executable = file.map(Into::into);
+        let (known, is_program) =
+            (&mut self.runs[run].executable, file.is_some_and(|it| !is_shared_library(it)));
+        if known.as_ref().is_none_or(|known| is_program && is_shared_library(known)) {
+            *known = file.map(Into::into);
         }
     }
 

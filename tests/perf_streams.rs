@@ -1,0 +1,102 @@
+//! Streams of `perf record -o -` that this machine cannot record, made from the kernel's layouts.
+
+use crate::support::{Shell, assert_has};
+
+const KERNEL: u16 = 1;
+const USER: u16 = 2;
+const KERNEL_TEXT: u64 = 0xffff_ffff_8100_0000;
+
+/// The records of thread 41, whose samples have an address, a thread, a period and a chain.
+struct Stream(Vec<u8>);
+
+impl Stream {
+    fn new() -> Self {
+        let mut stream = Self([&b"PERFILE2"[..], &16_u64.to_le_bytes()].concat());
+        stream.add(64, 0, &[64 << 32, 0, 1000, 0x123, 0, 0, 0, 0], "");
+        stream
+    }
+
+    fn add(&mut self, kind: u32, mode: u16, numbers: &[u64], text: &str) {
+        let mut body = Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        if !text.is_empty() {
+            body.extend(text.bytes());
+            body.resize((body.len() + 1).next_multiple_of(8), 0);
+        }
+        let size = u16::try_from(8 + body.len()).unwrap();
+        self.0.extend(
+            [&kind.to_le_bytes()[..], &mode.to_le_bytes(), &size.to_le_bytes(), &body].concat(),
+        );
+    }
+
+    fn map(&mut self, mode: u16, start: u64, path: &str) {
+        let offset = if start == KERNEL_TEXT { start } else { 0 };
+        self.add(1, mode, &[41 << 32 | 41, start, 0x100_0000, offset], path);
+    }
+
+    fn sample(&mut self, mode: u16, address: u64, period: u64, chain: &[u64]) {
+        self.add(
+            9,
+            mode,
+            &[&[address, 41 << 32 | 41, period, chain.len() as u64], chain].concat(),
+            "",
+        );
+    }
+
+    fn shell(self) -> Shell {
+        Shell::with("in", self.0)
+    }
+}
+
+/// The self cost of each object, none of which may have a name for its code.
+fn nameless(shell: &Shell) -> Vec<(String, u64)> {
+    let report = shell.report("perf2callgrind -q in");
+    assert!(report.names().iter().all(|&name| name == "[unknown]"), "{:?}", report.names());
+    report.functions.iter().map(|it| (it.object.clone(), it.own[0])).collect()
+}
+
+#[test]
+fn a_stream_that_names_no_machine_gets_no_names_from_this_one() {
+    let mut stream = Stream::new();
+    stream.map(KERNEL, KERNEL_TEXT, "[kernel.kallsyms]_text");
+    stream.sample(KERNEL, KERNEL_TEXT + 0x10_0000, 30, &[]);
+    assert_eq!(nameless(&stream.shell()), [("[kernel.kallsyms]".into(), 30)]);
+
+    // This very file, whose code ends in the mapped page.
+    let path = std::env::current_exe().unwrap().display().to_string();
+    let bytes = std::fs::read(&path).unwrap();
+    let file = object::File::parse(&bytes[..]).unwrap();
+    let code = object::Object::segments(&file)
+        .find(|it| object::ObjectSegment::permissions(it).executable());
+    let (start, size) = object::ObjectSegment::file_range(&code.unwrap());
+    let mut stream = Stream::new();
+    stream.add(
+        1,
+        USER,
+        &[41 << 32 | 41, 0x40_0000, (start + size).next_multiple_of(4096), 0],
+        &path,
+    );
+    stream.sample(USER, 0x40_0000 + start + size / 2, 30, &[]);
+    let shell = stream.shell();
+    assert_eq!(nameless(&shell), [(path, 30)]);
+    assert_has(&shell.ok("perf2callgrind in").err, "--symfs");
+}
+
+#[test]
+fn a_kernel_module_is_an_object() {
+    let mut stream = Stream::new();
+    stream.map(KERNEL, KERNEL_TEXT, "[kernel.kallsyms]_text");
+    stream.map(KERNEL, 0xffff_ffff_c010_0000, "/lib/modules/6.1.0/kernel/fs/mill-fs.ko.xz");
+    stream.sample(KERNEL, KERNEL_TEXT + 0x1000, 25, &[]);
+    stream.sample(KERNEL, 0xffff_ffff_c010_1000, 75, &[]);
+    let expected = [("[mill_fs]".into(), 75), ("[kernel.kallsyms]".into(), 25)];
+    assert_eq!(nameless(&stream.shell()), expected);
+}
+
+#[test]
+fn a_library_that_is_mapped_first_is_not_the_program() {
+    let mut stream = Stream::new();
+    stream.map(USER, 0x1000_0000, "/none/libc.so.6");
+    stream.map(USER, 0x5000_0000, "/none/mill");
+    stream.sample(USER, 0x1000_0010, 1, &[]);
+    assert_has(&stream.shell().ok("perf2callgrind in").out, "cmd: /none/mill\n");
+}

@@ -100,3 +100,21 @@ fn a_library_that_is_mapped_first_is_not_the_program() {
     stream.sample(USER, 0x1000_0010, 1, &[]);
     assert_has(&stream.shell().ok("perf2callgrind in").out, "cmd: /none/mill\n");
 }
+
+#[test]
+fn deferred_user_frames_join_the_samples_that_have_their_cookie() {
+    const IN_KERNEL: u64 = -128_i64 as u64;
+    const DEFERRED: u64 = -640_i64 as u64;
+    let mut stream = Stream::new();
+    stream.map(USER, 0x1000_0000, "/none/outer");
+    stream.map(USER, 0x2000_0000, "/none/inner");
+    stream.sample(KERNEL, KERNEL_TEXT, 30, &[IN_KERNEL, KERNEL_TEXT, DEFERRED, 7]);
+    stream.sample(USER, 0x2000_0010, 20, &[DEFERRED, 7]);
+    stream.add(22, USER, &[7, 2, 0x2000_0010, 0x1000_0010], "");
+    // The frames of this one never come.
+    stream.sample(KERNEL, KERNEL_TEXT, 5, &[IN_KERNEL, KERNEL_TEXT, DEFERRED, 8]);
+    let stacks = stream.shell().ok("callgrind2folded in").out;
+    assert_has(&stacks, "(outer);[unknown] (inner) 20\n");
+    assert_has(&stacks, "(outer);[unknown] (inner);[unknown] ([kernel.kallsyms]) 30\n");
+    assert_has(&stacks, "(callers lost);[unknown] (???);[unknown] ([kernel.kallsyms]) 5\n");
+}

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod container;
+mod deferred;
 mod features;
 mod identity;
 mod kernel;

@@ -14,6 +14,7 @@ use linux_perf_data::linux_perf_event_reader::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::deferred::{self, Deferred, Step};
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
 use super::location::Location;
@@ -61,6 +62,7 @@ pub(super) struct Recording {
     executables: IndexSet<BString>,
     /// Its frames hold locations.
     collector: Collector<Program>,
+    deferred: Deferred<Program>,
     problems: SampleProblems,
     frames: Vec<Location>,
     counters: Vec<Counter>,
@@ -101,6 +103,7 @@ impl Recording {
             latest_values: FxHashMap::default(),
             executables: IndexSet::default(),
             collector: Collector::new(state),
+            deferred: Deferred::new(),
             problems: SampleProblems::default(),
             frames: Vec::new(),
             counters: Vec::new(),
@@ -120,6 +123,8 @@ impl Recording {
                 None => self.problems.unreadable += 1,
             }
             return Ok(());
+        } else if record.record_type.0 == deferred::RECORD {
+            return self.add_deferred_frames(&record, is_big_endian);
         } else if record.record_type == RecordType::LOST_SAMPLES {
             let count = ByteCursor { rest: &record.data.as_slice(), is_big_endian }.number(8);
             self.problems.lost[1] = self.problems.lost[1].saturating_add(count.unwrap_or(0));
@@ -139,7 +144,10 @@ impl Recording {
                 self.collector
                     .name_thread(thread_id(fork.pid, fork.tid), &inherited.unwrap_or_default());
             }
-            EventRecord::Exit(exit) => self.collector.exit(thread_id(exit.pid, exit.tid)),
+            EventRecord::Exit(exit) => {
+                self.release(thread_id(exit.pid, exit.tid))?;
+                self.collector.exit(thread_id(exit.pid, exit.tid));
+            }
             EventRecord::Comm(comm) => {
                 if comm.is_execve {
                     self.tasks.exec(comm.pid);
@@ -152,14 +160,13 @@ impl Recording {
             EventRecord::ContextSwitch(switch) => {
                 let record = record.common_data().map_err(damaged)?;
                 let context = self.context(record.pid, record.tid, record.timestamp);
-                match switch {
-                    ContextSwitchRecord::In { .. } => {
-                        self.collector.switch_in(context.thread, context.time)?
-                    }
+                let step = match switch {
+                    ContextSwitchRecord::In { .. } => Step::SwitchIn,
                     ContextSwitchRecord::Out { preempted, .. } => {
-                        self.collector.switch_out(context, preempted == TaskWasPreempted::Yes)?
+                        Step::SwitchOut { is_preempted: preempted == TaskWasPreempted::Yes }
                     }
-                }
+                };
+                self.add_step(context, step)?;
             }
             EventRecord::Mmap(mmap) if mmap.is_executable => {
                 let span = [mmap.address, mmap.length, mmap.page_offset];
@@ -219,10 +226,53 @@ impl Recording {
         if costs.is_empty() {
             return Ok(());
         }
-        self.find_frames(sample);
+        let cookie = self.find_frames(sample);
         let context = self.context(sample.pid, sample.tid, sample.timestamp);
-        let frames = self.frames.iter().rev().map(|location| location.as_frame());
-        self.collector.add_sample(context, frames, &costs, self.is_switch[event])
+        let (frames, is_switch) = (std::mem::take(&mut self.frames), self.is_switch[event]);
+        self.add_step(context, Step::Sample { frames, cookie, costs, is_switch })
+    }
+
+    fn add_step(&mut self, context: Context<Program>, step: Step) -> Result<(), Cause> {
+        self.deferred.hold(context, step).map_or(Ok(()), |step| self.collect(context, step))
+    }
+
+    fn collect(&mut self, context: Context<Program>, step: Step) -> Result<(), Cause> {
+        match step {
+            Step::SwitchIn => self.collector.switch_in(context.thread, context.time)?,
+            Step::SwitchOut { is_preempted } => self.collector.switch_out(context, is_preempted)?,
+            Step::Sample { frames, cookie, costs, is_switch } => {
+                // User frames that never came must not leave the look of a kernel thread.
+                let lost = cookie.map(|_| &Location::UNKNOWN);
+                let stack = frames.iter().chain(lost).rev().map(|location| location.as_frame());
+                self.collector.add_sample(context, stack, &costs, is_switch)?;
+                self.frames = frames;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_deferred_frames(
+        &mut self,
+        record: &RawEventRecord,
+        is_big_endian: bool,
+    ) -> Result<(), Cause> {
+        let chain = deferred::parse(ByteCursor { rest: &record.data.as_slice(), is_big_endian });
+        let (cookie, addresses) = chain.ok_or_else(|| damaged("a deferred call chain is cut"))?;
+        let ids = record.common_data().map_err(damaged)?;
+        let named = ids.pid.zip(ids.tid).map(|(process, thread)| thread_id(process, thread));
+        let Some(thread) = self.deferred.thread_of(named, cookie) else { return Ok(()) };
+        let process = &*self.tasks.process(thread.process.map_or(-1, |id| id as i32));
+        let locate = |(depth, address)| Location::in_process(process, address, depth > 0);
+        let frames = Vec::from_iter(addresses.into_iter().enumerate().map(locate));
+        self.deferred.complete(thread, cookie, &frames);
+        self.release(thread)
+    }
+
+    fn release(&mut self, thread: ThreadId) -> Result<(), Cause> {
+        self.deferred
+            .take(thread)
+            .into_iter()
+            .try_for_each(|(context, step)| self.collect(context, step))
     }
 
     fn context(
@@ -265,20 +315,22 @@ impl Recording {
         self.counters.iter().filter_map(cost).collect()
     }
 
-    /// Fills `frames`, innermost first.
-    fn find_frames(&mut self, sample: &SampleRecord) {
+    /// Fills `frames`, innermost first. It returns the cookie of the user's frames, if those come later.
+    fn find_frames(&mut self, sample: &SampleRecord) -> Option<u64> {
         /// Markers in a call chain, before the addresses of each mode. They are negative numbers.
         const KERNEL_FOLLOWS: i64 = -128;
         const USER_FOLLOWS: i64 = -512;
+        const COOKIE_FOLLOWS: i64 = -640;
         let process = &*self.tasks.process(sample.pid.unwrap_or(-1));
         let (mut mode, mut is_return) = (sample.cpu_mode, false);
         self.frames.clear();
-        let chain = sample
+        let mut chain = sample
             .callchain
             .iter()
             .flat_map(|chain| (0..chain.len()).filter_map(|at| chain.get(at)));
-        for address in chain {
+        while let Some(address) = chain.next() {
             (mode, is_return) = match address as i64 {
+                COOKIE_FOLLOWS => return Some(chain.next().unwrap_or(0)),
                 KERNEL_FOLLOWS => (CpuMode::Kernel, false),
                 USER_FOLLOWS => (CpuMode::User, false),
                 -4095..0 => (CpuMode::Unknown, false),
@@ -307,9 +359,11 @@ impl Recording {
             let at = |address| Location::new(sample.cpu_mode, process, address, false);
             self.frames.push(sample.ip.map_or(Location::UNKNOWN, at));
         }
+        None
     }
 
     pub(super) fn add_records(mut self, state: &mut ReadState) -> Result<(), Cause> {
+        self.deferred.threads().into_iter().try_for_each(|thread| self.release(thread))?;
         self.problems.report(state);
         self.collector.end(Location::UNKNOWN.as_frame(), &state.builder.symbols)?;
         self.collector.name_thread(thread_id(0, 0), IDLE_TASK.as_bytes());

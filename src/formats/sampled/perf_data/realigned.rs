@@ -6,14 +6,13 @@ use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, LittleEndian, Register, RegisterRule,
     UnwindContext, UnwindSection, X86_64,
 };
-use framehop::ExplicitModuleSectionInfo;
 use framehop::x86_64::UnwindRegsX86_64;
 use linux_perf_data::linux_perf_event_reader::Regs;
 use rustc_hash::FxHashMap;
 
 use super::location::Location;
 use super::objects::Objects;
-use super::unwind_input::{Memory, rules};
+use super::unwind_input::{Memory, Rules, rules};
 
 /// Where the code of a frame goes on.
 pub(super) struct Caller {
@@ -33,7 +32,7 @@ struct FrameLayout {
 
 #[derive(Default)]
 pub(super) struct RealignedUnwinder {
-    sections: FxHashMap<usize, Option<ExplicitModuleSectionInfo<Vec<u8>>>>,
+    sections: FxHashMap<usize, Option<Rules>>,
     layouts: FxHashMap<Location, Option<FrameLayout>>,
     /// The frames of this sample so far, each with its stack pointer.
     unwound_frames: Vec<(Location, u64)>,
@@ -99,7 +98,7 @@ fn interrupted(registers: &mut UnwindRegsX86_64, memory: Memory) -> Option<Calle
     Some(Caller { address: ip?, is_return: false })
 }
 
-fn layout(sections: &ExplicitModuleSectionInfo<Vec<u8>>, address: u64) -> Option<FrameLayout> {
+fn layout(sections: &Rules, address: u64) -> Option<FrameLayout> {
     let bases = BaseAddresses::default()
         .set_eh_frame(sections.eh_frame_svma.as_ref()?.start)
         .set_eh_frame_hdr(sections.eh_frame_hdr_svma.as_ref()?.start);

@@ -26,8 +26,10 @@ impl Memory<'_> {
     }
 }
 
+pub(super) type Rules = ExplicitModuleSectionInfo<Vec<u8>>;
+
 /// Those of `.eh_frame`.
-pub(super) fn rules(binary: &Binary) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
+pub(super) fn rules(binary: &Binary) -> Option<Rules> {
     let sections = match &binary.content {
         BinaryContent::File(path) => sections(&ReadCache::new(File::open(path).ok()?)),
         BinaryContent::Memory(bytes) => sections(&bytes[..]),
@@ -36,9 +38,7 @@ pub(super) fn rules(binary: &Binary) -> Option<ExplicitModuleSectionInfo<Vec<u8>
 }
 
 /// Those of `.debug_frame`, and the code that they cover, in order.
-pub(super) fn debug_rules(
-    binary: &Binary,
-) -> Option<(ExplicitModuleSectionInfo<Vec<u8>>, Vec<Range<u64>>)> {
+pub(super) fn debug_rules(binary: &Binary) -> Option<(Rules, Vec<Range<u64>>)> {
     let BinaryContent::File(path) = &binary.content else { return None };
     let cache = ReadCache::new(File::open(path).ok()?);
     let file = object::File::parse(&cache).ok()?;
@@ -64,7 +64,7 @@ pub(super) fn debug_rules(
     Some((sections, covered))
 }
 
-fn sections<'a>(data: impl ReadRef<'a>) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
+fn sections<'a>(data: impl ReadRef<'a>) -> Option<Rules> {
     let file = object::File::parse(data).ok().filter(|file| file.is_64())?;
     let range = |name| {
         let section = file.section_by_name(name)?;

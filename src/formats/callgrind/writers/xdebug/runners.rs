@@ -106,6 +106,14 @@ fn runners(pieces: &Pieces, fibers: &[usize]) -> Vec<Option<usize>> {
     runners
 }
 
+/// The time that has filled rooms.
+#[derive(Default)]
+struct Filled {
+    by_frame: FxHashMap<u32, u64>,
+    /// By the stack of the runner.
+    by_runner: FxHashMap<StackId, u64>,
+}
+
 struct Joiner<'a> {
     pieces: &'a Pieces,
     frames: &'a IndexSet<Frame>,
@@ -115,8 +123,8 @@ struct Joiner<'a> {
     of_runner: FxHashMap<usize, StackId>,
     /// By runner: its self costs, less those that have been placed below it.
     rooms: FxHashMap<usize, Vec<u64>>,
-    /// By fiber: the time that has filled rooms, by its frame and by the stack of the runner.
-    filled: FxHashMap<usize, (FxHashMap<u32, u64>, FxHashMap<StackId, u64>)>,
+    /// By fiber.
+    filled: FxHashMap<usize, Filled>,
 }
 
 impl Joiner<'_> {
@@ -207,7 +215,7 @@ impl Joiner<'_> {
             if share > 0 {
                 self.charge(piece, frame, Some(runner), 0, &[share])?;
                 self.take_room(Some(runner), &[share]);
-                let (by_frame, by_runner) = self.filled.entry(fiber).or_default();
+                let Filled { by_frame, by_runner } = self.filled.entry(fiber).or_default();
                 for sum in [
                     by_frame.entry(frame).or_default(),
                     by_runner.entry(self.of_runner[&runner]).or_default(),
@@ -229,7 +237,7 @@ impl Joiner<'_> {
         }
         let of_fibers = self.filled.values();
         of_fibers
-            .map(|(by_frame, by_runner)| beside_largest(by_frame).min(beside_largest(by_runner)))
+            .map(|it| beside_largest(&it.by_frame).min(beside_largest(&it.by_runner)))
             .fold(0, u64::saturating_add)
     }
 

@@ -248,7 +248,7 @@ test("the lines of stacks count a recursive call once", async () => {
 
 test("a total is marked if two dumps may both hold some of it", async () => {
   const dump = (number, called, spent) =>
-    `pid: 1\npart: ${number}\ndesc: Trigger: t\nevents: X\nfn=main\n1 50\ncfn=wait\ncalls=1 1\n1 ${called}\nfn=wait\n1 ${spent}\n`;
+    `pid: 1\npart: ${number}\ndesc: Trigger: t\nevents: X\nfn=main\n1 500\ncfn=wait\ncalls=1 1\n1 ${called}\nfn=wait\n1 ${spent}\n`;
   const profile = await opened(dump(1, 10, 4) + dump(2, 3, 9) + dump(3, 5, 5));
   const id = profile.catalog.find("wait");
   const totalIn = (part) =>

@@ -52,6 +52,7 @@ fn every_view_marks_them() {
         assert_has(&text, "≥50");
         assert_has(&text, "--call-graph dwarf");
     }
+    assert_lacks(&shell.ok("callgrind2folded in").err, "pairs");
     assert_has(&shell.ok("callgrind2dot in").out, "main\\ntotal ≥50");
     assert_has(&shell.ok("callgrind-report --focus main in").out, "~50");
 }

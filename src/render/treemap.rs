@@ -141,7 +141,10 @@ impl<'a> Treemap<'a> {
         let title = title(self.view, given_title, true).join(" · ");
         let mut notes = caveats(self.view.part.header(), false.into());
         let shares = "the profile holds pairs of caller and callee, so areas below a function with several callers are shares";
-        notes.extend((self.has_shares && !self.view.has_estimated_selves()).then(|| shares.into()));
+        notes.extend(
+            (self.has_shares && self.view.has_only_pairs() && !self.view.has_estimated_selves())
+                .then(|| shares.into()),
+        );
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(
             out,

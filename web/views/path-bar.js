@@ -55,8 +55,7 @@ export function showPathBar(bar, view, { direction, offersTime, zoom = [], remar
   ];
   const matched =
     matches && matchedCost([now, matches], () => sumOf(now.trees, (tree) => tree.costHolding(matches)));
-  const shares =
-    now.hasShares && "Paths are estimated: the profile has pairs of caller and callee, not stacks";
+  const shares = now.hasShares && "Paths are estimated: the profile lacks whole, exact stacks";
   const notes = [remark, shares].filter(Boolean).join(" · ");
   fill(bar, [
     switcher("Direction", directions, direction, (direction) => go({ direction, zoom: [], tree: [] })),

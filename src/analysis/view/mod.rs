@@ -233,6 +233,11 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Whether its paths come from pairs of caller and callee, now or in an earlier filter.
+    pub fn has_only_pairs(&self) -> bool {
+        self.graph.stacked().is_none() || self.part.header().has(Caveat::EstimatedStacks)
+    }
+
     /// Whether the self costs of its lines are estimates.
     pub fn has_estimated_lines(&self, node: usize) -> bool {
         self.has_estimated_self(node)

@@ -28,7 +28,7 @@ impl PathArgs {
         self.with_paths(Extent::NamedFiles, console, |view, paths, console| {
             let write = |out: &mut dyn Write| render::folded(view, paths, out);
             self.common.output.write_as(Some(Format::FOLDED), console, write)?;
-            if paths.has_shares {
+            if paths.has_shares && view.has_only_pairs() {
                 console.note(SHARES_NOTE);
             }
             Ok(())

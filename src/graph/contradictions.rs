@@ -33,11 +33,10 @@ pub(super) fn has_stray_reentry(graph: &CallGraph, sums: &Sums, node: usize) -> 
         && !(header.is_selected() || header.has_moved_cost() || header.has(Caveat::CostDiscarded))
 }
 
-/// By node: whether it has a stray re-entry, or is in a cycle of entering calls that breaks a law.
+/// By node: whether it is in a cycle of entering calls that breaks a law.
 pub(super) fn find(graph: &CallGraph, sums: &Sums, uncalled: &[Amount]) -> Vec<bool> {
     let topology = graph.topology();
-    let mut is_contradicted =
-        Vec::from_iter(graph.nodes().map(|node| has_stray_reentry(graph, sums, node)));
+    let mut is_contradicted = vec![false; graph.nodes().len()];
     let entering = |node: usize| {
         let edges = topology.incoming(node).filter(|&edge| sums.flows[edge].entering > 0);
         edges.filter(move |&edge| topology.ends(edge).0 != node)
@@ -89,6 +88,8 @@ impl CallGraph<'_> {
         let metric = Metric::of_column(self.part.header(), 0);
         let sums = Sums::new(self, &metric);
         let is_contradicted = find(self, &sums, &sums.uncalled(self, &metric));
-        self.nodes().filter(|&node| is_contradicted[node]).map(|node| self.function(node)).collect()
+        let is_false =
+            |&node: &usize| is_contradicted[node] || has_stray_reentry(self, &sums, node);
+        self.nodes().filter(is_false).map(|node| self.function(node)).collect()
     }
 }

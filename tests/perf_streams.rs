@@ -118,3 +118,14 @@ fn deferred_user_frames_join_the_samples_that_have_their_cookie() {
     assert_has(&stacks, "(outer);[unknown] (inner);[unknown] ([kernel.kallsyms]) 30\n");
     assert_has(&stacks, "(callers lost);[unknown] (???);[unknown] ([kernel.kallsyms]) 5\n");
 }
+
+#[test]
+fn a_thread_that_has_given_up_its_id_is_still_a_thread() {
+    let mut stream = Stream::new();
+    stream.map(USER, 0x1000_0000, "/none/mill");
+    stream.sample(USER, 0x1000_0010, 30, &[]);
+    stream.add(9, KERNEL, &[KERNEL_TEXT, u64::MAX, 5, 0], "");
+    let shell = stream.shell();
+    assert_eq!(shell.report("perf2callgrind -q --thread 41 in").totals, [30]);
+    assert_eq!(shell.report("perf2callgrind -q --thread :-1 in").totals, [5]);
+}

@@ -281,6 +281,10 @@ impl Recording {
         thread: Option<i32>,
         time: Option<u64>,
     ) -> Context<Program> {
+        // A thread at the end of its exit has given up its id. It goes by the name that perf gives it.
+        if thread == Some(-1) {
+            self.collector.name_thread(thread_id(process.unwrap_or(-1), -1), b":-1");
+        }
         let (process, thread) = (process.unwrap_or(-1), thread.unwrap_or(-1));
         let run = self.tasks.process(process).run;
         let program = self.tasks.executable(run).map_or(Program::OfRun(run), |path| {

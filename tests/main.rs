@@ -25,6 +25,8 @@ mod oprofile;
 mod paths;
 mod perf;
 mod perf_data;
+mod perf_debug_files;
+mod perf_hidden_callers;
 mod perf_recordings;
 mod perf_streams;
 mod pprof;

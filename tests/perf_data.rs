@@ -45,6 +45,15 @@ fn stored_recordings_have_the_figures_of_perf_script() {
         [&mut ours, &mut theirs]
             .into_iter()
             .for_each(|it| it.retain(|(_, name), _| name != "_start"));
+        if name == "fp" {
+            // `grind` sets up no frame, so perf skips the `descend` that calls it. The worker runs
+            // nothing else, and where `main` calls `grind` itself, perf skips `main`.
+            let key = |name: &str| ("cpu-clock".to_owned(), name.to_owned());
+            let truth = theirs[&key("worker")].1 + theirs[&key("main")].1;
+            assert!(
+                std::mem::replace(&mut theirs.get_mut(&key("descend")).unwrap().1, truth) < truth
+            );
+        }
         assert_eq!(ours, theirs, "{name}");
         assert!(ours.keys().any(|(_, name)| name == "sift"), "{name}");
     }

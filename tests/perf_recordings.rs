@@ -54,12 +54,16 @@ fn fresh_recordings_have_the_figures_of_perf_script() {
         assert_eq!(totals(&ours), totals(&theirs), "{mode} {program}");
         let [ours, mut theirs] = [ours, theirs].map(|it| figures(&it, &OBJECTS));
         // perf's unwinder loses outer frames after an exec, and where a function has just restored
-        // its frame pointer. So a total of ours may be higher, as far as the program's text allows.
-        if mode.contains("dwarf") {
+        // its frame pointer. Its chains skip the caller of a function without a frame. So a total of
+        // ours may be higher, as far as the program's text allows.
+        if mode.contains("dwarf") || mode.contains("-g") {
             let total =
                 |name| ours.iter().filter(|it| it.0.1 == name).map(|it| it.1.1).sum::<u64>();
-            assert!(total("_start") >= total("main"), "{mode} {program}");
-            assert!(total("main") + total("worker") >= total("grind"), "{mode} {program}");
+            if mode.contains("dwarf") {
+                assert!(total("_start") >= total("main"), "{mode} {program}");
+                assert!(total("main") + total("worker") >= total("grind"), "{mode} {program}");
+            }
+            assert!(total("main") + total("worker") >= total("descend"), "{mode} {program}");
             for (key, &(_, total)) in &ours {
                 let figures = theirs.entry(key.clone()).or_default();
                 figures.1 = figures.1.max(total);

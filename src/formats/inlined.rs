@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::options::InlinedCode;
+use super::symbols::debug_info::DebugInfo;
 use super::symbols::elf;
 use super::symbols::search::FileSearch;
 use crate::model::{
@@ -162,9 +163,8 @@ fn look_up(
     let path = symbols.object(object);
     let found =
         search.places(&path.to_path_lossy()).into_iter().find(|place| elf::is_elf(place))?;
-    let bytes = fs::read(found).ok()?;
-    search.with_debug_information(path, &elf::parse(&bytes).ok()?, |_, lines| {
-        let (lines, mut findings) = (lines?, Findings { fits: true, ..Findings::default() });
+    DebugInfo::find(path, fs::read(found).ok()?, search).with_lines(|lines| {
+        let mut findings = Findings { fits: true, ..Findings::default() };
         for (&function, positions) in recorded {
             let fits = |at: &Position| {
                 let (file, line) = lines.innermost(at.address);

@@ -1,5 +1,7 @@
 //! Reading any number of inputs into one profile.
 
+use std::sync::Arc;
+
 use super::input::declarations::Declarations;
 use super::input::definition::Syntax;
 use super::input::json::json_in;
@@ -58,6 +60,7 @@ impl Reader {
                 warnings: Warnings::default(),
                 runs: Runs::default(),
                 declarations: Declarations::default(),
+                symbol_cache: Arc::default(),
             },
         }
     }
@@ -115,7 +118,11 @@ impl Reader {
         let ReadState { builder, declarations, options, .. } = self.state;
         let mut profile = declarations.settle(builder)?.finish()?;
         if let Some(code) = &options.inlined {
-            inlined::charge_to_callers(&mut profile, code, &FileSearch::new(&options))?;
+            inlined::charge_to_callers(
+                &mut profile,
+                code,
+                &FileSearch::new(options.symfs.as_deref()),
+            )?;
             if options.detail == Detail::Line {
                 profile.parts.iter_mut().try_for_each(Part::drop_addresses)?;
             }

@@ -37,7 +37,9 @@ impl Header {
 
     /// Whether totals are lower bounds.
     pub(crate) fn lacks_calls(&self) -> bool {
-        self.has(Caveat::CallsMissing) || self.has(Caveat::CallersLost)
+        [Caveat::CallsMissing, Caveat::CallersLost, Caveat::FramesSkipped]
+            .iter()
+            .any(|&it| self.has(it))
     }
 
     /// Whether self costs can only be too low: a strip could not hand all cost to its callers.
@@ -45,6 +47,7 @@ impl Header {
         self.has(Caveat::CallersLost)
             && self.has(Caveat::ChargedToCallers)
             && !(self.is_selected()
+                || self.has(Caveat::FramesSkipped)
                 || self.has(Caveat::SelfCostsEstimated)
                 || self.has_estimated_calls(metric))
     }
@@ -52,6 +55,10 @@ impl Header {
     /// Whether a strip has charged the cost of removed code to other functions.
     pub(crate) fn has_moved_cost(&self) -> bool {
         self.has(Caveat::ChargedToCallers) || self.has(Caveat::ChargedToLibraries)
+    }
+
+    pub(crate) fn is_stripped(&self) -> bool {
+        self.has_moved_cost() || self.has(Caveat::CostDiscarded)
     }
 
     /// One for each column.

@@ -42,10 +42,12 @@ pub enum Caveat {
     SharedTurns,
     /// Some stacks lack their outer frames, so totals are lower bounds.
     CallersLost,
+    /// Some stacks skip frames, so totals are lower bounds, and a frame's caller may be false.
+    FramesSkipped,
 }
 
 impl Caveat {
-    const ALL: [Self; 16] = [
+    const ALL: [Self; 17] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -62,6 +64,7 @@ impl Caveat {
         Self::SharedLines,
         Self::SharedTurns,
         Self::CallersLost,
+        Self::FramesSkipped,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -87,6 +90,7 @@ impl Caveat {
             Self::CallersLost => {
                 "Stacks: some lack their outer callers, so totals are lower bounds"
             }
+            Self::FramesSkipped => "Stacks: some skip frames, so totals are lower bounds",
         }
     }
 }

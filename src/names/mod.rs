@@ -34,3 +34,4 @@ pub(crate) use stand_ins::{
 };
 pub(crate) use suffixes::without_build_suffixes;
 pub(crate) use syntax::{Declaration, Keep};
+pub(crate) use variants::is_variant_of;

@@ -28,6 +28,18 @@ pub(super) fn plain_name(name: &[u8]) -> Option<&[u8]> {
     Some(if plain == b"cfree" { b"free" } else { plain }).filter(|&plain| plain != name)
 }
 
+/// Whether the C library may choose this function for a call of `called`.
+pub(crate) fn is_variant_of(function: &[u8], called: &[u8]) -> bool {
+    // These pairs share their code.
+    plain_name(function).is_some_and(|plain| {
+        plain == called
+            || matches!(
+                (plain, called),
+                (b"memmove", b"memcpy") | (b"memcpy", b"memmove") | (b"memcmp", b"bcmp")
+            )
+    })
+}
+
 fn without_processor(name: &[u8]) -> Option<&[u8]> {
     let names_processor = |&underscore: &usize| {
         let word = name[underscore + 1..].split_str("_").next().unwrap_or_default();

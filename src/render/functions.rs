@@ -207,7 +207,10 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
                 None if graph.has_levels() => " (recursion)",
                 None => " (within the cycle)",
                 _ if graph.edges()[edge].marks.contains(Marks::THROUGH_REMOVED) => {
-                    " (through removed code)"
+                    match view.part.header().is_stripped() {
+                        true => " (through removed code)",
+                        false => " (through frames that were not recorded)",
+                    }
                 }
                 _ => "",
             };

@@ -146,6 +146,7 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let turns = "the profile does not say in which turn of a fiber some of its cost arose";
     let lost = "some stacks lack their outer callers; `perf record --call-graph dwarf,65528` keeps the most";
+    let skipped = "some stacks skip frames; `perf record --call-graph dwarf` has them";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [
         signs.contains(Signs::ABOUT).then_some(reason),
@@ -157,6 +158,7 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         header.has(Caveat::SharedBins).then_some(bins),
         header.has(Caveat::EstimatedStacks).then_some(stacks),
         header.has(Caveat::CallersLost).then_some(lost),
+        header.has(Caveat::FramesSkipped).then_some(skipped),
         header.has(Caveat::SharedTurns).then_some(turns),
         header.has(Caveat::NegativeCosts).then_some(negative),
     ];

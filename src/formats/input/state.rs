@@ -1,11 +1,13 @@
 //! The state that the reader of each format adds to.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::declarations::Declarations;
 use super::options::ReadOptions;
 use super::problem::Warnings;
 use super::runs::Runs;
+use crate::formats::symbols::cache::SymbolCache;
 use crate::model::{Builder, Function, FunctionId, NameId, Namesakes};
 use crate::names::demangle;
 
@@ -16,6 +18,7 @@ pub(in crate::formats) struct ReadState {
     pub warnings: Warnings,
     pub runs: Runs,
     pub declarations: Declarations,
+    pub symbol_cache: Arc<SymbolCache>,
 }
 
 impl ReadState {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::elf;
-use super::elf::{Sections, SourceMap, SymbolTable};
+use super::elf::SourceMap;
+use super::object_file::ObjectFile;
+use super::search::FileSearch;
 use crate::formats::Cause;
 use crate::formats::input::fields::hexadecimal;
 use crate::names::{base_name, demangle, without_build_suffixes};
@@ -34,15 +36,12 @@ pub(crate) struct Instruction {
 }
 
 /// An ELF file in which functions are looked for.
-pub(crate) struct Disassembly<'a> {
-    file: object::File<'a>,
-    symbols: SymbolTable,
-}
+pub(crate) struct Disassembly(ObjectFile);
 
-impl<'a> Disassembly<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Cause> {
-        let file = elf::parse(bytes)?;
-        Ok(Self { symbols: SymbolTable::of_all(&file, None), file })
+impl Disassembly {
+    /// For the object that was recorded at `path`, which has these bytes.
+    pub(crate) fn new(path: &[u8], bytes: Vec<u8>, symfs: Option<&Path>) -> Result<Self, Cause> {
+        ObjectFile::open(path, bytes, &FileSearch::new(symfs)).map(Self)
     }
 
     /// The address ranges of the functions that hold the recorded addresses. Without symbols,
@@ -52,7 +51,7 @@ impl<'a> Disassembly<'a> {
         let mut ranges: Vec<Range<u64>> = Vec::new();
         for &address in recorded.lines.keys() {
             let (symbol, end) =
-                (self.symbols.at(address), address.saturating_add(LONGEST_INSTRUCTION));
+                (self.0.symbols.at(address), address.saturating_add(LONGEST_INSTRUCTION));
             match (symbol, ranges.last_mut()) {
                 (_, Some(last)) if last.contains(&address) && symbol.is_some() => {}
                 (None, Some(last)) if address.saturating_sub(last.end) < NEAR => last.end = end,
@@ -68,37 +67,18 @@ impl<'a> Disassembly<'a> {
         recorded: &Recorded,
         listings: &[(Range<u64>, Vec<u8>)],
     ) -> Option<Vec<Instruction>> {
-        let sections = Sections::of(&self.file).ok();
-        let map = sections.as_ref().and_then(|sections| SourceMap::new(sections, None).ok());
-        let mut instructions: Vec<Instruction> = Vec::new();
-        for (range, listing) in listings {
-            for (address, text) in listing
-                .lines()
-                .filter_map(instruction)
-                .filter(|(address, _)| range.contains(address))
-            {
-                if let Some(previous) = instructions.last_mut() {
-                    previous.end = previous.end.min(address);
-                }
-                let (file, line) = map.as_ref().map_or(("", 0), |map| map.innermost(address));
-                instructions.push(Instruction {
-                    address,
-                    end: range.end,
-                    text,
-                    file: file.into(),
-                    line,
-                });
-            }
-        }
+        self.0.debug.with_lines(|map| {
+            let instructions = parse(listings, map);
+            self.fits(recorded, &instructions, map).then_some(instructions)
+        })
+    }
+
+    fn fits(&self, recorded: &Recorded, instructions: &[Instruction], map: &SourceMap) -> bool {
         let is_start = |address| {
             instructions.binary_search_by_key(&address, |instruction| instruction.address).is_ok()
         };
         let has_line = |address, (file, line): (&BStr, u32)| {
-            let frames = map
-                .as_ref()
-                .filter(|_| line > 0)
-                .map(|map| map.frames(address))
-                .unwrap_or_default();
+            let frames = if line > 0 { map.frames(address) } else { Vec::new() };
             let mut known = frames
                 .iter()
                 .filter(|frame| base_name(frame.file.as_bytes()) == base_name(file))
@@ -113,18 +93,40 @@ impl<'a> Disassembly<'a> {
         };
         // Profilers and debug information differ at a few addresses even in the same build.
         let misfits = recorded.lines.iter().filter(|&entry| !fits(entry)).count();
-        (misfits <= recorded.lines.len() / 4 && !instructions.is_empty()).then_some(instructions)
+        misfits <= recorded.lines.len() / 4 && !instructions.is_empty()
     }
 
     /// Where the file has a function of the recorded name.
     fn homes(&self, recorded: &Recorded) -> Vec<Range<u64>> {
         let name = without_build_suffixes(recorded.name);
-        let symbols = self.symbols.all().iter().filter(|_| !recorded.is_ever_inlined);
+        let symbols = self.0.symbols.all().iter().filter(|_| !recorded.is_ever_inlined);
         symbols
             .filter(|symbol| without_build_suffixes(&demangle(&symbol.name)) == name)
             .map(|symbol| symbol.range.clone())
             .collect()
     }
+}
+
+fn parse(listings: &[(Range<u64>, Vec<u8>)], map: &SourceMap) -> Vec<Instruction> {
+    let mut instructions: Vec<Instruction> = Vec::new();
+    for (range, listing) in listings {
+        for (address, text) in
+            listing.lines().filter_map(instruction).filter(|(address, _)| range.contains(address))
+        {
+            if let Some(previous) = instructions.last_mut() {
+                previous.end = previous.end.min(address);
+            }
+            let (file, line) = map.innermost(address);
+            instructions.push(Instruction {
+                address,
+                end: range.end,
+                text,
+                file: file.into(),
+                line,
+            });
+        }
+    }
+    instructions
 }
 
 /// `  401126:<tab>push   %rbp`.

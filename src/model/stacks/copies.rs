@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Frame, FrameId, LabelsId, Sample, Samples, StackId, Stacks, Tally};
+use super::{Frame, LabelsId, Sample, Samples, StackId, Stacks, Tally};
 use crate::model::Overflow;
 use crate::model::costs::Column;
 
@@ -35,16 +35,16 @@ impl Stacks {
         Ok(changed)
     }
 
-    /// The same stacks with one or more frames in place of each. Those that become equal add up.
-    pub(crate) fn with_inlined<'a>(
+    /// The same stacks with one or more frames in place of the last of each. Those that become equal add up.
+    pub(crate) fn with_expanded<'a>(
         &self,
-        frames_of: impl Fn(FrameId) -> &'a [Frame],
+        frames_of: impl Fn(StackId) -> &'a [Frame],
     ) -> Result<Self, Overflow> {
         let (mut changed, mut copies) = (Self::like(self), vec![None; self.len()]);
         for stack in self.all() {
             let parent = self.parent(stack).and_then(|parent| copies[parent]);
             let push = |parent, &frame| Some(changed.push(parent, frame));
-            copies[stack] = frames_of(self.frame_id(stack)).iter().fold(parent, push);
+            copies[stack] = frames_of(stack).iter().fold(parent, push);
             changed.tree[copies[stack].expect("there is a frame")].absorb(self.tally(stack))?;
         }
         changed.take_samples(self, |stack| copies[stack])?;

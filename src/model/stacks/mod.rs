@@ -23,7 +23,7 @@ pub(crate) struct Frame {
     pub position: Position,
     /// Whether its code lies within that of its caller.
     pub is_inlined: bool,
-    /// Whether frames between this one and its caller were removed.
+    /// Whether frames between this one and its caller were removed, or not recorded.
     pub through_removed: bool,
 }
 

@@ -55,7 +55,8 @@ pub(super) fn instructions(
             Failure::in_file(&object.to_path_lossy(), text)
         })?;
     let bytes = fs::read(&path).map_err(|error| Failure::in_file(&path, error))?;
-    let file = Disassembly::new(&bytes).map_err(|cause| Failure::in_file(&path, cause))?;
+    let file =
+        Disassembly::new(object, bytes, symfs).map_err(|cause| Failure::in_file(&path, cause))?;
     let ranges = file.ranges(&recorded);
     if ranges.len() > MOST_RANGES {
         return Err(Failure::new(format!(

@@ -7,7 +7,7 @@ use object::{Object, ObjectSymbol};
 
 use super::data::Target;
 use crate::formats::symbols::elf;
-use crate::formats::symbols::elf::{Code, Destination, SymbolTable};
+use crate::formats::symbols::elf::{Code, SymbolTable};
 use crate::formats::{Cause, Error};
 
 /// An ELF executable that was built with `-pg`, for [`Reader::read_gmon`](crate::formats::Reader::read_gmon).
@@ -67,7 +67,7 @@ impl Executable {
     /// instruction itself can be found among the few bytes that are left.
     pub(super) fn call_site(&self, rounded: u64, callee: u64) -> u64 {
         let entry = self.symbols.at(callee).map(|symbol| symbol.range.start);
-        let direct = |end: u64| match self.code_before(end) {
+        let direct = |end: u64| match self.code.before(end) {
             [.., 0xe8, a, b, c, d] => {
                 let target = end.wrapping_add_signed(i32::from_le_bytes([*a, *b, *c, *d]).into());
                 (Some(target) == entry).then(|| end - 5)
@@ -76,7 +76,7 @@ impl Executable {
         };
         // A call through a register, or through memory at a register plus no offset, or an 8-bit or
         // a 32-bit one.
-        let indirect = |end: u64| match self.code_before(end) {
+        let indirect = |end: u64| match self.code.before(end) {
             [.., 0xff, 0xd0..=0xd7 | 0x10..=0x13 | 0x16 | 0x17] => Some(end - 2),
             [.., 0xff, 0x50..=0x53 | 0x55..=0x57, _] => Some(end - 3),
             [.., 0xff, 0x90..=0x93 | 0x95..=0x97, _, _, _, _] => Some(end - 6),
@@ -97,10 +97,6 @@ impl Executable {
         (function.start..function.end).take(self.bytes.len()).map(|address| address + 1)
     }
 
-    pub(super) fn callee_before(&self, address: u64) -> Option<Destination> {
-        self.code.callee_before(address, &self.bytes)
-    }
-
     pub(super) fn could_have_sampled(&self, range: &Range<u64>) -> bool {
         /// glibc rounds the end up by less than this.
         const ROUNDING: u64 = 8;
@@ -110,9 +106,5 @@ impl Executable {
             }
             _ => self.code.overlaps(range),
         }
-    }
-
-    fn code_before(&self, address: u64) -> &[u8] {
-        self.code.before(address, &self.bytes)
     }
 }

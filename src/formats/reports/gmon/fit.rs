@@ -26,7 +26,7 @@ pub(super) fn find_mismatch(executable: &Executable, data: &Data) -> Option<&'st
         return None;
     }
     // The callee's address in an arc is where its call of `mcount` returns to.
-    let Some(mcounts) = arcs().map(|arc| executable.callee_before(arc.to)).collect() else {
+    let Some(mcounts) = arcs().map(|arc| executable.code.callee_before(arc.to)).collect() else {
         return Some("it has calls that enter a function at another place than the code does");
     };
     let mut calls = CallChecker { executable, mcounts, tail_calls: FxHashMap::default() };
@@ -62,7 +62,7 @@ impl CallChecker<'_> {
     fn could_make(&mut self, arc: &Arc) -> bool {
         let executable = self.executable;
         let start_of = |address| executable.symbols.at(address).map(|symbol| symbol.range.start);
-        executable.return_addresses(arc.from).any(|end| match executable.callee_before(end) {
+        executable.return_addresses(arc.from).any(|end| match executable.code.callee_before(end) {
             // A signal handler or a coroutine has no call. Its return address is the start of a
             // helper function in the C library.
             None => start_of(end) == Some(end) && self.may_tail_call(end),
@@ -83,9 +83,10 @@ impl CallChecker<'_> {
         let Some(function) = executable.symbols.at(address) else { return true };
         *tail_calls.entry(function.range.start).or_insert_with(|| {
             let ends = || executable.ends_within(&function.range);
-            let calls_mcount =
-                |end| executable.callee_before(end).is_some_and(|callee| mcounts.contains(&callee));
-            let leaves = |end| match executable.code.jump_before(end, &executable.bytes) {
+            let calls_mcount = |end| {
+                executable.code.callee_before(end).is_some_and(|callee| mcounts.contains(&callee))
+            };
+            let leaves = |end| match executable.code.jump_before(end) {
                 Some(Destination::Address(target)) => {
                     !function.range.contains(&target)
                         && executable

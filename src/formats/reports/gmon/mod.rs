@@ -15,8 +15,9 @@ use super::counted::CountedProfile;
 use super::gprof::{NO_SAMPLES, event_of_unit};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::elf;
-use crate::formats::symbols::elf::{Sections, SourceMap};
+use crate::formats::symbols::debug_info::DebugInfo;
+use crate::formats::symbols::elf::SourceMap;
+use crate::formats::symbols::search::FileSearch;
 use crate::graph::apportion;
 use crate::model::{
     Call, Caveat, Event, FunctionId, Header, Namesakes, Overflow, Position, Positions,
@@ -45,6 +46,21 @@ pub(in crate::formats) fn read(
         state.warnings.cut_short(None, "it ends within a record");
     }
 
+    let search = FileSearch::new(state.options.symfs.as_deref());
+    let debug = DebugInfo::find(&executable.path, executable.bytes.clone(), &search);
+    debug.with_lines(|lines| add_records(executable, &data, lines, state))?;
+    if let Some(problem) = debug.problem() {
+        state.warnings.note(problem.describe(&executable.path));
+    }
+    Ok(())
+}
+
+fn add_records(
+    executable: &Executable,
+    data: &Data,
+    lines: &SourceMap,
+    state: &mut ReadState,
+) -> Result<(), Cause> {
     let (mut samples, mut has_shared_bins) = (Vec::new(), false);
     for (bin, count) in data.histograms.iter().flat_map(Histogram::bins) {
         let (addresses, bytes): (Vec<_>, Vec<_>) = executable.code_in(bin).into_iter().unzip();
@@ -64,10 +80,8 @@ pub(in crate::formats) fn read(
     let addresses =
         samples.iter().map(|sample| sample.0).chain(calls.iter().flat_map(|call| [call.0, call.1]));
 
-    let sections = Sections::of(&elf::parse(&executable.bytes)?)?;
-    let places =
-        AddressResolver::new(executable, SourceMap::new(&sections, None)?, addresses, state);
-    let (event, scale) = scale(&data);
+    let places = AddressResolver::new(executable, lines, addresses, state);
+    let (event, scale) = scale(data);
     let mut profile = CountedProfile::default();
     // Rounding the running total keeps the sum right where a sample is no whole number of units.
     let (mut samples_so_far, mut cost_so_far) = (0, 0);
@@ -119,17 +133,17 @@ fn mismatch(executable: &Executable, sign: &str) -> Cause {
 }
 
 /// The function and source line of an address.
-struct AddressResolver<'a> {
+struct AddressResolver<'a, 'f> {
     executable: &'a Executable,
-    source: SourceMap<'a>,
+    source: &'a SourceMap<'f>,
     /// By symbol.
     functions: FxHashMap<usize, FunctionId>,
 }
 
-impl<'a> AddressResolver<'a> {
+impl<'a, 'f> AddressResolver<'a, 'f> {
     fn new(
         executable: &'a Executable,
-        source: SourceMap<'a>,
+        source: &'a SourceMap<'f>,
         addresses: impl Iterator<Item = u64>,
         state: &mut ReadState,
     ) -> Self {
@@ -143,7 +157,7 @@ impl<'a> AddressResolver<'a> {
         for (index, symbol) in
             symbols.iter().enumerate().filter(|(_, symbol)| names.contains(symbol.name.as_bytes()))
         {
-            let (file, _) = source.outermost(symbol.range.start);
+            let file = source.home(symbol.range.start);
             let function = state.unfolded_function(&executable.path, file.as_bytes(), &symbol.name);
             functions.insert(index, state.add_namesake(function, &mut namesakes));
         }

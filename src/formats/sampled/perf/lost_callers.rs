@@ -1,4 +1,4 @@
-//! Stacks that end before they reach the start of their thread.
+//! Stacks that end before they reach the start of their thread, or skip frames on the way.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -52,12 +52,16 @@ const START_PREFIXES: [&str; 14] = [
 /// The default of `kernel.perf_event_max_stack`.
 const MOST_KERNEL_FRAMES: usize = 127;
 
-/// Puts the broken stacks below a root that says so, if they have over 1% of any event.
+/// Broken stacks with no more than this share of each event draw no mark.
+const TOLERATED_PERCENT: f64 = 1.0;
+
+/// Puts the broken stacks below a root that says so.
 pub(super) fn mark(
     stacks: Stacks,
     header: &mut Header,
     state: &mut ReadState,
 ) -> Result<Stacks, Overflow> {
+    mark_skipped_frames(&stacks, header, state);
     let symbols = &state.builder.symbols;
     let mut inner = stacks.all().filter(|&stack| stacks.parent(stack).is_some()).peekable();
     if inner.peek().is_none() || has_one_entry(&stacks, symbols) {
@@ -65,9 +69,8 @@ pub(super) fn mark(
     }
     let has_calls = inner.any(|stack| !stacks.frame(stack).is_inlined);
     let is_whole = whole_stacks(&stacks, symbols);
-    let percent = (0..header.events.len()).map(|event| lost_percent(&stacks, &is_whole, event));
-    let percent = percent.fold(0.0, f64::max);
-    if percent <= 1.0 {
+    let percent = broken_percent(&stacks, &is_whole, header);
+    if percent <= TOLERATED_PERCENT {
         return Ok(stacks);
     } else if !has_calls {
         // Inlined frames give totals even to a recording without stacks.
@@ -89,6 +92,26 @@ pub(super) fn mark(
     let root = state.function(b"", b"", CALLERS_LOST.as_bytes());
     let root = Frame::new(state.builder.symbols.add_function(root), Position::default());
     stacks.with_root(root, |stack| !is_whole[stack])
+}
+
+fn mark_skipped_frames(stacks: &Stacks, header: &mut Header, state: &mut ReadState) {
+    if !stacks.frames().any(|frame| frame.through_removed) {
+        return;
+    }
+    let mut is_whole = vec![true; stacks.len()];
+    for stack in stacks.all() {
+        let Frame { function, through_removed, .. } = stacks.frame(stack);
+        is_whole[stack] = !through_removed && stacks.parent(stack).is_none_or(|it| is_whole[it])
+            || is_start(function, &state.builder.symbols);
+    }
+    let percent = broken_percent(stacks, &is_whole, header);
+    if percent > TOLERATED_PERCENT {
+        header.add(Caveat::FramesSkipped);
+        state.warnings.note(format_args!(
+            "in stacks with {percent:.1}% of the cost, a function without a frame pointer hides a caller, \
+             so totals are lower bounds; record with --call-graph dwarf"
+        ));
+    }
 }
 
 /// Whether all stacks start in one function that calls others and that nothing calls. What lies
@@ -146,10 +169,14 @@ fn is_nameless_in_libc(function: FunctionId, symbols: &Symbols) -> bool {
         && ["libc.so", "libc-", "libpthread"].iter().any(|it| object.starts_with_str(it))
 }
 
-fn lost_percent(stacks: &Stacks, is_whole: &[bool], event: usize) -> f64 {
-    let cost = |stack| stacks.tally(stack).costs.get(event).map_or(0.0, |&cost| cost as f64);
-    let lost: f64 = stacks.all().filter(|&stack| !is_whole[stack]).map(cost).sum();
-    100.0 * lost / stacks.all().map(cost).sum::<f64>().max(1.0)
+/// The largest share of any event that the stacks have that are not whole.
+fn broken_percent(stacks: &Stacks, is_whole: &[bool], header: &Header) -> f64 {
+    let percent = |event: usize| {
+        let cost = |stack| stacks.tally(stack).costs.get(event).map_or(0.0, |&cost| cost as f64);
+        let broken: f64 = stacks.all().filter(|&stack| !is_whole[stack]).map(cost).sum();
+        100.0 * broken / stacks.all().map(cost).sum::<f64>().max(1.0)
+    };
+    (0..header.events.len()).map(percent).fold(0.0, f64::max)
 }
 
 /// Whether most broken stacks have just as many frames as the kernel records.

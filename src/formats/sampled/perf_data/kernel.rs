@@ -1,39 +1,43 @@
 //! The symbols of the kernel, and of code that was made at run time. Both are lists in text.
 
-use std::fs::{self};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 
-use super::lookup::Lookup;
+use super::objects::{KERNEL, Objects};
 use crate::formats::input::fields::{first_word, hexadecimal};
 use crate::formats::symbols::elf::{Binding, SymbolCandidate, SymbolTable};
 
 /// At the addresses of the recording. The name of a module's function ends in a tab and `[module]`.
-pub(super) fn symbols(
-    lookup: &Lookup,
-    build_id: Option<&[u8]>,
-    (anchor, recorded): &(BString, u64),
-) -> Option<SymbolTable> {
-    let running = lookup.is_same_kernel.then(|| "/proc/kallsyms".into());
-    let copy = build_id.and_then(|id| lookup.search.cached(id, "kallsyms"));
-    running.into_iter().chain(copy).find_map(|path: std::path::PathBuf| {
-        let text = fs::read(path).ok()?;
-        let mut candidates: Vec<_> = text.lines().filter_map(kernel_symbol).collect();
-        // The kernel's address changes at each boot, and users without permission see only zeros.
-        let found = candidates.iter().find(|symbol| symbol.name == anchor)?.start;
-        if found == 0 || *recorded == 0 {
-            return None;
-        }
-        candidates.retain(|symbol| found == *recorded || !symbol.name.contains(&b'\t'));
-        for symbol in &mut candidates {
-            const LONGEST_FUNCTION: u64 = 64 << 10;
-            symbol.start = symbol.start.wrapping_sub(found).wrapping_add(*recorded);
-            symbol.limit = symbol.start.saturating_add(LONGEST_FUNCTION);
-        }
-        // Of two equally good names, perf shows the later.
-        candidates.reverse();
-        Some(SymbolTable::new(candidates))
+pub(super) fn symbols(objects: &Objects) -> Option<Arc<SymbolTable>> {
+    let (lookup, (anchor, recorded)) = (&objects.lookup, objects.kernel_anchor.as_ref()?);
+    let running = lookup.is_same_kernel.then(|| PathBuf::from("/proc/kallsyms"));
+    let copy = objects.build_id(KERNEL).and_then(|id| lookup.search.cached(id, "kallsyms"));
+    running.into_iter().chain(copy).find_map(|path| {
+        let read = || moved_symbols(&fs::read(&path).ok()?, anchor, *recorded);
+        lookup.cache.kernels.get((path.clone(), anchor.clone(), *recorded), read)
     })
+}
+
+/// The symbols of a list, moved so that `anchor` is at the `recorded` address.
+fn moved_symbols(text: &[u8], anchor: &BString, recorded: u64) -> Option<SymbolTable> {
+    let mut candidates: Vec<_> = text.lines().filter_map(kernel_symbol).collect();
+    // The kernel's address changes at each boot, and users without permission see only zeros.
+    let found = candidates.iter().find(|symbol| symbol.name == anchor)?.start;
+    if found == 0 || recorded == 0 {
+        return None;
+    }
+    candidates.retain(|symbol| found == recorded || !symbol.name.contains(&b'\t'));
+    for symbol in &mut candidates {
+        const LONGEST_FUNCTION: u64 = 64 << 10;
+        symbol.start = symbol.start.wrapping_sub(found).wrapping_add(recorded);
+        symbol.limit = symbol.start.saturating_add(LONGEST_FUNCTION);
+    }
+    // Of two equally good names, perf shows the later.
+    candidates.reverse();
+    Some(SymbolTable::new(candidates))
 }
 
 fn kernel_symbol(line: &[u8]) -> Option<SymbolCandidate<'_>> {

@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bstr::ByteSlice;
@@ -12,7 +13,9 @@ use object::{Object, ObjectSegment, ReadCache, ReadRef};
 
 use super::features::Features;
 use super::identity::{Identity, is_running_kernel, is_same_build, is_this_machine, own_vdso};
-use crate::formats::ReadOptions;
+use crate::formats::input::state::ReadState;
+use crate::formats::symbols::cache::SymbolCache;
+use crate::formats::symbols::object_file::ObjectFile;
 use crate::formats::symbols::search::FileSearch;
 
 /// Why an object gets no names.
@@ -28,14 +31,14 @@ pub(super) enum NoNamesReason {
     WithoutMap,
 }
 
-pub(super) enum BinaryContent {
+enum BinaryContent {
     File(PathBuf),
     Memory(Vec<u8>),
 }
 
 /// An ELF file that fits the recording.
 pub(super) struct Binary {
-    pub content: BinaryContent,
+    content: BinaryContent,
     /// Whether its build id proves that.
     pub is_proven: bool,
     build_id: Vec<u8>,
@@ -69,20 +72,20 @@ impl Binary {
         address.checked_add(offset - range.start)
     }
 
-    pub(super) fn lowest_address(&self) -> u64 {
-        self.segments.iter().map(|&(_, address)| address).min().unwrap_or(0)
+    pub(super) fn offset(&self, address: u64) -> Option<u64> {
+        self.segments.iter().find_map(|(range, start)| {
+            range.start.checked_add(address.checked_sub(*start)?).filter(|it| range.contains(it))
+        })
     }
 
-    pub(super) fn read(&self) -> Option<Vec<u8>> {
-        match &self.content {
-            BinaryContent::File(path) => fs::read(path).ok(),
-            BinaryContent::Memory(bytes) => Some(bytes.clone()),
-        }
+    pub(super) fn lowest_address(&self) -> u64 {
+        self.segments.iter().map(|&(_, address)| address).min().unwrap_or(0)
     }
 }
 
 pub(super) struct Lookup {
     pub search: FileSearch,
+    pub cache: Arc<SymbolCache>,
     /// When the recording was last written, if it is a file.
     written: Option<SystemTime>,
     pub is_same_kernel: bool,
@@ -90,14 +93,23 @@ pub(super) struct Lookup {
 }
 
 impl Lookup {
-    pub(super) fn new(
-        features: &Features,
-        written: Option<SystemTime>,
-        options: &ReadOptions,
-    ) -> Self {
+    pub(super) fn new(features: &Features, written: Option<SystemTime>, state: &ReadState) -> Self {
         let (is_same_kernel, is_same_machine) =
             (is_running_kernel(features), is_this_machine(features));
-        Self { search: FileSearch::new(options), written, is_same_kernel, is_same_machine }
+        let search = FileSearch::new(state.options.symfs.as_deref());
+        let cache = Arc::clone(&state.symbol_cache);
+        Self { search, cache, written, is_same_kernel, is_same_machine }
+    }
+
+    /// Reads the object that was recorded at `path`, unless an earlier recording has done so.
+    pub(super) fn read(&self, path: &[u8], binary: &Binary) -> Option<Arc<ObjectFile>> {
+        let open = |bytes| ObjectFile::open(path, bytes, &self.search).ok();
+        match &binary.content {
+            BinaryContent::File(found) => {
+                self.cache.objects.get((path.into(), found.clone()), || open(fs::read(found).ok()?))
+            }
+            BinaryContent::Memory(bytes) => open(bytes.clone()).map(Arc::new),
+        }
     }
 
     pub(super) fn by_build_id(&self, path: &[u8], id: &[u8]) -> Result<Binary, NoNamesReason> {

@@ -1,24 +1,26 @@
 //! `perf.data`, as a file or as the stream of `perf record -o -`.
 //!
 //! [`container`] yields the records, and [`Recording`] turns samples into stacks of addresses as
-//! they are read. At the end, [`naming`] looks up each distinct address once.
+//! they are read. At the end, [`completion`] looks up each distinct address once.
 
 mod bytes;
+mod completion;
 mod container;
 mod deferred;
 mod features;
+mod hidden_callers;
 mod identity;
 mod kernel;
 mod location;
 mod lookup;
+mod memory;
 mod naming;
 mod objects;
-mod realigned;
 mod recording;
 mod sample;
 mod tasks;
+mod unusual_frames;
 mod unwind;
-mod unwind_input;
 
 use std::cell::RefCell;
 
@@ -65,7 +67,9 @@ pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(
         Ending::Cut(sign) => state.warnings.cut_short(None, sign),
         Ending::Refused(cause) => return Err(cause),
     }
-    recording.add_records(state)
+    recording.add_records(state)?;
+    state.symbol_cache.end_input();
+    Ok(())
 }
 
 fn damaged(error: impl std::fmt::Display) -> Cause {

@@ -4,23 +4,25 @@ use std::cmp::Reverse;
 use std::fs;
 
 use bstr::{BString, ByteSlice};
-use object::Object;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::kernel;
 use super::location::Location;
-use super::lookup::{Binary, Lookup, NoNamesReason};
+use super::lookup::{Binary, NoNamesReason};
 use super::objects::{KERNEL, ObjectKind, Objects};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::elf;
-use crate::formats::symbols::elf::{Code, SourceMap, SymbolTable};
+use crate::formats::symbols::elf::{SourceMap, Symbol, SymbolTable};
 use crate::formats::symbols::jit::ScriptFunctions;
+use crate::formats::symbols::object_file::ObjectFile;
 use crate::model::{Frame, FunctionId, IndexMap, IndexSet, Position};
-use crate::names::printable;
+use crate::names::{is_system_object, printable};
 
 /// As perf calls it.
 const UNKNOWN: &[u8] = b"[unknown]";
+
+/// How many objects the messages about one kind of problem name.
+const MOST_NAMED: usize = 3;
 
 /// A frame with its names as text. Look-ups run in parallel, but only one thread can assign ids.
 #[derive(Default)]
@@ -37,13 +39,6 @@ struct NamedFrame {
 /// By location: the function that holds it, and those that were inlined there.
 type FramesByLocation = Vec<Vec<NamedFrame>>;
 
-enum SymbolSource<'a> {
-    None,
-    Kernel(Option<&'a [u8]>, &'a (BString, u64)),
-    Map,
-    Binary(&'a Result<Binary, NoNamesReason>),
-}
-
 /// By location: its frames, outermost first. `samples` are those that end at each.
 pub(super) fn frames(
     locations: &IndexSet<Location>,
@@ -55,24 +50,12 @@ pub(super) fn frames(
     for (at, location) in locations.iter().enumerate() {
         by_object.entry(location.object).or_default().push(at);
     }
-    let job = |(&object, members): (&usize, &Vec<usize>)| {
-        let source = match objects.all[object].kind {
-            ObjectKind::Nowhere => None,
-            ObjectKind::Kernel => objects
-                .kernel_anchor
-                .as_ref()
-                .map(|anchor| SymbolSource::Kernel(objects.build_id(KERNEL), anchor)),
-            ObjectKind::Generated => Some(SymbolSource::Map),
-            ObjectKind::File => Some(SymbolSource::Binary(objects.binary(object))),
-        };
+    let inlines = !state.options.ignore_inlining;
+    let job = |&(&object, members): &(&usize, &Vec<usize>)| {
         let locations: Vec<Location> = members.iter().map(|&index| locations[index]).collect();
-        (objects.path(object), source.unwrap_or(SymbolSource::None), locations)
+        look_up(object, &locations, objects, inlines).unwrap_or_else(|it| (Vec::new(), Some(it)))
     };
-    let jobs: Vec<_> = by_object.iter().map(job).collect();
-    let (lookup, inlines) = (&objects.lookup, !state.options.ignore_inlining);
-    let found: Vec<_> = (jobs.par_iter().with_max_len(1))
-        .map(|(path, source, locations)| look_up(path, source, locations, lookup, inlines))
-        .collect();
+    let found: Vec<_> = Vec::from_iter(&by_object).par_iter().with_max_len(1).map(job).collect();
 
     let mut interner = FrameInterner::default();
     let mut frames: Vec<Vec<Frame>> = vec![Vec::new(); locations.len()];
@@ -102,75 +85,55 @@ pub(super) fn frames(
     for frame in frames.iter_mut().flatten() {
         frame.function = declared.get(&frame.function).copied().unwrap_or(frame.function);
     }
+    note_debug_problems(by_object.keys().copied(), objects, state);
     warn_of_missing_names(reasons, samples.iter().sum(), state);
     frames
 }
 
 fn look_up(
-    path: &[u8],
-    source: &SymbolSource,
+    object: usize,
     locations: &[Location],
-    lookup: &Lookup,
+    objects: &Objects,
     inlines: bool,
-) -> (FramesByLocation, Option<NoNamesReason>) {
-    let by_symbols = |symbols: SymbolTable| {
-        let named = |symbol: &elf::Symbol| NamedFrame {
-            symbol: symbol.name.clone(),
-            ..NamedFrame::default()
-        };
+) -> Result<(FramesByLocation, Option<NoNamesReason>), NoNamesReason> {
+    let by_symbols = |symbols: &SymbolTable| {
+        let named =
+            |symbol: &Symbol| NamedFrame { symbol: symbol.name.clone(), ..NamedFrame::default() };
         locations
             .iter()
             .map(|location| Vec::from_iter(symbols.at(location.offset).map(named)))
             .collect()
     };
-    let found = match *source {
-        SymbolSource::None => Ok((Vec::new(), None)),
-        SymbolSource::Kernel(id, anchor) => {
-            Ok((kernel::symbols(lookup, id, anchor).map(by_symbols).unwrap_or_default(), None))
+    let path = objects.path(object);
+    Ok(match objects.all[object].kind {
+        ObjectKind::Nowhere => (Vec::new(), None),
+        ObjectKind::Kernel => {
+            (kernel::symbols(objects).as_deref().map(by_symbols).unwrap_or_default(), None)
         }
-        SymbolSource::Map => {
-            let mut places = lookup
-                .search
-                .places(&path.to_path_lossy())
-                .into_iter()
-                .filter(|place| place.is_file());
-            let map =
-                places.find_map(|place| fs::read(place).ok()).ok_or(NoNamesReason::WithoutMap);
-            map.map(|map| (by_symbols(kernel::generated_symbols(&map)), None))
+        ObjectKind::Generated => {
+            let places = objects.lookup.search.places(&path.to_path_lossy());
+            let mut files = places.iter().filter(|place| place.is_file());
+            let map = files.find_map(|it| fs::read(it).ok()).ok_or(NoNamesReason::WithoutMap)?;
+            (by_symbols(&kernel::generated_symbols(&map)), None)
         }
-        SymbolSource::Binary(binary) => (binary.as_ref().map_err(|&reason| reason))
-            .and_then(|binary| in_binary(path, binary, locations, lookup, inlines)),
-    };
-    found.unwrap_or_else(|reason| (Vec::new(), Some(reason)))
-}
-
-fn in_binary(
-    path: &[u8],
-    binary: &Binary,
-    locations: &[Location],
-    lookup: &Lookup,
-    inlines: bool,
-) -> Result<(FramesByLocation, Option<NoNamesReason>), NoNamesReason> {
-    let bytes = binary.read().ok_or(NoNamesReason::Missing)?;
-    let file = elf::parse(&bytes).map_err(|_| NoNamesReason::Missing)?;
-    lookup.search.with_debug_information(path, &file, |debug, lines| {
-        let symbols = SymbolTable::of_all(&file, debug);
-        let frames = in_code(binary, (&file, &bytes), &symbols, lines, locations, inlines)?;
-        let is_stripped = debug.unwrap_or(&file).symbol_table().is_none() && path.starts_with(b"/");
-        Ok((frames, is_stripped.then_some(NoNamesReason::Stripped)))
+        ObjectKind::File => {
+            let (binary, file) = objects.file(object)?;
+            let frames =
+                file.debug.with_lines(|lines| in_code(binary, file, lines, locations, inlines))?;
+            let is_stripped = file.is_stripped && path.starts_with(b"/");
+            (frames, is_stripped.then_some(NoNamesReason::Stripped))
+        }
     })
 }
 
 fn in_code(
     binary: &Binary,
-    (file, bytes): (&object::File, &[u8]),
-    symbols: &SymbolTable,
-    lines: Option<&SourceMap>,
+    ObjectFile { code, symbols, .. }: &ObjectFile,
+    lines: &SourceMap,
     locations: &[Location],
     inlines: bool,
 ) -> Result<FramesByLocation, NoNamesReason> {
-    let code = Code::of(file);
-    let call_at = |last_byte: u64| code.call_before(last_byte.saturating_add(1), bytes);
+    let call_at = |last_byte: u64| code.call_before(last_byte.saturating_add(1));
     // A broken chain of frame pointers may pick up a function's own address for a return address.
     // Neither that function nor the one before it made a call.
     let is_stray = |last_byte: u64| {
@@ -199,7 +162,6 @@ fn in_code(
         let symbol = symbols.at(at).filter(|_| !(location.is_call && is_stray(at)));
         let Some(symbol) = symbol else { return vec![host] };
         host.symbol = symbol.name.clone();
-        let Some(lines) = lines else { return vec![host] };
         host.home = lines.home(symbol.range.start).into();
 
         let frames = if inlines { lines.frames(at) } else { Vec::new() };
@@ -252,13 +214,28 @@ impl FrameInterner {
     }
 }
 
+/// Nearly all of the system's libraries refer to debug files that are not installed.
+fn note_debug_problems(
+    used: impl Iterator<Item = usize>,
+    objects: &Objects,
+    state: &mut ReadState,
+) {
+    let mut problems = used.filter_map(|object| {
+        let path = Some(objects.path(object)).filter(|path| !is_system_object(path))?;
+        Some(objects.file(object).ok()?.1.debug.problem()?.describe(path))
+    });
+    problems.by_ref().take(MOST_NAMED).for_each(|text| state.warnings.note(text));
+    if let more @ 1.. = problems.count() {
+        state.warnings.note(format_args!("{more} more objects lack debug information"));
+    }
+}
+
 /// Warns of objects without names. Each comes with its number of nameless samples, out of `all`.
 fn warn_of_missing_names(
     mut reasons: Vec<(u64, &[u8], NoNamesReason)>,
     all: u64,
     state: &mut ReadState,
 ) {
-    const MOST_NAMED: usize = 3;
     // Nearly every system library is stripped, which matters only if it has over 1% of the samples.
     reasons.retain(|&(samples, path, reason)| match reason {
         NoNamesReason::Stripped | NoNamesReason::WithoutMap => samples > all / 100,

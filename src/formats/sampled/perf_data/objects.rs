@@ -1,7 +1,7 @@
 //! The files and other mappings of code that samples may lie in.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use bstr::{BString, ByteSlice};
@@ -9,7 +9,8 @@ use bstr::{BString, ByteSlice};
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME, is_running_kernel};
 use super::lookup::{Binary, Lookup, NoNamesReason};
-use crate::formats::ReadOptions;
+use crate::formats::input::state::ReadState;
+use crate::formats::symbols::object_file::ObjectFile;
 use crate::model::IndexMap;
 use crate::names::base_name;
 
@@ -31,7 +32,7 @@ pub(super) struct Object {
     pub kind: ObjectKind,
     /// Where in the file its first mapping ends.
     pub mapped_end: u64,
-    binary: OnceCell<Result<Binary, NoNamesReason>>,
+    file: OnceLock<Result<(Binary, Arc<ObjectFile>), NoNamesReason>>,
 }
 
 pub(super) struct Objects {
@@ -46,12 +47,8 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    pub(super) fn new(
-        features: Features,
-        written: Option<SystemTime>,
-        options: &ReadOptions,
-    ) -> Self {
-        let lookup = Lookup::new(&features, written, options);
+    pub(super) fn new(features: Features, written: Option<SystemTime>, state: &ReadState) -> Self {
+        let lookup = Lookup::new(&features, written, state);
         let mut objects = Self {
             features,
             lookup,
@@ -116,7 +113,7 @@ impl Objects {
     fn add(&mut self, path: &[u8], identity: Identity, kind: ObjectKind, mapped_end: u64) -> usize {
         let entry = self.all.entry((path.into(), identity));
         let index = entry.index();
-        entry.or_insert_with(|| Object { kind, mapped_end, binary: OnceCell::new() });
+        entry.or_insert_with(|| Object { kind, mapped_end, file: OnceLock::new() });
         index
     }
 
@@ -136,12 +133,18 @@ impl Objects {
         .filter(|id| id.iter().any(|&byte| byte != 0))
     }
 
-    /// The file of an object as it was recorded. It is looked for when it is first needed.
-    pub(super) fn binary(&self, object: usize) -> &Result<Binary, NoNamesReason> {
+    /// The file of an object as it was recorded. It is read when it is first needed.
+    pub(super) fn file(&self, object: usize) -> Result<(&Binary, &ObjectFile), NoNamesReason> {
         let ((path, identity), entry) = self.entry(object);
-        entry.binary.get_or_init(|| match self.build_id(object) {
-            Some(id) => self.lookup.by_build_id(path, id),
-            None => self.lookup.by_appearance(path, identity, entry.mapped_end),
-        })
+        let found = entry.file.get_or_init(|| {
+            let binary = match self.build_id(object) {
+                _ if entry.kind != ObjectKind::File => Err(NoNamesReason::Missing),
+                Some(id) => self.lookup.by_build_id(path, id),
+                None => self.lookup.by_appearance(path, identity, entry.mapped_end),
+            }?;
+            let file = self.lookup.read(path, &binary).ok_or(NoNamesReason::Missing)?;
+            Ok((binary, file))
+        });
+        found.as_ref().map(|(binary, file)| (binary, &**file)).map_err(|&reason| reason)
     }
 }

@@ -14,6 +14,7 @@ use linux_perf_data::linux_perf_event_reader::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::completion::Completion;
 use super::deferred::{self, Deferred, Step};
 use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
@@ -22,7 +23,7 @@ use super::objects::{ObjectKind, Objects};
 use super::sample::Counter;
 use super::tasks::{IDLE_TASK, Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
-use super::{damaged, naming, sample};
+use super::{damaged, sample};
 use crate::formats::Cause;
 use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::state::ReadState;
@@ -98,7 +99,7 @@ impl Recording {
             is_switch: (0..features.attributes.len())
                 .map(|event| is_switch(&features.event_name(event)))
                 .collect(),
-            objects: Objects::new(features, written, &state.options),
+            objects: Objects::new(features, written, state),
             tasks: Tasks::default(),
             latest_values: FxHashMap::default(),
             executables: IndexSet::default(),
@@ -262,7 +263,7 @@ impl Recording {
         let named = ids.pid.zip(ids.tid).map(|(process, thread)| thread_id(process, thread));
         let Some(thread) = self.deferred.thread_of(named, cookie) else { return Ok(()) };
         let process = &*self.tasks.process(thread.process.map_or(-1, |id| id as i32));
-        let locate = |(depth, address)| Location::in_process(process, address, depth > 0);
+        let locate = |(depth, address)| Location::new(CpuMode::User, process, address, depth > 0);
         let frames = Vec::from_iter(addresses.into_iter().enumerate().map(locate));
         self.deferred.complete(thread, cookie, &frames);
         self.release(thread)
@@ -371,22 +372,8 @@ impl Recording {
         self.problems.report(state);
         self.collector.end(Location::UNKNOWN.as_frame(), &state.builder.symbols)?;
         self.collector.name_thread(thread_id(0, 0), IDLE_TASK.as_bytes());
-        let (mut locations, mut samples) = (IndexSet::default(), Vec::new());
-        for stacks in self.collector.tables() {
-            let index_of = |frame| locations.insert_full(Location::of_frame(frame)).0;
-            let indexes: Vec<_> = stacks.frames().map(index_of).collect();
-            samples.resize(locations.len(), 0);
-            for stack in stacks.all() {
-                samples[indexes[stacks.frame_id(stack)]] += stacks.tally(stack).samples;
-            }
-        }
-        let frames = naming::frames(&locations, &samples, &self.objects, state);
-
-        let complete = |stacks: &Stacks, _: &mut ReadState| {
-            let index_of = |frame| locations.get_index_of(&Location::of_frame(frame));
-            let indexes: Vec<_> = stacks.frames().filter_map(index_of).collect();
-            stacks.with_inlined(|frame| &frames[indexes[frame]])
-        };
+        let completion = Completion::new(self.collector.tables(), &self.objects, state);
+        let complete = |stacks: &Stacks, _: &mut ReadState| completion.apply(stacks);
         let name_of = |program| match program {
             Program::Known(index) => Some(&self.executables[index]),
             Program::OfRun(run) => self.tasks.program(run),

@@ -2,19 +2,18 @@
 //!
 //! [`Unwinder`] picks a [`Walker`] for the processor, which reads the callers from a [`Snapshot`].
 
-use std::ops::Range;
-
 use framehop::aarch64::{CacheAarch64, PtrAuthMask, UnwindRegsAarch64, UnwinderAarch64};
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
-use framehop::{FrameAddress, Module};
+use framehop::{ExplicitModuleSectionInfo, FrameAddress, Module};
 use linux_perf_data::linux_perf_event_reader::Regs;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::location::Location;
+use super::memory::Memory;
 use super::objects::{NOWHERE, ObjectKind, Objects};
-use super::realigned::{Caller, RealignedUnwinder};
 use super::tasks::Process;
-use super::unwind_input::{Memory, debug_rules, rules};
+use super::unusual_frames::{Caller, UnusualFrames};
+use crate::formats::symbols::elf::{CallFrames, FrameSection};
 
 /// The size of the address range that each module gets in framehop. An object has the same ranges in
 /// all processes, so that one unwinder and one cache of rules serve them all. It has two, since
@@ -25,7 +24,7 @@ const ADDRESSES_PER_MODULE: u64 = 1 << 32;
 const MOST_FRAMES: usize = 8192;
 
 pub(super) enum Unwinder {
-    X86(Walker<UnwinderX86_64<Vec<u8>>>, Box<RealignedUnwinder>),
+    X86(Walker<UnwinderX86_64<Vec<u8>>>, Box<UnusualFrames>),
     Arm(Walker<UnwinderAarch64<Vec<u8>>>),
 }
 
@@ -54,11 +53,11 @@ impl Unwinder {
         // The numbers are those of the kernel's `perf_regs.h`.
         let get = |number| registers.get(number);
         Some(match self {
-            Self::X86(walker, realigned) => {
+            Self::X86(walker, unusual) => {
                 let (bp, sp, ip) = (get(6)?, get(7)?, get(8)?);
                 let memory = Memory { start: sp, bytes: snapshot.stack };
                 let leave = |location, unwound: &mut _| {
-                    realigned.leave(location, snapshot.objects, unwound, registers, memory)
+                    unusual.leave(location, snapshot.objects, unwound, registers, memory)
                 };
                 walker.walk(ip, memory, UnwindRegsX86_64::new(ip, sp, bp), snapshot, leave, frames)
             }
@@ -85,13 +84,13 @@ pub(super) struct Snapshot<'a> {
 pub(super) struct Walker<U: framehop::Unwinder> {
     unwinder: U,
     cache: U::Cache,
-    /// By object, if it has rules for unwinding: the code that has them in `.debug_frame`, in order.
-    in_debug_frame: FxHashMap<usize, Option<Vec<Range<u64>>>>,
+    /// The modules that `unwinder` has, by their first address.
+    modules: FxHashSet<u64>,
 }
 
 impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
     fn new(unwinder: U, cache: U::Cache) -> Self {
-        Self { unwinder, cache, in_debug_frame: FxHashMap::default() }
+        Self { unwinder, cache, modules: FxHashSet::default() }
     }
 
     /// `leave` is tried first on each frame. If it returns `None`, framehop unwinds the frame.
@@ -141,23 +140,35 @@ impl<U: framehop::Unwinder<Module = Module<Vec<u8>>>> Walker<U> {
             ObjectKind::Nowhere | ObjectKind::Kernel => return None,
             ObjectKind::File => {}
         }
-        let binary = objects.binary(location.object).as_ref().ok()?;
-        let base =
-            |is_debug| (2 * location.object as u64 + u64::from(is_debug)) * ADDRESSES_PER_MODULE;
-        let mut add_module = |is_debug: bool, sections| {
-            let range = base(is_debug)..base(is_debug) + ADDRESSES_PER_MODULE;
-            self.unwinder.add_module(Module::new(String::new(), range, base(is_debug), sections));
-        };
-        let in_debug_frame = self.in_debug_frame.entry(location.object).or_insert_with(|| {
-            add_module(false, rules(binary)?);
-            let Some((sections, covered)) = debug_rules(binary) else { return Some(Vec::new()) };
-            add_module(true, sections);
-            Some(covered)
-        });
-        let (covered, address) = (in_debug_frame.as_ref()?, binary.address(location.offset)?);
-        let before = &covered[..covered.partition_point(|range| range.start <= address)];
-        let is_debug = before.last().is_some_and(|range| range.contains(&address));
-        let distance = address - binary.lowest_address();
-        (distance < ADDRESSES_PER_MODULE).then_some(base(is_debug) + distance)
+        let (binary, file) =
+            objects.file(location.object).ok().filter(|(_, file)| file.code.is_64_bit())?;
+        let (address, lowest) = (binary.address(location.offset)?, binary.lowest_address());
+        let is_debug = file.frames.is_in_debug_frame(address);
+        let base = (2 * location.object as u64 + u64::from(is_debug)) * ADDRESSES_PER_MODULE;
+        if self.modules.insert(base) {
+            let sections = sections(&file.frames, is_debug);
+            let sections = ExplicitModuleSectionInfo { base_svma: lowest, ..sections };
+            let range = base..base + ADDRESSES_PER_MODULE;
+            self.unwinder.add_module(Module::new(String::new(), range, base, sections));
+        }
+        (address - lowest < ADDRESSES_PER_MODULE).then_some(base + (address - lowest))
+    }
+}
+
+/// `.debug_frame`, or `.eh_frame` with its index.
+fn sections(frames: &CallFrames, is_debug: bool) -> ExplicitModuleSectionInfo<Vec<u8>> {
+    let content = |section: &FrameSection| Some(section.bytes.clone()).filter(|it| !it.is_empty());
+    let range =
+        |it: &FrameSection| Some(it.address..it.address.checked_add(it.bytes.len() as u64)?);
+    let none = ExplicitModuleSectionInfo::default();
+    if is_debug {
+        return ExplicitModuleSectionInfo { debug_frame: content(&frames.debug_frame), ..none };
+    }
+    ExplicitModuleSectionInfo {
+        eh_frame_svma: range(&frames.eh_frame),
+        eh_frame_hdr_svma: range(&frames.eh_frame_hdr),
+        eh_frame: content(&frames.eh_frame),
+        eh_frame_hdr: content(&frames.eh_frame_hdr),
+        ..none
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use object::{Architecture, Object, ObjectSection, SectionKind};
+use object::{AddressSize, Architecture, Object, ObjectSection, SectionKind};
 
 /// Where a call or a jump leads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,8 +16,8 @@ pub(in crate::formats) enum Destination {
 
 /// The sections of code in a file.
 pub(in crate::formats) struct Code {
-    /// The addresses of each, and where in the file it starts.
-    sections: Vec<(Range<u64>, u64)>,
+    /// The addresses and the bytes of each.
+    sections: Vec<(Range<u64>, Vec<u8>)>,
     architecture: Architecture,
 }
 
@@ -25,14 +25,21 @@ impl Code {
     pub(in crate::formats) fn of(file: &object::File) -> Self {
         let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
         let sections = code.filter_map(|section| {
-            let end = section.address().checked_add(section.size())?;
-            Some((section.address()..end, section.file_range()?.0))
+            let bytes = section.data().ok()?;
+            Some((
+                section.address()..section.address().checked_add(bytes.len() as u64)?,
+                bytes.into(),
+            ))
         });
         Self { sections: sections.collect(), architecture: file.architecture() }
     }
 
     pub(in crate::formats) fn is_x86(&self) -> bool {
         matches!(self.architecture, Architecture::I386 | Architecture::X86_64)
+    }
+
+    pub(in crate::formats) fn is_64_bit(&self) -> bool {
+        self.architecture.address_size() == Some(AddressSize::U64)
     }
 
     /// Whether its calls and jumps can be told from other instructions.
@@ -44,19 +51,17 @@ impl Code {
         self.sections.iter().any(|(code, _)| code.start < range.end && range.start < code.end)
     }
 
-    /// The code up to an address, given the bytes of the file.
-    pub(in crate::formats) fn before<'a>(&self, address: u64, bytes: &'a [u8]) -> &'a [u8] {
-        let slice = |(range, offset): &(Range<u64>, u64)| {
-            let length = address.checked_sub(range.start).filter(|_| address <= range.end)?;
-            bytes.get(usize::try_from(*offset).ok()?..)?.get(..usize::try_from(length).ok()?)
-        };
-        self.sections.iter().filter_map(slice).find(|code| !code.is_empty()).unwrap_or_default()
+    /// The code up to an address.
+    pub(in crate::formats) fn before(&self, address: u64) -> &[u8] {
+        let holds = |(range, _): &&(Range<u64>, _)| range.start < address && address <= range.end;
+        let section = self.sections.iter().find(holds);
+        section.map_or(&[], |(range, bytes)| &bytes[..(address - range.start) as usize])
     }
 
     /// Where the call that returns to `address` starts, unless there is none. For an unknown
     /// processor, it is only some address within it.
-    pub(in crate::formats) fn call_before(&self, address: u64, bytes: &[u8]) -> Option<u64> {
-        let code = self.before(address, bytes);
+    pub(in crate::formats) fn call_before(&self, address: u64) -> Option<u64> {
+        let code = self.before(address);
         let length = match self.architecture {
             _ if self.is_x86() => x86_call(code, |distance| {
                 let target = address.wrapping_add_signed(distance.into());
@@ -73,17 +78,12 @@ impl Code {
     }
 
     /// Where the call that returns to `address` leads, if there is one.
-    pub(in crate::formats) fn callee_before(
-        &self,
-        address: u64,
-        bytes: &[u8],
-    ) -> Option<Destination> {
-        let length = address - self.call_before(address, bytes)?;
-        let last = i32::from_le_bytes(
-            self.before(address, bytes).last_chunk().copied().unwrap_or_default(),
-        );
+    pub(in crate::formats) fn callee_before(&self, address: u64) -> Option<Destination> {
+        let length = address - self.call_before(address)?;
+        let last =
+            i32::from_le_bytes(self.before(address).last_chunk().copied().unwrap_or_default());
         let relative = address.wrapping_add_signed(last.into());
-        Some(match (self.architecture, self.before(address, bytes)) {
+        Some(match (self.architecture, self.before(address)) {
             (Architecture::Aarch64, _) if last as u32 >> 26 == 0x25 => {
                 aarch64_branch(address, last)
             }
@@ -98,14 +98,26 @@ impl Code {
         })
     }
 
+    /// The addresses within some code at which a call or a jump with a fixed target may end.
+    pub(in crate::formats) fn branch_ends(&self, code: Range<u64>) -> impl Iterator<Item = u64> {
+        let bytes = self.before(code.end);
+        let length = (code.end - code.start).min(bytes.len() as u64);
+        let (bytes, is_x86) = (&bytes[bytes.len() - length as usize..], self.is_x86());
+        let end_of_branch = move |at: usize| match bytes[at..] {
+            _ if !is_x86 => at.is_multiple_of(4).then_some(at + 4),
+            [0xeb, ..] => Some(at + 2),
+            [0xe8 | 0xe9, ..] => Some(at + 5),
+            [0xff, 0x15, ..] | [0x0f, 0x80..=0x8f, ..] => Some(at + 6),
+            _ => None,
+        };
+        let ends = (0..bytes.len()).filter_map(end_of_branch).filter(|&end| end <= bytes.len());
+        ends.map(move |end| code.end - length + end as u64)
+    }
+
     /// Where the jump that ends at `address` leads, if the bytes there could be one.
-    pub(in crate::formats) fn jump_before(
-        &self,
-        address: u64,
-        bytes: &[u8],
-    ) -> Option<Destination> {
+    pub(in crate::formats) fn jump_before(&self, address: u64) -> Option<Destination> {
         let by = |distance: i32| Destination::Address(address.wrapping_add_signed(distance.into()));
-        match *self.before(address, bytes) {
+        match *self.before(address) {
             [.., a, b, c, d] if self.architecture == Architecture::Aarch64 => {
                 match i32::from_le_bytes([a, b, c, d]) {
                     _ if !address.is_multiple_of(4) => None,

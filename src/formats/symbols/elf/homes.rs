@@ -2,13 +2,14 @@
 
 use addr2line::gimli::{self, AttributeValue, UnitRef};
 
-use super::links::{Bytes, Entry, Links};
+use super::links::{Entry, Links};
+use super::storage::Bytes;
 
 /// Takes the first entry in the function's chain that names a file. An entry names one only if it
 /// differs from that of the next.
 pub(super) fn defining_file<'a>(function: Entry<'_, 'a>, links: &Links<'a>) -> Option<String> {
     links.chain(function).find_map(|entry| match entry.attribute(gimli::DW_AT_decl_file)? {
-        AttributeValue::FileIndex(file) => path(entry.unit, file),
+        AttributeValue::FileIndex(file) => path(links.unit_of_files(entry)?, file),
         _ => None,
     })
 }

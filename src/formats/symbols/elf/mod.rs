@@ -1,19 +1,28 @@
 //! What an ELF file says about an address: its function, source lines and inlined frames.
 //!
-//! [`SymbolTable`] finds the function, [`SourceMap`] the lines and inlined frames, and [`Code`] the
-//! call and jump instructions.
+//! [`SymbolTable`] finds the function, [`SourceMap`] the lines and inlined frames, [`Code`] the
+//! call and jump instructions, and [`CallFrames`] the layout of the stack.
 
+mod call_frames;
 mod calls;
 mod homes;
+mod linkage;
 mod links;
 mod plt;
 mod scopes;
 mod source;
+mod split;
+mod storage;
 mod symbol;
 mod symbols;
 
+pub(in crate::formats) use call_frames::{CallFrames, FrameLayout, FrameSection};
 pub(in crate::formats) use calls::{Code, Destination};
-pub(in crate::formats) use source::{Sections, SourceMap};
+pub(in crate::formats) use linkage::{Export, Linkage, Slot};
+pub(in crate::formats) use plt::STUB_SUFFIX;
+pub(in crate::formats) use source::SourceMap;
+pub(in crate::formats) use split::SplitUnits;
+pub(in crate::formats) use storage::Storage;
 pub(in crate::formats) use symbol::Symbol;
 pub(in crate::formats) use symbols::{Binding, SymbolCandidate, SymbolTable};
 

@@ -1,23 +1,19 @@
 //! The PLT stubs through which a file calls into others. They have no symbols, so names such as
 //! `memcpy@plt` are made here.
 
-use object::{
-    Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget,
-};
-use rustc_hash::FxHashMap;
+use object::{Architecture, Object, ObjectSection};
 
+use super::linkage::{Export, Linkage, Slot};
 use super::symbol::Symbol;
 
-pub(super) fn stubs(file: &object::File) -> Vec<Symbol> {
-    let slots: FxHashMap<u64, _> = (file.dynamic_relocations().into_iter().flatten())
-        .map(|(slot, relocation)| (slot, relocation.target()))
-        .collect();
-    let name = |slot: u64| match slots.get(&slot)? {
-        RelocationTarget::Symbol(index) => {
-            file.dynamic_symbol_table()?.symbol_by_index(*index).ok()?.name_bytes().ok()
-        }
+pub(in crate::formats) const STUB_SUFFIX: &[u8] = b"@plt";
+
+pub(super) fn stubs(file: &object::File, linkage: &Linkage) -> Vec<Symbol> {
+    let name = |slot: u64| match linkage.slot(slot)? {
+        Slot::Import(name) => Some(&name[..]),
         // Its target is chosen at run time, and perf names it so.
-        _ => Some(&b""[..]),
+        Slot::Own(Export::Variants) => Some(&b""[..]),
+        Slot::Own(_) => None,
     };
     let slot_of = match file.architecture() {
         Architecture::X86_64 => x86_slot,
@@ -30,7 +26,7 @@ pub(super) fn stubs(file: &object::File) -> Vec<Symbol> {
         for (entry, index) in entries.iter().zip(0..) {
             let start = section.address().saturating_add(16 * index);
             if let Some(name) = slot_of(start, entry).and_then(name) {
-                let name = [name, b"@plt"].concat().into();
+                let name = [name, STUB_SUFFIX].concat().into();
                 stubs.push(Symbol { name, range: start..start.saturating_add(16) });
             }
         }

@@ -3,42 +3,18 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use addr2line::gimli::{self, DwarfSections, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::gimli::{self, Dwarf};
 use addr2line::{Context, Location};
-use object::{Object, ObjectSection};
+use bstr::BString;
 
 use super::homes::defining_file;
-use super::links::{Bytes, Entry, Links};
+use super::links::{Entry, Links};
 use super::scopes::Scopes;
-use crate::formats::Cause;
+use super::split::SplitUnits;
+use super::storage::Bytes;
 
 /// addr2line adds 1 to an address without a check.
 const HIGHEST_ADDRESS: u64 = u64::MAX - 1;
-
-/// The debug sections of a file, decompressed. Those that are missing are empty.
-pub(in crate::formats) struct Sections<'a>(DwarfSections<Cow<'a, [u8]>>, RunTimeEndian);
-
-impl<'a> Sections<'a> {
-    pub(in crate::formats) fn of(file: &object::File<'a>) -> Result<Self, Cause> {
-        let load = |id: SectionId| {
-            // These only say where variables are, and take long to unpack.
-            let is_needed = !matches!(id, SectionId::DebugLoc | SectionId::DebugLocLists);
-            let section = file.section_by_name(id.name()).filter(|_| is_needed);
-            section.map_or(Ok(Cow::default()), |section| section.uncompressed_data())
-        };
-        let endian =
-            if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
-        Ok(Self(DwarfSections::load(load).map_err(damaged)?, endian))
-    }
-
-    fn dwarf(&self) -> gimli::Dwarf<Bytes<'_>> {
-        self.0.borrow(|section| EndianSlice::new(section, self.1))
-    }
-}
-
-fn damaged(error: impl std::fmt::Display) -> Cause {
-    Cause::invalid(format!("the executable's debug information cannot be read: {error}"))
-}
 
 /// A function whose code is at an address, and its line there.
 pub(in crate::formats) struct SourceFrame<'a> {
@@ -55,21 +31,22 @@ pub(in crate::formats) struct SourceMap<'a> {
     context: Context<Bytes<'a>>,
     links: Links<'a>,
     scopes: Scopes,
+    split: SplitUnits<'a>,
 }
 
 impl<'a> SourceMap<'a> {
-    /// `shared` is the file that `dwz` has moved common entries to, as distributions have it.
     pub(in crate::formats) fn new(
-        sections: &'a Sections,
-        shared: Option<&'a Sections>,
-    ) -> Result<Self, Cause> {
-        let mut dwarf = sections.dwarf();
-        if let Some(shared) = shared {
-            dwarf.set_sup(shared.dwarf());
-        }
+        dwarf: Dwarf<Bytes<'a>>,
+        split: SplitUnits<'a>,
+    ) -> gimli::Result<Self> {
         let dwarf = Arc::new(dwarf);
-        let context = Context::from_arc_dwarf(Arc::clone(&dwarf)).map_err(damaged)?;
-        Ok(Self { context, links: Links::new(dwarf), scopes: Scopes::default() })
+        let context = Context::from_arc_dwarf(Arc::clone(&dwarf))?;
+        Ok(Self { context, links: Links::new(dwarf), scopes: Scopes::default(), split })
+    }
+
+    /// The name of a `.dwo` file that was needed and not found.
+    pub(in crate::formats) fn missing_unit(&self) -> Option<BString> {
+        self.split.first_missing()
     }
 
     /// The line that the code comes from, which may be an inlined one.
@@ -123,13 +100,13 @@ impl<'a> SourceMap<'a> {
 
     fn entry(&self, frame: &addr2line::Frame<Bytes<'a>>, address: u64) -> Option<Entry<'_, 'a>> {
         let unit =
-            self.context.find_dwarf_and_unit(address.min(HIGHEST_ADDRESS)).skip_all_loads()?;
+            self.split.complete(self.context.find_dwarf_and_unit(address.min(HIGHEST_ADDRESS)))?;
         Some(Entry { unit, offset: frame.dw_die_offset?, is_shared: false })
     }
 
     fn raw_frames(&self, address: u64) -> impl Iterator<Item = addr2line::Frame<'_, Bytes<'a>>> {
         let mut frames =
-            self.context.find_frames(address.min(HIGHEST_ADDRESS)).skip_all_loads().ok();
+            self.split.complete(self.context.find_frames(address.min(HIGHEST_ADDRESS))).ok();
         std::iter::from_fn(move || frames.as_mut()?.next().ok()?)
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
+use super::linkage::Linkage;
 use super::plt;
 use super::symbol::Symbol;
 
@@ -63,18 +64,22 @@ impl SymbolTable {
         Self::new(functions(file, file.symbols()).collect())
     }
 
-    /// Also those that the file exports or calls through stubs, and those of its debug file.
-    pub(in crate::formats) fn of_all(file: &object::File, debug: Option<&object::File>) -> Self {
-        let full =
-            [Some(file), debug].into_iter().flatten().find(|file| file.symbol_table().is_some());
-        let mut candidates: Vec<_> = match full {
-            Some(full) => functions(full, full.symbols()).collect(),
+    /// Those of the file that has its `full` table, or else those that it exports and those of the
+    /// file that is `embedded` in it. Its stubs are added.
+    pub(in crate::formats) fn of_all(
+        file: &object::File,
+        full: Option<&object::File>,
+        embedded: Option<&object::File>,
+        linkage: &Linkage,
+    ) -> Self {
+        let tables = full.into_iter().chain(embedded);
+        let mut candidates = Vec::from_iter(tables.flat_map(|it| functions(it, it.symbols())));
+        if full.is_none() {
             // What follows an exported function may be a nameless one.
-            None => functions(file, file.dynamic_symbols())
-                .filter(|symbol| symbol.size.is_some())
-                .collect(),
-        };
-        let stubs = plt::stubs(file);
+            let exported = functions(file, file.dynamic_symbols());
+            candidates.extend(exported.filter(|symbol| symbol.size.is_some()));
+        }
+        let stubs = plt::stubs(file, linkage);
         candidates.extend(stubs.iter().map(|Symbol { name, range }| SymbolCandidate {
             name,
             start: range.start,

@@ -1,18 +1,18 @@
-//! Unwinds x86-64 frames whose base is a register other than `rsp` or `rbp`, as in the loader's
-//! lazy binding and in functions that realign their stack. framehop would guess there, and skip a
-//! caller. It also unwinds the kernel's frame for a signal, where framehop would stop.
+//! Unwinds the x86-64 frames that framehop cannot.
+//!
+//! In the loader's lazy binding and in functions that realign their stack, the base of a frame is a
+//! register other than `rsp` or `rbp`. framehop would guess there, and skip a caller. At the kernel's
+//! frame for a signal it would stop.
 
-use addr2line::gimli::{
-    BaseAddresses, CfaRule, EhFrame, EhFrameHdr, LittleEndian, Register, RegisterRule,
-    UnwindContext, UnwindSection, X86_64,
-};
+use addr2line::gimli::{CfaRule, Register, RegisterRule, X86_64};
 use framehop::x86_64::UnwindRegsX86_64;
 use linux_perf_data::linux_perf_event_reader::Regs;
 use rustc_hash::FxHashMap;
 
 use super::location::Location;
+use super::memory::Memory;
 use super::objects::Objects;
-use super::unwind_input::{Memory, Rules, rules};
+use crate::formats::symbols::elf::FrameLayout;
 
 /// Where the code of a frame goes on.
 pub(super) struct Caller {
@@ -21,25 +21,15 @@ pub(super) struct Caller {
     pub is_return: bool,
 }
 
-/// How a function's frame is laid out at one address.
-struct FrameLayout {
-    /// The frame ends this far from the value of this register.
-    base: (Register, i64),
-    /// Where registers are saved, from the end of the frame.
-    saved: Vec<(Register, i64)>,
-    is_signal: bool,
-}
-
 #[derive(Default)]
-pub(super) struct RealignedUnwinder {
-    sections: FxHashMap<usize, Option<Rules>>,
+pub(super) struct UnusualFrames {
     layouts: FxHashMap<Location, Option<FrameLayout>>,
     /// The frames of this sample so far, each with its stack pointer.
     unwound_frames: Vec<(Location, u64)>,
 }
 
-impl RealignedUnwinder {
-    /// Unwinds one frame. Returns `None` if its base is `rsp` or `rbp` or is unknown, and otherwise
+impl UnusualFrames {
+    /// Unwinds one frame. Returns `None` if it is a usual one or is unknown, and otherwise
     /// its caller if that can be read.
     pub(super) fn leave(
         &mut self,
@@ -54,14 +44,14 @@ impl RealignedUnwinder {
         }
         self.unwound_frames.push((location, registers.sp()));
         let layout = self.layouts.entry(location).or_insert_with(|| {
-            let binary = objects.binary(location.object).as_ref().ok()?;
-            let sections = self.sections.entry(location.object).or_insert_with(|| rules(binary));
-            layout(sections.as_ref()?, binary.address(location.offset)?)
+            let (binary, file) = objects.file(location.object).ok()?;
+            file.frames.layout(binary.address(location.offset)?)
         });
-        let FrameLayout { base: (base, offset), is_signal, .. } = *layout.as_ref()?;
-        if is_signal {
+        let FrameLayout::Function(layout) = layout.as_ref()? else {
             return Some(interrupted(registers, memory));
-        } else if base == X86_64::RSP || base == X86_64::RBP {
+        };
+        let CfaRule::RegisterAndOffset { register: base, offset } = layout.end else { return None };
+        if base == X86_64::RSP || base == X86_64::RBP {
             return None;
         }
         let end =
@@ -85,8 +75,8 @@ impl RealignedUnwinder {
     }
 
     fn saved(&self, at: Location, register: Register, end: u64, memory: Memory) -> Option<u64> {
-        let layout = self.layouts.get(&at)?.as_ref()?;
-        let &(_, offset) = layout.saved.iter().find(|&&(saved, _)| saved == register)?;
+        let FrameLayout::Function(layout) = self.layouts.get(&at)?.as_ref()? else { return None };
+        let RegisterRule::Offset(offset) = *layout.register(register)? else { return None };
         memory.read(end.checked_add_signed(offset)?)
     }
 }
@@ -96,25 +86,4 @@ fn interrupted(registers: &mut UnwindRegsX86_64, memory: Memory) -> Option<Calle
     let [bp, sp, ip] = [120, 160, 168].map(|at| memory.read(registers.sp().checked_add(at)?));
     *registers = UnwindRegsX86_64::new(ip?, sp?, bp?);
     Some(Caller { address: ip?, is_return: false })
-}
-
-fn layout(sections: &Rules, address: u64) -> Option<FrameLayout> {
-    let bases = BaseAddresses::default()
-        .set_eh_frame(sections.eh_frame_svma.as_ref()?.start)
-        .set_eh_frame_hdr(sections.eh_frame_hdr_svma.as_ref()?.start);
-    let frames = EhFrame::new(sections.eh_frame.as_ref()?, LittleEndian);
-    let index = EhFrameHdr::new(sections.eh_frame_hdr.as_ref()?, LittleEndian).parse(&bases, 8);
-    let entry =
-        index.ok()?.table()?.fde_for_address(&frames, &bases, address, EhFrame::cie_from_offset);
-    let (entry, mut context) = (entry.ok()?, UnwindContext::new());
-    if entry.is_signal_trampoline() {
-        return Some(FrameLayout { base: (X86_64::RSP, 0), saved: Vec::new(), is_signal: true });
-    }
-    let row = entry.unwind_info_for_address(&frames, &bases, &mut context, address).ok()?;
-    let CfaRule::RegisterAndOffset { register, offset } = *row.cfa() else { return None };
-    let saved = row.registers().filter_map(|(register, rule)| match *rule {
-        RegisterRule::Offset(offset) => Some((*register, offset)),
-        _ => None,
-    });
-    Some(FrameLayout { base: (register, offset), saved: saved.collect(), is_signal: false })
 }

@@ -1,0 +1,131 @@
+//! The debug information of one object, wherever its files lie. It is parsed when it is first asked.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use bstr::{BString, ByteSlice};
+use object::Object;
+
+use super::debug_files::{self, SharedLink};
+use super::elf::{self, SourceMap, SplitUnits, Storage};
+use super::search::{FileSearch, FoundFile};
+use crate::names::printable;
+
+/// Why an object lacks some of the lines that it was built with.
+#[derive(Clone)]
+pub(in crate::formats) enum DebugProblem {
+    /// The name of a file that it refers to. One of another build counts as missing.
+    Missing(BString),
+    Damaged(String),
+}
+
+impl DebugProblem {
+    pub(in crate::formats) fn describe(&self, object: &[u8]) -> String {
+        let cause = match self {
+            Self::Missing(name) => format!(
+                "in {} is missing or of another build; put that file under --symfs DIR",
+                printable(name)
+            ),
+            Self::Damaged(error) => format!("cannot be read: {error}"),
+        };
+        let object = printable(object);
+        format!("{object} lacks lines or inlined functions, since its debug information {cause}")
+    }
+}
+
+struct Files {
+    /// The object's own path.
+    path: PathBuf,
+    /// The object, or its separate debug file.
+    described: FoundFile,
+    search: FileSearch,
+    storage: Storage,
+}
+
+type Parsed<'a> = OnceCell<(SourceMap<'a>, Option<DebugProblem>)>;
+
+self_cell::self_cell!(
+    struct ParsedFiles {
+        owner: Files,
+        #[not_covariant]
+        dependent: Parsed,
+    }
+);
+
+pub(in crate::formats) struct DebugInfo(Mutex<ParsedFiles>);
+
+impl DebugInfo {
+    /// For the object at `path`, which has these bytes.
+    pub(in crate::formats) fn find(path: &[u8], bytes: Vec<u8>, search: &FileSearch) -> Self {
+        let path = absolute(path);
+        let file = elf::parse(&bytes).ok();
+        let separate = file.and_then(|file| debug_files::separate(&path, &file, search));
+        Self::new(FoundFile { path, bytes }, separate, search)
+    }
+
+    pub(super) fn new(own: FoundFile, separate: Option<FoundFile>, search: &FileSearch) -> Self {
+        let (path, described) = (own.path.clone(), separate.unwrap_or(own));
+        let files = Files { path, described, search: search.clone(), storage: Storage::default() };
+        Self(Mutex::new(ParsedFiles::new(files, |_| OnceCell::new())))
+    }
+
+    /// Without debug information, the map is empty.
+    pub(in crate::formats) fn with_lines<T>(&self, read: impl FnOnce(&SourceMap) -> T) -> T {
+        self.with_parsed(|lines, _| read(lines))
+    }
+
+    /// What has gone wrong so far. A `.dwo` file is missed only when its lines are asked for.
+    pub(in crate::formats) fn problem(&self) -> Option<DebugProblem> {
+        self.with_parsed(|lines, problem| {
+            problem.cloned().or_else(|| lines.missing_unit().map(DebugProblem::Missing))
+        })
+    }
+
+    fn with_parsed<T>(&self, read: impl FnOnce(&SourceMap, Option<&DebugProblem>) -> T) -> T {
+        let files = self.0.lock().expect("no reader panics");
+        files.with_dependent(|files, parsed| {
+            let (lines, problem) = parsed.get_or_init(|| files.parse());
+            read(lines, problem.as_ref())
+        })
+    }
+}
+
+impl Files {
+    fn parse(&self) -> (SourceMap<'_>, Option<DebugProblem>) {
+        self.try_parse().unwrap_or_else(|error| {
+            let none = SourceMap::new(Default::default(), self.split_units());
+            (
+                none.expect("there is nothing to parse"),
+                Some(DebugProblem::Damaged(error.to_string())),
+            )
+        })
+    }
+
+    fn try_parse(
+        &self,
+    ) -> Result<(SourceMap<'_>, Option<DebugProblem>), Box<dyn std::error::Error>> {
+        let file = object::File::parse(&self.described.bytes[..])?;
+        let mut dwarf = self.storage.dwarf(&file)?;
+        let link = file.gnu_debuglink().ok().flatten().filter(|_| !file.has_debug_symbols());
+        let mut missing = link.map(|(name, _)| name);
+        if let Some(link) = SharedLink::of(&file) {
+            match link.follow(&self.described.path, &self.search) {
+                Some(found) => dwarf.set_sup(self.storage.dwarf(&self.storage.file(found.bytes)?)?),
+                None => missing = Some(link.path),
+            }
+        }
+        let problem = missing.map(|name| DebugProblem::Missing(name.into()));
+        Ok((SourceMap::new(dwarf, self.split_units())?, problem))
+    }
+
+    fn split_units(&self) -> SplitUnits<'_> {
+        SplitUnits::new(&self.path, &self.search, &self.storage)
+    }
+}
+
+/// A path from the command line may be relative.
+pub(super) fn absolute(path: &[u8]) -> PathBuf {
+    let path = path.to_path_lossy();
+    std::path::absolute(&path).unwrap_or_else(|_| path.into())
+}

@@ -1,0 +1,136 @@
+//! Callers that a function without a frame hides from `perf record -g`. The truth is in the source.
+
+use callgrind_tools::model::Profile;
+
+use crate::support::{Report, Shell, assert_has, assert_lacks, parse};
+
+/// No compiler sets up a frame for `hot` unless it is told to.
+const HOT: &str = "volatile long sink;
+#define APART __attribute__((noipa))
+APART void hot(void) { for (long n = 0; n < 300000000; n++) sink += n; }
+";
+
+const BUILD: &str = "gcc -g -O2 -fno-omit-frame-pointer -momit-leaf-frame-pointer";
+const RECORD: &str = "perf record -q -N -e cpu-clock:u -g -o data ./app";
+
+fn recorded(source: &str, flags: &str) -> Shell {
+    let shell = Shell::with("app.c", format!("{HOT}{source}"));
+    shell.ok(&format!("{BUILD} app.c -o app {flags} && {RECORD}"));
+    shell
+}
+
+/// The stacks that end in `leaf`, from `main` on.
+fn stacks(shell: &Shell, leaf: &str) -> Vec<String> {
+    let folded = shell.ok("callgrind2folded -q data").out;
+    let stacks = folded.lines().filter_map(|line| Some(line.rsplit_once(' ')?.0));
+    let from_main = |stack: &str| stack.split_once(";main;").map_or(stack, |it| it.1).into();
+    stacks.filter(|stack| stack.ends_with(leaf)).map(from_main).collect()
+}
+
+/// The lines of the calls from `mid` to `hot`.
+fn lines_of_calls(shell: &Shell) -> Vec<u32> {
+    let Profile { symbols, parts, .. } =
+        parse(shell.ok("perf2callgrind -q data | callgrind-merge").out);
+    let (_, body) = parts[0].bodies().find(|it| symbols.name_of(it.0) == "mid").unwrap();
+    let calls = body.calls().filter(|(call, _)| symbols.name_of(call.callee) == "hot");
+    calls.map(|(call, _)| call.site.line).collect()
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_regain_a_caller_and_its_line_from_the_call_before_the_return_address() {
+    let source = "APART void mid(void) {
+            hot();
+            sink++;
+        }
+        int main(void) { mid(); return 0; }";
+    for flags in ["", "-no-pie", "-static", "-m32", "-fno-asynchronous-unwind-tables"] {
+        let shell = recorded(source, flags);
+        assert_eq!(stacks(&shell, "hot"), ["mid;hot"], "{flags}");
+        let ran = shell.ok("callgrind-report data");
+        assert_eq!(lines_of_calls(&shell), [5], "{flags}");
+        assert_lacks(&format!("{}{}", ran.out, ran.err), "skip");
+    }
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_regain_main_and_callers_in_libraries() {
+    let shell = recorded("int main(void) { hot(); return 0; }", "-static");
+    assert_eq!(stacks(&shell, "hot"), ["hot"]);
+
+    let shell = Shell::with("mid.c", format!("{HOT}void mid(void) {{ hot(); sink++; }}"))
+        .and("app.c", "void mid(void); int main(void) { mid(); return 0; }");
+    for flags in ["", "-fno-plt", "-fcf-protection -Wl,-z,ibtplt,-z,now"] {
+        shell.ok(&format!(
+            "{BUILD} {flags} -shared -fPIC mid.c -o libmid.so
+            {BUILD} {flags} app.c -L. -lmid -Wl,-rpath,$PWD -o app && {RECORD}"
+        ));
+        assert_eq!(stacks(&shell, "hot"), ["mid;hot"], "{flags}");
+    }
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_charge_the_c_librarys_leaves_to_their_true_caller() {
+    let source = "#include <string.h>
+        char from[1 << 20], to[1 << 20];
+        APART void copy(long size) { for (int n = 0; n < 3000; n++) { memcpy(to, from, size); sink++; } }
+        int main(void) { copy(sizeof to); return 0; }";
+    let ran = recorded(source, "").ok("callgrind-report --mine --json data");
+    let report = Report::from_json(&ran.out);
+    assert!(report.get("copy").own[0] > report.totals[0] / 10 * 9, "{}", ran.out);
+    assert_lacks(&ran.err, "hides a caller");
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_give_no_line_for_one_of_two_calls() {
+    let source = "APART void mid(void) {
+            hot();
+            hot();
+            sink++;
+        }
+        int main(void) { mid(); return 0; }";
+    let shell = recorded(source, "");
+    assert_eq!(stacks(&shell, "hot"), ["mid;hot"]);
+    assert_eq!(lines_of_calls(&shell), [0]);
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_mark_a_caller_that_was_called_through_a_pointer() {
+    let source = "APART void mid(void) { hot(); for (int n = 0; n < 9000000; n++) sink++; }
+        void (*volatile pointer)(void) = mid;
+        int main(void) { pointer(); return 0; }";
+    let shell = recorded(source, "");
+    assert_eq!(stacks(&shell, "hot"), ["hot"]);
+    let ran = shell.ok("callgrind-report --function hot data");
+    assert_has(&ran.out, "through frames that were not recorded");
+    assert_has(&ran.err, "--call-graph dwarf");
+    let report = shell.report("perf2callgrind -q data");
+    assert!(report.get("mid").total().starts_with('≥'));
+    assert_has(&shell.error("callgrind-diff -q --fail-above mid=5 data data"), "lower bound");
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_get_no_frame_for_a_function_that_has_jumped_to_its_callee() {
+    let source =
+        "APART void inner(void) { for (long n = 0; n < 20000000; n++) sink += n; hot(); sink++; }
+        APART void jumps(void) { sink++; inner(); }
+        int main(void) { jumps(); return 0; }";
+    let shell = recorded(source, "");
+    assert_eq!(stacks(&shell, "inner"), ["inner"]);
+    assert_eq!(stacks(&shell, "hot"), ["inner;hot"]);
+
+    // More jumps than are followed leave a marked gap.
+    let step = |n| format!("APART void step{n}(void) {{ sink++; step{}(); }}", n - 1);
+    let steps: String = (1..=20).map(step).collect();
+    let source = format!(
+        "APART void step0(void) {{ hot(); sink++; }} {steps} int main(void) {{ step20(); return 0; }}"
+    );
+    let shell = recorded(&source, "");
+    assert_eq!(stacks(&shell, "hot"), ["step20;hot"]);
+    assert_has(&shell.ok("callgrind-report data").err, "hides a caller");
+}

@@ -222,3 +222,36 @@ fn a_clock_is_one_event_at_any_rate() {
         shell.ok(&format!("callgrind-diff --fail-above 0 {files}"));
     }
 }
+
+#[test]
+fn frames_alone_are_samples_unless_they_are_indented_as_a_stack() {
+    let flat = "    55d0c0a01139 grind\n    55d0c0a0113b grind\n ffffffff816d925b f\n";
+    let report = Shell::with("in", flat).report("cat in");
+    assert_eq!((report.get("grind").own[0], report.get("f").inclusive[0]), (2, 1));
+
+    let stacks =
+        "\n\t            113a grind\n\t            1200 main\n\n\n\t            12fe main\n";
+    let shell = Shell::with("in", stacks);
+    for filter in ["cat", "expand", "expand -t 4"] {
+        let folded = shell.ok(&format!("{filter} in | callgrind2folded")).out;
+        assert_eq!(folded, "main 1\nmain;grind 1\n", "{filter}");
+    }
+    assert_has(&shell.error("sed 's/^[\t ]*//' in | callgrind2folded"), "give perf.data itself");
+    assert_has(&shell.error("printf '1204 apples\\n3300 pears\\n' | callgrind-report"), "format");
+}
+
+#[test]
+fn the_tiers_of_an_injected_function_are_one_function() {
+    let sample = |tier: &str, piece: u32| {
+        format!(
+            "node 7 1.{piece}: 1 cycles: 7f0a JS:{tier}spin /srv/a.js:3:14+0x8 (/tmp/jitted-7-{piece}.so)\n"
+        )
+    };
+    let report =
+        Shell::with("in", sample("~", 11) + &sample("*", 12) + &sample("o*", 13)).report("cat in");
+    assert_eq!(report.names(), ["spin"]);
+    assert_eq!(
+        (report.get("spin").own[0], &report.get("spin").object[..]),
+        (3, "/tmp/jitted-7.so")
+    );
+}

@@ -45,7 +45,7 @@ fn stored_recordings_have_the_figures_of_perf_script() {
         [&mut ours, &mut theirs]
             .into_iter()
             .for_each(|it| it.retain(|(_, name), _| name != "_start"));
-        if name == "fp" {
+        if matches!(name, "fp" | "pipe") {
             // `grind` sets up no frame, so perf skips the `descend` that calls it. The worker runs
             // nothing else, and where `main` calls `grind` itself, perf skips `main`.
             let key = |name: &str| ("cpu-clock".to_owned(), name.to_owned());

@@ -43,9 +43,10 @@ fn fresh_recordings_have_the_figures_of_perf_script() {
         "-e '{cpu-clock,page-faults}:S' -g -o data",
         "-e cpu-clock -g --per-thread -o data",
         "-e cpu-clock -g -a -o data",
+        "-e cpu-clock -g -z --threads -o data",
     ];
     for (mode, program) in modes.iter().flat_map(|mode| PROGRAMS.map(|it| (mode, it))) {
-        shell.ok(&format!("perf record -q -N -F 999 {mode} -- {program}"));
+        shell.ok(&format!("rm -rf data; perf record -q -N -F 999 {mode} -- {program}"));
         let ours = shell.report("perf2callgrind -q --no-inline --no-demangle data");
         let theirs = shell.report(&format!(
             "perf script -i data --no-inline --no-demangle | awk '{WITHOUT_STRAY_CALLERS}' |
@@ -283,6 +284,58 @@ fn totals_are_true_or_marked_however_the_program_was_built_and_recorded() {
             assert!(total("main") + slack >= total("turn"), "{case}");
             assert!(total("grind") + total("ring") + slack >= total("turn"), "{case}");
             assert!(stacks == "-g" || total("rest") + slack >= total("ring"), "{case}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn compressed_samples_without_a_time_come_after_their_mappings() {
+    let report = workshop().report(
+        "./mill 1000000000 > /dev/null & sleep 0.1
+        perf record -q -N -e cpu-clock:u --per-thread -z -p $! -o data -- sleep 0.3; kill $!
+        perf2callgrind -q --no-inline data",
+    );
+    assert!(report.get("grind").own[0] > report.totals[0] / 10 * 9);
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn a_folder_of_threads_must_be_whole() {
+    let shell = workshop();
+    shell.ok(&format!("perf record -q -N -e cpu-clock --threads -o folder -- {}", PROGRAMS[0]));
+    let whole = shell.report("perf2callgrind -q folder");
+    assert_eq!(shell.report("perf2callgrind -q folder/data").totals, whole.totals);
+    assert_has(&shell.error("cat folder/data | perf2callgrind"), "name the whole folder");
+    assert_has(&shell.error("rm folder/data.0; perf2callgrind folder"), "data.0 is missing");
+}
+
+#[test]
+#[ignore = "needs perf, gcc, g++ and binutils"]
+fn any_fields_of_perf_script_give_the_same_samples() {
+    let shell = workshop();
+    for stacks in ["", "-g"] {
+        shell.ok(&format!("perf record -q -N -e cpu-clock {stacks} -o data -- {}", PROGRAMS[2]));
+        let by_name = |fields: &str| {
+            let text = format!("perf script -i data --no-inline -F {fields} | callgrind-merge -q");
+            let mut figures = BTreeMap::new();
+            for function in shell.report(&text).functions {
+                let unit = if fields.contains("period") { 250_000 } else { 1 };
+                *figures.entry(function.name).or_insert(0) += function.own[0] / unit;
+            }
+            figures
+        };
+        let truth = by_name("comm,tid,time,event,ip,sym,dso");
+        for fields in [
+            "ip,sym",
+            "ip,sym,dso",
+            "comm,ip,sym",
+            "event,period,ip,sym",
+            "comm,pid,tid,ip,sym,dso",
+            "time,ip,sym,symoff",
+            "comm,pid,period,event,ip,sym,dso",
+        ] {
+            assert_eq!(by_name(fields), truth, "{stacks} {fields}");
         }
     }
 }

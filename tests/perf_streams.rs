@@ -129,3 +129,60 @@ fn a_thread_that_has_given_up_its_id_is_still_a_thread() {
     assert_eq!(shell.report("perf2callgrind -q --thread 41 in").totals, [30]);
     assert_eq!(shell.report("perf2callgrind -q --thread :-1 in").totals, [5]);
 }
+
+impl Stream {
+    /// Adds a packed record. Its zstd blocks, each with a header of three bytes, continue the frame.
+    fn pack(&mut self, blocks: &[u8]) {
+        let size = u16::try_from(8 + blocks.len()).unwrap();
+        self.0.extend([&81_u32.to_le_bytes()[..], &[0, 0], &size.to_le_bytes(), blocks].concat());
+    }
+}
+
+/// The magic number of zstd, no flags, and a window of 128 KiB: RFC 8878.
+const ZSTD_FRAME: [u8; 6] = [0x28, 0xb5, 0x2f, 0xfd, 0, 7 << 3];
+
+/// The header of a block that is stored (0) or that repeats one byte (1).
+fn block(kind: usize, length: usize) -> Vec<u8> {
+    (length << 3 | kind << 1).to_le_bytes()[..3].into()
+}
+
+#[test]
+fn a_record_may_start_in_one_packed_record_and_end_in_the_next() {
+    let mut sample = Stream(Vec::new());
+    sample.sample(USER, 0x1000_0010, 30, &[]);
+    let (first, second) = sample.0.split_at(13);
+    let mut stream = Stream::new();
+    stream.map(USER, 0x1000_0000, "/none/mill");
+    stream.sample(USER, 0x1000_0010, 5, &[]);
+    stream.pack(&[&ZSTD_FRAME[..], &block(0, first.len()), first].concat());
+    let cut = Shell::with("in", &stream.0).ok("perf2callgrind in");
+    assert_has(&cut.err, "its last record is incomplete");
+    stream.pack(&[&block(0, second.len())[..], second].concat());
+    assert_eq!(nameless(&stream.shell()), [("/none/mill".into(), 35)]);
+}
+
+#[test]
+fn a_packed_record_past_the_limit_is_refused() {
+    let run = [block(1, 128 << 10), vec![9]].concat();
+    let mut stream = Stream::new();
+    stream.pack(&[&ZSTD_FRAME[..], &run.repeat(16_000)].concat());
+    assert_has(&stream.shell().error("perf2callgrind in"), "limit of 128 MiB");
+}
+
+#[test]
+fn the_build_id_of_the_kernels_mapping_finds_its_symbols() {
+    const HAS_BUILD_ID: u16 = 1 << 14;
+    let id = 0xabab_abab_abab_abab;
+    let mut stream = Stream::new();
+    // The id has its length before it, and the mapping's rights after it.
+    let mapping = [u64::MAX, KERNEL_TEXT, 0x100_0000, KERNEL_TEXT, id << 32 | 20, id, id, 0];
+    stream.add(10, KERNEL | HAS_BUILD_ID, &mapping, "[kernel.kallsyms]_text");
+    stream.sample(KERNEL, KERNEL_TEXT + 0x1010, 30, &[]);
+    let shell = stream.shell();
+    shell.ok(&format!(
+        "mkdir -p cache/.build-id/ab/{0} && printf '%s\\n' 'ffffffff81000000 T _text' \
+        'ffffffff81001000 T mill_wheel' > cache/.build-id/ab/{0}/kallsyms",
+        "ab".repeat(19)
+    ));
+    assert_eq!(shell.report("PERF_BUILDID_DIR=cache perf2callgrind -q in").names(), ["mill_wheel"]);
+}

@@ -112,6 +112,7 @@ impl Loader {
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
+        let named = &Vec::from_iter(named.iter().map(|path| main_file(path)));
         let names = BTreeSet::from_iter(named);
         let is_wanted = |run: &Run| {
             extent == Extent::WholeRuns && !run.others.iter().any(|path| names.contains(path))
@@ -222,6 +223,11 @@ impl Loader {
             _ => is_unknown.then(|| format!("expected {expected}, but {}", Cause::Unrecognised)),
         }
     }
+}
+
+/// `perf record --threads` writes a folder, whose file `data` leads to the others.
+fn main_file(path: &Path) -> PathBuf {
+    Some(path.join("data")).filter(|data| data.is_file()).unwrap_or_else(|| path.into())
 }
 
 /// Runs of files of about equal size, one for each core. Streams and executables are read in order.

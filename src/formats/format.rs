@@ -103,14 +103,14 @@ impl Format {
         let by_line = lines().find_map(|line| {
             let line = Some(line.trim_ascii()).filter(|line| !line.is_empty())?;
             formats()
-                .find(|format| matches!(format.signature(), Some(Signature::Line(is)) if is(line)))
+                .find(|format| matches!(format.signature(), Some(Signature::Line(is) | Signature::Either(is, _)) if is(line)))
         });
         by_line.or_else(|| {
             let spaced: Vec<_> = lines().collect();
             let mut lines: Vec<_> = spaced.iter().map(|line| line.trim_ascii()).collect();
             lines.retain(|line| !line.is_empty());
             formats().find(
-                |format| matches!(format.signature(), Some(Signature::Overall(is)) if is(&lines)),
+                |format| matches!(format.signature(), Some(Signature::Overall(is) | Signature::Either(_, is)) if is(&lines)),
             )
         })
     }

@@ -33,6 +33,8 @@ pub(in crate::formats) struct Document {
 
 /// How a line-based format is recognised. Lines come without white space at either end.
 pub(in crate::formats) enum Signature {
+    /// A line, or in some layouts only the lines as a whole.
+    Either(fn(&[u8]) -> bool, fn(&[&[u8]]) -> bool),
     /// By one line that no other format has. The earliest such line decides.
     Line(fn(&[u8]) -> bool),
     /// By all the first lines together, if no other format claims one of them.

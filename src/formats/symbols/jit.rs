@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::declared::DeclaredFunction;
-use crate::formats::input::fields::file_and_line;
+use crate::formats::input::fields::{decimal, file_and_line};
 use crate::formats::input::state::ReadState;
 use crate::model::{Function, FunctionId, IndexSet, Position};
+use crate::names::base_name;
 
 /// A Java method without async-profiler's mark of its tier, and whether that said it was inlined.
 /// `_[k]` stays, as nothing else shows that a function is the kernel's.
@@ -17,6 +18,13 @@ pub(in crate::formats) fn without_java_tier(name: &[u8]) -> (&[u8], bool) {
         }
         _ => (name, false),
     }
+}
+
+/// `perf inject --jit` writes a file `jitted-PID-N.so` for each piece of code. They are one object.
+pub(in crate::formats) fn joined_object(path: &[u8]) -> Option<Vec<u8>> {
+    let (stem, piece) = path.strip_suffix(b".so")?.rsplit_once_str("-")?;
+    let process = base_name(stem).strip_prefix(b"jitted-")?;
+    decimal(process).and(decimal(piece)).map(|_| [stem, b".so"].concat())
 }
 
 /// The functions that V8 has named for perf, as in `JS:*parse /srv/app.js:12:3`.

@@ -183,7 +183,11 @@ impl<P: Copy + Eq + Hash> Collector<P> {
             }
         }
         programs.into_iter().try_for_each(|(name, stacks)| {
-            events.add_records(name.map(|it| it.as_bytes()), stacks, state)
+            events.add_records(
+                name.map(|it| it.as_bytes()).filter(|it| !it.is_empty()),
+                stacks,
+                state,
+            )
         })
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{SourceLine, Symbol};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::jit::ScriptFunctions;
+use crate::formats::symbols::jit::{ScriptFunctions, joined_object};
 use crate::model::{FileId, Frame, Function, FunctionId, ObjectId, Position, Symbols};
 
 /// What the text of a frame means.
@@ -65,13 +65,14 @@ impl Frames {
             self.sample_frames.clear();
         }
         let parsed = self.parsed_by_text.get(text).copied().unwrap_or_else(|| {
-            let Symbol { name, offset, object } = Symbol::parse(text);
-            let path = object.unwrap_or_default();
+            let Symbol { name, offset, object, is_inlined } = Symbol::parse(text);
+            let joined = object.and_then(joined_object);
+            let path = joined.as_deref().or(object).unwrap_or_default();
             let (function, place) = self.scripts.add(path, name, state).unwrap_or_else(|| {
                 let function = state.function(path, b"", name);
                 (state.builder.symbols.add_function(function), Position::default())
             });
-            let parsed = ParsedSymbol { function, offset, place, is_inlined: object.is_none() };
+            let parsed = ParsedSymbol { function, offset, place, is_inlined };
             self.parsed_by_text.insert(text.into(), parsed);
             parsed
         });
@@ -80,9 +81,9 @@ impl Frames {
     }
 
     pub(super) fn locate_latest(&mut self, source: &SourceLine, state: &mut ReadState) {
-        let adds_information =
-            |frame: &&mut SampleFrame| frame.parsed.place.line == 0 || source.line > 0;
-        if let Some(frame) = self.sample_frames.last_mut().filter(adds_information) {
+        let Some(frame) = self.sample_frames.last_mut() else { return };
+        frame.parsed.is_inlined |= source.is_inlined;
+        if frame.parsed.place.line == 0 || source.line > 0 {
             (frame.file, frame.line) = (state.builder.symbols.add_file(source.file), source.line);
         }
     }

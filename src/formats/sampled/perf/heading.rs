@@ -13,7 +13,7 @@ const LONGEST_COMMAND: usize = 15;
 
 /// How wide perf prints these, with the blank before them.
 const PERIOD_WIDTH: usize = 11;
-const ADDRESS_WIDTH: usize = 17;
+pub(super) const ADDRESS_WIDTH: usize = 17;
 
 pub(super) struct Sample<'a> {
     /// It may hold blanks, numbers and colons.
@@ -48,6 +48,25 @@ impl<'a> Sample<'a> {
             }
         }
         without_time
+    }
+
+    /// A sample of a [headless](super::headless) layout, given all that comes before its frame.
+    pub(super) fn of_fields(mut fields: &'a [u8], frame: &'a [u8]) -> Self {
+        let mut take_last = |is_wanted: fn(&[u8]) -> bool, least_width: usize| {
+            let word = fields.trim_ascii_end().rsplit_str(" ").next().filter(|it| is_wanted(it))?;
+            let before = fields.trim_ascii_end().strip_suffix(word)?.trim_ascii_end();
+            (fields.trim_ascii_end().len() - before.len() >= least_width).then(|| {
+                fields = before;
+                word
+            })
+        };
+        let event = take_last(is_event, 0).map_or(&b""[..], |event| &event[..event.len() - 1]);
+        let period = take_last(|word| decimal(word).is_some(), PERIOD_WIDTH - 1).and_then(decimal);
+        let time = take_last(is_time, 0).and_then(parse_time);
+        take_last(is_cpu, 0);
+        let (process, thread) = parse_ids(take_last(is_ids, 0).unwrap_or_default());
+        let (command, rest) = (fields.trim_ascii(), frame.trim_ascii_start());
+        Self { command, process, thread, time, period, event, rest, has_time: time.is_some() }
     }
 
     /// Compares two ways to parse a line without a time. The later one has more of the line in its
@@ -113,10 +132,8 @@ impl<'a> Sample<'a> {
                 (word, width)
             })
         };
-        let ids = take(|word| word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some()));
-        let cpu = take(
-            |word| matches!(word, [b'[', cpu @ .., b']'] if cpu == b"-01" || decimal(cpu).is_some()),
-        );
+        let ids = take(is_ids);
+        let cpu = take(is_cpu);
         if ids.is_some() {
             // The processor's mode.
             take(|word| !word.is_empty() && word.find_not_byteset(b"KUHGgMESp").is_none());
@@ -126,7 +143,7 @@ impl<'a> Sample<'a> {
         let time = take(is_time);
         let has_time = time.or(time_of_day).is_some();
         let period = take(|word| decimal(word).is_some());
-        let event = take(|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
+        let event = take(is_event);
 
         // In `pool 1   702 cycles:`, only the padding tells a thread's id from a period.
         let is_id = |(word, width): (&[u8], usize)| (word.len() + 2..PERIOD_WIDTH).contains(&width);
@@ -135,14 +152,12 @@ impl<'a> Sample<'a> {
         }
         let is_sample =
             has_time && event.is_some() || ids.is_some() && (has_time || event.is_some());
-        let ids = ids.unwrap_or_default().0;
-        let (process, thread) = ids.split_once_str("/").unwrap_or((b"", ids));
+        let (process, thread) = parse_ids(ids.unwrap_or_default().0);
         is_sample.then(|| Self {
             command,
-            process: decimal(process),
-            thread: decimal(thread),
-            time: time
-                .and_then(|(word, _)| fixed_point(&word[..word.len() - 1], 9)?.try_into().ok()),
+            process,
+            thread,
+            time: time.and_then(|(word, _)| parse_time(word)),
             period: period.and_then(|(word, _)| decimal(word)),
             event: event.map_or(b"", |(event, _)| &event[..event.len() - 1]),
             rest: rest.trim_ascii_start(),
@@ -156,12 +171,34 @@ fn width(text: &[u8]) -> usize {
     text.len() - text.trim_ascii_start().len() + first_word(text).0.len()
 }
 
+fn is_ids(word: &[u8]) -> bool {
+    word.split_str("/").all(|id| id == b"-1" || decimal(id).is_some())
+}
+
+/// The process and the thread.
+fn parse_ids(word: &[u8]) -> (Option<u64>, Option<u64>) {
+    let (process, thread) = word.split_once_str("/").unwrap_or((b"", word));
+    (decimal(process), decimal(thread))
+}
+
+fn is_cpu(word: &[u8]) -> bool {
+    matches!(word, [b'[', cpu @ .., b']'] if cpu == b"-01" || decimal(cpu).is_some())
+}
+
+fn is_event(word: &[u8]) -> bool {
+    word.len() > 1 && word.ends_with(b":") && !is_time(word)
+}
+
+fn parse_time(word: &[u8]) -> Option<i64> {
+    fixed_point(word.strip_suffix(b":")?, 9)?.try_into().ok()
+}
+
 fn is_time(word: &[u8]) -> bool {
     let parts = word.strip_suffix(b":").and_then(|time| time.split_once_str("."));
     parts.is_some_and(|(seconds, fraction)| decimal(seconds).and(decimal(fraction)).is_some())
 }
 
-fn ambiguous() -> Cause {
+pub(super) fn ambiguous() -> Cause {
     Cause::invalid(
         "this layout does not show where the symbol starts; give perf.data itself, or run: \
          perf script -F comm,pid,tid,time,period,event,ip,sym,symoff,dso",

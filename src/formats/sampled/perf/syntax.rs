@@ -50,8 +50,9 @@ pub(super) fn without_last_fields(text: &[u8]) -> &[u8] {
 pub(super) struct Symbol<'a> {
     pub name: &'a [u8],
     pub offset: u64,
-    /// Inlined frames have none.
+    /// Inlined frames have none, nor has any frame in some layouts.
     pub object: Option<&'a [u8]>,
+    pub is_inlined: bool,
 }
 
 impl<'a> Symbol<'a> {
@@ -62,10 +63,12 @@ impl<'a> Symbol<'a> {
             .rsplit_once_str("+0x")
             .and_then(|(name, offset)| Some((name, hexadecimal(offset)?)));
         let (name, offset) = with_offset.unwrap_or((symbol, 0));
-        let object = object.filter(|&object| object != b"inlined");
+        let is_inlined = object == Some(b"inlined");
+        let object = object.filter(|_| !is_inlined);
         Self {
             name,
             offset,
+            is_inlined,
             object: object.map(|object| if object == b"[unknown]" { b"" } else { object }),
         }
     }
@@ -102,17 +105,20 @@ pub(super) fn end_of_symbol(text: &[u8]) -> Option<usize> {
 pub(super) struct SourceLine<'a> {
     pub file: &'a [u8],
     pub line: u32,
+    /// perf says so here, and not on the frame's own line.
+    pub is_inlined: bool,
 }
 
 impl<'a> SourceLine<'a> {
     pub(super) fn parse(text: &'a [u8]) -> Option<Self> {
-        let text = text.strip_suffix(b" (inlined)").unwrap_or(text);
+        let inlined = text.strip_suffix(b" (inlined)");
+        let (text, is_inlined) = (inlined.unwrap_or(text), inlined.is_some());
         let text = text.rsplit_once_str(" (discriminator ").map_or(text, |(text, _)| text);
         match file_and_line(text) {
-            Some((b"??", _)) => Some(Self { file: b"", line: 0 }),
-            Some((file, line)) => Some(Self { file, line }),
+            Some((b"??", _)) => Some(Self { file: b"", line: 0, is_inlined }),
+            Some((file, line)) => Some(Self { file, line, is_inlined }),
             None => (text.ends_with(b"]") || text.ends_with(b":?") || text.contains_str("+"))
-                .then_some(Self { file: b"", line: 0 }),
+                .then_some(Self { file: b"", line: 0, is_inlined }),
         }
     }
 }

@@ -5,34 +5,21 @@
 
 use std::cell::{Cell, RefCell};
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use super::bytes::append;
 use super::damaged;
 use super::features::{Attribute, Features};
+use super::folder::record_files;
+use super::records::{ATTRIBUTE, Ending, FEATURE, MAGIC, RECORD_HEADER, Records, joined};
 use crate::formats::Cause;
 use crate::formats::input::cursor::ByteCursor;
 use crate::formats::input::stream::Stream;
 use crate::model::{Event, TooManyEvents};
 
-const ATTRIBUTE: u32 = 64;
-const TRACING_DATA: u32 = 66;
-const TRACE_INFO: u32 = 70;
-const TRACE: u32 = 71;
-const FEATURE: u32 = 80;
-
-/// In both orders of bytes.
-const MAGIC: [&[u8]; 2] = [b"PERFILE2", b"2ELIFREP"];
-
-const RECORD_HEADER: usize = 8;
 const PIPE_HEADER: u64 = 16;
 const FILE_HEADER: u64 = 104;
-
-pub(super) enum Ending {
-    Whole,
-    Cut(&'static str),
-    Refused(Cause),
-}
 
 pub(super) struct Container {
     pub features: Features,
@@ -43,6 +30,7 @@ pub(super) struct Container {
 /// The stream ends early if the recording does, and then says why in `ending`.
 pub(super) fn open<'a>(
     input: Stream<'a>,
+    path: Option<&Path>,
     ending: &'a RefCell<Ending>,
 ) -> Result<(impl Read + 'a, Container), Cause> {
     let is_big_endian = input.head().starts_with(MAGIC[1]);
@@ -57,11 +45,10 @@ pub(super) fn open<'a>(
     } else {
         Box::new(data_of_file(input.into_file()?, &mut features, ending)?)
     };
-    let source = BufReader::with_capacity(256 << 10, source);
-    let mut records = Records { source, is_big_endian, record: Cursor::default(), ending };
+    let files = if features.has_record_files { record_files(path)? } else { Vec::new() };
+    let mut records = Records::new(source, files, is_big_endian, ending);
     while let Some(kind @ (ATTRIBUTE | FEATURE)) = records.advance()? {
-        let mut body =
-            ByteCursor { rest: &records.record.get_ref()[RECORD_HEADER..], is_big_endian };
+        let mut body = records.body();
         if kind == ATTRIBUTE {
             features
                 .attributes
@@ -152,75 +139,4 @@ fn data_of_file(
     }
     file.seek(SeekFrom::Start(start.min(length)))?;
     Ok(file.take(if size == 0 { u64::MAX } else { size }))
-}
-
-fn joined() -> Cause {
-    Cause::invalid("a second recording follows the first, as after `cat`; name each file instead")
-}
-
-struct Records<'a> {
-    source: BufReader<Box<dyn Read + 'a>>,
-    is_big_endian: bool,
-    record: Cursor<Vec<u8>>,
-    ending: &'a RefCell<Ending>,
-}
-
-impl Records<'_> {
-    /// Reads the next record and returns its type, or `None` if no more can be read.
-    fn advance(&mut self) -> io::Result<Option<u32>> {
-        self.record.set_position(0);
-        self.record.get_mut().clear();
-        let ending = match self.next() {
-            Ok(Ok(kind)) => return Ok(kind),
-            Ok(Err(ending)) => ending,
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Ending::Cut("its last record is incomplete")
-            }
-            Err(error) => return Err(error),
-        };
-        self.ending.replace(ending);
-        self.record.get_mut().clear();
-        self.source = BufReader::with_capacity(0, Box::new(io::empty()));
-        Ok(None)
-    }
-
-    fn next(&mut self) -> io::Result<Result<Option<u32>, Ending>> {
-        let (record, is_big_endian) = (self.record.get_mut(), self.is_big_endian);
-        if self.source.by_ref().take(RECORD_HEADER as u64).read_to_end(record)? == 0 {
-            return Ok(Ok(None));
-        }
-        if MAGIC.contains(&&record[..]) {
-            return Ok(Err(Ending::Refused(joined())));
-        }
-        let header = ByteCursor { rest: record, is_big_endian }.record_header();
-        let (kind, _, size) = header.ok_or(io::ErrorKind::UnexpectedEof)?;
-        if size < RECORD_HEADER {
-            return Ok(Err(Ending::Cut(
-                "a record is damaged, and what follows it cannot be found",
-            )));
-        } else if matches!(kind, TRACE_INFO | TRACE) {
-            return Ok(Err(Ending::Refused(Cause::invalid(
-                "this is a hardware trace, such as Intel PT or Arm SPE, which is not read; \
-                 run: perf script --itrace=i100usg | perf2callgrind",
-            ))));
-        }
-        record.resize(size, 0);
-        self.source.read_exact(&mut record[RECORD_HEADER..])?;
-        if kind == TRACING_DATA {
-            let length = ByteCursor { rest: &record[RECORD_HEADER..], is_big_endian }.number(4);
-            io::copy(&mut self.source.by_ref().take(length.unwrap_or(0)), &mut io::sink())?;
-        }
-        Ok(Ok(Some(kind)))
-    }
-}
-
-impl Read for Records<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.record.position() == self.record.get_ref().len() as u64 {
-            // `linux-perf-data` already has the events from the header, and does not need the
-            // features.
-            while let Some(ATTRIBUTE | FEATURE) = self.advance()? {}
-        }
-        self.record.read(buffer)
-    }
 }

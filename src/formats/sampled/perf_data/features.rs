@@ -91,6 +91,8 @@ pub(super) struct Features {
     pub kernel_release: Option<BString>,
     /// As `uname -m` prints it.
     pub architecture: Option<BString>,
+    /// Whether the samples are in the other files of a [folder](super::folder).
+    pub has_record_files: bool,
 }
 
 impl Features {
@@ -122,11 +124,8 @@ impl Features {
                     "`perf stat record` saves no samples; use `perf record`",
                 ));
             }
-            DIRECTORY => {
-                return Err(Cause::invalid(
-                    "a recording made with --threads is not read; run: perf script | perf2callgrind",
-                ));
-            }
+            // Version 0 is one file beside a copy of the kernel.
+            DIRECTORY => self.has_record_files = bytes.number(8) != Some(0),
             _ => {}
         }
         Ok(())

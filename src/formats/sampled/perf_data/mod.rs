@@ -8,8 +8,10 @@ mod completion;
 mod container;
 mod deferred;
 mod features;
+mod folder;
 mod hidden_callers;
 mod identity;
+mod inflate;
 mod kernel;
 mod location;
 mod lookup;
@@ -17,6 +19,7 @@ mod memory;
 mod naming;
 mod objects;
 mod recording;
+mod records;
 mod sample;
 mod tasks;
 mod unusual_frames;
@@ -30,13 +33,15 @@ use linux_perf_data::{PerfFileReader, PerfFileRecord, UserRecordType};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
 use crate::formats::input::stream::Stream;
-use container::{Container, Ending};
+use container::Container;
 use recording::Recording;
+use records::Ending;
 
 pub(in crate::formats) fn read(input: Stream, state: &mut ReadState) -> Result<(), Cause> {
     let ending = RefCell::new(Ending::Whole);
     let written = input.modified();
-    let (stream, Container { features, events }) = container::open(input, &ending)?;
+    let (stream, Container { features, events }) =
+        container::open(input, state.builder.input.as_deref(), &ending)?;
     let PerfFileReader { mut perf_file, mut record_iter } =
         PerfFileReader::parse_pipe(stream).map_err(damaged)?;
     let attributes = perf_file.event_attributes().to_vec();

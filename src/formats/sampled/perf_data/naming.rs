@@ -13,7 +13,7 @@ use super::lookup::{Binary, NoNamesReason};
 use super::objects::{KERNEL, ObjectKind, Objects};
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::elf::{SourceMap, Symbol, SymbolTable};
-use crate::formats::symbols::jit::ScriptFunctions;
+use crate::formats::symbols::jit::{ScriptFunctions, joined_object};
 use crate::formats::symbols::object_file::ObjectFile;
 use crate::model::{Frame, FunctionId, IndexMap, IndexSet, Position};
 use crate::names::{is_system_object, printable};
@@ -195,11 +195,18 @@ impl FrameInterner {
         state: &mut ReadState,
     ) -> Frame {
         let NamedFrame { symbol, home, file, line, address } = named;
-        let path = objects.path(object);
-        if objects.all[object].kind == ObjectKind::Generated
+        let joined = joined_object(objects.path(object));
+        let path = joined.as_deref().unwrap_or(objects.path(object));
+        if (objects.all[object].kind == ObjectKind::Generated || joined.is_some())
             && let Some((function, position)) = self.scripts.add(path, symbol, state)
         {
-            return Frame::new(function, position);
+            // An injected file has lines. They are those of a script, but not always of this one.
+            let is_own_line =
+                *line > 0 && file.as_bytes().ends_with(state.builder.symbols.file(position.file));
+            return Frame::new(
+                function,
+                if is_own_line { Position { line: *line, ..position } } else { position },
+            );
         }
         let function =
             self.functions.entry((object, home.clone(), symbol.clone())).or_insert_with(|| {

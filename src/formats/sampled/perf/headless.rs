@@ -1,0 +1,104 @@
+//! Layouts whose samples lack a time and an event, such as `-F ip,sym`. No line of theirs is
+//! unmistakably the start of a sample, so only perf's padding tells the fields apart.
+//!
+//! A sample is one line that ends in its frame. With stacks, the frames follow on indented lines,
+//! and a blank line ends them.
+
+use bstr::ByteSlice;
+
+use super::heading::{ADDRESS_WIDTH, Sample, ambiguous};
+use super::syntax::{SourceLine, Symbol, split_address};
+use crate::formats::Cause;
+use crate::formats::input::fields::{decimal, first_word, hexadecimal};
+
+/// Whether most lines end in an address and a symbol. Numbers and words alone could be any table.
+pub(super) fn is_signature(lines: &[&[u8]]) -> bool {
+    let address = |line: &&[u8]| {
+        let (before, name) = Symbol::parse(line).name.rsplit_once_str(" ")?;
+        let word = before.rsplit_str(" ").next().filter(|it| it.len() > 2 && it[0] != b'0')?;
+        hexadecimal(word).filter(|_| decimal(name).is_none()).map(|_| decimal(word).is_none())
+    };
+    let has_letters = Vec::from_iter(lines.iter().filter_map(address));
+    2 * has_letters.len() > lines.len() && has_letters.contains(&true)
+}
+
+pub(super) enum Entry<'a> {
+    Sample(Sample<'a>),
+    /// A frame of a stack. The first starts its sample, unless a line has done so.
+    Frame {
+        address: u64,
+        text: &'a [u8],
+        starts_sample: bool,
+    },
+    Source(SourceLine<'a>),
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The number of the latest line.
+    latest: Option<u64>,
+    /// Whether that was a sample whose frames are to come.
+    awaits_frames: bool,
+    has_blank_lines: bool,
+    has_lost_padding: bool,
+}
+
+impl Layout {
+    pub(super) fn entry<'a>(&mut self, line: &'a [u8], number: u64) -> Result<Entry<'a>, Cause> {
+        let follows_blank = self.latest.is_some_and(|latest| number > latest + 1);
+        let is_first = self.latest.replace(number).is_none();
+        let is_awaited = std::mem::take(&mut self.awaits_frames);
+        let text = line.trim_ascii_start();
+        let width = line.len() - text.len() + first_word(text).0.len();
+        let frame = split_address(text).filter(|(_, symbol)| !symbol.is_empty());
+        self.has_blank_lines |= follows_blank;
+        let entry = match (frame, padded_address(line)) {
+            (Some((address, text)), _) if line[0] == b'\t' || width > ADDRESS_WIDTH => {
+                Entry::Frame {
+                    address,
+                    text,
+                    starts_sample: (is_first || follows_blank) && !is_awaited,
+                }
+            }
+            (_, Some(start)) => Entry::Sample(Sample::of_fields(&line[..start], &line[start..])),
+            (Some((_, symbol)), None) if !starts_with_field(symbol) => {
+                self.has_lost_padding = true;
+                Entry::Sample(Sample::of_fields(b"", text))
+            }
+            _ if let Some(source) = SourceLine::parse(text) => Entry::Source(source),
+            _ => {
+                self.awaits_frames = true;
+                Entry::Sample(Sample::of_fields(line, b""))
+            }
+        };
+        // Without padding, samples of one frame look like the frames of one sample.
+        let is_lost = is_awaited && !matches!(entry, Entry::Frame { .. }) && !follows_blank;
+        if is_lost || self.has_lost_padding && self.has_blank_lines {
+            Err(ambiguous())
+        } else {
+            Ok(entry)
+        }
+    }
+}
+
+/// Where the last address starts that has its full width and a symbol after it.
+fn padded_address(line: &[u8]) -> Option<usize> {
+    let starts = (0..line.len()).filter(|&at| at == 0 || line[at] == b' ' && line[at - 1] != b' ');
+    let is_address = |&at: &usize| {
+        let text = line[at..].trim_ascii_start();
+        let (word, symbol) = first_word(text);
+        let has_one_blank = !symbol.is_empty() && text.len() == word.len() + 1 + symbol.len();
+        line.len() - at - text.len() + word.len() >= ADDRESS_WIDTH
+            && has_one_blank
+            && hexadecimal(word).is_some()
+    };
+    starts.rev().find(is_address)
+}
+
+/// Whether what should be a symbol is another number, an address or an event.
+fn starts_with_field(text: &[u8]) -> bool {
+    let word = first_word(text).0;
+    word[0].is_ascii_digit()
+        || word.ends_with(b":")
+        || word.len() > 8 && hexadecimal(word).is_some()
+}

@@ -69,6 +69,11 @@ fn a_self_cost_is_a_lower_bound_only_once_it_has_the_cost_of_libraries() {
         [row("", "grind"), row("--mine", "grind"), row("--mine", LOST)],
         ["60", "≥70", "≥30"]
     );
+    assert_eq!(row("--mine --group object", "mill"), "≥70");
+    let json = shell.json("callgrind-report --mine --json in");
+    assert_eq!(json["functions"][0]["self_bound"], "lower");
+    // A thread is chosen without a look at the stacks.
+    assert_eq!([row("--thread mill", "grind"), row("--focus main", "grind")], ["60", "~40"]);
 }
 
 #[test]

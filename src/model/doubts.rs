@@ -1,5 +1,7 @@
 //! Which figures of an event are estimates throughout a part, because of what its writer did.
 
+use bstr::{BStr, ByteSlice};
+
 use super::{Caveat, Event, Header, Metric, Topic};
 
 impl Header {
@@ -46,7 +48,7 @@ impl Header {
     pub(crate) fn has_low_selves(&self, metric: &Metric) -> bool {
         self.has(Caveat::CallersLost)
             && self.has(Caveat::ChargedToCallers)
-            && !(self.is_selected()
+            && !(self.is_selected_by_function()
                 || self.has(Caveat::FramesSkipped)
                 || self.has(Caveat::SelfCostsEstimated)
                 || self.has_estimated_calls(metric))
@@ -66,8 +68,16 @@ impl Header {
         (0..self.events.len()).map(|column| Metric::of_column(self, column))
     }
 
+    /// Threads, times and labels are chosen without a look at the stacks.
+    fn is_selected_by_function(&self) -> bool {
+        let has_option =
+            |text: &BStr| ["focus ", "ignore ", "hide "].iter().any(|it| text.contains_str(it));
+        self.notes(Topic::Selected).any(has_option)
+    }
+
     fn has_unsound_selection(&self, metric: &Metric) -> bool {
-        self.is_selected() && (self.has_unsound_calls(metric) || self.has(Caveat::SharedTurns))
+        self.is_selected_by_function()
+            && (self.has_unsound_calls(metric) || self.has(Caveat::SharedTurns))
     }
 
     fn has_unsound_calls(&self, metric: &Metric) -> bool {

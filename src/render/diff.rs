@@ -159,9 +159,8 @@ impl Findings<'_> {
                     let costs = [(diff.old, it.old), (diff.new, it.new)].map(|(view, figures)| {
                         let is_shared =
                             !diff.compares_inclusive && view.has_estimated_self(figures?.node);
-                        let mut cost = figures.map(|_| diff.cost(figures))?;
-                        cost.doubt_if(is_shared);
-                        Some(cost)
+                        let cost = figures.map(|_| diff.cost(figures))?;
+                        Some(if is_shared { view.self_cost(cost.value, true) } else { cost })
                     });
                     let calls = if diff.counts_calls() { it.growth_in_calls() } else { 0 };
                     cells(diff, costs, diff.growth(it), calls, label)

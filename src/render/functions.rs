@@ -64,7 +64,7 @@ pub(super) fn measured_cells(view: &View, costs: impl IntoIterator<Item = Amount
 }
 
 pub(super) fn own_cells(view: &View, own: &[u64], is_shared: bool) -> Vec<Figure> {
-    measured_cells(view, own.iter().map(|&value| Amount::new(value, is_shared && value > 0)))
+    measured_cells(view, own.iter().map(|&value| view.self_cost(value, is_shared && value > 0)))
 }
 
 pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {

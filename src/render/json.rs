@@ -57,12 +57,26 @@ pub(super) struct FunctionRow<'a> {
     calls: Option<u64>,
     #[serde(rename = "self")]
     own: Vec<u64>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    self_is_estimate: bool,
+    #[serde(flatten)]
+    own_doubt: SelfDoubt,
     inclusive: Vec<u64>,
     inclusive_is_estimate: Vec<bool>,
     #[serde(skip_serializing_if = "has_no_bound")]
     inclusive_bound: Vec<Option<&'static str>>,
+}
+
+#[derive(Serialize)]
+struct SelfDoubt {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    self_is_estimate: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    self_bound: Option<&'static str>,
+}
+
+impl SelfDoubt {
+    fn new(view: &View, self_is_estimate: bool) -> Self {
+        Self { self_is_estimate, self_bound: bound(view.self_cost(0, self_is_estimate)) }
+    }
 }
 
 #[derive(Serialize)]
@@ -71,8 +85,8 @@ struct GroupRow<'a> {
     functions: usize,
     #[serde(rename = "self")]
     own: &'a [u64],
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    self_is_estimate: bool,
+    #[serde(flatten)]
+    own_doubt: SelfDoubt,
 }
 
 #[derive(Serialize)]
@@ -82,8 +96,8 @@ struct LineRow<'a> {
     function: Cow<'a, str>,
     #[serde(rename = "self")]
     own: &'a [u64],
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    self_is_estimate: bool,
+    #[serde(flatten)]
+    own_doubt: SelfDoubt,
 }
 
 #[derive(Serialize)]
@@ -161,8 +175,8 @@ struct Side {
     calls: Option<u64>,
     #[serde(rename = "self")]
     own: u64,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    self_is_estimate: bool,
+    #[serde(flatten)]
+    own_doubt: SelfDoubt,
     inclusive: u64,
     inclusive_is_estimate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,7 +203,7 @@ pub(super) fn function_row<'a>(view: &View<'a>, node: usize) -> FunctionRow<'a> 
         identity: identity(view, node),
         calls: calls(view, node),
         own: costs().map(|costs| costs.own(node)).collect(),
-        self_is_estimate: view.has_estimated_self(node),
+        own_doubt: SelfDoubt::new(view, view.has_estimated_self(node)),
         inclusive: costs().map(|costs| costs.inclusive(node).value).collect(),
         inclusive_is_estimate: costs().map(|costs| costs.inclusive(node).is_estimate).collect(),
         inclusive_bound: costs().map(|costs| bound(costs.inclusive(node))).collect(),
@@ -216,7 +230,7 @@ pub fn groups_json(view: &View, groups: &[Group], out: &mut dyn Write) -> io::Re
         name: name.to_str_lossy(),
         functions: members.len(),
         own,
-        self_is_estimate: members.iter().any(|&node| view.has_estimated_self(node)),
+        own_doubt: SelfDoubt::new(view, members.iter().any(|&node| view.has_estimated_self(node))),
     });
     report(view, Rows::Groups(rows.collect()), out)
 }
@@ -227,7 +241,7 @@ pub fn lines_json(view: &View, lines: &[CostlyLine], out: &mut dyn Write) -> io:
         line: *line,
         function: view.name(*node).to_str_lossy(),
         own,
-        self_is_estimate: view.has_estimated_lines(*node),
+        own_doubt: SelfDoubt::new(view, view.has_estimated_lines(*node)),
     });
     report(view, Rows::Lines(rows.collect()), out)
 }
@@ -269,7 +283,7 @@ pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     let side = |view: &View, Figures { node, own, inclusive, .. }| Side {
         calls: calls(view, node),
         own,
-        self_is_estimate: view.has_estimated_self(node),
+        own_doubt: SelfDoubt::new(view, view.has_estimated_self(node)),
         inclusive: inclusive.value,
         inclusive_is_estimate: inclusive.is_estimate,
         inclusive_bound: bound(inclusive),

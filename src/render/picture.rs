@@ -5,7 +5,6 @@ use super::figures::{Signs, counted, marked, separated, share, share_of};
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::{Drawing, GroupBy, Link, Shape, View};
-use crate::graph::Amount;
 use crate::model::Marks;
 use crate::names::printable;
 
@@ -112,7 +111,7 @@ impl Picture {
             label.push(glyphs.apply(&format!(
                 "total {}  self {}",
                 share_of(shape.total, total),
-                share_of(Amount::new(shape.own, is_estimate), total)
+                share_of(view.self_cost(shape.own, is_estimate), total)
             )));
             Node {
                 label,

@@ -8,7 +8,9 @@ export const COST_MAY_BE_LOW = 2;
 /** With only one of its two bits, the cost is a bound. */
 export const COST_IS_ESTIMATE = COST_MAY_BE_HIGH | COST_MAY_BE_LOW;
 export const COUNT_IS_ESTIMATE = 4;
-export const OWN_IS_ESTIMATE = 8;
+export const OWN_MAY_BE_HIGH = 8;
+export const OWN_MAY_BE_LOW = 512;
+export const OWN_IS_ESTIMATE = OWN_MAY_BE_HIGH | OWN_MAY_BE_LOW;
 export const LACKS_CALLS = 16;
 export const HAS_COST = 32;
 export const THROUGH_REMOVED = 64;
@@ -22,6 +24,7 @@ export const GETS_LESS = 256;
  * @property {number} total
  * @property {boolean} isTotalEstimate
  * @property {boolean} countsCalls
+ * @property {boolean} hasCalls Whether any function calls another.
  * @property {boolean} hasShares Whether the cost of any path is a guess.
  * @property {boolean} [hasSharedLines] Whether it is a guess which samples are on which line.
  * @property {Uint8Array} has By function, as are the next four: whether it ran.

@@ -106,7 +106,7 @@ export class Stacks {
     this.throughRemoved = block.integers("throughRemoved");
     /**
      * @type {{countsCalls: boolean, hasShares: boolean, isTotalEstimate: boolean, areEstimates: boolean,
-     *   sharedSelves: number[], hasSharedLines: boolean}}
+     *   areCut: boolean, sharedSelves: number[], hasLowSelves: boolean, hasSharedLines: boolean}}
      */
     this.doubts = block.values;
   }

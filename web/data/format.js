@@ -1,6 +1,12 @@
 // Costs, counts and shares, spelled and rounded as `src/render/figures.rs` does it.
 
-import { COST_MAY_BE_HIGH, COST_MAY_BE_LOW, COUNT_IS_ESTIMATE, LACKS_CALLS } from "./figures.js";
+import {
+  COST_MAY_BE_HIGH,
+  COST_MAY_BE_LOW,
+  OWN_MAY_BE_LOW,
+  COUNT_IS_ESTIMATE,
+  LACKS_CALLS,
+} from "./figures.js";
 
 /** @typedef {{unit: "count" | "time" | "memory", factor: number}} Unit */
 
@@ -19,7 +25,7 @@ export const counted = (count, noun) => `${separated(count)} ${noun}${count === 
  */
 export function marked(text, isEstimate) {
   if (isEstimate === COST_MAY_BE_HIGH) return `≤${text}`;
-  if (isEstimate === COST_MAY_BE_LOW) return `≥${text}`;
+  if (isEstimate === COST_MAY_BE_LOW || isEstimate === OWN_MAY_BE_LOW) return `≥${text}`;
   return isEstimate && text[0] !== "~" ? `~${text}` : text;
 }
 

@@ -85,6 +85,7 @@ export class PairFigures {
     this.total = tables.reduce((sum, { head }) => sum + head.total, 0);
     this.isTotalEstimate = tables.some(({ head }) => head.isTotalEstimate);
     this.countsCalls = tables.some(({ head }) => head.countsCalls);
+    this.hasCalls = tables.some(({ callers }) => callers.length > 0);
     this.hasShares = tables.some(({ head }) => head.hasShares);
     this.has = has;
     this.own = own;

@@ -96,7 +96,7 @@ export class Run {
       samples.addLeadingCalls(sums, unfocused, (await this.stacks(samples, "all")).forest);
     }
     if (scope === "mine") sums.calls = sums.calls?.map((calls, end) => calls * samples.isKept[end]);
-    return new StackedFigures(stacks, sums, this.#functionCount);
+    return new StackedFigures(stacks, sums, this.#functionCount, !!filter.isEndTaken);
   }
 
   /** @param {Scope} scope @param {number} event @param {Selection} selection */

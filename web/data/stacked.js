@@ -4,9 +4,11 @@
 import { obtain } from "./collections.js";
 import {
   COST_IS_ESTIMATE,
+  COST_MAY_BE_LOW,
   HAS_COST,
   LACKS_CALLS,
   OWN_IS_ESTIMATE,
+  OWN_MAY_BE_LOW,
   THROUGH_REMOVED,
   noCall,
   noFigures,
@@ -27,8 +29,11 @@ export class StackedFigures {
   /** By node. */
   #counts;
 
-  /** @param {Stacks} stacks @param {Sums} sums @param {number} functionCount */
-  constructor(stacks, { costs, calls, isTakenFree }, functionCount) {
+  /**
+   * @param {Stacks} stacks @param {Sums} sums @param {number} functionCount
+   * @param {boolean} isChosenByFunction Such a selection may miss the stacks that lack frames.
+   */
+  constructor(stacks, { costs, calls, isTakenFree }, functionCount, isChosenByFunction) {
     const { forest, chains, doubts } = stacks;
     const [{ functions, afters, parents }, { ends }] = [forest, chains];
     const tree = new Weighed(chains, costs);
@@ -48,22 +53,25 @@ export class StackedFigures {
     const ranFree = free.length ? forest.leadingTo(free) : undefined;
     ranFree?.forEach((ran, node) => ran && node > 0 && (has[functions[node]] = 1));
 
+    const isSelectionEstimate = doubts.areCut && isChosenByFunction;
+    this.#stacks = stacks;
+    this.total = tree.total(0);
+    this.isTotalEstimate = doubts.isTotalEstimate || isSelectionEstimate;
+
     const uncalled = new Float64Array(functionCount);
     for (let node = 1; node < forest.size; node = afters[node]) uncalled[functions[node]] += tree.total(node);
     inclusive.forEach((cost, id) => {
       if (cost > 0) has[id] = 1;
       if (uncalled[id] > Math.floor(cost / 100)) flags[id] |= LACKS_CALLS;
-      if (doubts.areEstimates && cost > 0) flags[id] |= COST_IS_ESTIMATE;
+      flags[id] |= this.#doubtAbout(cost) | (isSelectionEstimate ? OWN_IS_ESTIMATE : 0);
     });
-    for (const id of doubts.sharedSelves) flags[id] |= OWN_IS_ESTIMATE;
+    for (const id of doubts.sharedSelves) flags[id] |= doubts.hasLowSelves ? OWN_MAY_BE_LOW : OWN_IS_ESTIMATE;
 
-    this.#stacks = stacks;
     this.#tree = tree;
     this.#ranFree = ranFree;
     this.#counts = counts;
-    this.total = tree.total(0);
-    this.isTotalEstimate = doubts.isTotalEstimate;
     this.countsCalls = doubts.countsCalls;
+    this.hasCalls = parents.some((parent) => parent > 0);
     this.hasShares = doubts.hasShares;
     this.hasSharedLines = doubts.hasSharedLines;
     this.has = has;
@@ -72,6 +80,14 @@ export class StackedFigures {
     this.calls = callsByFunction;
     this.flags = flags;
     this.trees = [tree];
+  }
+
+  /** The flags of a total or of the cost of a call. @param {number} cost */
+  #doubtAbout(cost) {
+    const { areEstimates, areCut } = this.#stacks.doubts;
+    if (cost === 0) return 0;
+    if (areEstimates || (this.isTotalEstimate && cost === this.total)) return COST_IS_ESTIMATE;
+    return areCut && cost < this.total ? COST_MAY_BE_LOW : 0;
   }
 
   /** The nodes of a function that ran, in order. @param {number} id */
@@ -101,7 +117,7 @@ export class StackedFigures {
    * @returns {(call: Call, node: number) => void}
    */
   #adder() {
-    const { forest, frames, throughRemoved, doubts } = this.#stacks;
+    const { forest, frames, throughRemoved } = this.#stacks;
     const countedUpTo = new Map();
     return (call, node) => {
       call.count += this.#counts?.[node] ?? 0;
@@ -109,7 +125,7 @@ export class StackedFigures {
       if (node < countedUpTo.get(call)) return;
       countedUpTo.set(call, forest.afters[node]);
       call.cost += this.#tree.total(node);
-      if (doubts.areEstimates && call.cost > 0) call.flags |= COST_IS_ESTIMATE;
+      call.flags = (call.flags & ~COST_IS_ESTIMATE) | this.#doubtAbout(call.cost);
     };
   }
 
@@ -166,13 +182,9 @@ export class StackedFigures {
 
   /** A link leads to a shape from the nearest above it. @param {number[][]} members @returns {Between} */
   between(members) {
-    const {
-      forest: { functions, afters },
-      doubts,
-    } = this.#stacks;
+    const { functions, afters } = this.#stacks.forest;
     const [shapeOf, tree, count] = [shapeIndexes(members, this.has.length), this.#tree, members.length];
-    const flags = doubts.areEstimates ? COST_IS_ESTIMATE : 0;
-    const shapes = members.map(() => ({ total: 0, flags }));
+    const totals = members.map(() => 0);
     const [shapeUpTo, linkUpTo] = [new Int32Array(count), new Int32Array(count * count)];
     const [costs, counts] = [new Float64Array(count * count), new Float64Array(count * count)];
     /** @type {number[]} */
@@ -180,7 +192,7 @@ export class StackedFigures {
     tree.eachWithKey(shapeOf, (node, shape, total) => {
       while (above.length > 0 && afters[above[above.length - 1]] <= node) above.pop();
       if (node >= shapeUpTo[shape]) {
-        shapes[shape].total += total;
+        totals[shape] += total;
         shapeUpTo[shape] = afters[node];
       }
       if (above.length > 0) {
@@ -195,12 +207,12 @@ export class StackedFigures {
     });
     const links = [...costs.keys()].filter((link) => costs[link] > 0);
     return {
-      shapes,
+      shapes: totals.map((total) => ({ total, flags: this.#doubtAbout(total) })),
       links: links.map((link) => ({
         ...noCall(Math.floor(link / count), link % count),
         cost: costs[link],
         count: counts[link],
-        flags: flags | HAS_COST,
+        flags: this.#doubtAbout(costs[link]) | HAS_COST,
       })),
     };
   }

@@ -34,14 +34,12 @@ const titleOf = ({ name, file, object }) =>
 export function report(words) {
   const { functions } = JSON.parse(run("callgrind-report", "--json", ...words));
   const rows = tableOf(run("callgrind-report", "--all", ...words), /^ *self +%/);
-  // Without calls the report has no totals, which then equal the self costs.
-  const withTotals = (row) => (row.length === 3 ? [...row.slice(0, 2), ...row] : row);
-  return rows.map(withTotals).map(([self, selfShare, total, totalShare, ...rest], at) => ({
+  return rows.map(([self, selfShare, total, totalShare, ...rest], at) => ({
     title: titleOf(functions[at]),
     self,
     "self-share": selfShare,
-    total,
-    "total-share": totalShare,
+    // Without calls the report has no totals.
+    ...(rest.length > 0 && { total, "total-share": totalShare }),
     calls: rest.length > 1 ? rest[0] : "",
   }));
 }

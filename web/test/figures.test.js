@@ -259,3 +259,38 @@ for (const [profiler, input, selections] of [
       WIDE,
     ));
 }
+
+test("lost callers give the bounds of the report, and a profile without calls has no totals", async () => {
+  const sample = (stack, at) =>
+    `mill 7 1.00000${at}: ${10 * (at + 1)} cycles:\n${stack.map((it) => `\t1 ${it}\n`).join("")}\n`;
+  const [main, grind, copy] = ["main (/srv/mill)", "grind (/srv/mill)", "memcpy (/lib/libc.so.6)"];
+  const lost = written(
+    "lost.txt",
+    [[grind, main], [copy, grind, main], [grind], [copy]].map(sample).join(""),
+  );
+  await withPage(
+    browser,
+    pageOf(lost),
+    async (page) => {
+      await widen(page);
+      for (const scope of [{}, { scope: "mine" }]) {
+        for (const focus of [[], ["grind"]]) await assertTable(page, [lost], { ...scope, focus });
+      }
+      await assertCalls(page, [lost], {}, "grind");
+    },
+    WIDE,
+  );
+  const flat = written("flat.txt", [[grind], [copy]].map(sample).join(""));
+  await withPage(
+    browser,
+    pageOf(flat),
+    async (page) => {
+      await widen(page);
+      assert.deepEqual(
+        (await rowsOf(page, "#functions")).map((row) => "total" in row),
+        [false, false],
+      );
+    },
+    WIDE,
+  );
+});

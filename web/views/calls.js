@@ -96,7 +96,7 @@ function remarkOn({ now, old }) {
   const flags = now.flags | old.flags;
   if (now.caller === now.callee) return "recursion";
   if (!(flags & HAS_COST)) return "within a cycle";
-  return flags & THROUGH_REMOVED ? "through removed code" : "";
+  return flags & THROUGH_REMOVED ? "through frames that are not shown" : "";
 }
 
 /** @param {View} view @param {Row[]} rows */

@@ -122,7 +122,7 @@ function columnsOf(view, order) {
         wasEstimate: old && old.flags[row] & flag,
       };
     }
-    const isEstimate = row.members.some((id) => now.flags[id] & flag);
+    const isEstimate = row.members.reduce((flags, id) => flags | (now.flags[id] & flag), 0);
     return column === "own" ? { now: row.own, old: row.oldOwn, isEstimate } : undefined;
   };
   const own = costColumns(view, "self", valueOf("own", OWN_IS_ESTIMATE));
@@ -150,10 +150,13 @@ function columnsOf(view, order) {
         [total.share, "total", 1],
         [calls, "calls", 3],
       ];
+  const hasTotals = now.hasCalls || old?.hasCalls;
   const least = Math.min(...columns.filter((it) => it[1] === order).map((it) => it[2]));
   // What the table is sorted by always stays.
   return columns.flatMap(([column, by, spare]) =>
-    column ? [{ ...column, order: by, spare: by === order && spare === least ? 0 : spare }] : [],
+    column && (hasTotals || !by.startsWith("total"))
+      ? [{ ...column, order: by, spare: by === order && spare === least ? 0 : spare }]
+      : [],
   );
 }
 

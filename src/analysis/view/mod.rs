@@ -227,9 +227,14 @@ impl<'a> View<'a> {
 
     /// The self cost of a node in the first measure.
     pub fn own(&self, node: usize) -> Amount {
-        match self.part.header().has_low_selves(self.metric()) {
-            true => Amount::bounded(self.costs().own(node), Bound::Lower),
-            false => Amount::new(self.costs().own(node), self.has_estimated_self(node)),
+        self.self_cost(self.costs().own(node), self.has_estimated_self(node))
+    }
+
+    /// Any sum of self costs. Where callers were lost, an estimate may be known to be too low.
+    pub fn self_cost(&self, value: u64, is_estimate: bool) -> Amount {
+        match is_estimate && self.part.header().has_low_selves(self.metric()) {
+            true => Amount::bounded(value, Bound::Lower),
+            false => Amount::new(value, is_estimate),
         }
     }
 

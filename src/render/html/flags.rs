@@ -7,12 +7,13 @@ use crate::graph::Amount;
 const COST_MAY_BE_HIGH: u16 = 1;
 const COST_MAY_BE_LOW: u16 = 2;
 const COUNT_IS_ESTIMATE: u16 = 4;
-const OWN_IS_ESTIMATE: u16 = 8;
+const OWN_MAY_BE_HIGH: u16 = 8;
 const LACKS_CALLS: u16 = 16;
 const HAS_COST: u16 = 32;
 const THROUGH_REMOVED: u16 = 64;
 const GETS_MORE: u16 = 128;
 const GETS_LESS: u16 = 256;
+const OWN_MAY_BE_LOW: u16 = 512;
 
 fn bits<const N: usize>(flags: [(u16, bool); N]) -> u16 {
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(bit, _)| bit).sum()
@@ -28,7 +29,8 @@ pub(super) fn function_flags(
         (COST_MAY_BE_HIGH, inclusive.may_be_high()),
         (COST_MAY_BE_LOW, inclusive.may_be_low()),
         (COUNT_IS_ESTIMATE, calls.is_estimate),
-        (OWN_IS_ESTIMATE, own.is_estimate),
+        (OWN_MAY_BE_HIGH, own.may_be_high()),
+        (OWN_MAY_BE_LOW, own.may_be_low()),
         (LACKS_CALLS, lacks_calls),
     ])
 }

@@ -81,7 +81,7 @@ impl Graph {
 
         let node = |((shape, name), area): ((&Shape, _), _)| {
             let is_estimate = shape.members.iter().any(|&node| view.has_estimated_self(node));
-            let own = Amount::new(shape.own, is_estimate);
+            let own = view.self_cost(shape.own, is_estimate);
             Node {
                 area,
                 name,

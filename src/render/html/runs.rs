@@ -110,7 +110,11 @@ struct Doubts {
     is_total_estimate: bool,
     /// Whether the stacks themselves were worked out from pairs, or contradict their file.
     are_estimates: bool,
+    /// Whether stacks lack frames, so that totals are lower bounds.
+    are_cut: bool,
     shared_selves: Vec<usize>,
+    /// Whether those can only be too low.
+    has_low_selves: bool,
     has_shared_lines: bool,
 }
 
@@ -121,7 +125,7 @@ pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> Str
     let is_contradicted = header.notes(Topic::EstimatedEvent).next().is_some();
     let shared =
         view.graph.nodes().filter(|&node| is_contradicted || view.has_estimated_self(node));
-    let are_estimates = header.has_estimated_paths() || header.lacks_calls();
+    let are_estimates = header.has_estimated_paths();
     Block::default()
         .steps("functions", frames.iter().map(|frame| frame.function.index()))
         .steps("files", frames.iter().map(|frame| frame.position.file.index()))
@@ -133,9 +137,13 @@ pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> Str
         .column("choices", forest.choices.iter().copied())
         .finish(Doubts {
             counts_calls: view.graph.counts_calls(),
-            has_shares: are_estimates || header.has(Caveat::SelectionShared),
+            has_shares: are_estimates
+                || header.lacks_calls()
+                || header.has(Caveat::SelectionShared),
             is_total_estimate: header.has_any_estimated_total(),
             are_estimates,
+            are_cut: header.lacks_calls(),
+            has_low_selves: header.has_low_selves(view.metric()),
             has_shared_lines: header.has(Caveat::SharedLines),
             shared_selves: shared.map(|node| numbering.node(view, node).index()).collect(),
         })

@@ -8,7 +8,7 @@ use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::writers::{Dialect, Quirks};
-use crate::formats::input::runs::{Place, RunKey};
+use crate::formats::input::runs::{Place, RunKey, RunPart};
 use crate::formats::input::state::ReadState;
 use crate::model::{
     Builder, Caveat, Correction, Dumps, Evidence, FunctionId, Header, NameId, OpenPart, Overflow,
@@ -28,6 +28,8 @@ struct Dump {
     /// If Callgrind wrote it: its run, and its number and thread there.
     origin: Option<(RunKey, Place)>,
     stated: Option<Evidence>,
+    is_requested: bool,
+    has_false_levels: bool,
 }
 
 /// The levels of one input.
@@ -55,6 +57,7 @@ impl Levels {
     ) -> OpenPart {
         let run = header.process.filter(|_| dialect.has(Quirks::VALGRIND_DUMP));
         let origin = run.map(|it| ((it, header.command.clone()), Place::of(&header)));
+        let is_requested = header.trigger().is_some_and(|it| it.starts_with(b"Client Request"));
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
         // Other threads may start late, and the first is in every dump.
@@ -67,7 +70,13 @@ impl Levels {
         if dialect.has(Quirks::VALGRIND_DUMP) {
             builder.set_signed_by_callgrind(&part);
         }
-        self.dumps.push(Dump { part: part.clone(), origin, stated });
+        self.dumps.push(Dump {
+            part: part.clone(),
+            origin,
+            stated,
+            is_requested,
+            has_false_levels: false,
+        });
         part
     }
 
@@ -80,8 +89,7 @@ impl Levels {
             dump.stated = stated.or(dump.stated);
             if has_false_levels && dump.origin.is_some() {
                 dump.stated = Some(Evidence::Pairs);
-                // The levels of its run's other files must not vouch for it.
-                dump.origin = None;
+                dump.has_false_levels = true;
             }
         }
     }
@@ -127,10 +135,15 @@ impl Levels {
             }
         }
         let shown = if self.shows_one { Evidence::Levels } else { Evidence::Pairs };
-        for Dump { part, origin, stated } in self.dumps {
+        for Dump { part, origin, stated, is_requested, has_false_levels } in self.dumps {
             builder.set_evidence(&part, stated.unwrap_or(shown));
             if let Some((run, place)) = origin {
-                state.runs.add(run, place, part, self.shows_one);
+                state.runs.add(
+                    run,
+                    place,
+                    RunPart { part, is_requested, has_false_levels },
+                    self.shows_one,
+                );
             }
         }
         Ok(())

@@ -13,15 +13,20 @@ pub(in crate::formats) type RunKey = (u64, Option<BString>);
 pub(in crate::formats) struct Place {
     dump: Option<u64>,
     thread: Option<u64>,
-    /// The program asked for this dump, which then has a file only for the thread that did.
-    is_requested: bool,
 }
 
 impl Place {
     pub(in crate::formats) fn of(header: &Header) -> Self {
-        let is_requested = header.trigger().is_some_and(|it| it.starts_with(b"Client Request"));
-        Self { dump: header.dump, thread: header.thread, is_requested }
+        Self { dump: header.dump, thread: header.thread }
     }
+}
+
+pub(in crate::formats) struct RunPart {
+    pub part: OpenPart,
+    /// The program asked for this dump, which then has a file only for the thread that did.
+    pub is_requested: bool,
+    /// The levels of its run's other files do not vouch for it.
+    pub has_false_levels: bool,
 }
 
 /// Callgrind spreads a run over several files. A recursion level in any of them shows that all were
@@ -31,7 +36,7 @@ pub(in crate::formats) struct Runs(FxHashMap<RunKey, RunParts>);
 
 #[derive(Default)]
 struct RunParts {
-    parts: FxHashMap<Place, OpenPart>,
+    parts: FxHashMap<Place, RunPart>,
     shows_level: bool,
     /// A dump occurred twice, so these are several runs that had the same process id.
     is_ambiguous: bool,
@@ -42,11 +47,11 @@ impl Runs {
         &mut self,
         run: RunKey,
         place: Place,
-        part: OpenPart,
+        part: RunPart,
         shows_level: bool,
     ) {
         let dumps = self.0.entry(run).or_default();
-        dumps.shows_level |= shows_level;
+        dumps.shows_level |= shows_level && !part.has_false_levels;
         dumps.is_ambiguous |= dumps.parts.insert(place, part).is_some();
     }
 
@@ -57,8 +62,9 @@ impl Runs {
             let dumps = self.0.entry(run).or_default();
             dumps.shows_level |= shows_level;
             dumps.is_ambiguous |= is_ambiguous;
-            for (place, part) in parts {
-                dumps.is_ambiguous |= dumps.parts.insert(place, part.moved(places)).is_some();
+            for (place, later) in parts {
+                let moved = RunPart { part: later.part.moved(places), ..later };
+                dumps.is_ambiguous |= dumps.parts.insert(place, moved).is_some();
             }
         }
     }
@@ -68,16 +74,17 @@ impl Runs {
         for (&(process, _), RunParts { parts, .. }) in &self.0 {
             let of_first = parts.iter().filter(|(place, _)| place.thread == Some(1));
             let Some((_, latest)) = of_first.max_by_key(|(place, _)| place.dump) else { continue };
-            let requested = parts.keys().filter(|it| it.is_requested && it.thread != Some(1));
-            for number in requested.filter_map(|place| place.dump) {
-                builder.add_dump(latest, process, Dumps::one(number, false));
+            let requested =
+                parts.iter().filter(|(place, it)| it.is_requested && place.thread != Some(1));
+            for number in requested.filter_map(|(place, _)| place.dump) {
+                builder.add_dump(&latest.part, process, Dumps::one(number, false));
             }
         }
     }
 
     pub(in crate::formats) fn share_levels(&self, builder: &mut Builder) {
         for dumps in self.0.values().filter(|dumps| dumps.shows_level && !dumps.is_ambiguous) {
-            for part in dumps.parts.values() {
+            for RunPart { part, .. } in dumps.parts.values().filter(|it| !it.has_false_levels) {
                 builder.set_evidence(part, Evidence::Levels);
             }
         }

@@ -24,6 +24,7 @@ mod namesakes;
 mod oprofile;
 mod paths;
 mod perf;
+mod perf_builds;
 mod perf_data;
 mod perf_debug_files;
 mod perf_hidden_callers;

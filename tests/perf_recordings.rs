@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::perf_data::{figures, totals};
-use crate::support::{Report, Shell, assert_has, assert_lacks, parse};
+use crate::support::{Shell, assert_has, assert_lacks, parse};
 
 /// A shell with the built programs.
 fn workshop() -> Shell {
@@ -250,42 +250,6 @@ fn a_clock_without_periods_has_the_period_of_its_frequency() {
     let samples = shell.ok("perf script -i data -F ip").out.lines().count() as u64;
     assert!(samples > 0);
     assert_eq!(shell.report("perf2callgrind -q data").totals, [samples * 2_000_000]);
-}
-
-/// `turn` does the same work when `grind` calls it and when a signal interrupts `rest`.
-const SIGNALLED: &str = "#include <signal.h>
-    #include <unistd.h>
-    volatile long sink;
-    __attribute__((noinline)) void turn(void) { for (long n = 0; n < 60000000; n++) sink += n; }
-    __attribute__((noinline)) void grind(void) { turn(); sink++; }
-    void ring(int signal) { turn(); sink++; }
-    __attribute__((noinline)) void rest(void) { raise(SIGUSR1); sink++; }
-    int main(void) { signal(SIGUSR1, ring); grind(); rest(); return 0; }";
-
-#[test]
-#[ignore = "needs perf, gcc, g++ and binutils"]
-fn totals_are_true_or_marked_however_the_program_was_built_and_recorded() {
-    let shell = Shell::with("ring.c", SIGNALLED);
-    for build in ["-O0", "-O2", "-O2 -fno-asynchronous-unwind-tables"] {
-        shell.ok(&format!("gcc -g -w {build} ring.c -o ring"));
-        for stacks in ["-g", "--call-graph dwarf"] {
-            shell.ok(&format!("perf record -q -N -e cpu-clock {stacks} -o data ./ring"));
-            let ran = shell.ok("callgrind-report --json --all data");
-            let (report, case) = (Report::from_json(&ran.out), format!("{build} {stacks}"));
-            if report.names().contains(&"(callers lost)") {
-                assert_eq!(stacks, "-g", "{case}");
-                assert_has(&ran.err, "--call-graph dwarf");
-                let mut totals = report.functions.iter().filter(|it| it.inclusive != report.totals);
-                assert!(totals.all(|it| it.total().starts_with('≥')), "{case}");
-                continue;
-            }
-            let total = |name| report.get(name).inclusive[0];
-            let slack = report.totals[0] / 50;
-            assert!(total("main") + slack >= total("turn"), "{case}");
-            assert!(total("grind") + total("ring") + slack >= total("turn"), "{case}");
-            assert!(stacks == "-g" || total("rest") + slack >= total("ring"), "{case}");
-        }
-    }
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod lookup;
 mod memory;
 mod naming;
 mod objects;
+mod problems;
 mod recording;
 mod records;
 mod sample;

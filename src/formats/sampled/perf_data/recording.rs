@@ -20,6 +20,7 @@ use super::features::Features;
 use super::identity::{Identity, KERNEL_NAME};
 use super::location::Location;
 use super::objects::{ObjectKind, Objects};
+use super::problems::SampleProblems;
 use super::sample::Counter;
 use super::tasks::{IDLE_TASK, Mapping, Tasks};
 use super::unwind::{Snapshot, Unwinder};
@@ -38,16 +39,6 @@ enum Program {
     Known(usize),
     /// A run that has not yet mapped its executable, or never will.
     OfRun(usize),
-}
-
-#[derive(Default)]
-struct SampleProblems {
-    /// The number of lost samples. perf states it twice: as they are lost, and when it ends.
-    lost: [u64; 2],
-    unreadable: u64,
-    unwound: u64,
-    too_deep: u64,
-    without_unwinder: bool,
 }
 
 pub(super) struct Recording {
@@ -354,9 +345,11 @@ impl Recording {
             let stack = &stack[..stack.len().min(length as usize)];
             let snapshot = Snapshot { stack, process, objects: &self.objects };
             let unwinder = self.unwinder.as_mut();
-            self.problems.without_unwinder |= unwinder.is_none();
             let is_too_deep = unwinder
                 .and_then(|unwinder| unwinder.unwind(registers, snapshot, &mut self.frames));
+            let outermost = self.frames.last().and_then(|it| self.objects.file(it.object).ok());
+            self.problems.without_unwinder |= self.unwinder.is_none()
+                || outermost.is_some_and(|(_, file)| !file.code.is_64_bit());
             self.problems.unwound += 1;
             self.problems.too_deep += u64::from(is_too_deep == Some(true));
         }
@@ -389,32 +382,6 @@ impl Recording {
 /// perf has -1 for an id that it does not know.
 fn thread_id(process: i32, thread: i32) -> ThreadId {
     ThreadId { process: process.try_into().ok(), id: thread.try_into().ok() }
-}
-
-impl SampleProblems {
-    fn report(&self, state: &mut ReadState) {
-        let warnings = &mut state.warnings;
-        if let lost @ 1.. = self.lost[0].max(self.lost[1]) {
-            warnings.lost(
-                None,
-                format_args!("perf lost {lost} samples; record with a lower -F or a larger -m"),
-            );
-        }
-        if self.unreadable > 0 {
-            warnings
-                .lost(None, format_args!("skipped {} samples that are damaged", self.unreadable));
-        }
-        if self.without_unwinder {
-            warnings.warn(None, "DWARF stacks are unwound only for x86-64 and AArch64, so callers are missing; run: perf script | perf2callgrind");
-        }
-        if self.too_deep > self.unwound / 20 {
-            warnings.note(format_args!(
-                "{}% of the stacks were deeper than perf's copy of them, and lack their outer callers; \
-                 record with --call-graph dwarf,65528",
-                100 * self.too_deep / self.unwound
-            ));
-        }
-    }
 }
 
 /// `linux-perf-data` panics on such a record.

@@ -173,11 +173,12 @@ def many_stacks(threads: int) -> Path:
     return made(f"many-stacks-{threads}.txt", write)
 
 
-def perf_data(name: str, *options: str) -> Path:
-    """Three seconds of the Python that runs this script, which should have debug information."""
+def perf_data(name: str, *options: str, seconds: int = 3) -> Path:
+    """A run of the Python that runs this script, which should have debug information."""
 
     def record(path: Path) -> None:
-        loop = f"import time\nend = time.time() + 3\nwhile time.time() < end: exec({WORKLOAD!r})"
+        start = f"import time\nend = time.time() + {seconds}"
+        loop = f"{start}\nwhile time.time() < end: exec({WORKLOAD!r})"
         perf = ["perf", "record", "-q", "-N", "-e", "cpu-clock", *options, "-o", str(path)]
         subprocess.run([*perf, sys.executable, "-c", loop], check=True)
 

@@ -90,6 +90,10 @@ def rows() -> Iterator[Row]:
         path = inputs.perf_data(how, "-F", "999", "--call-graph", how)
         for peer in [f"perf script -F +srcline -i {path}", f"samply import -s {path}"]:
             yield of_file(f"perf2callgrind {path}", peer, path, f"perf.data, {label}")
+    runs = [inputs.perf_data(f"run-{run}", "-g", seconds=1) for run in range(100)]
+    all_runs, size = " ".join(map(str, runs)), sum(run.stat().st_size for run in runs) / 1e6
+    merges = [f"callgrind-merge {files}" for files in [all_runs, runs[0]]]
+    yield Row(merges[0], merges[1], Path(os.devnull), "perf.data, 100 runs against one", size)
     yield Row("callgrind-merge", "md5sum", inputs.xdebug_stream(1000), "Xdebug, piped", 1000)
     pprof = "go tool pprof -top /dev/stdin"
     yield of_file("callgrind-report", pprof, inputs.pprof(100_000), "pprof, 100,000 stacks")

@@ -1,9 +1,11 @@
 //! The debug information of one object, wherever its files lie. It is parsed when it is first asked.
 
 use std::cell::OnceCell;
+use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use addr2line::gimli::Dwarf;
 use bstr::{BString, ByteSlice};
 use object::Object;
 
@@ -37,13 +39,14 @@ impl DebugProblem {
 struct Files {
     /// The object's own path.
     path: PathBuf,
-    /// The object, or its separate debug file.
-    described: FoundFile,
+    /// The object or its separate debug file, or else the name in its debug link.
+    described: Result<FoundFile, Option<BString>>,
     search: FileSearch,
     storage: Storage,
 }
 
-type Parsed<'a> = OnceCell<(SourceMap<'a>, Option<DebugProblem>)>;
+type Lines<'a> = (SourceMap<'a>, Option<DebugProblem>);
+type Parsed<'a> = OnceCell<Lines<'a>>;
 
 self_cell::self_cell!(
     struct ParsedFiles {
@@ -66,6 +69,12 @@ impl DebugInfo {
 
     pub(super) fn new(own: FoundFile, separate: Option<FoundFile>, search: &FileSearch) -> Self {
         let (path, described) = (own.path.clone(), separate.unwrap_or(own));
+        let described = match elf::parse(&described.bytes) {
+            Ok(file) if !file.has_debug_symbols() => {
+                Err(file.gnu_debuglink().ok().flatten().map(|(name, _)| name.into()))
+            }
+            _ => Ok(described),
+        };
         let files = Files { path, described, search: search.clone(), storage: Storage::default() };
         Self(Mutex::new(ParsedFiles::new(files, |_| OnceCell::new())))
     }
@@ -92,30 +101,25 @@ impl DebugInfo {
 }
 
 impl Files {
-    fn parse(&self) -> (SourceMap<'_>, Option<DebugProblem>) {
-        self.try_parse().unwrap_or_else(|error| {
-            let none = SourceMap::new(Default::default(), self.split_units());
-            (
-                none.expect("there is nothing to parse"),
-                Some(DebugProblem::Damaged(error.to_string())),
-            )
-        })
+    fn parse(&self) -> Lines<'_> {
+        let problem = match self.described.as_ref().map(|described| self.lines_in(described)) {
+            Ok(Ok(lines)) => return lines,
+            Ok(Err(error)) => Some(DebugProblem::Damaged(error.to_string())),
+            Err(link) => link.clone().map(DebugProblem::Missing),
+        };
+        let empty = SourceMap::new(Dwarf::default(), self.split_units());
+        (empty.expect("there is nothing to parse"), problem)
     }
 
-    fn try_parse(
-        &self,
-    ) -> Result<(SourceMap<'_>, Option<DebugProblem>), Box<dyn std::error::Error>> {
-        let file = object::File::parse(&self.described.bytes[..])?;
-        let mut dwarf = self.storage.dwarf(&file)?;
-        let link = file.gnu_debuglink().ok().flatten().filter(|_| !file.has_debug_symbols());
-        let mut missing = link.map(|(name, _)| name);
+    fn lines_in<'a>(&'a self, described: &'a FoundFile) -> Result<Lines<'a>, Box<dyn Error>> {
+        let file = object::File::parse(&described.bytes[..])?;
+        let (mut dwarf, mut problem) = (self.storage.dwarf(&file)?, None);
         if let Some(link) = SharedLink::of(&file) {
-            match link.follow(&self.described.path, &self.search) {
+            match link.follow(&described.path, &self.search) {
                 Some(found) => dwarf.set_sup(self.storage.dwarf(&self.storage.file(found.bytes)?)?),
-                None => missing = Some(link.path),
+                None => problem = Some(DebugProblem::Missing(link.path.into())),
             }
         }
-        let problem = missing.map(|name| DebugProblem::Missing(name.into()));
         Ok((SourceMap::new(dwarf, self.split_units())?, problem))
     }
 

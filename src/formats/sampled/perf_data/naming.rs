@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::fs;
+use std::sync::Arc;
 
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -28,9 +29,9 @@ const MOST_NAMED: usize = 3;
 #[derive(Default)]
 struct NamedFrame {
     /// Empty if it is unknown, as are the files.
-    symbol: BString,
+    symbol: Arc<[u8]>,
     /// The file of the function, and that of this line.
-    home: String,
+    home: Arc<str>,
     file: String,
     line: u32,
     address: u64,
@@ -97,8 +98,10 @@ fn look_up(
     inlines: bool,
 ) -> Result<(FramesByLocation, Option<NoNamesReason>), NoNamesReason> {
     let by_symbols = |symbols: &SymbolTable| {
-        let named =
-            |symbol: &Symbol| NamedFrame { symbol: symbol.name.clone(), ..NamedFrame::default() };
+        let named = |symbol: &Symbol| NamedFrame {
+            symbol: symbol.name[..].into(),
+            ..NamedFrame::default()
+        };
         locations
             .iter()
             .map(|location| Vec::from_iter(symbols.at(location.offset).map(named)))
@@ -155,21 +158,25 @@ fn in_code(
         }
     }
 
+    let mut hosts = FxHashMap::default();
     let names = |location: &Location| {
         let Some(at) = binary.address(location.offset) else { return Vec::new() };
         let address = call_at(at).filter(|_| location.is_call).unwrap_or(at);
         let mut host = NamedFrame { address, ..NamedFrame::default() };
         let symbol = symbols.at(at).filter(|_| !(location.is_call && is_stray(at)));
         let Some(symbol) = symbol else { return vec![host] };
-        host.symbol = symbol.name.clone();
-        host.home = lines.home(symbol.range.start).into();
+        let start = symbol.range.start;
+        (host.symbol, host.home) = hosts
+            .entry(start)
+            .or_insert_with(|| (symbol.name[..].into(), lines.home(start)))
+            .clone();
 
         let frames = if inlines { lines.frames(at) } else { Vec::new() };
         let (file, line) =
             frames.first().map_or_else(|| lines.innermost(at), |frame| (frame.file, frame.line));
-        let inlined = frames.iter().skip(1).map(|frame| NamedFrame {
-            symbol: frame.name.as_bstr().into(),
-            home: frame.home.to_string(),
+        let inlined = frames.into_iter().skip(1).map(|frame| NamedFrame {
+            symbol: frame.name,
+            home: frame.home,
             file: frame.file.into(),
             line: frame.line,
             address,
@@ -179,10 +186,13 @@ fn in_code(
     Ok(locations.iter().map(names).collect())
 }
 
+/// The object, the file and the symbol.
+type FunctionKey = (usize, Arc<str>, Arc<[u8]>);
+
 #[derive(Default)]
 struct FrameInterner {
-    /// By object, file and symbol. Demangling is slow, and a function has many locations.
-    functions: FxHashMap<(usize, String, BString), FunctionId>,
+    /// Demangling is slow, and a function has many locations.
+    functions: FxHashMap<FunctionKey, FunctionId>,
     scripts: ScriptFunctions,
 }
 

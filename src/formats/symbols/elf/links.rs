@@ -15,6 +15,9 @@ use super::storage::Bytes;
 /// A real chain has three or four entries, but damaged ones may refer to each other in a circle.
 const LONGEST_CHAIN: usize = 16;
 
+/// A unit's offset, whether it [is shared](Entry::is_shared), and its id if it is split.
+pub(super) type UnitKey = (gimli::UnitSectionOffset, bool, Option<DwoId>);
+
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'u, 'a> {
     pub unit: UnitRef<'u, Bytes<'a>>,
@@ -26,6 +29,10 @@ pub(super) struct Entry<'u, 'a> {
 impl<'a> Entry<'_, 'a> {
     pub(super) fn attribute(self, name: gimli::DwAt) -> Option<AttributeValue<Bytes<'a>>> {
         self.unit.entry(self.offset).ok()?.attr_value(name)
+    }
+
+    pub(super) fn unit_key(self) -> UnitKey {
+        (self.unit.header.offset(), self.is_shared, self.unit.dwo_id)
     }
 
     fn is_split(self) -> bool {

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use addr2line::gimli::{self, AttributeValue, UnitOffset, UnitRef, UnitSectionOffset};
+use addr2line::gimli::{self, AttributeValue, UnitOffset, UnitRef};
 use rustc_hash::FxHashMap;
 
-use super::links::{Entry, Links};
+use super::links::{Entry, Links, UnitKey};
 use super::storage::Bytes;
 
 /// No real name has more scopes, and damaged entries may refer to each other in a circle.
@@ -15,11 +15,8 @@ const DEEPEST: usize = 32;
 type Parents = FxHashMap<UnitOffset, UnitOffset>;
 
 /// An entry has no link to its parent, so each unit that is asked about is walked once.
-/// A unit is known by its offset, by whether it [is shared](Entry::is_shared), and by its id if it is split.
 #[derive(Default)]
-pub(super) struct Scopes(
-    RefCell<FxHashMap<(UnitSectionOffset, bool, Option<gimli::DwoId>), Parents>>,
-);
+pub(super) struct Scopes(RefCell<FxHashMap<UnitKey, Parents>>);
 
 impl Scopes {
     /// The name of a function with its scopes.
@@ -49,8 +46,7 @@ impl Scopes {
 
     fn parent<'u, 'a>(&self, entry: Entry<'u, 'a>) -> Option<Entry<'u, 'a>> {
         let mut units = self.0.borrow_mut();
-        let key = (entry.unit.header.offset(), entry.is_shared, entry.unit.dwo_id);
-        let parents = units.entry(key).or_insert_with(|| parents(entry.unit));
+        let parents = units.entry(entry.unit_key()).or_insert_with(|| parents(entry.unit));
         parents.get(&entry.offset).map(|&offset| Entry { offset, ..entry })
     }
 }

@@ -1,14 +1,15 @@
 //! Source files, lines and inlined functions, from debug information.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use addr2line::gimli::{self, Dwarf};
+use addr2line::gimli::{self, Dwarf, UnitOffset};
 use addr2line::{Context, Location};
 use bstr::BString;
+use rustc_hash::FxHashMap;
 
 use super::homes::defining_file;
-use super::links::{Entry, Links};
+use super::links::{Entry, Links, UnitKey};
 use super::scopes::Scopes;
 use super::split::SplitUnits;
 use super::storage::Bytes;
@@ -19,12 +20,15 @@ const HIGHEST_ADDRESS: u64 = u64::MAX - 1;
 /// A function whose code is at an address, and its line there.
 pub(in crate::formats) struct SourceFrame<'a> {
     /// Mangled or not, with its scopes. It is empty if it is unknown.
-    pub name: Cow<'a, [u8]>,
+    pub name: Arc<[u8]>,
     /// The file that defines it, or where that is not recorded, the file of this line.
-    pub home: Cow<'a, str>,
+    pub home: Arc<str>,
     pub file: &'a str,
     pub line: u32,
 }
+
+/// The full name of a function, and the file that defines it.
+type Definition = (Arc<[u8]>, Option<Arc<str>>);
 
 /// Where it does not know an address, the file is empty and the line 0.
 pub(in crate::formats) struct SourceMap<'a> {
@@ -32,6 +36,8 @@ pub(in crate::formats) struct SourceMap<'a> {
     links: Links<'a>,
     scopes: Scopes,
     split: SplitUnits<'a>,
+    /// By entry. One function has many addresses.
+    definitions: RefCell<FxHashMap<(UnitKey, UnitOffset), Definition>>,
 }
 
 impl<'a> SourceMap<'a> {
@@ -41,7 +47,13 @@ impl<'a> SourceMap<'a> {
     ) -> gimli::Result<Self> {
         let dwarf = Arc::new(dwarf);
         let context = Context::from_arc_dwarf(Arc::clone(&dwarf))?;
-        Ok(Self { context, links: Links::new(dwarf), scopes: Scopes::default(), split })
+        Ok(Self {
+            context,
+            links: Links::new(dwarf),
+            scopes: Scopes::default(),
+            split,
+            definitions: RefCell::default(),
+        })
     }
 
     /// The name of a `.dwo` file that was needed and not found.
@@ -65,43 +77,43 @@ impl<'a> SourceMap<'a> {
     }
 
     /// The [home](SourceFrame::home) of the function that holds the code.
-    pub(in crate::formats) fn home(&self, address: u64) -> Cow<'_, str> {
-        let host = self.raw_frames(address).last();
-        host.map(|frame| self.home_of(&frame, address)).unwrap_or_default()
+    pub(in crate::formats) fn home(&self, address: u64) -> Arc<str> {
+        self.frames(address).into_iter().next().map(|host| host.home).unwrap_or_default()
     }
 
     /// The function that holds the code, and then those that were inlined there.
-    pub(in crate::formats) fn frames(&self, address: u64) -> Vec<SourceFrame<'_>> {
-        let mut frames = Vec::new();
-        for frame in self.raw_frames(address) {
-            let home = self.home_of(&frame, address);
+    pub(in crate::formats) fn frames<'f>(&'f self, address: u64) -> Vec<SourceFrame<'f>> {
+        let unit =
+            self.split.complete(self.context.find_dwarf_and_unit(address.min(HIGHEST_ADDRESS)));
+        let source_frame = |frame: addr2line::Frame<'f, Bytes<'a>>| {
             let name = frame.function.as_ref().map_or(&[][..], |function| function.name.slice());
-            // GCC gives no mangled name to a function that only its own file can call.
-            let qualified = || self.scopes.qualified(self.entry(&frame, address)?, &self.links);
-            let is_mangled = name.starts_with(b"_Z") || name.starts_with(b"_R");
-            let qualified = (!is_mangled).then(qualified).flatten();
+            let entry = unit.zip(frame.dw_die_offset);
+            let (name, home) = entry.map_or_else(
+                || (name.into(), None),
+                |(unit, offset)| self.definition(Entry { unit, offset, is_shared: false }, name),
+            );
             let (file, line) = file_and_line(frame.location);
-            frames.push(SourceFrame {
-                name: qualified.map_or(name.into(), Cow::Owned),
-                home,
-                file,
-                line,
-            });
-        }
+            SourceFrame { name, home: home.unwrap_or_else(|| file.into()), file, line }
+        };
+        let mut frames = Vec::from_iter(self.raw_frames(address).map(source_frame));
         frames.reverse();
         frames
     }
 
-    fn home_of<'f>(&self, frame: &addr2line::Frame<'f, Bytes<'a>>, address: u64) -> Cow<'f, str> {
-        let defining = || defining_file(self.entry(frame, address)?, &self.links);
-        let of_line = frame.location.as_ref().and_then(|location| location.file);
-        defining().map_or(of_line.unwrap_or("").into(), Cow::Owned)
-    }
-
-    fn entry(&self, frame: &addr2line::Frame<Bytes<'a>>, address: u64) -> Option<Entry<'_, 'a>> {
-        let unit =
-            self.split.complete(self.context.find_dwarf_and_unit(address.min(HIGHEST_ADDRESS)))?;
-        Some(Entry { unit, offset: frame.dw_die_offset?, is_shared: false })
+    fn definition(&self, entry: Entry<'_, 'a>, name: &[u8]) -> Definition {
+        let read = || {
+            // GCC gives no mangled name to a function that only its own file can call.
+            let is_mangled = name.starts_with(b"_Z") || name.starts_with(b"_R");
+            let qualified =
+                (!is_mangled).then(|| self.scopes.qualified(entry, &self.links)).flatten();
+            let name = qualified.as_deref().unwrap_or(name);
+            (name.into(), defining_file(entry, &self.links).map(Into::into))
+        };
+        self.definitions
+            .borrow_mut()
+            .entry((entry.unit_key(), entry.offset))
+            .or_insert_with(read)
+            .clone()
     }
 
     fn raw_frames(&self, address: u64) -> impl Iterator<Item = addr2line::Frame<'_, Bytes<'a>>> {

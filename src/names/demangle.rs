@@ -47,10 +47,33 @@ fn rust(symbol: &str) -> Option<String> {
 
 fn cpp(symbol: &str) -> Option<String> {
     run_cpp_demangle(with_return_type(symbol).as_deref().unwrap_or(symbol))
+        .or_else(|| with_static_members(symbol))
         .or_else(|| qualified_name(symbol))
 }
 
-/// cpp_demangle refuses some of GCC's expressions in a return type or a parameter. The name comes
+/// GCC writes `std::is_same<T, U>::value` as `sr`, a type and a name, which cpp_demangle refuses. It
+/// reads `dtat` with the same operands, as `(alignof (TYPE)).NAME`, and that text is changed back.
+fn with_static_members(symbol: &str) -> Option<String> {
+    const START: &str = "alignof (";
+    let changed = Some(symbol.replace("srSt", "dtatSt")).filter(|changed| changed != symbol)?;
+    let mut text = run_cpp_demangle(&changed)?;
+    while let Some(start) = text.rfind(START) {
+        let (mut depth, inside) = (0, start + START.len());
+        let length = text[inside..].find(|letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth < 0
+        })?;
+        let (before, after) = (&text[..start], &text[inside + length + 1..]);
+        let (before, after) = match after.strip_prefix(").") {
+            Some(after) => (before.strip_suffix('(')?, after),
+            None => (before, after.strip_prefix('.')?),
+        };
+        text = [before, &text[inside..][..length], "::", after].concat();
+    }
+    Some(text)
+}
+
+/// cpp_demangle refuses some other expressions in a return type or a parameter. The name comes
 /// before those, and is a symbol by itself.
 fn qualified_name(symbol: &str) -> Option<String> {
     const LONGEST_TRIED: usize = 1024;
@@ -104,11 +127,13 @@ mod tests {
             ("_ZN1n3AC1IlEEvT_", "void n::AC1<long>(long)"),
             (
                 "_ZN4mill5grindIcEENSt9enable_ifIXsrSt7is_sameIT_cE5valueEvE4typeES3_",
-                "mill::grind<char>",
+                "std::enable_if<std::is_same<char, char>::value, void>::type mill::grind<char>(char)",
             ),
+            ("_ZN4mill5grindIcEEvQ7unknown", "mill::grind<char>"),
             (
                 "_ZSt9__fill_a1IhEN9__gnu_cxx11__enable_ifIXsrSt9__is_byteIT_E7__valueEvE6__typeEPS3_S7_RKS3_",
-                "std::__fill_a1<unsigned char>",
+                "__gnu_cxx::__enable_if<std::__is_byte<unsigned char>::__value, void>::__type \
+                 std::__fill_a1<unsigned char>(unsigned char*, unsigned char*, unsigned char const&)",
             ),
             ("__Z3fibi", "fib(int)"),
             ("_Znwm@@GLIBCXX_3.4", "operator new(unsigned long)@@GLIBCXX_3.4"),

@@ -229,6 +229,10 @@ fn frames_alone_are_samples_unless_they_are_indented_as_a_stack() {
     let report = Shell::with("in", flat).report("cat in");
     assert_eq!((report.get("grind").own[0], report.get("f").inclusive[0]), (2, 1));
 
+    let pasted = Shell::with("in", format!("$ perf script -F ip,sym\n{flat}(END)\n{flat}"));
+    assert_eq!(pasted.report("callgrind-merge -q in").totals, [6]);
+    assert_has(&pasted.ok("callgrind-merge in").err, "in:5");
+
     let stacks =
         "\n\t            113a grind\n\t            1200 main\n\n\n\t            12fe main\n";
     let shell = Shell::with("in", stacks);

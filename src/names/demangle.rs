@@ -129,7 +129,7 @@ mod tests {
                 "_ZN4mill5grindIcEENSt9enable_ifIXsrSt7is_sameIT_cE5valueEvE4typeES3_",
                 "std::enable_if<std::is_same<char, char>::value, void>::type mill::grind<char>(char)",
             ),
-            ("_ZN4mill5grindIcEEvQ7unknown", "mill::grind<char>"),
+            ("_ZN4mill5grindIcEEvDZ7unknown", "mill::grind<char>"),
             (
                 "_ZSt9__fill_a1IhEN9__gnu_cxx11__enable_ifIXsrSt9__is_byteIT_E7__valueEvE6__typeEPS3_S7_RKS3_",
                 "__gnu_cxx::__enable_if<std::__is_byte<unsigned char>::__value, void>::__type \

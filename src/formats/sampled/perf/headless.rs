@@ -24,60 +24,59 @@ pub(super) fn is_signature(lines: &[&[u8]]) -> bool {
 
 pub(super) enum Entry<'a> {
     Sample(Sample<'a>),
-    /// A frame of a stack. The first starts its sample, unless a line has done so.
+    /// A frame of a stack. The first has the other fields of its sample, which may be none.
     Frame {
         address: u64,
         text: &'a [u8],
-        starts_sample: bool,
+        fields: Option<Vec<u8>>,
     },
     Source(SourceLine<'a>),
+    /// It is known only on the next line whether these are the fields of a sample.
+    Undecided,
+    Unreadable,
 }
 
 #[derive(Default)]
 pub(super) struct Layout {
     /// The number of the latest line.
     latest: Option<u64>,
-    /// Whether that was a sample whose frames are to come.
-    awaits_frames: bool,
+    undecided: Option<Vec<u8>>,
+    has_samples: bool,
     has_blank_lines: bool,
     has_lost_padding: bool,
+    /// How many lines among the samples stood where fields do, and had no frames below them.
+    pub without_frames: u64,
 }
 
 impl Layout {
     pub(super) fn entry<'a>(&mut self, line: &'a [u8], number: u64) -> Result<Entry<'a>, Cause> {
-        let follows_blank = self.latest.is_some_and(|latest| number > latest + 1);
-        let is_first = self.latest.replace(number).is_none();
-        let is_awaited = std::mem::take(&mut self.awaits_frames);
+        let follows_blank = self.latest.replace(number).is_some_and(|latest| number > latest + 1);
+        let may_start = follows_blank || !self.has_samples;
+        let mut undecided = self.undecided.take();
         let text = line.trim_ascii_start();
         let width = line.len() - text.len() + first_word(text).0.len();
         let frame = split_address(text).filter(|(_, symbol)| !symbol.is_empty());
-        self.has_blank_lines |= follows_blank;
         let entry = match (frame, padded_address(line)) {
             (Some((address, text)), _) if line[0] == b'\t' || width > ADDRESS_WIDTH => {
-                Entry::Frame {
-                    address,
-                    text,
-                    starts_sample: (is_first || follows_blank) && !is_awaited,
-                }
+                let fields = undecided.take_if(|_| !follows_blank).or(may_start.then(Vec::new));
+                Entry::Frame { address, text, fields }
             }
             (_, Some(start)) => Entry::Sample(Sample::of_fields(&line[..start], &line[start..])),
             (Some((_, symbol)), None) if !starts_with_field(symbol) => {
                 self.has_lost_padding = true;
                 Entry::Sample(Sample::of_fields(b"", text))
             }
-            _ if let Some(source) = SourceLine::parse(text) => Entry::Source(source),
-            _ => {
-                self.awaits_frames = true;
-                Entry::Sample(Sample::of_fields(line, b""))
+            _ if may_start => {
+                self.undecided = Some(line.into());
+                Entry::Undecided
             }
+            _ => SourceLine::parse(text).map_or(Entry::Unreadable, Entry::Source),
         };
+        self.without_frames += u64::from(undecided.is_some() && self.has_samples);
+        self.has_blank_lines |= follows_blank && self.has_samples;
+        self.has_samples |= matches!(entry, Entry::Sample(_) | Entry::Frame { .. });
         // Without padding, samples of one frame look like the frames of one sample.
-        let is_lost = is_awaited && !matches!(entry, Entry::Frame { .. }) && !follows_blank;
-        if is_lost || self.has_lost_padding && self.has_blank_lines {
-            Err(ambiguous())
-        } else {
-            Ok(entry)
-        }
+        if self.has_lost_padding && self.has_blank_lines { Err(ambiguous()) } else { Ok(entry) }
     }
 }
 

@@ -36,6 +36,9 @@ pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause
         while let Some(line) = lines.next()? {
             script.add_headless(&line, &mut layout, state)?;
         }
+        if let count @ 1.. = layout.without_frames {
+            state.warnings.lost(None, format_args!("skipped {count} samples that have no frames"));
+        }
     }
     state.warnings.expect_line_end(lines);
     let Script { mut recording, mut frames, .. } = script;
@@ -97,13 +100,15 @@ impl Script {
     ) -> Result<(), Cause> {
         match layout.entry(line.text, line.number)? {
             Entry::Sample(sample) => self.start_sample(&sample, state)?,
-            Entry::Frame { address, text, starts_sample } => {
-                if starts_sample {
-                    self.start_sample(&Sample::of_fields(b"", b""), state)?;
+            Entry::Frame { address, text, fields } => {
+                if let Some(fields) = fields {
+                    self.start_sample(&Sample::of_fields(&fields, b""), state)?;
                 }
                 self.frames.add(address, text, state);
             }
             Entry::Source(source) => self.frames.locate_latest(&source, state),
+            Entry::Undecided => {}
+            Entry::Unreadable => state.warnings.unreadable(line),
         }
         Ok(())
     }

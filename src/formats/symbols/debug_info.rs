@@ -1,9 +1,8 @@
 //! The debug information of one object, wherever its files lie. It is parsed when it is first asked.
 
-use std::cell::OnceCell;
 use std::error::Error;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use addr2line::gimli::Dwarf;
 use bstr::{BString, ByteSlice};
@@ -42,21 +41,22 @@ struct Files {
     /// The object or its separate debug file, or else the name in its debug link.
     described: Result<FoundFile, Option<BString>>,
     search: FileSearch,
-    storage: Storage,
 }
 
 type Lines<'a> = (SourceMap<'a>, Option<DebugProblem>);
-type Parsed<'a> = OnceCell<Lines<'a>>;
 
 self_cell::self_cell!(
-    struct ParsedFiles {
-        owner: Files,
+    struct Parsed {
+        owner: (Arc<Files>, Storage),
         #[not_covariant]
-        dependent: Parsed,
+        dependent: Lines,
     }
 );
 
-pub(in crate::formats) struct DebugInfo(Mutex<ParsedFiles>);
+pub(in crate::formats) struct DebugInfo {
+    files: Arc<Files>,
+    parsed: Mutex<Option<Parsed>>,
+}
 
 impl DebugInfo {
     /// For the object at `path`, which has these bytes.
@@ -75,8 +75,10 @@ impl DebugInfo {
             }
             _ => Ok(described),
         };
-        let files = Files { path, described, search: search.clone(), storage: Storage::default() };
-        Self(Mutex::new(ParsedFiles::new(files, |_| OnceCell::new())))
+        Self {
+            files: Arc::new(Files { path, described, search: search.clone() }),
+            parsed: Mutex::default(),
+        }
     }
 
     /// Without debug information, the map is empty.
@@ -91,40 +93,47 @@ impl DebugInfo {
         })
     }
 
+    /// Frees the memory of what was parsed, until it is asked for again.
+    pub(in crate::formats) fn release(&self) {
+        *self.parsed() = None;
+    }
+
     fn with_parsed<T>(&self, read: impl FnOnce(&SourceMap, Option<&DebugProblem>) -> T) -> T {
-        let files = self.0.lock().expect("no reader panics");
-        files.with_dependent(|files, parsed| {
-            let (lines, problem) = parsed.get_or_init(|| files.parse());
-            read(lines, problem.as_ref())
-        })
+        let parse = || {
+            let owner = (Arc::clone(&self.files), Storage::default());
+            Parsed::new(owner, |(files, storage)| files.parse(storage))
+        };
+        let mut parsed = self.parsed();
+        parsed
+            .get_or_insert_with(parse)
+            .with_dependent(|_, (lines, problem)| read(lines, problem.as_ref()))
+    }
+
+    fn parsed(&self) -> MutexGuard<'_, Option<Parsed>> {
+        self.parsed.lock().expect("no reader panics")
     }
 }
 
 impl Files {
-    fn parse(&self) -> Lines<'_> {
-        let problem = match self.described.as_ref().map(|described| self.lines_in(described)) {
+    fn parse<'a>(&'a self, storage: &'a Storage) -> Lines<'a> {
+        let split = || SplitUnits::new(&self.path, &self.search, storage);
+        let lines_in = |described: &'a FoundFile| -> Result<Lines<'a>, Box<dyn Error>> {
+            let file = object::File::parse(&described.bytes[..])?;
+            let (mut dwarf, mut problem) = (storage.dwarf(&file)?, None);
+            if let Some(link) = SharedLink::of(&file) {
+                match link.follow(&described.path, &self.search) {
+                    Some(found) => dwarf.set_sup(storage.dwarf(&storage.file(found.bytes)?)?),
+                    None => problem = Some(DebugProblem::Missing(link.path.into())),
+                }
+            }
+            Ok((SourceMap::new(dwarf, split())?, problem))
+        };
+        let problem = match self.described.as_ref().map(lines_in) {
             Ok(Ok(lines)) => return lines,
             Ok(Err(error)) => Some(DebugProblem::Damaged(error.to_string())),
             Err(link) => link.clone().map(DebugProblem::Missing),
         };
-        let empty = SourceMap::new(Dwarf::default(), self.split_units());
-        (empty.expect("there is nothing to parse"), problem)
-    }
-
-    fn lines_in<'a>(&'a self, described: &'a FoundFile) -> Result<Lines<'a>, Box<dyn Error>> {
-        let file = object::File::parse(&described.bytes[..])?;
-        let (mut dwarf, mut problem) = (self.storage.dwarf(&file)?, None);
-        if let Some(link) = SharedLink::of(&file) {
-            match link.follow(&described.path, &self.search) {
-                Some(found) => dwarf.set_sup(self.storage.dwarf(&self.storage.file(found.bytes)?)?),
-                None => problem = Some(DebugProblem::Missing(link.path.into())),
-            }
-        }
-        Ok((SourceMap::new(dwarf, self.split_units())?, problem))
-    }
-
-    fn split_units(&self) -> SplitUnits<'_> {
-        SplitUnits::new(&self.path, &self.search, &self.storage)
+        (SourceMap::new(Dwarf::default(), split()).expect("there is nothing to parse"), problem)
     }
 }
 

@@ -13,7 +13,7 @@ pub(in crate::formats) struct FileSearch {
 }
 
 /// A file that a search has found.
-pub(super) struct FoundFile {
+pub(in crate::formats) struct FoundFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
 }
@@ -48,7 +48,7 @@ impl FileSearch {
     }
 
     /// The files at the [places](Self::places) of these paths. Each is read when it is asked for.
-    pub(super) fn read_all(
+    pub(in crate::formats) fn read_all(
         &self,
         paths: impl IntoIterator<Item = PathBuf>,
     ) -> impl Iterator<Item = FoundFile> {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::hidden_callers::GapFinder;
 use super::location::Location;
-use super::naming;
-use super::objects::Objects;
+use super::objects::{KERNEL, Objects};
+use super::{kernel, naming};
 use crate::formats::input::state::ReadState;
 use crate::model::{Frame, IndexMap, IndexSet, Overflow, StackId, Stacks};
 
@@ -34,7 +34,11 @@ impl Completion {
             }
         }
         let used = Vec::from_iter(IndexSet::from_iter(locations.iter().map(|it| it.object)));
-        used.par_iter().with_max_len(1).for_each(|&object| _ = objects.file(object));
+        // Reading them takes longest, and what follows asks for one at a time.
+        used.par_iter().with_max_len(1).for_each(|&object| match object {
+            KERNEL => _ = kernel::symbols(objects),
+            _ => _ = objects.file(object),
+        });
 
         let mut finder = GapFinder::new(objects, &used);
         let with_gap = |link @ (caller, own): (usize, usize)| {

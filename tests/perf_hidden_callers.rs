@@ -111,6 +111,7 @@ fn perf_recordings_mark_a_caller_that_was_called_through_a_pointer() {
     let report = shell.report("perf2callgrind -q data");
     assert!(report.get("mid").total().starts_with('≥'));
     assert_has(&shell.error("callgrind-diff -q --fail-above mid=5 data data"), "lower bound");
+    assert!(shell.report("callgrind2folded -q data").get("mid").total().starts_with('≥'));
 }
 
 #[test]
@@ -133,4 +134,87 @@ fn perf_recordings_get_no_frame_for_a_function_that_has_jumped_to_its_callee() {
     let shell = recorded(&source, "");
     assert_eq!(stacks(&shell, "hot"), ["step20;hot"]);
     assert_has(&shell.ok("callgrind-report data").err, "hides a caller");
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_mark_a_caller_that_may_have_jumped_on_through_a_pointer() {
+    let other = "APART void other(void) { hot(); sink++; }
+        void (*volatile pointer)(void) = other;
+        int main(void) { void mid(int); mid(0); return 0; }";
+    let source =
+        "APART void mid(int is_direct) { if (is_direct) { hot(); sink++; } else pointer(); }";
+    let shell = recorded(&format!("{other}{source}"), "");
+    assert_has(&shell.ok("callgrind-report data").err, "hides a caller");
+    assert_eq!(lines_of_calls(&shell), [0]);
+
+    // `mid` itself is the leaf, and was entered again from `again`.
+    let source = "void mid(int);
+        APART void again(void) { mid(1); sink++; }
+        void (*volatile pointer)(void) = again;
+        APART void mid(int works) { if (works) for (long n = 0; n < 300000000; n++) sink++; else pointer(); }
+        int main(void) { mid(0); return 0; }";
+    assert_has(&recorded(source, "").ok("callgrind-report data").err, "hides a caller");
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_take_no_switch_for_a_jump_to_another_function() {
+    let cases: String =
+        (0..9).map(|n| format!("case {n}: sink ^= {n} * sink + 3; break; ")).collect();
+    let source = format!(
+        "APART void leaf(void) {{ for (long n = 0; n < 50000000; n++) switch (n % 10) {{ {cases} }} }}
+        APART void mid(int n) {{ hot(); switch (n) {{ {cases} }} leaf(); sink++; }}
+        int main(void) {{ mid(1); leaf(); return 0; }}"
+    );
+    let shell = recorded(&source, "");
+    assert_eq!(stacks(&shell, "leaf"), ["leaf", "mid;leaf"]);
+    assert_lacks(&shell.ok("callgrind-report data").err, "hides a caller");
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_give_no_line_where_a_call_through_a_pointer_may_be_the_one() {
+    let source = "void (*volatile pointer)(void) = hot;
+        APART void mid(int is_direct) {
+            if (is_direct) hot();
+            else pointer();
+            sink++;
+        }
+        int main(void) { mid(0); return 0; }";
+    let shell = recorded(source, "");
+    assert_eq!(stacks(&shell, "hot"), ["mid;hot"]);
+    assert_eq!(lines_of_calls(&shell), [0]);
+}
+
+#[test]
+#[ignore = "needs perf and gcc"]
+fn perf_recordings_mark_calls_from_one_of_two_inlined_functions() {
+    let source = "static void one(void) { hot(); sink++; }
+        static void two(void) { sink--; hot(); sink--; }
+        APART void mid(void) { one(); two(); }
+        int main(void) { mid(); return 0; }";
+    let shell = recorded(source, "");
+    assert_eq!(stacks(&shell, "hot"), ["mid;hot"]);
+    assert_has(&shell.ok("callgrind-report data").err, "hides a caller");
+}
+
+#[test]
+#[ignore = "needs perf and go"]
+fn perf_recordings_of_go_regain_or_mark_the_caller_of_a_leaf() {
+    let source = "package main
+        var sink int
+        //go:noinline
+        func hot() { for n := 0; n < 300000000; n++ { sink += n } }
+        //go:noinline
+        func mid() { hot(); sink++ }
+        var pointer = mid
+        func main() { CALL }";
+    for (call, is_marked) in [("mid()", false), ("pointer()", true)] {
+        let shell = Shell::with("app.go", source.replace("CALL", call).replace("        //", "//"));
+        shell.ok(&format!("GOCACHE=$PWD/cache go build -o app app.go && {RECORD}"));
+        let ran = shell.ok("callgrind2folded --focus main.hot data");
+        assert_eq!(ran.out.contains("main.main;main.mid;main.hot"), !is_marked, "{}", ran.out);
+        assert!(!is_marked || ran.err.contains("hides a caller"), "{}", ran.err);
+    }
 }

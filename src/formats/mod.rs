@@ -25,7 +25,7 @@ pub use input::problem::{Cause, Error, Warning};
 pub use reader::Reader;
 pub use reports::gmon::Executable;
 pub(crate) use run::Run;
-pub(crate) use sampled::folded::{INCOMPLETE as INCOMPLETE_STACK, is_comment as is_folded_comment};
+pub(crate) use sampled::folded::{MARKS as FOLDED_MARKS, is_comment as is_folded_comment};
 pub(crate) use sampled::pprof::Encoder as PprofEncoder;
 pub(crate) use symbols::disassembly::{Disassembly, Instruction, Recorded};
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Paths, View};
-use crate::formats::{INCOMPLETE_STACK, is_folded_comment};
+use crate::formats::{FOLDED_MARKS, is_folded_comment};
 use crate::model::Caveat;
 use crate::names::labels;
 
@@ -39,8 +39,10 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
         stack.extend(children[path].iter().map(|&child| (child, line.len())));
     }
     let header = view.part.header();
-    if header.has(Caveat::Incomplete) || !header.partial_runs().is_empty() {
-        writeln!(out, "{INCOMPLETE_STACK}")?;
+    for (caveat, mark) in FOLDED_MARKS {
+        if header.has(caveat) || caveat == Caveat::Incomplete && !header.partial_runs().is_empty() {
+            writeln!(out, "{mark}")?;
+        }
     }
     Ok(())
 }

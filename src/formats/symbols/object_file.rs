@@ -5,7 +5,7 @@ use object::Object;
 use super::debug_files;
 use super::debug_info::{DebugInfo, absolute};
 use super::elf::{
-    self, CallFrames, Code, Destination, Export, Linkage, STUB_SUFFIX, Slot, SymbolTable,
+    self, Branch, CallFrames, Code, Destination, Export, Linkage, STUB_SUFFIX, Slot, SymbolTable,
 };
 use super::search::{FileSearch, FoundFile};
 use crate::formats::Cause;
@@ -65,15 +65,32 @@ impl ObjectFile {
         self.code.callee_before(address).map(|destination| self.callee(destination))
     }
 
+    /// The calls of the function at an address: where each returns to, and what it leads to.
+    pub(in crate::formats) fn calls(
+        &self,
+        address: u64,
+    ) -> impl Iterator<Item = (u64, Callee<'_>)> {
+        let calls = self.branches(address).filter(|branch| branch.is_call);
+        calls.map(|call| (call.end, self.callee(call.destination)))
+    }
+
     /// The other functions that the one at `start` jumps to, in place of a call and a return.
     pub(in crate::formats) fn tail_calls(&self, start: u64) -> impl Iterator<Item = Callee<'_>> {
-        let code = self.symbols.at(start).map(|symbol| symbol.range.clone()).unwrap_or_default();
-        let is_other_start = move |destination: &Destination| {
-            matches!(*destination, Destination::Address(target)
-                if target != start && self.symbols.at(target).is_some_and(|it| it.range.start == target))
+        let leaves = move |jump: &Branch| match jump.destination {
+            Destination::Address(target) => {
+                target != start
+                    && self.symbols.at(target).is_some_and(|it| it.range.start == target)
+            }
+            // While the frame stands, it is the jump of a `switch`.
+            _ => self.frames.has_frame_pointer(jump.end - 1) != Some(true),
         };
-        let jumps = self.code.branch_ends(code).filter_map(|end| self.code.jump_before(end));
-        jumps.filter(is_other_start).map(|destination| self.callee(destination))
+        let jumps = self.branches(start).filter(|branch| !branch.is_call);
+        jumps.filter(leaves).map(|jump| self.callee(jump.destination))
+    }
+
+    fn branches(&self, address: u64) -> impl Iterator<Item = Branch> {
+        let function = self.symbols.at(address).map(|symbol| symbol.range.clone());
+        self.code.branches(function.unwrap_or_default()).into_iter()
     }
 
     fn callee(&self, destination: Destination) -> Callee<'_> {

@@ -20,9 +20,10 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     syntax: Syntax::Lines { signature: Signature::Overall(are_stacks), read },
 };
 
-/// Marks an input as incomplete. It is a stack without samples, because the format has no comments
-/// that all its readers skip. Stored files hold this text, so it must never change.
-pub(crate) const INCOMPLETE: &str = "(incomplete input) 0";
+/// The lines that stand for caveats. Each is a stack without samples, because the format has no
+/// comments that all its readers skip. Stored files hold these texts, so they must never change.
+pub(crate) const MARKS: [(Caveat, &str); 2] =
+    [(Caveat::Incomplete, "(incomplete input) 0"), (Caveat::FramesSkipped, "(frames skipped) 0")];
 
 /// Whether the lines are folded stacks. Any line that ends in a number looks like one, so most
 /// lines must, apart from a title.
@@ -65,14 +66,15 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut stacks = Stacks::keeping(state.detail_for_threads());
     let mut thread_names = FxHashMap::default();
     let (mut frame_cache, mut frames) = (Frames::default(), Vec::new());
-    let (mut has_stacks, mut is_incomplete) = (false, false);
+    let mut header = Header::new([Event::new("Samples")]);
+    let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut possible_title = None;
     let mut has_two_counts = true;
     while let Some(line) = lines.next()? {
         let text = line.text.trim_ascii_start();
-        if text == INCOMPLETE.as_bytes() {
-            is_incomplete = true;
+        if let Some(&(caveat, _)) = MARKS.iter().find(|(_, mark)| text == mark.as_bytes()) {
+            header.add(caveat);
             continue;
         }
         let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
@@ -136,10 +138,6 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         state.warnings.warn(None, text);
     } else if let Some((line, _)) = possible_title {
         state.warnings.warn(line, "this line counts as a stack; if it is a title, remove it");
-    }
-    let mut header = Header::new([Event::new("Samples")]);
-    if is_incomplete {
-        header.add(Caveat::Incomplete);
     }
     if !has_stacks {
         return Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"));

@@ -40,14 +40,17 @@ impl Gap {
         callee: &[Frame],
         frames_at: impl Fn(&Location) -> &'a [Frame],
     ) -> Vec<Frame> {
-        let mut frames = match self {
+        let (mut frames, is_whole) = match self {
             Self::Calls(calls) => {
-                calls[1..].iter().map(&frames_at).fold(frames_at(&calls[0]).into(), common)
+                let sites = || calls.iter().map(&frames_at);
+                let frames = sites().fold(frames_at(&calls[0]).into(), common);
+                let has_all_inlined = sites().all(|site| site.len() == frames.len());
+                (frames, has_all_inlined)
             }
-            Self::Function(start) => vec![without_line(frames_at(start)[0])],
-            Self::Unknown => Vec::new(),
+            Self::Function(start) => (vec![without_line(frames_at(start)[0])], false),
+            Self::Unknown => (Vec::new(), false),
         };
-        frames.push(Frame { through_removed: !matches!(self, Self::Calls(_)), ..callee[0] });
+        frames.push(Frame { through_removed: !is_whole, ..callee[0] });
         frames.extend(&callee[1..]);
         frames
     }
@@ -119,7 +122,7 @@ impl<'a> Place<'a> {
 type FunctionKey = (usize, Option<u64>);
 type Reached<'a> = SmallVec<[Callee<'a>; 2]>;
 
-/// Jumps are followed through this many functions. What lies beyond stays a gap.
+/// Jumps are followed through this many functions. What lies beyond counts as computed.
 const MOST_JUMPING_FUNCTIONS: usize = 16;
 
 pub(super) struct GapFinder<'a> {
@@ -148,27 +151,29 @@ impl<'a> GapFinder<'a> {
         let if_certain = |gap| has_frame.and(Some(gap));
         let Some(outer) = self.place(outer) else { return if_certain(Gap::Unknown) };
         let call = outer.file.callee_before(outer.address.checked_add(1)?)?;
-        let is_direct = self.leads_to(outer, call, inner);
+        let called = self.target(outer, call, inner);
+        let reached =
+            called.map_or_else(Reached::new, |it| self.reached(it, Callee::Own(it.address)));
+        let is_direct = inner.is(call, outer.object)
+            || called.is_some_and(|called| reached.iter().any(|&it| inner.is(it, called.object)));
         if is_direct && has_frame.is_none() {
             return None;
         }
-        let called = self.target(outer, call, inner);
-        match &self.callers_from(called, inner)[..] {
-            [calls] => Some(Gap::Calls(calls.clone())),
-            [] if is_direct => None,
-            _ => if_certain(
-                called.and_then(|it| it.location(false)).map_or(Gap::Unknown, Gap::Function),
-            ),
+        let callers = reached.iter().filter_map(|&it| self.target(called?, it, inner));
+        let calls = Vec::from_iter(callers).into_iter().map(|caller| self.calls(caller, inner));
+        let calls = Vec::from_iter(calls.filter(|calls| !calls.is_empty()));
+        // After a jump through a pointer, any function may have made the call.
+        let is_closed = !reached.contains(&Callee::Computed);
+        match &calls[..] {
+            [calls] if is_closed => Some(Gap::Calls(calls.clone())),
+            [] if is_closed && is_direct => None,
+            _ => {
+                let other = called.filter(|it| it.function_key() != inner.function_key());
+                if_certain(
+                    other.and_then(|it| it.location(false)).map_or(Gap::Unknown, Gap::Function),
+                )
+            }
         }
-    }
-
-    /// For each function that a call of `called` may have reached and that calls `inner`: its calls.
-    fn callers_from(&mut self, called: Option<Place<'a>>, inner: Place<'a>) -> Vec<Vec<Location>> {
-        let Some(called) = called else { return Vec::new() };
-        let reached = self.reached(called, Callee::Own(called.address));
-        let callers =
-            Vec::from_iter(reached.iter().filter_map(|&it| self.target(called, it, inner)));
-        callers.into_iter().map(|it| self.calls(it, inner)).filter(|it| !it.is_empty()).collect()
     }
 
     /// The start of the function that the call at `outer` leads to, if that has a name.
@@ -204,26 +209,27 @@ impl<'a> GapFinder<'a> {
         in_object(&inner.object).or_else(|| others.next().filter(|_| others.next().is_none()))
     }
 
+    /// The calls that may have led from one function to the other, if any of them names it.
     fn calls(&mut self, caller: Place<'a>, callee: Place<'a>) -> Vec<Location> {
-        let (key, file) = ((caller.function_key(), callee.function_key()), caller.file);
+        let key = (caller.function_key(), callee.function_key());
         if let Some(known) = self.calls.get(&key) {
             return known.clone();
         }
-        let code = caller.function().map(|symbol| symbol.range.clone()).unwrap_or_default();
-        let calls: Vec<_> = (file.code.branch_ends(code))
-            .filter(|&end| {
-                file.callee_before(end).is_some_and(|it| self.leads_to(caller, it, callee))
-            })
+        let (mut calls, mut is_named) = (Vec::new(), false);
+        for (end, call) in caller.file.calls(caller.address) {
+            let reached = self.reached(caller, call);
+            let names_it = reached.iter().any(|&it| callee.is(it, caller.object));
             // A chain cannot have led past a caller that has no frame either.
-            .filter(|&end| file.frames.has_frame_pointer(end - 1) != Some(false))
-            .filter_map(|end| Place { address: end - 1, ..caller }.location(true))
-            .collect();
+            if (names_it || reached.contains(&Callee::Computed))
+                && caller.file.frames.has_frame_pointer(end - 1) != Some(false)
+            {
+                is_named |= names_it;
+                calls.extend(Place { address: end - 1, ..caller }.location(true));
+            }
+        }
+        calls.retain(|_| is_named);
         self.calls.insert(key, calls.clone());
         calls
-    }
-
-    fn leads_to(&mut self, caller: Place<'a>, call: Callee<'a>, callee: Place) -> bool {
-        self.reached(caller, call).iter().any(|&it| callee.is(it, caller.object))
     }
 
     /// What a call in the file of `caller` leads to, and what that may jump to without a frame.
@@ -231,7 +237,11 @@ impl<'a> GapFinder<'a> {
         let Callee::Own(start) = call else { return smallvec![call] };
         let follow = || {
             let (mut reached, mut next): (Reached, _) = (smallvec![call], 0);
-            while let Some(&from) = reached.get(next).filter(|_| next < MOST_JUMPING_FUNCTIONS) {
+            while let Some(&from) = reached.get(next) {
+                if next == MOST_JUMPING_FUNCTIONS {
+                    reached.push(Callee::Computed);
+                    break;
+                }
                 next += 1;
                 let Callee::Own(start) = from else { continue };
                 for target in caller.file.tail_calls(start) {

@@ -81,10 +81,12 @@ impl CallFrames {
 
     /// Whether the frame pointer points at this function's own frame, if that is known.
     pub(in crate::formats) fn has_frame_pointer(&self, address: u64) -> Option<bool> {
-        if self.is_go && self.is_in_debug_frame(address) {
-            return None;
-        }
         let FrameLayout::Function(row) = self.layout(address)? else { return Some(false) };
+        if self.is_go && self.is_in_debug_frame(address) {
+            let return_address = if self.architecture == Architecture::X86_64 { 8 } else { 0 };
+            let is_empty = matches!(row.end, CfaRule::RegisterAndOffset { offset, .. } if offset == return_address);
+            return is_empty.then_some(false);
+        }
         // A function that realigns its stack has an expression for the saved frame pointer.
         let is_based_on = |pointer: Register| {
             matches!(row.end, CfaRule::RegisterAndOffset { register, .. } if register == pointer)

@@ -4,15 +4,7 @@ use std::ops::Range;
 
 use object::{AddressSize, Architecture, Object, ObjectSection, SectionKind};
 
-/// Where a call or a jump leads.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::formats) enum Destination {
-    Address(u64),
-    /// To the pointer at this place, as in the global offset table.
-    Slot(u64),
-    /// To a pointer that is known only at run time.
-    Computed,
-}
+use super::branches::{self, Branch, Destination, aarch64_branch};
 
 /// The sections of code in a file.
 pub(in crate::formats) struct Code {
@@ -69,8 +61,7 @@ impl Code {
             })?,
             Architecture::Aarch64 => {
                 let word = u32::from_le_bytes(*code.last_chunk()?);
-                // `bl`, or `blr` with or without authentication.
-                (word >> 26 == 0x25 || word & 0xfeff_0000 == 0xd63f_0000).then_some(4)?
+                aarch64_branch(word, address)?.is_call.then_some(4)?
             }
             _ => 1,
         };
@@ -84,10 +75,7 @@ impl Code {
             i32::from_le_bytes(self.before(address).last_chunk().copied().unwrap_or_default());
         let relative = address.wrapping_add_signed(last.into());
         Some(match (self.architecture, self.before(address)) {
-            (Architecture::Aarch64, _) if last as u32 >> 26 == 0x25 => {
-                aarch64_branch(address, last)
-            }
-            (Architecture::Aarch64, _) => Destination::Computed,
+            (Architecture::Aarch64, _) => aarch64_branch(last as u32, address)?.destination,
             (_, [.., 0xe8, _, _, _, _]) if length == 5 => Destination::Address(relative),
             (Architecture::X86_64, [.., 0xff, 0x15, _, _, _, _]) => Destination::Slot(relative),
             // An absolute address, or one that is counted from the table in `ebx`.
@@ -98,20 +86,17 @@ impl Code {
         })
     }
 
-    /// The addresses within some code at which a call or a jump with a fixed target may end.
-    pub(in crate::formats) fn branch_ends(&self, code: Range<u64>) -> impl Iterator<Item = u64> {
-        let bytes = self.before(code.end);
-        let length = (code.end - code.start).min(bytes.len() as u64);
-        let (bytes, is_x86) = (&bytes[bytes.len() - length as usize..], self.is_x86());
-        let end_of_branch = move |at: usize| match bytes[at..] {
-            _ if !is_x86 => at.is_multiple_of(4).then_some(at + 4),
-            [0xeb, ..] => Some(at + 2),
-            [0xe8 | 0xe9, ..] => Some(at + 5),
-            [0xff, 0x15, ..] | [0x0f, 0x80..=0x8f, ..] => Some(at + 6),
-            _ => None,
-        };
-        let ends = (0..bytes.len()).filter_map(end_of_branch).filter(|&end| end <= bytes.len());
-        ends.map(move |end| code.end - length + end as u64)
+    /// The calls and jumps of a function.
+    pub(in crate::formats) fn branches(&self, function: Range<u64>) -> Vec<Branch> {
+        let bytes = self.before(function.end);
+        let length = (function.end - function.start).min(bytes.len() as u64);
+        let (start, bytes) = (function.end - length, &bytes[bytes.len() - length as usize..]);
+        match self.architecture {
+            Architecture::X86_64 => branches::x86(64, bytes, start),
+            Architecture::I386 => branches::x86(32, bytes, start),
+            Architecture::Aarch64 => branches::aarch64(bytes, start),
+            _ => Vec::new(),
+        }
     }
 
     /// Where the jump that ends at `address` leads, if the bytes there could be one.
@@ -119,14 +104,8 @@ impl Code {
         let by = |distance: i32| Destination::Address(address.wrapping_add_signed(distance.into()));
         match *self.before(address) {
             [.., a, b, c, d] if self.architecture == Architecture::Aarch64 => {
-                match i32::from_le_bytes([a, b, c, d]) {
-                    _ if !address.is_multiple_of(4) => None,
-                    // `b`, and `br` with or without authentication.
-                    word if word as u32 >> 26 == 0x05 => Some(aarch64_branch(address, word)),
-                    word => {
-                        (word as u32 & 0xfeff_0000 == 0xd61f_0000).then_some(Destination::Computed)
-                    }
-                }
+                let branch = aarch64_branch(u32::from_le_bytes([a, b, c, d]), address)?;
+                (!branch.is_call && address.is_multiple_of(4)).then_some(branch.destination)
             }
             [.., 0xe9, a, b, c, d] | [.., 0x0f, 0x80..=0x8f, a, b, c, d] => {
                 Some(by(i32::from_le_bytes([a, b, c, d])))
@@ -153,9 +132,4 @@ fn x86_call(code: &[u8], is_target: impl Fn(i32) -> bool) -> Option<u64> {
     // The prefix that selects the registers from r8 on.
     let has_prefix = matches!(code[..code.len() - length], [.., 0x41..=0x43]);
     Some(length as u64 + u64::from(has_prefix))
-}
-
-/// The target of the `b` or `bl` that ends at `end`. Its low 26 bits count instructions.
-fn aarch64_branch(end: u64, word: i32) -> Destination {
-    Destination::Address(end.wrapping_sub(4).wrapping_add_signed(4 * i64::from(word << 6 >> 6)))
 }

@@ -3,6 +3,7 @@
 //! [`SymbolTable`] finds the function, [`SourceMap`] the lines and inlined frames, [`Code`] the
 //! call and jump instructions, and [`CallFrames`] the layout of the stack.
 
+mod branches;
 mod call_frames;
 mod calls;
 mod homes;
@@ -16,8 +17,9 @@ mod storage;
 mod symbol;
 mod symbols;
 
+pub(in crate::formats) use branches::{Branch, Destination};
 pub(in crate::formats) use call_frames::{CallFrames, FrameLayout, FrameSection};
-pub(in crate::formats) use calls::{Code, Destination};
+pub(in crate::formats) use calls::Code;
 pub(in crate::formats) use linkage::{Export, Linkage, Slot};
 pub(in crate::formats) use plt::STUB_SUFFIX;
 pub(in crate::formats) use source::SourceMap;

@@ -123,3 +123,15 @@ fn a_profile_without_calls_has_no_totals() {
     assert_lacks(&table, "total");
     assert_lacks(&table, LOST);
 }
+
+#[test]
+fn the_loader_counts_as_a_start_below_the_noise_of_a_chain() {
+    let sample = |frames: &str| format!("app 1 1.0: 5 cycles:\n{frames}\n");
+    let noise = "\t3 [unknown] ([unknown])\n";
+    let whole = sample("\t10 work+0x1 (/app)\n\t20 main+0x1 (/app)\n");
+    for (object, is_lost) in [("/lib/ld-linux.so.2", false), ("/app", true)] {
+        let text = sample(&format!("\t30 lookup+0x1 ({object})\n{noise}{noise}")) + &whole;
+        let folded = Shell::with("in", text).ok("callgrind2folded in").out;
+        assert_eq!(folded.contains("(callers lost)"), is_lost, "{folded}");
+    }
+}

@@ -6,6 +6,7 @@ mod bounds;
 mod causes;
 mod change_views;
 mod code;
+mod dialects;
 mod diff;
 mod fibers;
 mod fnccheck_and_pose;

@@ -245,6 +245,14 @@ fn frames_alone_are_samples_unless_they_are_indented_as_a_stack() {
 }
 
 #[test]
+fn frames_alone_may_have_source_lines() {
+    let sample = |line| format!("    55d0c0a01139 grind\n  mill.c:{line}\n");
+    let shell = Shell::with("in", [sample(7), sample(7), sample(9)].concat());
+    let lines = shell.ok("callgrind-report --strict --lines in").out;
+    assert!(lines.lines().any(|it| it.contains("66.7%") && it.contains("mill.c:7")), "{lines}");
+}
+
+#[test]
 fn the_tiers_of_an_injected_function_are_one_function() {
     let sample = |tier: &str, piece: u32| {
         format!(

@@ -46,8 +46,8 @@ pub fn profile_samples() -> Vec<String> {
                 (entry.file_name().into_string().unwrap(), entry.metadata().unwrap());
             let is_profile =
                 [".txt", ".gz", ".gprof", ".callgrind"].iter().any(|end| name.ends_with(end));
-            if name == "misread" || name == "perf-data" {
-                // These are damaged on purpose, or need other files.
+            if ["dialects", "misread", "perf-data"].contains(&&*name) {
+                // These are damaged or refused on purpose, or need other files.
                 continue;
             } else if metadata.is_dir() {
                 folders.push(folder.join(name));

@@ -237,8 +237,11 @@ impl Report {
         let profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
         let view = self.view_args.view(&profile, &self.event)?;
         let files = analysis::source_files(&view, pattern.as_ref());
-        if files.is_empty() {
-            matching(&view, pattern.as_slice(), console);
+        if files.is_empty()
+            && pattern.is_some()
+            && matching(&view, pattern.as_slice(), console).is_empty()
+        {
+            return self.print(&view, console, |_| {});
         }
         let sources = self.sources(&view, [], console);
         let with_text = |file: analysis::SourceFile| {

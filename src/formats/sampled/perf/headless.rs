@@ -19,7 +19,9 @@ pub(super) fn is_signature(lines: &[&[u8]]) -> bool {
         hexadecimal(word).filter(|_| decimal(name).is_none()).map(|_| decimal(word).is_none())
     };
     let has_letters = Vec::from_iter(lines.iter().filter_map(address));
-    2 * has_letters.len() > lines.len() && has_letters.contains(&true)
+    let is_source = |line: &&&[u8]| address(line).is_none() && SourceLine::parse(line).is_some();
+    let sources = lines.iter().filter(is_source).count().min(has_letters.len());
+    2 * has_letters.len() > lines.len() - sources && has_letters.contains(&true)
 }
 
 pub(super) enum Entry<'a> {

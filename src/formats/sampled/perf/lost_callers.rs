@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::formats::input::state::ReadState;
 use crate::model::{
-    Caveat, Frame, FunctionId, Header, Overflow, Position, StackId, Stacks, Symbols,
+    Caveat, Frame, FunctionId, Header, ObjectId, Overflow, Position, StackId, Stacks, Symbols,
 };
 use crate::names::{CALLERS_LOST, base_name, is_kernel, is_nameless};
 
@@ -133,7 +133,9 @@ fn whole_stacks(stacks: &Stacks, symbols: &Symbols) -> Vec<bool> {
     let those = |has: fn(FunctionId, &Symbols) -> bool| {
         FxHashSet::from_iter(functions.iter().copied().filter(|&it| has(it, symbols)))
     };
-    let [starts, roots, in_libc] = [is_start, may_be_root, is_nameless_in_libc].map(those);
+    let [starts, in_loader, in_libc] = [is_start, is_in_loader, is_nameless_in_libc].map(those);
+    // A chain of frame pointers goes on through whatever code without frames has left there.
+    let mut is_all_noise = vec![false; stacks.len()];
     let (mut is_whole, mut is_all_libc) = (vec![false; stacks.len()], vec![false; stacks.len()]);
     for stack in stacks.all() {
         let (function, parent) = (stacks.function(stack), stacks.parent(stack));
@@ -145,8 +147,17 @@ fn whole_stacks(stacks: &Stacks, symbols: &Symbols) -> Vec<bool> {
                 && object != symbols.object_of(stacks.function(parent))
                 && !is_kernel(object)
         };
+        let is_outermost = parent.is_none_or(|it| is_all_noise[it]);
+        is_all_noise[stack] = is_outermost
+            && symbols.function(function).object == ObjectId::UNKNOWN
+            && is_nameless(symbols.name_of(function));
+        // The loader runs before the program, and the kernel has threads of its own.
         is_whole[stack] = starts.contains(&function)
-            || parent.map_or(roots.contains(&function), |it| is_whole[it] || is_thread_entry(it));
+            || is_outermost && in_loader.contains(&function)
+            || match parent {
+                Some(parent) => is_whole[parent] || is_thread_entry(parent),
+                None => is_kernel(symbols.object_of(function)),
+            };
     }
     is_whole
 }
@@ -157,10 +168,8 @@ fn is_start(function: FunctionId, symbols: &Symbols) -> bool {
         || START_PREFIXES.iter().any(|start| name.starts_with_str(start))
 }
 
-/// The kernel has threads of its own, and the loader runs before the program.
-fn may_be_root(function: FunctionId, symbols: &Symbols) -> bool {
-    let object = symbols.object_of(function);
-    is_kernel(object) || base_name(object).starts_with(b"ld-")
+fn is_in_loader(function: FunctionId, symbols: &Symbols) -> bool {
+    base_name(symbols.object_of(function)).starts_with(b"ld-")
 }
 
 fn is_nameless_in_libc(function: FunctionId, symbols: &Symbols) -> bool {

@@ -27,7 +27,9 @@ pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause
     if !script.has_started {
         let texts = Vec::from_iter(start.iter().map(|(text, ..)| text.trim_ascii()));
         if !headless::is_signature(&texts) {
-            return Err(Cause::invalid("no line is a sample as `perf script` prints them"));
+            return Err(Cause::invalid(
+                "no line is a sample as `perf script` prints them; with -F, it needs at least ip,sym",
+            ));
         }
         let mut layout = Layout::default();
         for &(ref text, number, is_unterminated) in &start {

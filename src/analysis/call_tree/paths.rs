@@ -1,6 +1,8 @@
 //! All cost on paths from the roots, as flame graphs and treemaps want it.
 
-use rustc_hash::FxHashMap;
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::View;
 use crate::model::{Caveat, Function, FunctionId, Symbols, Tree};
@@ -74,6 +76,38 @@ impl<'a> Paths<'a> {
             parent.map_or(&mut roots, |parent| &mut children[parent]).push(path);
         }
         (roots, children)
+    }
+
+    /// For each function of the profile: the share of `function`'s cost that lies below it.
+    pub(in crate::analysis) fn shares_above(
+        &self,
+        function: FunctionId,
+    ) -> impl Fn(FunctionId) -> f64 {
+        let paths = Vec::from_iter(self.iter());
+        let target = self.folded.get(&function).copied();
+        let mut totals = Vec::from_iter(paths.iter().map(|&(_, _, own)| own));
+        for (path, &(parent, ..)) in paths.iter().enumerate().rev() {
+            if let Some(parent) = parent {
+                totals[parent] += totals[path];
+            }
+        }
+        let (mut above, mut whole) = (FxHashMap::<FunctionId, u64>::default(), 0);
+        for (path, &(parent, ..)) in paths.iter().enumerate().filter(|(_, it)| Some(it.1) == target)
+        {
+            let callers =
+                FxHashSet::from_iter(successors(parent, |&it| paths[it].0).map(|it| paths[it].1));
+            // The cost of an inner run is in that of the outer.
+            if !target.is_some_and(|target| callers.contains(&target)) {
+                whole += totals[path];
+                callers
+                    .into_iter()
+                    .for_each(|caller| *above.entry(caller).or_default() += totals[path]);
+            }
+        }
+        move |caller| {
+            let cost = self.folded.get(&caller).and_then(|caller| above.get(caller));
+            cost.map_or(0.0, |&cost| cost as f64 / whole.max(1) as f64)
+        }
     }
 
     pub(super) fn extend(&mut self, parent: Option<usize>, function: FunctionId) -> usize {

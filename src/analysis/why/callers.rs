@@ -11,6 +11,7 @@ use crate::analysis::view::coverage::{FractionalCost, coverage};
 use crate::analysis::view::forest::SpanningForest;
 use crate::analysis::{StartUp, View};
 use crate::graph::{Direction, Stacked};
+use crate::names::Fold;
 
 pub struct Caller {
     pub node: usize,
@@ -22,10 +23,11 @@ pub struct Caller {
 
 /// Nearest first, without start-up frames.
 pub(super) fn of(view: &View, node: usize, chain: &Chain) -> Vec<Caller> {
-    let (covered, heaviest) = match view.graph.stacked() {
+    let (mut covered, heaviest) = match view.graph.stacked() {
         Some(stacked) => of_stacks(view, stacked, node),
         None => (covered_by_edges(view, node, chain), heaviest_paths(view, node, chain)),
     };
+    let false_callers = keep_to_stated_totals(view, node, &mut covered, &heaviest);
     let (whole, start_up) = (view.costs().inclusive(node).value as f64, StartUp::find(view));
     let mut distances = vec![0; view.graph.nodes().len()];
     let mut callers = Vec::new();
@@ -37,7 +39,8 @@ pub(super) fn of(view: &View, node: usize, chain: &Chain) -> Vec<Caller> {
             callers.push(Caller { node: caller, distance: distances[caller], covers });
         }
     }
-    callers.retain(|caller| !start_up.contains(caller.node));
+    callers
+        .retain(|caller| !start_up.contains(caller.node) && !false_callers.contains(&caller.node));
     callers.sort_by_key(|caller| {
         (caller.distance, Reverse(caller.covers.value as u64), view.name(caller.node))
     });
@@ -100,6 +103,44 @@ fn covered_by_edges(view: &View, node: usize, chain: &Chain) -> Vec<FractionalCo
         }
     }
     covered
+}
+
+/// Pairs cannot tell the `exec` that runs a script from those that run its imports, but the paths of a
+/// profile with stated totals can. They are fine enough only for a costly function, so they correct what
+/// lies above the nearest such one. Returns the nodes that they show to be no callers.
+fn keep_to_stated_totals(
+    view: &View,
+    node: usize,
+    covered: &mut [FractionalCost],
+    heaviest: &SpanningForest,
+) -> FxHashSet<usize> {
+    const LEAST_SHARE: f64 = 0.01;
+    let (graph, mut false_callers) = (&view.graph, FxHashSet::default());
+    let total = |node| view.costs().inclusive(node).value as f64;
+    let is_anchor = |&&it: &&usize| {
+        total(it) >= LEAST_SHARE * view.costs().total() as f64
+            && (it == node || covered[it].value >= (1.0 - LEAST_SHARE) * total(node))
+    };
+    let is_in_cycle =
+        |&it: &usize| graph.topology().members(graph.topology().component_of(it)).len() > 1;
+    let applies = graph.has_stated_totals()
+        && graph.stacked().is_none()
+        && heaviest.order.iter().any(is_in_cycle);
+    let Some(&anchor) = heaviest.order.iter().find(is_anchor).filter(|_| applies) else {
+        return false_callers;
+    };
+    let paths = crate::analysis::Paths::new(view, Fold::default(), 0.01);
+    let share_above = paths.shares_above(graph.function(anchor));
+    let mut is_above = vec![false; covered.len()];
+    for &caller in &heaviest.order {
+        let callee = heaviest.edge_to[caller].map(|edge| graph.edges()[edge].callee);
+        is_above[caller] = callee.is_some_and(|callee| callee == anchor || is_above[callee]);
+        if is_above[caller] && covered[caller].is_estimate && callee != Some(anchor) {
+            covered[caller].value = total(node) * share_above(graph.function(caller));
+            false_callers.extend((covered[caller].value == 0.0).then_some(caller));
+        }
+    }
+    false_callers
 }
 
 /// Within a cycle, they follow the chain.

@@ -40,6 +40,20 @@ impl Claims {
         self.counts.len() == 1 || self.counts.len() == 2 && is_all_claimed()
     }
 
+    /// Takes `share` for the lack of a caller, if that still claims about as much.
+    pub(super) fn take_for_root(&mut self, share: &Share) -> bool {
+        let fits = |(claims, &cost): (&Vec<u64>, &u64)| {
+            claims.last().is_some_and(|&left| left >= cost - cost / 100)
+        };
+        let is_taken = share.costs.iter().any(|&cost| cost > 0)
+            && self.left.iter().zip(&share.costs).all(fits);
+        let of_root = self.left.iter_mut().filter_map(|claims| claims.last_mut());
+        for (left, &cost) in of_root.zip(&share.costs).filter(|_| is_taken) {
+            *left = left.saturating_sub(cost);
+        }
+        is_taken
+    }
+
     /// The claimants that get any of `share`, each with its portion.
     pub(super) fn divide(&mut self, share: &Share) -> impl Iterator<Item = (usize, Share)> + use<> {
         let any_of = |weights: &&Vec<u64>| weights.iter().any(|&weight| weight > 0);

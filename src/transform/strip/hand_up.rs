@@ -91,7 +91,7 @@ pub(super) fn hand_up(
         let events = 0..job.part.totals().len();
         let claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
         let mut portions =
-            if is_dealt { deal(load, &claims)? } else { divide(load, claims, entries.len())? };
+            if is_dealt { deal(load, &claims)? } else { divide(load, claims, entries.len(), job)? };
         without_caller.absorb(portions.pop().unwrap_or_default())?;
         for (entry, mut portion) in entries.into_iter().zip(portions) {
             if entry.call.marks.contains(Marks::ESTIMATED_COST) {
@@ -162,6 +162,7 @@ fn divide(
     load: RemovedCost,
     mut claims: Claims,
     entries: usize,
+    job: &PartToStrip,
 ) -> Result<Vec<RemovedCost>, Overflow> {
     let mut portions: Vec<RemovedCost> = (0..=entries).map(|_| RemovedCost::default()).collect();
     if claims.has_one_claimant() {
@@ -175,6 +176,15 @@ fn divide(
         (matches!(destination, Destination::Library { .. }), Reverse(&share.costs))
     });
     for (&destination, share) in shares {
+        // Python's `exec` starts the script, which then imports through it. Without levels, the script
+        // would seem to be called by its own imports.
+        if destination.callback().is_some()
+            && job.graph.has_stated_totals()
+            && claims.take_for_root(share)
+        {
+            portions[entries].add(destination, share.clone())?;
+            continue;
+        }
         for (claimant, share) in claims.divide(share) {
             portions[claimant].add(destination, share)?;
         }

@@ -25,9 +25,10 @@ impl Network<'_> {
 
         let mut surpluses: Vec<_> = (0..self.nodes.len()).map(|node| self.surplus(node)).collect();
         // Lower calls first, because that cannot push a callee over its total. Raise calls only for
-        // the surplus that remains.
+        // the surplus that remains. Beside stated totals, calls can only be too low.
+        let round = if self.has_stated_totals { Self::add_recursions } else { Self::lower_calls };
         for _ in 0..=MOST_STEPS / (self.nodes.len() + self.arcs.len() + 1) {
-            if is_balanced(&surpluses) || !self.lower_calls(&mut surpluses) {
+            if is_balanced(&surpluses) || !round(self, &mut surpluses) {
                 break;
             }
         }
@@ -94,6 +95,24 @@ impl Network<'_> {
             let amount = clamped(surpluses[callee]).min(self.arcs[edge].cost());
             self.adjust(edge, -i128::from(amount), surpluses);
             has_moved |= amount > 0;
+        }
+        has_moved
+    }
+
+    /// Raises calls within cycles, which moves surplus from callers to callees, towards the nodes that
+    /// receive too little. Costly calls that were made often are the likeliest to have run inside
+    /// themselves. Returns whether any surplus moved.
+    fn add_recursions(&mut self, surpluses: &mut Surpluses) -> bool {
+        let lacking: Vec<_> = (0..surpluses.len()).filter(|&node| surpluses[node] < 0).collect();
+        let forest = SpanningForest::grow(self.topology, &lacking, Direction::Incoming, |edge| {
+            let arc = &self.arcs[edge];
+            let weight = (arc.count.max(1) as f64).ln() * arc.cost() as f64;
+            self.topology.is_internal(edge).then_some((weight as u64, arc.count))
+        });
+        let mut has_moved = false;
+        for (caller, edge) in children_first(&forest) {
+            has_moved |= surpluses[caller] > 0;
+            self.adjust(edge, surpluses[caller].max(0), surpluses);
         }
         has_moved
     }

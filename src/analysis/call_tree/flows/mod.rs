@@ -27,16 +27,17 @@
 //! ```
 //!
 //! These paths are estimates, but they add up to the self cost of each function and to the cost
-//! of each call.
+//! of each call. Where the profiler stated each total, `urgent` makes the paths keep to those too.
 
 mod balance;
 mod network;
 mod order;
 mod outlets;
+mod urgent;
 mod walk;
 
 use crate::analysis::{Paths, View};
-use network::Network;
+use network::{Network, Urgency};
 use order::NameOrder;
 use walk::Walk;
 
@@ -45,6 +46,11 @@ const MOST_REPEATS: usize = 64;
 /// No walk is repeated once all walks together have taken this many steps.
 const MOST_REPEATED_STEPS: usize = 5_000_000;
 
+/// The most trials that look for the functions whose stated totals a walk misses.
+const MOST_TRIALS: usize = 4;
+/// A stated total may be missed by the whole cost divided by this.
+const TOLERANCE: u64 = 100;
+
 /// Adds all cost of a view to `paths`. A call that costs less than `least` stays in its caller.
 pub(super) fn trace(view: &View, least: u64, paths: &mut Paths) {
     let order = NameOrder::of(view);
@@ -52,6 +58,15 @@ pub(super) fn trace(view: &View, least: u64, paths: &mut Paths) {
     network.balance();
 
     let total = view.costs().total();
+    let mut walk = match network.has_stated_totals {
+        true => keeping_totals(network, total, least),
+        false => keeping_calls(network, total, least),
+    };
+    walk.move_excess_into_calls();
+    walk.add_to_paths(paths);
+}
+
+fn keeping_calls(mut network: Network, total: u64, least: u64) -> Walk {
     let mut walk = Walk::through(network.clone(), total, least);
     let mut steps = 0;
     for _ in 0..MOST_REPEATS {
@@ -61,6 +76,25 @@ pub(super) fn trace(view: &View, least: u64, paths: &mut Paths) {
         }
         walk = Walk::through(network.clone(), total, least);
     }
-    walk.move_excess_into_calls();
-    walk.add_to_paths(paths);
+    walk
+}
+
+/// Neither order of urgency does well on all programs, so the better walk is taken.
+fn keeping_totals(mut network: Network, total: u64, least: u64) -> Walk {
+    network.reserve_totals();
+    let tolerance = total / TOLERANCE;
+    let walk_by = |urgency| {
+        let mut network = Network { urgency, ..network.clone() };
+        for _ in 0..MOST_TRIALS {
+            let trial = Walk::through(network.clone(), total, tolerance / 10);
+            if !trial.mark_missed_totals(&mut network, tolerance) {
+                break;
+            }
+        }
+        Walk::through(network, total, least)
+    };
+    match walk_by(Urgency::ByTotal) {
+        walk if walk.worst_miss() <= tolerance => walk,
+        walk => std::cmp::min_by_key(walk, walk_by(Urgency::ByCall), Walk::worst_miss),
+    }
 }

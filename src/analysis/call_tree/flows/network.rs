@@ -23,6 +23,18 @@ pub(super) struct Network<'a> {
     pub arcs: Vec<Arc>,
     pub functions: Vec<Function>,
     pub measures_calls: bool,
+    /// Whether the profiler stated each total. The cost of a call then counts a recursion once.
+    pub has_stated_totals: bool,
+    pub urgency: Urgency,
+}
+
+/// Which of the urgent functions is served first.
+#[derive(Clone, Copy)]
+pub(super) enum Urgency {
+    /// That which lacks most of its total.
+    ByTotal,
+    /// That into which one call has most cost left.
+    ByCall,
 }
 
 /// What all levels and contexts of a function have in common.
@@ -30,6 +42,10 @@ pub(super) struct Network<'a> {
 pub(super) struct Function {
     /// The most that the paths through it may cost together.
     pub budget: u64,
+    /// The most that calls may cost which enter it while it is running.
+    pub recursion_budget: u64,
+    /// Whether an earlier walk fell short of its stated total, so that it is served first.
+    pub is_urgent: bool,
     /// Whether each call to it says if it was already running.
     pub has_levels: bool,
 }
@@ -108,11 +124,16 @@ impl<'a> Network<'a> {
             let (id, context) = (graph.function(node), Context::parse(view.name(node)));
             let key = (symbols.object_of(id), symbols.file_of(id), context.function);
             let function = *index_of.entry(key).or_insert_with(|| {
-                functions.push(Function { budget: 0, has_levels: graph.has_levels() });
+                functions.push(Function {
+                    budget: 0,
+                    recursion_budget: u64::MAX,
+                    is_urgent: false,
+                    has_levels: graph.has_levels(),
+                });
                 functions.len() - 1
             });
             if context.level.is_empty() {
-                let Function { budget, has_levels } = &mut functions[function];
+                let Function { budget, has_levels, .. } = &mut functions[function];
                 *budget = budget.saturating_add(most_cost(view, node));
                 *has_levels &= !lost_its_levels(view, node);
             }
@@ -124,7 +145,28 @@ impl<'a> Network<'a> {
                 if graph.has_stated_totals() { costs.uncalled(node).value } else { 0 };
             nodes.push(Node { id, function, own, uncalled: 0, stated_uncalled, is_estimate });
         }
-        Self { topology: &order.topology, nodes, arcs: arcs.collect(), functions, measures_calls }
+        Self {
+            topology: &order.topology,
+            nodes,
+            arcs: arcs.collect(),
+            functions,
+            measures_calls,
+            has_stated_totals: graph.has_stated_totals(),
+            urgency: Urgency::ByTotal,
+        }
+    }
+
+    /// Keeps as much of the calls into each function for its first entries as its total needs.
+    pub(super) fn reserve_totals(&mut self) {
+        let mut entering = vec![0_u64; self.functions.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            let calls = self.topology.incoming(index).map(|edge| self.arcs[edge].cost());
+            entering[node.function] =
+                calls.chain([node.uncalled]).fold(entering[node.function], u64::saturating_add);
+        }
+        for (function, entering) in self.functions.iter_mut().zip(entering) {
+            function.recursion_budget = entering.saturating_sub(function.budget);
+        }
     }
 
     pub(super) fn function_called(&self, edge: usize) -> usize {
@@ -138,7 +180,8 @@ impl<'a> Network<'a> {
         let (arc, callee) = (&self.arcs[edge], self.functions[self.function_called(edge)]);
         match (is_reentry, ignores_levels) {
             (true, false) if callee.has_levels => arc.reentering,
-            (true, _) => arc.cost(),
+            (true, false) => arc.cost().min(callee.recursion_budget),
+            (true, true) => arc.cost(),
             (false, false) => arc.entering.min(callee.budget),
             (false, true) => arc.cost().min(callee.budget),
         }
@@ -153,8 +196,10 @@ impl<'a> Network<'a> {
             if is_reentry { (reentering, entering) } else { (entering, reentering) };
         *other -= cost.saturating_sub(*fitting);
         *fitting = fitting.saturating_sub(cost);
-        if !is_reentry {
-            self.functions[function].budget -= cost;
+        let Function { budget, recursion_budget, .. } = &mut self.functions[function];
+        match is_reentry {
+            true => *recursion_budget = recursion_budget.saturating_sub(cost),
+            false => *budget -= cost,
         }
     }
 }

@@ -5,6 +5,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use crate::graph::apportion;
 
 /// The rounding unit is the total divided by this. A smaller unit would give finer paths, but far
@@ -40,6 +42,24 @@ pub(super) fn divide(cost: u64, outlets: &[Outlet], avoids_recursion: bool) -> V
         }
     }
     shares
+}
+
+/// The same, after some edges have got a first share.
+pub(super) fn divide_after(
+    first: &FxHashMap<usize, u64>,
+    cost: u64,
+    outlets: &[Outlet],
+) -> Vec<u64> {
+    let first =
+        |outlet: &Outlet| outlet.edge.and_then(|edge| first.get(&edge).copied()).unwrap_or(0);
+    let rest = |outlet: &Outlet| Outlet {
+        capacity: outlet.capacity - first(outlet),
+        weight: outlet.weight.saturating_sub(first(outlet)),
+        ..*outlet
+    };
+    let given: u64 = outlets.iter().map(first).sum();
+    let shares = divide(cost - given, &Vec::from_iter(outlets.iter().map(rest)), false);
+    shares.into_iter().zip(outlets).map(|(share, outlet)| share + first(outlet)).collect()
 }
 
 /// Rounds small estimated shares to 0 or to one `unit`.

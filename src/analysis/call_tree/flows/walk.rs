@@ -6,8 +6,8 @@
 use std::collections::BinaryHeap;
 use std::iter::successors;
 
-use super::Network;
-use super::outlets::{Outlet, Rounding, divide};
+use super::outlets::{Outlet, Rounding, divide, divide_after};
+use super::{Network, urgent};
 use crate::analysis::Paths;
 use crate::analysis::call_tree::paths::{Cut, DEEPEST};
 
@@ -57,6 +57,7 @@ pub(super) struct Walk<'a> {
     /// Whether cost that would become excess may take a call that was made at another recursion
     /// level.
     may_ignore_levels: bool,
+    has_urgent_functions: bool,
     has_guessed: bool,
     pub steps: usize,
 }
@@ -67,6 +68,7 @@ impl<'a> Walk<'a> {
             excess: vec![0; network.nodes.len()],
             running_at: vec![None; network.functions.len()],
             rounding: Rounding::new(total, network.arcs.len()),
+            has_urgent_functions: network.functions.iter().any(|function| function.is_urgent),
             network,
             least,
             arrivals: BinaryHeap::new(),
@@ -88,6 +90,23 @@ impl<'a> Walk<'a> {
             *budget = budget.saturating_sub(node.uncalled);
             self.arrivals.push(Arrival { cost: node.uncalled, node: index, caller: None });
         }
+    }
+
+    /// The most that the paths through a function lack of its total.
+    pub(super) fn worst_miss(&self) -> u64 {
+        self.network.functions.iter().map(|function| function.budget).max().unwrap_or(0)
+    }
+
+    /// Makes the functions urgent, in `network`, whose totals this walk has missed. Returns whether
+    /// any is new.
+    pub(super) fn mark_missed_totals(&self, network: &mut Network, tolerance: u64) -> bool {
+        let mut has_marked = false;
+        for (function, left) in network.functions.iter_mut().zip(&self.network.functions) {
+            if !function.is_urgent && left.budget > tolerance {
+                (function.is_urgent, has_marked) = (true, true);
+            }
+        }
+        has_marked
     }
 
     /// Boosts, in `network`, the calls that this walk used too little, so that the next walk gives
@@ -186,7 +205,16 @@ impl<'a> Walk<'a> {
     /// Gives the calls of a visit their share of `cost`, and returns the rest.
     fn pass_on(&mut self, visit: usize, cost: u64, ignores_levels: bool) -> u64 {
         let outlets = self.outlets(visit, ignores_levels);
-        let mut shares = divide(cost, &outlets, self.visits[visit].depth >= AVOID_RECURSION_DEPTH);
+        let Visit { node, depth, .. } = self.visits[visit];
+        let avoids_recursion = depth >= AVOID_RECURSION_DEPTH;
+        let mut shares =
+            if self.has_urgent_functions && cost > self.rounding.unit && !avoids_recursion {
+                let is_running = |function: usize| self.running_at[function] == Some(visit);
+                let urgent = urgent::shares(&self.network, node, cost, is_running, &mut self.steps);
+                divide_after(&urgent, cost, &outlets)
+            } else {
+                divide(cost, &outlets, avoids_recursion)
+            };
         let is_filled = |(outlet, &share): (&Outlet, &u64)| share == outlet.capacity;
         if outlets.len() > 1 && !outlets.iter().zip(&shares).all(is_filled) {
             self.has_guessed = true;

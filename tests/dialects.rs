@@ -15,12 +15,13 @@ fn each_sample_has_its_true_figures() {
         for report in [Report::from_json(&ran.out), shell.report(&format!("any2callgrind {path}"))]
         {
             let found = report.all(&function).into_iter().max_by_key(|it| it.own[0]).unwrap();
-            let share = 100.0 * found.own[0] as f64 / report.totals[0] as f64;
+            let samples = report.events.iter().position(|event| event == "Samples");
+            let event = if also == "in Samples" { samples.unwrap() } else { 0 };
+            let share = 100.0 * found.own[event] as f64 / report.totals[event] as f64;
             assert_eq!(share.round().to_string(), percent, "{file}");
             match &*also {
-                "" => {}
+                "" | "in Samples" => {}
                 "a warning" => assert_has(&ran.err, "warning"),
-                "in Samples" => assert_eq!(report.events, ["Samples"], "{file}"),
                 "in the object [millfs]" => assert_eq!(found.object, "[millfs]"),
                 "no count of calls" => assert_eq!(found.calls, None, "{file}"),
                 "the program is Mill Render" => assert_has(&converted, "cmd: Mill Render\n"),

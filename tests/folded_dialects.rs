@@ -1,6 +1,6 @@
 //! Frames that say more than a name: py-spy's, async-profiler's and V8's.
 
-use crate::support::{Report, Shell, expected, parse};
+use crate::support::{Report, Shell, assert_has, expected, parse};
 
 fn report(text: &str) -> Report {
     Shell::with("stacks", text).report("cat stacks")
@@ -67,4 +67,29 @@ fn the_tiers_of_a_v8_function_are_one_function_in_folded_stacks_and_in_perf() {
             assert_eq!(report.get(name).own, [1]);
         }
     }
+}
+
+#[test]
+fn fractions_add_up_before_they_are_rounded() {
+    let halves = Shell::with("in", "main;a 0.5\n".repeat(10) + "main;b 20000.2\n")
+        .report("callgrind-merge --strict in");
+    assert_eq!((&halves.events[..], halves.get("a").own[0]), (&["Samples".to_owned()][..], 5));
+
+    let shell = Shell::with("fine", "main;a 2.5e-04\nmain;b 0.5\n").and("whole", "main;b 2\n");
+    let sum = shell.report("callgrind-merge --strict whole fine | callgrind-merge - whole");
+    assert_eq!(sum.events, ["Samples_(1/1000000)"]);
+    assert_eq!((sum.get("a").own[0], sum.get("b").own[0]), (250, 4_500_000));
+    assert_has(&shell.ok("callgrind-report fine").out, "0.000250");
+    assert_eq!(shell.run("callgrind-diff --fail-above 250 fine whole").status, 1);
+    shell.ok("callgrind-diff --fail-above 350 fine whole");
+}
+
+#[test]
+fn austin_and_pythons_sampler_name_threads_and_lines() {
+    let shell = Shell::with("python", "tid:7;a.py:main:9;<frozen os>:walk:3 4\ntid:8;a.py:main:10 1\n")
+        .and("memory", "# austin: 3.7.0\n# mode: memory\n\nP1;T0:7;/a.py:f:2 4096\nP1;T0:7;/a.py:f:3 -512\nP1;T0:7 1\n");
+    assert_eq!(shell.ok("callgrind2folded --strict --thread 7 python").out, "a.main;walk 4\n");
+    assert_has(&shell.ok("callgrind-report --lines python").out, "a.py:10");
+    let memory = shell.report("callgrind-merge --strict memory");
+    assert_eq!((&memory.events[..], memory.get("f").own[0]), (&["Bytes".to_owned()][..], 4096));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::{Report, Shell, assert_has, assert_lacks, expected, sample, sh};
+use crate::support::{Function, Report, Shell, assert_has, assert_lacks, expected, sample, sh};
 
 const BLOG: &str = "samples/modern/blog.prof.gz";
 
@@ -162,5 +162,67 @@ fn fresh_recordings_give_the_figures_of_pythons_pstats() {
                 assert_eq!(figures.get(key), Some(expected), "{profiler}, {script}: {key:?}");
             }
         }
+    }
+}
+
+/// The functions above 5% whose total in the paths is more than five points off.
+fn totals_missed_in_paths(shell: &Shell, file: &str) -> Vec<String> {
+    let stated = shell.report(&format!("cat {file}"));
+    let traced = shell.report(&format!("callgrind2pprof --threshold 0 {file}"));
+    let points = |cost: u64| 100.0 * cost as f64 / stated.totals[0] as f64;
+    let large = Vec::from_iter(stated.functions.iter().filter(|it| points(it.inclusive[0]) > 5.0));
+    assert!(large.len() > 10);
+    let is_missed = |stated: &&Function| {
+        let traced =
+            traced.functions.iter().find(|it| (&it.name, &it.file) == (&stated.name, &stated.file));
+        points(stated.inclusive[0].abs_diff(traced.map_or(0, |it| it.inclusive[0]))) > 5.0
+    };
+    large.into_iter().filter(is_missed).map(|it| format!("{it:?}")).collect()
+}
+
+#[test]
+fn paths_callers_and_mine_keep_the_script_above_its_imports() {
+    let (shell, blog) = (Shell::new(), "samples/modern/blog.prof.gz");
+    assert_eq!(totals_missed_in_paths(&shell, blog), [""; 0]);
+    let why = shell.ok(&format!("callgrind-report --all --why checksum {blog}")).out;
+    assert!(why.contains("builtins.exec") && !why.contains("_find_and_load"), "{why}");
+    let mine =
+        shell.report(&format!("callgrind-merge {blog} {blog} {blog} | callgrind-strip --mine"));
+    assert!(mine.all("(removed code)").iter().all(|it| it.own[0] < mine.totals[0] / 100));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn paths_of_fresh_recordings_keep_to_the_stated_totals() {
+    let shell = Shell::with("work.py", WORKLOAD);
+    for program in ["work.py", "-m pydoc asyncio", "-m ast work.py"] {
+        shell.ok(&format!("python3 -m cProfile -o run.prof {program}"));
+        assert_eq!(totals_missed_in_paths(&shell, "run.prof"), [""; 0], "{program}");
+    }
+}
+
+#[test]
+fn pyinstrument_has_no_counts_and_two_methods_of_one_name() {
+    // What Python's `marshal` writes for these, without references.
+    let text = |text: &str| [&[b'z', text.len() as u8], text.as_bytes()].concat();
+    let int = |number: i32| [&b"i"[..], &number.to_le_bytes()].concat();
+    let key = |line| [&b")\x03"[..], &text("a.py"), &int(line), &text("run")].concat();
+    let figures = |own, total| [int(-1), int(-1), int(own), int(total)].concat();
+    let outer = [&key(3)[..], b")\x05", &figures(1, 3), b"{0"].concat();
+    let inner =
+        [&key(8)[..], b")\x05", &figures(2, 2), b"{", &key(3), b")\x04", &figures(2, 2), b"0"]
+            .concat();
+    let frames = r#"[{"name":"run","file":"a.py","line":3},{"name":"run","file":"a.py","line":8}]"#;
+    let speedscope = format!(
+        r#"{{"exporter":"pyinstrument","shared":{{"frames":{frames}}},
+        "profiles":[{{"type":"sampled","unit":"seconds","samples":[[0],[0,1]],"weights":[1,2]}}]}}"#
+    );
+    for bytes in [[&b"{"[..], &outer, &inner, b"0"].concat(), speedscope.into()] {
+        let report = Shell::with("in", bytes).report("callgrind-merge --strict in");
+        assert_eq!(report.names(), ["run:8", "run:3"]);
+        assert_eq!(
+            (report.get("run:8").calls, report.get("run:3").inclusive[0]),
+            (None, 3_000_000_000)
+        );
     }
 }

@@ -14,7 +14,6 @@ fn assert_named(content: impl AsRef<[u8]>, name: &str, way_out: &str) {
 
 #[test]
 fn binary_files_are_named_with_a_way_out() {
-    assert_named(b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv");
     assert_named([&b"gmon\xff\xff\x01\0"[..], &[0; 60]].concat(), "sprof", "perf record");
     assert_named(b"\x04\x08{\x10:\x0cversionf\x081.2", "stackprof's dump", "stackprof --json");
     assert_named([0, 3, 0, 1000].map(u64::to_le_bytes).concat(), "gperftools", "pprof -proto");
@@ -28,9 +27,6 @@ fn binary_files_are_named_with_a_way_out() {
 fn json_is_named_with_a_way_out() {
     assert_named("{\"dhatFileVersion\":2\n,\"mode\":\"heap\"}", "DHAT", "--xtree-memory");
     assert_named("$ cat dhat.out\n{\"dhatFileVersion\":2}", "DHAT", "--xtree-memory");
-    let event = r#"{"args": {"nodes": [{"callFrame": {}}]}, "ph": "P", "ts": 1}"#;
-    assert_named(format!("[\n{event},\n"), "Chrome trace", "--cpu-prof");
-    assert_named(format!(r#"{{"metadata":{{}},"traceEvents":[{event}]}}"#), "Chrome", "--cpu-prof");
     assert_named(r#"{"meta":{"preprocessedProfileVersion":49}}"#, "Firefox", "perf record");
     assert_named(r#"{"snapshot":{"meta":{}},"nodes":[1]}"#, "heap snapshot", "--heap-prof");
 }
@@ -51,6 +47,12 @@ fn text_is_named_with_a_way_out() {
     ] {
         assert_named(report, "text report of pprof", "-proto");
     }
+    for old in
+        ["goroutine profile: total 4\n1 @ 0x43 0x44\n", "--- mutex:\ncycles/second=9\n5 1 @ 0x4\n"]
+    {
+        assert_named(old, "older text formats", "pprof -proto");
+    }
+    assert_named("# austin: 3.7.0\n# mode: full\n\nP1;T0:1 7,0,5\n", "Austin", "--full");
 }
 
 #[test]

@@ -62,10 +62,17 @@ fn a_timeline_charges_the_innermost_open_frame_exactly() {
 }
 
 #[test]
+fn counts_with_fractions_get_a_finer_unit() {
+    let profile = sampled("none", json!([[0], [0]]), json!([2.6, 0.15]));
+    let report = Shell::with("in", file(&[profile])).report("callgrind-merge --strict in");
+    assert_eq!((&*report.events[0], report.totals[0]), ("Samples_(1/1000)", 2750));
+}
+
+#[test]
 fn open_frames_and_rounded_counts_draw_a_warning() {
     for (profile, warning, total) in [
         (evented(&[("O", 40, 0)]), "never closed", 60),
-        (sampled("none", json!([[0]]), json!([2.6])), "is rounded", 3),
+        (sampled("bytes", json!([[0]]), json!([2.6])), "is rounded", 3),
     ] {
         let ran = Shell::with("in", file(&[profile])).ok("callgrind-report --json in");
         assert_has(&ran.err, warning);

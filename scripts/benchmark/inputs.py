@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -183,6 +184,24 @@ def perf_data(name: str, *options: str, seconds: int = 3) -> Path:
         subprocess.run([*perf, sys.executable, "-c", loop], check=True)
 
     return made(f"{name}.data", record)
+
+
+def jfr() -> Path:
+    """Java's compiler on generated classes, with a sample each millisecond."""
+
+    def record(path: Path) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            body = "return java.util.stream.Stream.of(a).map(it -> it + 1).toList().size();"
+            methods = "".join(f"int m{n}(int a) {{ {body} }}" for n in range(100))
+            sources = [Path(folder, f"C{n}.java") for n in range(150)]
+            for source in sources:
+                source.write_text(f"class {source.stem} {{ {methods} }}")
+            settings = f"settings=profile,filename={path},+jdk.ExecutionSample#period=1ms"
+            options = [f"StartFlightRecording={settings}", "FlightRecorderOptions:stackdepth=2048"]
+            command = ["javac", *(f"-J-XX:{option}" for option in options), *map(str, sources)]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    return made("javac.jfr", record)
 
 
 def xdebug_stream(megabytes: int) -> str:

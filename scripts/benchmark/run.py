@@ -20,6 +20,7 @@ PEERS = {
     "perf": "apt-get install linux-perf",
     "op2calltree": "apt-get install kcachegrind-converters",
     "go": "apt-get install golang-go",
+    "jfr": "apt-get install default-jdk-headless",
     "gprof2dot": "pip install gprof2dot",
     "inferno-collapse-perf": "cargo install inferno",
     "samply": "cargo install --locked samply",
@@ -97,6 +98,9 @@ def rows() -> Iterator[Row]:
     yield Row("callgrind-merge", "md5sum", inputs.xdebug_stream(1000), "Xdebug, piped", 1000)
     pprof = "go tool pprof -top /dev/stdin"
     yield of_file("callgrind-report", pprof, inputs.pprof(100_000), "pprof, 100,000 stacks")
+    events = "jdk.ExecutionSample,jdk.ObjectAllocationSample"
+    jfr, printer = inputs.jfr(), f"jfr print --stack-depth 2048 --events {events}"
+    yield of_file("callgrind-report", f"{printer} {jfr}", jfr, "JFR")
     # Both keep nearly all stacks, which leaves most to rebuild.
     for selection in ["--focus p0.F0", "--ignore p1.F1"]:
         command, stacks = f"callgrind-report {selection}", inputs.pprof(100_000)

@@ -92,9 +92,12 @@ pub struct Loader {
     /// Read the input as this format, whatever it looks like
     #[arg(long, value_name = "FORMAT", value_parser = options::format(), hide_possible_values = true)]
     from: Option<Format>,
-    /// Look for the recorded executables in DIR first
+    /// Seek executables and source maps in DIR; --no-source-maps uses no map
     #[arg(long, value_name = "DIR")]
     symfs: Option<PathBuf>,
+    /// Show the JavaScript that ran, not its source
+    #[arg(long, hide = true)]
+    no_source_maps: bool,
     /// The only format that a converter takes.
     #[arg(skip)]
     only: Option<Format>,
@@ -137,6 +140,7 @@ impl Loader {
         console: &mut Console,
     ) -> Outcome<Profile> {
         options.symfs = options.symfs.or(self.symfs.clone());
+        options.ignore_source_maps = self.no_source_maps;
         options.has_several_files = files.len() > 1;
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
         let files = if files.is_empty() { &standard_input } else { files };

@@ -1,29 +1,37 @@
 //! `--mine`, which strips a profile before it is shown, and what there is to say about any strip.
 
+use std::collections::BTreeSet;
+
+use bstr::BString;
 use clap::Args;
 
 use super::{Console, pattern};
-use crate::names::{Ambiguity, Pattern};
+use crate::names::{Ambiguity, Pattern, printable};
 use crate::transform::{Remark, StripOptions, Stripped};
 
 #[derive(Args)]
 pub struct Mine {
-    /// Show only your code, with the cost of the libraries that it calls
-    #[arg(long)]
-    pub(super) mine: bool,
+    /// Show only your code, or PATTERN, with the cost of all that it calls
+    #[arg(long, value_name = "PATTERN", value_parser = pattern(), num_args = 0..=1, require_equals = true)]
+    mine: Option<Vec<Pattern>>,
     /// With --mine, keep these functions, files, objects or packages too
     #[arg(long, value_name = "PATTERN", value_parser = pattern(), requires = "mine")]
     except: Vec<Pattern>,
 }
 
 impl Mine {
+    pub(super) fn is_on(&self) -> bool {
+        self.mine.is_some()
+    }
+
     /// Whether all code of others is to be left out.
     pub(super) fn is_only_users(&self) -> bool {
-        self.mine && self.except.is_empty()
+        self.mine.as_ref().is_some_and(Vec::is_empty) && self.except.is_empty()
     }
 
     pub(super) fn options(&self) -> StripOptions {
-        StripOptions { mine: true, except: self.except.clone(), ..StripOptions::default() }
+        let (owned, except) = (self.mine.clone().unwrap_or_default(), self.except.clone());
+        StripOptions { mine: true, owned, except, ..StripOptions::default() }
     }
 }
 
@@ -42,38 +50,50 @@ pub(super) fn tell_about(stripped: &Stripped, console: &mut Console) {
         ));
     }
     let is_selected = stripped.profile.parts.iter().any(|part| part.header().is_selected());
-    for &remark in &stripped.remarks {
+    for remark in &stripped.remarks {
         console.note(match remark {
             Remark::NothingOfTheUsers if is_selected => {
-                "none of the selected cost arose below your code"
+                "none of the selected cost arose below your code".into()
             }
             _ => text_of(remark),
         });
     }
 }
 
-fn text_of(remark: Remark) -> &'static str {
-    match remark {
+pub(super) fn about_java(projects: &BTreeSet<BString>) -> String {
+    let shown = |name: &BString| {
+        if name.is_empty() { "the default package".into() } else { printable(name).into_owned() }
+    };
+    let names = Vec::from_iter(projects.iter().map(shown)).join(" and ");
+    format!(
+        "{names} is taken for your code, since the main class is there; --mine=PATTERN names other code"
+    )
+}
+
+fn text_of(remark: &Remark) -> String {
+    let text = match remark {
+        Remark::GuessedJava(projects) => return about_java(projects),
         Remark::NothingRemoved => "nothing was removed",
         Remark::MostlyPackages => {
             "most of what is left is third-party packages; --mine removes those too"
         }
-        Remark::NothingOfTheUsers => "no code was found to be yours; name it with --except PATTERN",
+        Remark::NothingOfTheUsers => "no code was found to be yours; name it with --mine=PATTERN",
         Remark::JoinedInstances => {
             "Callgrind has joined the instances of each Rust generic, so some calls may be \
              guesses; record with --demangle=no to keep them apart"
         }
         Remark::PackagesMayStay(Ambiguity::ShortPythonPaths) => {
             "these paths do not tell packages from your code, so both are kept; record with \
-             py-spy's --full-filenames"
+             py-spy's --full-filenames, or name yours with --mine=PATTERN"
         }
         Remark::PackagesMayStay(Ambiguity::Java) => {
-            "Java's names do not tell packages from your code, so both are kept; name yours with \
-             callgrind-strip --keep-function 'com/yours/*'"
+            "no main class shows which Java packages are yours, so only well-known libraries are \
+             removed; name yours with --mine=com.yours"
         }
         Remark::PackagesMayStay(Ambiguity::NoFiles) => {
             "the profile names none of your source files, so packages that are part of the program \
              are kept; build with debug information, and for perf read perf.data itself"
         }
-    }
+    };
+    text.into()
 }

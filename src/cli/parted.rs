@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 
 use super::view::with_a_part;
 use super::{Console, Failure, Outcome};
-use crate::analysis::{Group, GroupKey, View, groups, groups_of_samples};
+use crate::analysis::{Group, GroupBy, GroupKey, View, groups, groups_of_samples};
 use crate::formats::ReadOptions;
 use crate::model::{Grouping, IndexSet, Part, Profile, SampleDetail};
 use crate::names::printable;
@@ -50,6 +50,9 @@ impl Parted {
         console: &mut Console,
     ) -> Outcome<Vec<Group>> {
         if let &GroupKey::Code(by) = key {
+            if by == GroupBy::Package && !view.ownership().java_projects.is_empty() {
+                console.note(super::mine::about_java(&view.ownership().java_projects));
+            }
             return Ok(groups(view, by));
         }
         // A selection may have left only samples without the label.

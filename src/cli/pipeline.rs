@@ -5,10 +5,11 @@ use super::mine::tell_about;
 use super::select::{Misses, end_of, has_cost};
 use super::{Console, Extent, Failure, Outcome};
 use crate::formats::{InlinedCode, ReadOptions};
-use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
+use crate::model::{CanonicalOrder, Detail, Grouping, Part, Profile};
 use crate::names::Fold;
 use crate::transform::{
-    FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold_parts, is_folded,
+    FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold, fold_parts,
+    is_folded,
 };
 
 /// What a command's options ask for.
@@ -67,7 +68,14 @@ impl Pipeline {
         let unfolded = self.unfolded(&options);
         let is_grouped_alike = (unfolded.grouping, unfolded.sample_detail())
             == (options.grouping, options.sample_detail());
-        let Narrowed { profile, strip, misses } = self.select(read(unfolded, console)?)?;
+        let mut profile = read(unfolded, console)?;
+        if self.strip.is_some()
+            && self.select.samples.parts.is_empty()
+            && options.grouping == Grouping::Sum
+        {
+            profile = with_runs_added(profile)?;
+        }
+        let Narrowed { profile, strip, misses } = self.select(profile)?;
         let (profile, removed) = match strip {
             Some(plan) => {
                 let stripped = plan.apply(profile)?;
@@ -118,8 +126,8 @@ impl Pipeline {
     /// Code that is removed goes to its caller's line also where it was inlined.
     pub(super) fn inlined_code(&self) -> Option<InlinedCode> {
         let strip = self.strip.as_ref().filter(|strip| strip.removes_system())?;
-        let of_packages = strip.mine && strip.except.is_empty();
-        Some(InlinedCode { of_packages, except: strip.except.clone() })
+        let of_packages = strip.mine && strip.except.is_empty() && strip.owned.is_empty();
+        Some(InlinedCode { of_packages, except: [&strip.except[..], &strip.owned].concat() })
     }
 
     /// `--part` counts rows as `--list-parts` does, which reads whole runs.
@@ -146,6 +154,21 @@ impl Pipeline {
         }
         Ok(Narrowed { profile, strip, misses })
     }
+}
+
+/// Without stacks a strip has to guess, and several runs must get the guesses that their merge gets.
+/// The threads and dumps of a run stay apart, since they spare some guesses.
+fn with_runs_added(profile: Profile) -> Outcome<Profile> {
+    let is_run = |part: &Part| {
+        let header = part.header();
+        part.stacks().is_none()
+            && header.thread.is_none()
+            && header.dump == profile.parts[0].header().dump
+    };
+    if profile.parts.len() < 2 || !profile.parts.iter().all(is_run) {
+        return Ok(profile);
+    }
+    Ok(fold(&profile, &FoldOptions { grouping: Grouping::Programs, ..FoldOptions::default() })?)
 }
 
 /// What a reader with these options would have folded.

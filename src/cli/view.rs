@@ -63,7 +63,7 @@ impl ViewArgs {
     pub(super) fn pipeline(&self) -> Pipeline {
         Pipeline {
             select: self.select.options(),
-            strip: self.mine.mine.then(|| self.mine.options()),
+            strip: self.mine.is_on().then(|| self.mine.options()),
         }
     }
 

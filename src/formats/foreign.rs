@@ -22,11 +22,6 @@ enum ForeignSignature {
 
 const FOREIGN_FORMATS: &[ForeignFormat] = &[
     ForeignFormat {
-        signature: ForeignSignature::Bytes(|head| head.starts_with(b"FLR\0")),
-        advice: "this is a Java Flight Recorder file; convert it with async-profiler's tool: \
-                 jfrconv --cpu -o collapsed app.jfr app.collapsed",
-    },
-    ForeignFormat {
         signature: ForeignSignature::Bytes(|head| {
             head.starts_with(b"gmon\xff\xff\x01\0") || head.starts_with(b"gmon\0\x01\xff\xff")
         }),
@@ -58,11 +53,6 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
                  valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
     },
     ForeignFormat {
-        signature: ForeignSignature::Json(&["traceEvents", "ph"]),
-        advice: "this is a Chrome trace, which no command converts; record with: \
-                 node --cpu-prof app.js",
-    },
-    ForeignFormat {
         signature: ForeignSignature::Json(&[
             "meta.preprocessedProfileVersion",
             "meta.stackwalk",
@@ -89,6 +79,15 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
         advice: "this is a text report of pprof; give the profile that it was made from, or save \
                  that with: go tool pprof -proto -output app.pb.gz SOURCE",
     },
+    ForeignFormat {
+        signature: ForeignSignature::Line(is_of_older_pprof),
+        advice: "this is one of pprof's older text formats; convert it with: \
+                 go tool pprof -proto -output app.pb.gz ./app FILE",
+    },
+    ForeignFormat {
+        signature: ForeignSignature::Line(|line| line == b"# mode: full"),
+        advice: "this is Austin's output with three figures on each line; record without --full",
+    },
 ];
 
 /// The advice for a file that starts with these bytes.
@@ -99,7 +98,7 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
 /// The advice for a text that starts with `head`, unless it is a profile that can be read.
 pub(super) fn text(head: &[u8]) -> Option<&'static str> {
     const LONGEST_HEADING: usize = 20;
-    if let Some(head) = json::is_start(head).then_some(head).or_else(|| json_in(head)) {
+    if let Some(head) = json_in(head) {
         let advice = advice(
             |signature| matches!(signature, ForeignSignature::Json(paths) if json::has_any(head, paths)),
         );
@@ -148,6 +147,18 @@ fn is_mach_o(head: &[u8]) -> bool {
             // of the number of architectures.
             | [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, 1..45, ..]
     )
+}
+
+/// The first line of what Go writes under `debug=1`, or gperftools for the heap.
+fn is_of_older_pprof(line: &[u8]) -> bool {
+    let is_counted = line.split_once_str(" profile: total ").is_some_and(|(kind, total)| {
+        kind.iter().all(u8::is_ascii_lowercase) && total.iter().all(u8::is_ascii_digit)
+    });
+    is_counted
+        || line.starts_with(b"heap profile: ") && line.contains_str("] @ ")
+        || ["--- contention", "--- mutex:", "--- threadz ", "--- heapz "]
+            .iter()
+            .any(|start| line.starts_with_str(start))
 }
 
 /// No such line ends in a number, so none is a folded stack.

@@ -8,7 +8,7 @@ use super::callgrind;
 use super::input::definition::{Definition, Signature, Syntax};
 use super::input::lines::with_plain_spaces;
 use super::reports::{fnccheck, gprof, oprofile, pose, pstats};
-use super::sampled::{folded, perf, pprof, speedscope, stackprof, v8};
+use super::sampled::{folded, jfr, perf, pprof, speedscope, stackprof, trace, v8};
 
 /// A format that can be read.
 #[derive(Clone, Copy)]
@@ -41,6 +41,10 @@ impl Format {
     pub const PPROF: Self = Self(&pprof::FORMAT);
     /// The JSON of Ruby's stackprof.
     pub const STACKPROF: Self = Self(&stackprof::FORMAT);
+    /// Java Flight Recorder's files, from the JDK or async-profiler.
+    pub const JFR: Self = Self(&jfr::FORMAT);
+    /// Chrome's trace events, from DevTools, Node, py-spy, viztracer or Clang.
+    pub const TRACE: Self = Self(&trace::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -57,6 +61,8 @@ impl Format {
         Self::SPEEDSCOPE,
         Self::PPROF,
         Self::STACKPROF,
+        Self::JFR,
+        Self::TRACE,
     ];
 
     /// Its name, as `--from` takes it.

@@ -28,6 +28,7 @@ pub(crate) use run::Run;
 pub(crate) use sampled::folded::{MARKS as FOLDED_MARKS, is_comment as is_folded_comment};
 pub(crate) use sampled::pprof::Encoder as PprofEncoder;
 pub(crate) use symbols::disassembly::{Disassembly, Instruction, Recorded};
+pub(crate) use symbols::source_maps::EmbeddedSources;
 
 use crate::model::{Part, Profile, Symbols};
 

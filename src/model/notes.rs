@@ -44,10 +44,12 @@ pub enum Caveat {
     CallersLost,
     /// Some stacks skip frames, so totals are lower bounds, and a frame's caller may be false.
     FramesSkipped,
+    /// Each function's self cost is exact, but how it divides among its lines is an estimate.
+    EstimatedLines,
 }
 
 impl Caveat {
-    const ALL: [Self; 17] = [
+    const ALL: [Self; 18] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -65,6 +67,7 @@ impl Caveat {
         Self::SharedTurns,
         Self::CallersLost,
         Self::FramesSkipped,
+        Self::EstimatedLines,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -91,6 +94,7 @@ impl Caveat {
                 "Stacks: some lack their outer callers, so totals are lower bounds"
             }
             Self::FramesSkipped => "Stacks: some skip frames, so totals are lower bounds",
+            Self::EstimatedLines => "Lines: estimated shares of their function's self cost",
         }
     }
 }
@@ -110,16 +114,22 @@ pub(crate) enum Topic {
     EstimatedEvent,
     /// An event in which the costs of calls were not measured.
     EstimatedCalls,
+    /// The command that records whole stacks, if that is not perf.
+    DeeperStacks,
+    /// A script whose source map holds the text of its sources.
+    MappedScript,
 }
 
 impl Topic {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 8] = [
         Self::RemovedNameless,
         Self::Run,
         Self::Dumps,
         Self::Selected,
         Self::EstimatedEvent,
         Self::EstimatedCalls,
+        Self::DeeperStacks,
+        Self::MappedScript,
     ];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
@@ -131,6 +141,8 @@ impl Topic {
             Self::Selected => "Selected: ",
             Self::EstimatedEvent => "All costs are estimates in: ",
             Self::EstimatedCalls => "Call costs are estimates in: ",
+            Self::DeeperStacks => "Deeper stacks with: ",
+            Self::MappedScript => "Sources are in the map of: ",
         }
     }
 }

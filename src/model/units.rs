@@ -8,6 +8,8 @@ use super::{Event, Header};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unit {
     Count,
+    /// So many make a count of one.
+    Fraction(u64),
     /// Each is so many nanoseconds.
     Time(u64),
     /// Each is so many bytes.
@@ -25,6 +27,9 @@ impl Unit {
             "ms" | "msec" | "msecs" | "millisecond" | "milliseconds" => Self::Time(1_000_000),
             "s" | "sec" | "second" | "seconds" => Self::Time(1_000_000_000),
             "hrs" | "hours" => Self::Time(3_600_000_000_000),
+            "1/1000" => Self::Fraction(1_000),
+            "1/1000000" => Self::Fraction(1_000_000),
+            "1/1000000000" => Self::Fraction(1_000_000_000),
             "B" | "byte" | "bytes" => Self::Memory(1),
             // pprof, the one profiler that writes these, counts in powers of 1024.
             "kB" | "KB" | "kb" | "kib" | "kilobytes" => Self::Memory(1 << 10),
@@ -39,6 +44,10 @@ impl Unit {
         match (self, finer) {
             (Self::Time(size), Self::Time(finer)) | (Self::Memory(size), Self::Memory(finer)) => {
                 size.is_multiple_of(finer).then_some(size / finer)
+            }
+            (Self::Count, Self::Fraction(parts)) => Some(parts),
+            (Self::Fraction(parts), Self::Fraction(finer)) => {
+                finer.is_multiple_of(parts).then_some(finer / parts)
             }
             _ => None,
         }

@@ -4,6 +4,7 @@ mod context;
 mod demangle;
 mod families;
 mod fold;
+mod java;
 mod labels;
 mod nameless;
 mod ownership;
@@ -21,9 +22,12 @@ pub(crate) use context::Context;
 pub(crate) use demangle::{demangle, demangle_with_context};
 pub(crate) use families::FunctionFamilies;
 pub use fold::Fold;
+pub(crate) use java::{class_path, java_parameters, without_class_address};
 pub(crate) use labels::labels;
 pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, nameless_shares};
-pub(crate) use ownership::{Ambiguity, Host, Owner, Ownership, is_system_object};
+pub(crate) use ownership::{
+    Ambiguity, Host, Owner, Ownership, has_class_for_file, is_system_object,
+};
 pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;
 pub(crate) use pattern::{Spellings, closest};

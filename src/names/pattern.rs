@@ -31,6 +31,10 @@ impl Pattern {
         Self(text.as_ref().into())
     }
 
+    pub(crate) fn followed_by(&self, end: &str) -> Self {
+        Self([self.0.strip_suffix(b"/").unwrap_or(&self.0), end.as_bytes()].concat().into())
+    }
+
     /// Whether it matches the full name, the short name, or a tail of either after `::` or `/`.
     /// A name also matches the C library's variants of it, as `strlen` does `__strlen_avx2`.
     pub fn matches_function(&self, name: &[u8]) -> bool {

@@ -3,6 +3,7 @@
 
 use bstr::ByteSlice;
 
+use super::java::without_return_type;
 use super::{Declaration, Keep, base_name};
 use crate::model::{FunctionId, Symbols};
 
@@ -12,7 +13,7 @@ pub(crate) fn shown_name(symbols: &Symbols, function: FunctionId, keep: Keep) ->
     // yappi appends the place of each function to its name.
     let place = name.rsplit_once_str(":").and_then(|(rest, _line)| rest.strip_suffix(&**file));
     let name = place.and_then(|rest| rest.strip_suffix(b" ")).unwrap_or(name);
-    let short = tidied(Declaration::parse(name).render(keep));
+    let short = tidied(Declaration::parse(without_return_type(name)).render(keep));
     match python_module(file) {
         Some(module) if !short.starts_with(&[&module[..], b"."].concat()) => {
             [&module[..], b".", &short].concat()
@@ -23,7 +24,7 @@ pub(crate) fn shown_name(symbols: &Symbols, function: FunctionId, keep: Keep) ->
 
 /// A name without parameters, template arguments, return type and other noise.
 pub(crate) fn short_name(name: &[u8]) -> Vec<u8> {
-    tidied(Declaration::parse(name).render(Keep::NAME))
+    tidied(Declaration::parse(without_return_type(name)).render(Keep::NAME))
 }
 
 fn tidied(mut name: Vec<u8>) -> Vec<u8> {
@@ -138,6 +139,7 @@ mod tests {
             ("/v/site-packages/a/b/__init__.py", "f", "a.b.f", "a.b"),
             ("/srv/blog.py", "Post.html.<locals>.g", "blog.Post.html.<locals>.g", "blog.Post"),
             ("orders.py", "Order.total orders.py:8", "orders.Order.total", "orders.Order"),
+            ("", "java.lang.String a.App.render(int, a.B)", "a.App.render", "a.App"),
             ("", "com/shop/Cart.lambda$sum$0", "com/shop/Cart.lambda$sum$0", "com/shop/Cart"),
         ] {
             let mut symbols = Symbols::default();

@@ -129,7 +129,9 @@ impl Unit {
     /// A count in full, or a time or a size in a unit that suits it.
     pub(super) fn show(self, cost: u64) -> String {
         match self {
-            Self::Time(_) | Self::Memory(_) if cost > 0 => self.show_briefly(cost as f64),
+            Self::Fraction(_) | Self::Time(_) | Self::Memory(_) if cost > 0 => {
+                self.show_briefly(cost as f64)
+            }
             _ => separated(cost),
         }
     }
@@ -154,6 +156,12 @@ impl Unit {
     pub(super) fn show_briefly(self, cost: f64) -> String {
         match self {
             Self::Count => scaled(cost, 1000.0, &["", "k", "M", "G", "T", "P", "E"]),
+            Self::Fraction(parts) if cost < parts as f64 => {
+                let value = cost / parts as f64;
+                let leading_zeros = (-value.log10()).clamp(0.0, 9.0).ceil() as usize;
+                format!("{value:.0$}", leading_zeros + 2)
+            }
+            Self::Fraction(parts) => Self::Count.show_briefly(cost / parts as f64),
             Self::Time(nanoseconds) => {
                 scaled(cost * nanoseconds as f64, 1000.0, &[" ns", " µs", " ms", " s"])
             }

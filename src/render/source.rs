@@ -12,7 +12,7 @@ use super::site::how_to_get_the_line;
 use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
-use crate::model::IndexMap;
+use crate::model::{FileId, IndexMap};
 use crate::names::{base_name, printable};
 
 fn no_lines(view: &View) -> &'static str {
@@ -155,6 +155,9 @@ pub fn lines(page: &mut Page, view: &View, lines: &Shown<CostlyLine>, texts: &So
         let file = view.symbols.file(line.file);
         let (place, text) = match (printable(base_name(file)), line.line) {
             (name, 0) => (name.into(), "(inlined library code)".into()),
+            (_, number) if line.file == FileId::UNKNOWN => {
+                (format!("line {number}"), String::new())
+            }
             (name, line) => (format!("{name}:{line}"), texts[file].quote(line)),
         };
         let label = if view.has_full_names {

@@ -41,7 +41,7 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
             Unit::Count if metric.event().long_name.as_ref().is_some_and(|it| it == "Samples") => {
                 format!("{total} Samples")
             }
-            Unit::Count => format!("{total} {event}"),
+            Unit::Count | Unit::Fraction(_) => format!("{total} {event}"),
         }
     };
     let stripped = [
@@ -132,9 +132,12 @@ fn first_few<'a>(names: impl Iterator<Item = &'a [u8]>, most: usize) -> Option<S
 
 /// What a reader must know about estimates, given the signs that the view shows.
 pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
-    let reason = match header.has(Caveat::CallCostsFromCounts) {
-        true => "~ marks an estimate: the cost of calls is shared out by their number",
-        false => "~ marks an estimate",
+    let reason = if header.has(Caveat::CallCostsFromCounts) {
+        "~ marks an estimate: the cost of calls is shared out by their number"
+    } else if header.has(Caveat::EstimatedLines) {
+        "~ marks an estimate: V8 only counts the ticks on each line, and knows no line of a call"
+    } else {
+        "~ marks an estimate"
     };
     let upper = "≤ marks an upper bound: the calls in a cycle count its cost more than once";
     let lower = "≥ marks a lower bound: the profile lacks some calls, or their cost";
@@ -145,7 +148,9 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
     let bins = "self costs include estimated shares of samples on the border of two functions";
     let stacks = "the stacks are estimated shares, and self costs include the smallest calls";
     let turns = "the profile does not say in which turn of a fiber some of its cost arose";
-    let lost = "some stacks lack their outer callers; `perf record --call-graph dwarf,65528` keeps the most";
+    let recorder = header.notes(Topic::DeeperStacks).next().map(|command| printable(command));
+    let recorder = recorder.as_deref().unwrap_or("perf record --call-graph dwarf,65528");
+    let lost = &*format!("some stacks lack their outer callers; `{recorder}` keeps the most");
     let skipped = "some stacks skip frames; `perf record --call-graph dwarf` has them";
     let negative = "negative costs count as 0, so an event that had any is too high";
     let lines = [

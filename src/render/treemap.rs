@@ -15,7 +15,7 @@ use super::figures::{marked, share};
 use super::squarify::{Rectangle, squarify};
 use super::text::elided;
 use super::title::{caveats, title};
-use crate::analysis::{Group, Paths, View};
+use crate::analysis::{Group, GroupBy, Paths, View};
 use crate::model::{FunctionId, Symbols};
 use crate::names::{labels, path_tail, printable, short_name};
 
@@ -100,7 +100,7 @@ impl<'a> Treemap<'a> {
     }
 
     /// Functions within their groups, by self cost.
-    pub fn of_groups(view: &'a View<'a>, groups: &'a [Group]) -> Self {
+    pub fn of_groups(view: &'a View<'a>, groups: &'a [Group], by: GroupBy) -> Self {
         let (mut tiles, mut roots) = (Vec::new(), Vec::new());
         for Group { name, members, .. } in groups {
             let children = (tiles.len() + 1..).take(members.len()).collect();
@@ -116,7 +116,8 @@ impl<'a> Treemap<'a> {
             });
             for (&node, label) in members.iter().zip(view.labels(members.iter().copied())) {
                 let content = TileContent::Function(view.symbols, view.graph.function(node));
-                let own = view.costs().own(node);
+                let shares = by.shares(view, node).into_iter().filter(|(group, _)| group == name);
+                let own = shares.map(|(_, costs)| costs[0]).sum();
                 tiles.push(Tile { label, content, own, total: 0, children: Vec::new() });
             }
         }

@@ -26,6 +26,7 @@ export const GETS_LESS = 256;
  * @property {boolean} countsCalls
  * @property {boolean} hasCalls Whether any function calls another.
  * @property {boolean} hasShares Whether the cost of any path is a guess.
+ * @property {boolean} [hasEstimatedLines] Whether the self cost of each line is an estimate.
  * @property {boolean} [hasSharedLines] Whether it is a guess which samples are on which line.
  * @property {Uint8Array} has By function, as are the next four: whether it ran.
  * @property {Float64Array} own

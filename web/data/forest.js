@@ -106,7 +106,8 @@ export class Stacks {
     this.throughRemoved = block.integers("throughRemoved");
     /**
      * @type {{countsCalls: boolean, hasShares: boolean, isTotalEstimate: boolean, areEstimates: boolean,
-     *   areCut: boolean, sharedSelves: number[], hasLowSelves: boolean, hasSharedLines: boolean}}
+     *   areCut: boolean, sharedSelves: number[], hasLowSelves: boolean, hasSharedLines: boolean,
+     *   hasEstimatedLines: boolean}}
      */
     this.doubts = block.values;
   }

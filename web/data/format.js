@@ -8,7 +8,7 @@ import {
   LACKS_CALLS,
 } from "./figures.js";
 
-/** @typedef {{unit: "count" | "time" | "memory", factor: number}} Unit */
+/** @typedef {{unit: "count" | "fraction" | "time" | "memory", factor: number}} Unit */
 
 /** @type {(number: number) => string} */
 export const separated = (number) =>
@@ -61,7 +61,9 @@ export function briefText({ unit, factor }, cost) {
   if (cost === 0) return "0";
   if (unit === "time") return scaled(cost * factor, 1000, [" ns", " µs", " ms", " s"]);
   if (unit === "memory") return scaled(cost * factor, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
-  return scaled(cost, 1000, ["", "k", "M", "G", "T", "P", "E"]);
+  const count = unit === "fraction" ? cost / factor : cost;
+  if (unit === "fraction" && count < 1) return fixed(count, Math.min(Math.ceil(-Math.log10(count)), 9) + 2);
+  return scaled(count, 1000, ["", "k", "M", "G", "T", "P", "E"]);
 }
 
 /**

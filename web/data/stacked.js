@@ -74,6 +74,7 @@ export class StackedFigures {
     this.hasCalls = parents.some((parent) => parent > 0);
     this.hasShares = doubts.hasShares;
     this.hasSharedLines = doubts.hasSharedLines;
+    this.hasEstimatedLines = doubts.hasEstimatedLines;
     this.has = has;
     this.own = own;
     this.inclusive = inclusive;

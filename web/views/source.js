@@ -49,6 +49,7 @@ export function showSource(view) {
     return hasLines ? sheets.flatMap((sheet) => rowsOf(view, sheet, markedSite(view))) : [];
   });
   const ownFlag =
+    now.hasEstimatedLines ||
     (view.isNarrowed && now.hasSharedLines) ||
     (subject !== undefined && now.flags[subject] & OWN_IS_ESTIMATE);
   const { cost, share, change } = costColumns(view, "cost", (/** @type {Row} */ row) =>

@@ -4,12 +4,15 @@ use bstr::ByteSlice;
 
 use crate::analysis::View;
 use crate::model::{FileId, IndexMap};
+use crate::names::has_class_for_file;
 
 #[derive(Default)]
 pub struct RecordedFile<'a> {
     pub path: &'a [u8],
     /// Whether it is a package's or the system's.
     pub is_foreign: bool,
+    /// Whether its path is that of a class of Java, which lacks a suffix.
+    pub is_class: bool,
     /// The last line with a cost or a call.
     pub last_line: u32,
     /// The executable or library that has the code of that line.
@@ -28,6 +31,8 @@ pub fn recorded_files<'a>(
     };
     let mut files: IndexMap<&[u8], RecordedFile> = symbols.files().map(recorded).collect();
     for (function, body) in view.part.bodies() {
+        files[symbols.function(function).file.index()].is_class |=
+            has_class_for_file(function, symbols);
         let sites = body.calls().map(|(call, _)| &call.site);
         for position in body.costs().map(|(position, _)| position).chain(sites) {
             let file = &mut files[position.file.index()];

@@ -20,8 +20,7 @@ pub struct CostlyLine {
 pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
     let mut sums: IndexMap<_, LineCosts> = IndexMap::default();
     for (node, (function, body)) in view.part.bodies().enumerate() {
-        for (at, costs) in body.costs().filter(|(at, _)| at.line > 0 && at.file != FileId::UNKNOWN)
-        {
+        for (at, costs) in body.costs().filter(|(at, _)| at.line > 0) {
             let (file, line) = match only_users && view.ownership().is_foreign(at.file) {
                 true => (view.ownership().verdict(function).home, 0),
                 false => (at.file, at.line),

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::View;
-use crate::names::path_tail;
+use crate::names::{has_class_for_file, path_tail};
 
 /// How many trailing components of the object's path and of the file's must agree, round by round.
 const ROUNDS: [(usize, usize); 9] =
@@ -40,6 +40,7 @@ pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>
         }
     }
     pair_by_line([old, new], &mut unpaired, &mut pairs);
+    pair_overloads([old, new], &mut unpaired, &mut pairs);
     pair_moved([old, new], &unmoved, &mut unpaired, &mut pairs);
     pairs.extend(unpaired[0].iter().map(|&node| (Some(node), None)));
     pairs.extend(unpaired[1].iter().map(|&node| (None, Some(node))));
@@ -119,6 +120,48 @@ fn pair_by_line(
         for (unpaired, side) in unpaired.iter_mut().zip(sides) {
             unpaired.extend(side.iter().map(|it| it.2));
         }
+    }
+}
+
+/// Pairs Java's `f` with the `f(int)` whose lines, or else whose total, are nearest. A method has its parameters only in a
+/// profile that caught an overload.
+fn pair_overloads(
+    views: [&View; 2],
+    unpaired: &mut [Vec<usize>; 2],
+    pairs: &mut Vec<(Option<usize>, Option<usize>)>,
+) {
+    for (side, other) in [(0, 1), (1, 0)] {
+        let mut overloads = FxHashMap::<_, Vec<usize>>::default();
+        for &node in &unpaired[other] {
+            let view = views[other];
+            if let Some((name, _)) = view.name(node).split_once_str("(")
+                && has_class_for_file(view.graph.function(node), view.symbols)
+            {
+                overloads.entry(name).or_default().push(node);
+            }
+        }
+        let mut taken = FxHashSet::default();
+        unpaired[side].retain(|&node| {
+            let line = first_line(views[side], node).unwrap_or(0);
+            let distance = |&it: &usize| {
+                let cost = views[other].costs().inclusive(it).value;
+                (
+                    first_line(views[other], it).unwrap_or(0).abs_diff(line),
+                    cost.abs_diff(views[side].costs().inclusive(node).value),
+                )
+            };
+            let nearest = overloads
+                .remove(views[side].name(node))
+                .and_then(|it| it.into_iter().min_by_key(distance));
+            if let Some(nearest) = nearest {
+                taken.insert(nearest);
+                let mut pair = [Some(node), Some(nearest)];
+                pair.rotate_left(side);
+                pairs.push(pair.into());
+            }
+            nearest.is_none()
+        });
+        unpaired[other].retain(|node| !taken.contains(node));
     }
 }
 

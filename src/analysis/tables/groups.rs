@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 
 use crate::analysis::View;
-use crate::model::IndexMap;
+use crate::model::{Body, IndexMap};
 use crate::names::{Owner, class_of};
+
+const USERS: &[u8] = b"(your code)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GroupBy {
@@ -29,7 +31,7 @@ impl GroupBy {
         let function = view.graph.function(node);
         match self {
             Self::Package => match view.owner(node) {
-                Owner::User => b"(your code)".into(),
+                Owner::User => USERS.into(),
                 Owner::Package(package) => view.ownership().package(package).to_vec(),
                 Owner::System(_) => b"(system)".into(),
             },
@@ -39,6 +41,27 @@ impl GroupBy {
                 .filter(|scope| !scope.is_empty())
                 .unwrap_or_else(|| b"(global)".into()),
         }
+    }
+
+    /// The groups that have a node's self cost, each with its part by measure. The user's lines are
+    /// the user's also where they were inlined into a library.
+    pub fn shares(self, view: &View, node: usize) -> Vec<(Vec<u8>, Vec<u64>)> {
+        let mut own = Vec::from_iter(view.measures.iter().map(|measure| measure.costs.own(node)));
+        let is_host = self == Self::Package
+            && view.ownership().verdict(view.graph.function(node)).host.is_some();
+        let mut users = vec![0; own.len()];
+        for (at, costs) in
+            view.graph.body(node).filter(|_| is_host).into_iter().flat_map(Body::costs)
+        {
+            if view.ownership().of_file(at.file) == Some(Owner::User) {
+                for ((users, own), cost) in users.iter_mut().zip(&mut own).zip(view.values(costs)) {
+                    *users += cost.min(*own);
+                    *own -= cost.min(*own);
+                }
+            }
+        }
+        let users = users.iter().any(|&cost| cost > 0).then(|| (USERS.into(), users));
+        [(self.key(view, node), own)].into_iter().chain(users).collect()
     }
 }
 
@@ -51,15 +74,20 @@ pub struct Group {
 
 /// Those with most self cost come first.
 pub fn groups(view: &View, by: GroupBy) -> Vec<Group> {
-    let mut members: IndexMap<Vec<u8>, Vec<usize>> = IndexMap::default();
-    view.graph.nodes().for_each(|node| members.entry(by.key(view, node)).or_default().push(node));
-    let group = |(name, members): (Vec<u8>, Vec<usize>)| {
-        let sums = view.measures.iter().map(|measure| {
-            members.iter().map(|&node| measure.costs.own(node)).fold(0, u64::saturating_add)
-        });
-        Group { name, own: sums.collect(), members }
-    };
-    let mut groups: Vec<Group> = members.into_iter().map(group).collect();
+    let mut groups = IndexMap::default();
+    for node in view.graph.nodes() {
+        for (name, costs) in by.shares(view, node) {
+            let new = |name: &Vec<u8>| Group {
+                name: name.clone(),
+                members: Vec::new(),
+                own: vec![0; costs.len()],
+            };
+            let Group { members, own, .. } = groups.entry(name).or_insert_with_key(new);
+            members.push(node);
+            own.iter_mut().zip(costs).for_each(|(sum, cost)| *sum = sum.saturating_add(cost));
+        }
+    }
+    let mut groups = Vec::from_iter(groups.into_values());
     sort_groups(&mut groups);
     groups
 }

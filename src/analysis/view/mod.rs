@@ -246,6 +246,7 @@ impl<'a> View<'a> {
     /// Whether the self costs of its lines are estimates.
     pub fn has_estimated_lines(&self, node: usize) -> bool {
         self.has_estimated_self(node)
+            || self.part.header().has(Caveat::EstimatedLines)
             || self.is_selected() && self.part.header().has(Caveat::SharedLines)
     }
 

@@ -51,7 +51,7 @@ impl PathArgs {
         hide_arguments(&mut profile);
         let view = view_args.view_of_one(&profile, event.as_slice(), console)?;
         output.write(console, |out| {
-            Treemap::of_groups(&view, &groups(&view, by)).write(title.text(), out)
+            Treemap::of_groups(&view, &groups(&view, by), by).write(title.text(), out)
         })
     }
 

@@ -45,7 +45,7 @@ impl ToPprof {
         };
         Folding::apply(&self.fold, &mut options);
         let fold = postpone_folding(&mut options);
-        let strip = self.mine.mine.then(|| self.mine.options());
+        let strip = self.mine.is_on().then(|| self.mine.options());
         let pipeline = Pipeline { select: self.select.options(), strip };
         let extent = pipeline.extent(Extent::NamedFiles);
         let load = |options, console: &mut _| self.inputs.load(extent, options, console);

@@ -25,9 +25,9 @@ const CHARGES: &[(&str, Charge)] =
     Example:\n  callgrind-strip callgrind.out.1234 | callgrind2dot | dot -Tsvg > app.svg"
 )]
 pub struct Strip {
-    /// Remove third-party packages as well as the system's code
-    #[arg(long)]
-    mine: bool,
+    /// Remove third-party packages too, or all but what PATTERN names
+    #[arg(long, value_name = "PATTERN", value_parser = pattern(), num_args = 0..=1, require_equals = true)]
+    mine: Option<Vec<Pattern>>,
     /// Keep only functions in matching objects
     #[arg(long, value_name = "PATTERN", value_parser = pattern())]
     keep_object: Vec<Pattern>,
@@ -84,7 +84,8 @@ impl Strip {
             },
             except: self.except,
             system: self.system,
-            mine: self.mine,
+            mine: self.mine.is_some(),
+            owned: self.mine.unwrap_or_default(),
             charge: self.cost,
         };
         let pipeline = Pipeline { select: self.select.options(), strip: Some(options) };

@@ -83,6 +83,9 @@ pub(super) fn locate(files: &[RecordedFile], folders: &[PathBuf]) -> Vec<Locatio
             owners.get(found.real_path.as_path()).is_some_and(|owner| is_same_file(owner, path))
         };
         match (found, file.path.to_path_lossy()) {
+            (_, class) if file.is_class => {
+                of_class(&class, folders).map_or(Location::Missing, Location::At)
+            }
             (Some(found), own_path) if is_its_own(found) && is_guess(found, &own_path) => {
                 match file.is_foreign {
                     true => Location::At(own_path.into()),
@@ -96,6 +99,29 @@ pub(super) fn locate(files: &[RecordedFile], folders: &[PathBuf]) -> Vec<Locatio
         }
     };
     files.iter().zip(&paths).zip(&matches).map(location).collect()
+}
+
+/// The source of a class, in a folder or where Maven and Gradle keep it below that.
+fn of_class(class: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
+    const LANGUAGES: [(&str, &str); 4] =
+        [("java", "java"), ("kotlin", "kt"), ("scala", "scala"), ("groovy", "groovy")];
+    // Kotlin puts the functions of `Stone.kt` into a class `StoneKt`.
+    let classes = [class.to_str()?, class.to_str()?.trim_end_matches("Kt")];
+    let paths = LANGUAGES.iter().flat_map(|(language, suffix)| {
+        let roots = [
+            String::new(),
+            "src/".into(),
+            format!("src/main/{language}/"),
+            format!("src/test/{language}/"),
+        ];
+        roots
+            .into_iter()
+            .flat_map(move |root| classes.map(|class| format!("{root}{class}.{suffix}")))
+    });
+    let folders = folders.iter().map(PathBuf::as_path).chain([Path::new("")]);
+    folders
+        .flat_map(|folder| paths.clone().map(|path| folder.join(path)))
+        .find(|path| path.is_file())
 }
 
 /// The first file in these folders that has a tail of the path, or else the one at the path itself.

@@ -6,6 +6,7 @@
 mod allowed;
 mod locate;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
@@ -14,9 +15,12 @@ use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 
+use super::failure::place;
 use super::files::{FilesRead, real_path};
 use crate::analysis::{RecordedFile, View, recorded_files};
-use crate::model::IndexMap;
+use crate::formats::EmbeddedSources;
+use crate::model::{IndexMap, Topic};
+use crate::names::printable;
 use crate::render::{Excerpt, SourceFault, SourceText, SourceTexts};
 pub(super) use allowed::has_source_suffix;
 use allowed::{Allowed, is_compiled};
@@ -29,10 +33,21 @@ const LONGEST_LINE: u64 = 2000;
 /// Files that are unpacked or checked out together differ in their dates by less than this.
 const SAME_TIME: Duration = Duration::from_secs(1);
 
+/// Where to look for the sources of a profile, and when that was recorded.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub folders: &'a [PathBuf],
+    pub symfs: Option<&'a Path>,
+    pub profile_date: Option<SystemTime>,
+}
+
 pub(super) struct Sources<'a> {
     files: IndexMap<&'a [u8], (RecordedFile<'a>, Location)>,
     allowed: Allowed,
     profile_date: Option<SystemTime>,
+    /// The scripts whose source maps hold text. Each is read when it is first needed.
+    maps: Vec<(&'a [u8], OnceCell<Option<EmbeddedSources>>)>,
+    symfs: Option<PathBuf>,
 }
 
 impl<'a> Sources<'a> {
@@ -40,17 +55,50 @@ impl<'a> Sources<'a> {
     pub(super) fn new(
         view: &View<'a>,
         others: impl IntoIterator<Item = &'a [u8]>,
-        folders: &[PathBuf],
-        profile_date: Option<SystemTime>,
+        Search { folders, symfs, profile_date }: Search,
     ) -> Self {
         let files = recorded_files(view, others);
         let locations = locate(&files, folders);
         let files = files.into_iter().zip(locations).map(|found| (found.0.path, found));
-        Self { files: files.collect(), allowed: Allowed::new(folders), profile_date }
+        let maps = view
+            .part
+            .header()
+            .notes(Topic::MappedScript)
+            .map(|script| (&**script, OnceCell::new()));
+        let (allowed, symfs) = (Allowed::new(folders), symfs.map(Into::into));
+        Self { files: files.collect(), allowed, profile_date, maps: maps.collect(), symfs }
+    }
+
+    /// Where the text of a file would come from, as it is told to the user, and its size.
+    pub(super) fn origin(&self, name: &[u8]) -> Option<(String, u64)> {
+        if let Some((map, text)) = self.embedded(name) {
+            return Some((
+                format!("{}, from {}", printable(name), place(map, None)),
+                text.len() as u64,
+            ));
+        }
+        let path = self.find(name).ok()?;
+        Some((place(path, None), path.metadata().map_or(0, |file| file.len())))
+    }
+
+    /// The source map that holds the text of a file, and that text, unless the file itself will do.
+    fn embedded(&self, name: &[u8]) -> Option<(&Path, &str)> {
+        let (file, location) = &self.files[name];
+        let is_sound =
+            matches!(location, Location::At(path) if self.later_edit(file, path).is_none());
+        if is_sound || !has_source_suffix(&name.to_path_lossy()) {
+            return None;
+        }
+        self.maps.iter().find_map(|(script, map)| {
+            let map = map
+                .get_or_init(|| EmbeddedSources::of_script(script, self.symfs.as_deref()))
+                .as_ref()?;
+            Some((&*map.path, map.text(name)?))
+        })
     }
 
     /// Where a file lies, if it may be shown.
-    pub(super) fn find(&self, name: &[u8]) -> Result<&Path, SourceFault> {
+    fn find(&self, name: &[u8]) -> Result<&Path, SourceFault> {
         match &self.files[name].1 {
             Location::At(path) | Location::ByName(path) if self.allowed.contains(path) => Ok(path),
             Location::At(_) | Location::ByName(_) => Err(SourceFault::NotAllowed),
@@ -66,18 +114,23 @@ impl<'a> Sources<'a> {
         wanted: Option<&BTreeSet<u32>>,
         read: &mut FilesRead,
     ) -> SourceText {
-        let path = match self.find(name) {
-            Ok(path) => path,
-            Err(fault) => return fault.into(),
+        let ((file, location), embedded) = (&self.files[name], self.embedded(name));
+        let (path, lines) = match (embedded, self.find(name)) {
+            (Some((map, text)), _) => (map, read_lines(text.as_bytes(), wanted, file.last_line)),
+            (None, Ok(path)) => (
+                path,
+                File::open(path)
+                    .and_then(|it| read_lines(BufReader::new(it), wanted, file.last_line)),
+            ),
+            (None, Err(fault)) => return fault.into(),
         };
         read.others.push(path.into());
-        let (file, location) = &self.files[name];
-        match read_lines(path, wanted, file.last_line) {
+        match lines {
             Err(_) => SourceFault::Unreadable.into(),
             Ok((_, count)) if file.last_line > last_possible_line(path, count) => {
                 SourceFault::TooShort.into()
             }
-            Ok((lines, _)) if matches!(location, Location::ByName(_)) => {
+            Ok((lines, _)) if embedded.is_none() && matches!(location, Location::ByName(_)) => {
                 SourceText { lines, fault: Some(SourceFault::OnlySameName) }
             }
             Ok((lines, _)) => SourceText { lines, fault: self.later_edit(file, path) },
@@ -129,12 +182,11 @@ fn last_possible_line(path: &Path, line_count: u32) -> u32 {
 
 /// The wanted lines, and how many lines were read. It goes on at least to the line `needed`.
 fn read_lines(
-    path: &Path,
+    mut file: impl BufRead,
     wanted: Option<&BTreeSet<u32>>,
     needed: u32,
 ) -> io::Result<(Excerpt, u32)> {
     let last = wanted.map_or(u32::MAX, |lines| needed.max(lines.last().copied().unwrap_or(0)));
-    let mut file = BufReader::new(File::open(path)?);
     let (mut excerpt, mut text) = (Excerpt::new(), Vec::new());
     for line in 1..=last {
         text.clear();

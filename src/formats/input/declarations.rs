@@ -11,17 +11,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Builder, Function, Overflow};
 
-/// Where a function starts. 0 stands for what is unknown.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// Where a function starts, or for Java its parameters. 0 stands for what is unknown.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::formats) struct Start {
     pub line: u32,
     pub column: u32,
+    pub parameters: BString,
 }
 
 impl Start {
     /// No two starts give the same name, and no line of an input can hold one.
-    pub(in crate::formats) fn provisional_name(self, name: &[u8]) -> Vec<u8> {
-        [name, format!("\n{}:{}", self.line, self.column).as_bytes()].concat()
+    pub(in crate::formats) fn provisional_name(&self, name: &[u8]) -> Vec<u8> {
+        [name, format!("\n{}:{}", self.line, self.column).as_bytes(), &self.parameters].concat()
     }
 }
 
@@ -38,10 +39,15 @@ impl Starts {
         self.0.len() > 1
     }
 
-    /// `name`, `name:LINE` or `name:LINE:COLUMN`: the shortest that tells `start` from the others.
-    pub(in crate::formats) fn unique_name(&self, name: &[u8], start: Start) -> Vec<u8> {
-        let Start { line, column } = start;
-        let on_its_line = Start { line, column: 0 }..=Start { line, column: u32::MAX };
+    /// `name`, `name(int)`, `name:LINE` or `name:LINE:COLUMN`: the shortest that tells `start` from
+    /// the others.
+    pub(in crate::formats) fn unique_name(&self, name: &[u8], start: &Start) -> Vec<u8> {
+        let &Start { line, column, ref parameters } = start;
+        if !parameters.is_empty() && self.are_several() {
+            return [name, parameters].concat();
+        }
+        let at = |column| Start { line, column, ..Start::default() };
+        let on_its_line = at(0)..=at(u32::MAX);
         let place = match self.0.range(on_its_line).nth(1) {
             Some(_) => format!(":{line}:{column}"),
             None if self.are_several() => format!(":{line}"),
@@ -99,8 +105,9 @@ impl Declarations {
         let (symbols, mut names) = (&mut builder.symbols, FxHashMap::default());
         for (identity @ [object, file, name], starts) in &self.starts {
             let (object, file) = (symbols.add_object(object), symbols.add_file(file));
-            let stay_apart = is_one_process || self.namesakes.contains(identity);
-            for &start in &starts.0 {
+            let are_overloads = starts.0.iter().any(|start| !start.parameters.is_empty());
+            let stay_apart = is_one_process || are_overloads || self.namesakes.contains(identity);
+            for start in &starts.0 {
                 let provisional = symbols.add_name(&start.provisional_name(name));
                 let function = symbols.add_function(Function { object, file, name: provisional });
                 let name = if stay_apart { starts.unique_name(name, start) } else { name.to_vec() };

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::formats::Cause;
 
 /// Whether the text starts as an object does, or an array of objects. `{main};run 3` does not.
-pub(in crate::formats) fn is_start(text: &[u8]) -> bool {
+fn is_start(text: &[u8]) -> bool {
     let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace()).peekable();
     marks.next_if_eq(&&b'[');
     marks.take(2).eq(b"{\"")
@@ -117,13 +117,12 @@ pub(in crate::formats) fn path_of(url: &[u8]) -> Cow<'_, [u8]> {
     percent_decode(&path[..path.find_byteset(b"?#").unwrap_or(path.len())]).into()
 }
 
-/// A text from where its JSON object starts, below a prompt or a title.
+/// A text from where its JSON starts, below a prompt or a title.
 pub(in crate::formats) fn json_in(mut text: &[u8]) -> Option<&[u8]> {
     const LONGEST_TITLE: usize = 8;
     for _ in 0..=LONGEST_TITLE {
         text = text.trim_ascii_start();
-        // A folded stack may start with `{main}`.
-        if text.strip_prefix(b"{").is_some_and(|it| it.trim_ascii_start().starts_with(b"\"")) {
+        if is_start(text) {
             return Some(text);
         }
         text = &text[text.find_byteset(b"\r\n")?..];

@@ -27,6 +27,8 @@ pub struct ReadOptions {
     pub drop_stacks: bool,
     /// For perf: leave inlined code in the function that holds it.
     pub ignore_inlining: bool,
+    /// For V8: keep the names and lines of the scripts that ran.
+    pub ignore_source_maps: bool,
     /// A folder with copies of the recorded files, which is searched first.
     pub symfs: Option<PathBuf>,
     /// The code that is charged to the line that it was inlined at, where addresses lead to that.

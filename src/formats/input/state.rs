@@ -9,7 +9,7 @@ use super::problem::Warnings;
 use super::runs::Runs;
 use crate::formats::symbols::cache::SymbolCache;
 use crate::model::{Builder, Function, FunctionId, NameId, Namesakes};
-use crate::names::demangle;
+use crate::names::{demangle, without_class_address};
 
 /// The profile so far, and the warnings about the current input.
 pub(in crate::formats) struct ReadState {
@@ -24,7 +24,7 @@ pub(in crate::formats) struct ReadState {
 impl ReadState {
     /// The id of a name that a profiler took from a symbol table.
     pub(in crate::formats) fn symbol_name(&mut self, symbol: &[u8]) -> NameId {
-        self.plain_name(&self.readable(symbol))
+        self.plain_name(&without_class_address(&self.readable(symbol)))
     }
 
     pub(in crate::formats) fn plain_name(&mut self, name: &[u8]) -> NameId {

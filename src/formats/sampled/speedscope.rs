@@ -6,6 +6,7 @@ use bstr::{BString, ByteSlice};
 use serde::Deserialize;
 use serde_json::Number;
 
+use super::fractions::{Fractions, Weight};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::fields::{decimal, hexadecimal};
@@ -16,6 +17,7 @@ use crate::model::{
     Event, Frame, FunctionId, Header, LabelSet, LabelsId, Overflow, Position, Sample, StackId,
     Stacks, Thread,
 };
+use crate::names::without_class_address;
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "speedscope",
@@ -34,6 +36,7 @@ fn starts(head: &[u8]) -> bool {
 struct File {
     shared: Shared,
     profiles: Vec<ThreadProfile>,
+    exporter: Option<BString>,
 }
 
 #[derive(Deserialize)]
@@ -117,41 +120,47 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     if file.profiles.is_empty() {
         return Err(Cause::invalid("the list of `profiles` is empty"));
     }
-    let frames = frames(&file.shared.frames, state);
+    let frames = frames(&file, state);
     for (place, thread) in (1..).zip(&file.profiles) {
-        let (header, mut stacks) = (thread.header(place), state.new_stacks());
+        let (mut header, mut stacks) = (thread.header(place), state.new_stacks());
         let (process, id, name) = (header.process, header.thread, thread.thread_name().into());
         let labels = stacks.samples.add_labels(LabelSet::of_thread(Thread { process, id, name }));
-        let mut builder =
-            ThreadStacks { frames: &frames, unit: thread.unit, stacks, labels, state };
+        let (unit, fractions) = (thread.unit, Fractions::default());
+        let mut builder = ThreadStacks { frames: &frames, unit, stacks, fractions, labels, state };
         match thread.kind {
             Kind::Sampled => builder.add_samples(thread)?,
             Kind::Evented => builder.add_timeline(thread)?,
         }
-        let stacks = builder.stacks;
+        let ThreadStacks { mut stacks, fractions, .. } = builder;
+        header.events[0] = fractions.settle(&mut stacks, unit.event().0)?;
         state.add_part(header, &stacks)?;
     }
     Ok(())
 }
 
-/// py-spy has a frame for each line, so a function is only its name and file.
-fn frames(shared: &[SharedFrame], state: &mut ReadState) -> Vec<Frame> {
+/// py-spy has a frame for each line, so a function is only its name and file. pyinstrument has one
+/// for each function, with its first line.
+fn frames(file: &File, state: &mut ReadState) -> Vec<Frame> {
+    let shared = &file.shared.frames;
+    let has_first_lines = file.exporter.as_ref().is_some_and(|it| it.starts_with(b"pyinstrument"));
+    let line = |frame: &SharedFrame| frame.line.and_then(|line| line.try_into().ok()).unwrap_or(0);
+    let names = Vec::from_iter(shared.iter().map(|frame| without_class_address(&frame.name)));
     let files: Vec<_> = shared
         .iter()
         .map(|frame| json::path_of(frame.file.as_ref().map_or(&[], |url| url)))
         .collect();
-    let declared: Vec<_> = (shared.iter().zip(&files))
-        .map(|(frame, file)| DeclaredFunction {
-            name: &frame.name,
+    let declared: Vec<_> = (shared.iter().zip(&files).zip(&names))
+        .map(|((frame, file), name)| DeclaredFunction {
+            name,
             file,
+            line: if has_first_lines { line(frame) } else { 0 },
             ..DeclaredFunction::default()
         })
         .collect();
     let functions = state.declare(&declared);
     let frame = |(frame, function): (&SharedFrame, FunctionId)| {
-        let line = frame.line.and_then(|line| line.try_into().ok()).unwrap_or(0);
         let file = state.builder.symbols.function(function).file;
-        Frame::new(function, Position::at_line(file, line))
+        Frame::new(function, Position::at_line(file, line(frame)))
     };
     shared.iter().zip(functions).map(frame).collect()
 }
@@ -191,6 +200,7 @@ struct ThreadStacks<'a> {
     frames: &'a [Frame],
     unit: Unit,
     stacks: Stacks,
+    fractions: Fractions,
     labels: LabelsId,
     state: &'a mut ReadState,
 }
@@ -210,8 +220,7 @@ impl ThreadStacks<'_> {
             (Vec::new(), Frame::new(FunctionId::UNKNOWN, Position::default()));
         let mut now = thread.start_value.as_ref().map_or(Ok(0), |start| self.scaled(start))?;
         for (sample, weight) in samples.iter().zip(weights) {
-            let cost = self.scaled(weight)?;
-            if cost < 0 {
+            if weight.as_f64().is_some_and(|weight| weight < 0.0) {
                 return Err(Cause::invalid(format_args!("the weight {weight} is negative")));
             }
             for &index in sample {
@@ -219,6 +228,13 @@ impl ThreadStacks<'_> {
             }
             let stack = self.stacks.path(path.drain(..));
             let stack = stack.unwrap_or_else(|| self.stacks.push(None, nowhere));
+            if matches!(self.unit, Unit::None) && weight.is_f64() {
+                let weight = weight.as_f64().and_then(Weight::of_float).ok_or(Overflow)?;
+                let sample = Sample { stack, labels: self.labels, count: 1, ..Sample::default() };
+                self.fractions.add(&mut self.stacks, sample, weight)?;
+                continue;
+            }
+            let cost = self.scaled(weight)?;
             self.charge(stack, now..now + cost, 1)?;
             now += cost;
         }

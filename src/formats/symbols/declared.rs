@@ -16,6 +16,8 @@ pub(in crate::formats) struct DeclaredFunction<'a> {
     pub name: &'a [u8],
     pub line: u32,
     pub column: u32,
+    /// Of a Java method, in brackets.
+    pub parameters: &'a [u8],
 }
 
 impl<'a> DeclaredFunction<'a> {
@@ -27,13 +29,13 @@ impl<'a> DeclaredFunction<'a> {
     }
 
     fn start(&self) -> Start {
-        Start { line: self.line, column: self.column }
+        Start { line: self.line, column: self.column, parameters: self.parameters.into() }
     }
 }
 
 impl ReadState {
     /// The id of each function of one input. Different ones that share object, file and name become
-    /// `name:LINE`, or `name:LINE:COLUMN` if they share the line too.
+    /// `name:LINE`, or `name:LINE:COLUMN` if they share the line too. Overloads get their parameters.
     pub(in crate::formats) fn declare(
         &mut self,
         functions: &[DeclaredFunction],
@@ -55,7 +57,9 @@ impl ReadState {
         let options = &self.options;
         let can_wait = options.has_several_files
             && options.separate_callers == 0
-            && functions.iter().any(|function| function.line > 0);
+            && functions
+                .iter()
+                .any(|function| function.line > 0 || !function.parameters.is_empty());
         let fold = options.fold;
         let is_provisional = |name: &[u8]| can_wait && *fold.apply(name) == *name;
 
@@ -63,7 +67,7 @@ impl ReadState {
             let identity @ [object, file, name] = function.identity();
             let name = match is_provisional(name) {
                 true => self.builder.symbols.add_name(&function.start().provisional_name(name)),
-                false => self.plain_name(&starts[&identity].unique_name(name, function.start())),
+                false => self.plain_name(&starts[&identity].unique_name(name, &function.start())),
             };
             let symbols = &mut self.builder.symbols;
             let (object, file) = (symbols.add_object(object), symbols.add_file(file));

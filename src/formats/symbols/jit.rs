@@ -34,13 +34,18 @@ pub(in crate::formats) fn joined_object(path: &[u8]) -> Option<Vec<u8>> {
 pub(in crate::formats) struct ScriptFunctions(IndexSet<FunctionId>);
 
 impl ScriptFunctions {
-    /// The provisional id and the first line of a function, if the symbol is one of V8's.
+    /// The provisional id and the first line of a function, if the symbol is V8's or Python's.
     pub(in crate::formats) fn add(
         &mut self,
         object: &[u8],
         symbol: &[u8],
         state: &mut ReadState,
     ) -> Option<(FunctionId, Position)> {
+        if let Some((name, file)) = symbol.strip_prefix(b"py::").and_then(python_function) {
+            let function = state.function(object, file, name);
+            let position = Position::at_line(function.file, 0);
+            return Some((state.builder.symbols.add_function(function), position));
+        }
         let (text, symbols) = (without_v8_tier(symbol)?, &mut state.builder.symbols);
         let DeclaredFunction { file, line, .. } = declared(text);
         let (object, file) = (symbols.add_object(object), symbols.add_file(file));
@@ -65,6 +70,11 @@ impl ScriptFunctions {
             .collect();
         self.0.iter().copied().zip(state.declare(&functions)).collect()
     }
+}
+
+/// `name:file`, as after `python -X perf`. Unlike C++ in a namespace `py`, it has a single colon.
+fn python_function(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    text.split_once_str(":").filter(|(_, file)| !file.starts_with(b":"))
 }
 
 fn without_v8_tier(symbol: &[u8]) -> Option<&[u8]> {

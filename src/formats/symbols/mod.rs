@@ -9,3 +9,4 @@ pub(super) mod elf;
 pub(super) mod jit;
 pub(super) mod object_file;
 pub(super) mod search;
+pub(super) mod source_maps;

@@ -1,7 +1,7 @@
 //! Where a recorded file and its debug information may be now.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
 
@@ -45,6 +45,17 @@ impl FileSearch {
         let name = path.file_name().unwrap_or_default();
         let copies = self.symfs.iter().flat_map(|root| [under(root, path), root.join(name)]);
         copies.chain([path.into()]).collect()
+    }
+
+    /// The paths under `--symfs` with the whole of `path`, and then with ever less of its start.
+    pub(super) fn copies_by_tail(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
+        const LONGEST_TAIL: usize = 64;
+        let names = path.components().rev().take_while(|it| matches!(it, Component::Normal(_)));
+        let mut tail = Vec::from_iter(names.take(LONGEST_TAIL));
+        tail.reverse();
+        (0..tail.len()).filter_map(move |skipped| {
+            Some(self.symfs.as_ref()?.join(PathBuf::from_iter(&tail[skipped..])))
+        })
     }
 
     /// The files at the [places](Self::places) of these paths. Each is read when it is asked for.

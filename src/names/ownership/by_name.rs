@@ -77,7 +77,11 @@ fn is_rust_library(declaration: &Declaration) -> bool {
         return false;
     }
     let short = declaration.render(Keep::NAME);
-    is_primitives_method(&short) || paths(&short).next().is_some() && paths(&short).all(is_standard)
+    // `<u8 as <[_]>::to_vec_in::ConvertVec>::to_vec` has a trait that lies within such a method.
+    let inner_trait = name.split_once_str(" as ").map(|(_, of_trait)| of_trait);
+    is_primitives_method(&short)
+        || inner_trait.is_some_and(is_primitives_method)
+        || paths(&short).next().is_some() && paths(&short).all(is_standard)
 }
 
 fn is_in_module_of_rust(path: &[u8]) -> bool {

@@ -20,7 +20,7 @@ pub(super) enum Origin {
 pub(super) struct Packages(pub IndexSet<BString>);
 
 impl Packages {
-    fn add(&mut self, name: BString) -> Owner {
+    pub(super) fn add(&mut self, name: BString) -> Owner {
         Owner::Package(PackageId(self.0.insert_full(name).0))
     }
 
@@ -81,8 +81,16 @@ impl Packages {
 }
 
 fn system_file(path: &[u8]) -> Option<&'static str> {
-    let in_windows_python =
-        || path.rsplit_once_str("/Lib/").is_some_and(|(_, rest)| is_python_module(rest));
+    // Python spells its folder `Lib` or `lib` there, depending on its version.
+    let in_windows_python = || {
+        let is_installation = |folder: &[u8]| {
+            let folder = folder.to_ascii_lowercase();
+            folder.get(1) == Some(&b':')
+                && ["python", "conda", "/envs/"].iter().any(|it| folder.contains_str(it))
+        };
+        let lower = path.rsplit_once_str("/lib/").filter(|(folder, _)| is_installation(folder));
+        path.rsplit_once_str("/Lib/").or(lower).is_some_and(|(_, rest)| is_python_module(rest))
+    };
     let is_old_node = path.starts_with(javascript::BARE_FOLDER) && path.ends_with(b".js");
     located(native::FILES, path)
         .or_else(|| located(python::FILES, path))

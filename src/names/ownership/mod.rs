@@ -3,13 +3,17 @@
 mod by_name;
 mod by_path;
 mod census;
+mod java;
 mod languages;
 mod lines;
 mod namespaces;
 mod packages;
+mod program;
 mod rules;
 
-use bstr::{BStr, ByteSlice};
+use std::collections::BTreeSet;
+
+use bstr::{BStr, BString, ByteSlice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, FunctionFamilies, class_of, is_nameless, is_stand_in};
@@ -17,6 +21,8 @@ use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
 use by_name::native_rule;
 use by_path::{Origin, Packages};
 use census::ObjectSummary;
+use java::JavaOwners;
+pub(crate) use java::has_class_for_file;
 use languages::{Languages, is_evaluated};
 use lines::LineOwners;
 use namespaces::Namespaces;
@@ -56,6 +62,7 @@ pub(crate) enum Host {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ambiguity {
     ShortPythonPaths,
+    /// No main class shows which packages are the user's.
     Java,
     NoFiles,
 }
@@ -65,6 +72,8 @@ pub(crate) struct Ownership {
     /// All levels and contexts of a function have one verdict.
     pub families: FunctionFamilies,
     pub ambiguity: Option<Ambiguity>,
+    /// The Java packages that were guessed to be the user's. The default package is empty.
+    pub java_projects: BTreeSet<BString>,
     /// By family.
     verdicts: Vec<Verdict>,
     files: Vec<Origin>,
@@ -77,9 +86,14 @@ impl Ownership {
         let (families, mut packages) = (FunctionFamilies::new(symbols), Packages::default());
         let mut files: Vec<_> =
             symbols.files().map(|it| packages.of_file(symbols.file(it))).collect();
-        adopt_installed_program(symbols, &mut files);
+        program::claim_dependencies(symbols, &mut files, &mut packages);
+        program::adopt_installed(symbols, parts, &mut files);
         let languages = Languages::new(symbols, parts, &families, &files);
         languages.claim_files(symbols, &mut files);
+        let java = match languages.has_java {
+            true => JavaOwners::new(symbols, &mut files, &mut packages),
+            false => JavaOwners::default(),
+        };
         let lines = LineOwners::of_all(symbols, parts, &files, &families);
         let censuses = ObjectSummary::of_objects(symbols, &families, &lines);
 
@@ -94,20 +108,23 @@ impl Ownership {
         };
         let objects = symbols.objects().map(of_object).collect();
         let namespaces = Namespaces::new(symbols, &files, &packages);
-        let judge = Judge { symbols, files: &files, objects, censuses, languages, namespaces };
+        let judge =
+            Judge { symbols, files: &files, objects, censuses, languages, namespaces, java: &java };
         let heads = families.heads().iter().zip(&lines);
         let mut verdicts = Vec::from_iter(heads.map(|(&head, lines)| judge.verdict(head, lines)));
         assign_evaluated_code(symbols, &families, &mut verdicts);
 
         let ambiguity = match judge.languages {
             Languages { has_short_python_paths: true, .. } => Some(Ambiguity::ShortPythonPaths),
-            Languages { has_java: true, .. } => Some(Ambiguity::Java),
+            Languages { has_java: true, .. } => {
+                java.own_projects.is_empty().then_some(Ambiguity::Java)
+            }
             _ => lines
                 .iter()
                 .all(|it| it.user.is_none() && it.package.is_none())
                 .then_some(Ambiguity::NoFiles),
         };
-        Self { families, ambiguity, verdicts, files, packages }
+        Self { families, ambiguity, java_projects: java.own_projects, verdicts, files, packages }
     }
 
     pub(crate) fn verdict(&self, function: FunctionId) -> Verdict {
@@ -149,6 +166,7 @@ struct Judge<'a> {
     censuses: Vec<ObjectSummary<'a>>,
     languages: Languages,
     namespaces: Namespaces,
+    java: &'a JavaOwners,
 }
 
 impl Judge<'_> {
@@ -179,7 +197,9 @@ impl Judge<'_> {
         let function = self.symbols.function(id);
         let (census, origin) =
             (&self.censuses[function.object.index()], self.files[function.file.index()]);
-        if let Origin::Of(library @ Owner::System(native::NO_DEBUG_INFORMATION)) = origin {
+        if let Some(&owner) = self.java.of_methods.get(&id) {
+            return owner;
+        } else if let Origin::Of(library @ Owner::System(native::NO_DEBUG_INFORMATION)) = origin {
             return library;
         } else if is_nameless(name) {
             match origin {
@@ -202,20 +222,6 @@ impl Judge<'_> {
         native_rule(name, lines, function.object, header, self.languages.has_rust)
             .or_else(|| census.rule_without_lines(name).filter(|_| lines.is_empty()))
             .map_or_else(|| self.namespaces.owner(name, origin, lines), Owner::System)
-    }
-}
-
-/// A program that `go install` or `cargo install` built lies among packages, and is the user's.
-fn adopt_installed_program(symbols: &Symbols, files: &mut [Origin]) {
-    let user = Origin::Of(Owner::User);
-    if files.contains(&user) {
-        return;
-    }
-    let is_main = |name: &BStr| name == "main" || name == "main.main" || name.ends_with(b"::main");
-    let mains = symbols.functions().filter(|&it| is_main(symbols.name_of(it)));
-    let mut origins = mains.map(|it| files[symbols.function(it).file.index()]);
-    if let Some(program) = origins.find(|it| matches!(it, Origin::Of(Owner::Package(_)))) {
-        files.iter_mut().filter(|it| **it == program).for_each(|it| *it = user);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
+use super::rules::is_among;
+
 /// How the name of a package follows from the rest of the path.
 type NameExtractor = fn(&[&[u8]]) -> Option<BString>;
 
@@ -15,6 +17,13 @@ const INSTALLED: &[PackageLocation] = &[
     (&["site-packages"], first),
     (&["dist-packages"], first),
     (&["node_modules"], npm),
+    (&["jsr.io"], npm),
+    (&["deno.land", "x"], served),
+    (&["deno.land"], served),
+    (&["esm.sh"], served),
+    (&["unpkg.com"], served),
+    (&["cdn.jsdelivr.net", "npm"], served),
+    (&["cdnjs.cloudflare.com", "ajax", "libs"], first),
     (&["share", "nodejs"], npm),
     (&["usr", "lib", "nodejs"], npm),
     (&["share", "php"], first),
@@ -54,6 +63,18 @@ pub(super) fn installed(path: &[u8]) -> Option<BString> {
 
 pub(super) fn copied(path: &[u8]) -> Option<BString> {
     find(COPIED, path)
+}
+
+/// For a source file below a folder of dependencies: the path of that folder, and the package.
+pub(super) fn in_dependencies(path: &[u8]) -> Option<(BString, BString)> {
+    const FOLDERS: [&str; 4] = ["external", "extern", "deps", "subprojects"];
+    let parts = Vec::from_iter(path.split(|byte| b"/\\".contains(byte)));
+    let at = parts[..parts.len() - 1].iter().rposition(|part| is_among(&FOLDERS, part))?;
+    // Bazel puts `+` or `~` after the name of a module.
+    let folder = first(&parts[at + 1..])?;
+    let name = without_version(&folder)
+        .or(folder.split(|byte| b"+~".contains(byte)).find(|it| !it.is_empty()))?;
+    Some((bstr::join("/", &parts[..=at]).into(), name.into()))
 }
 
 /// The innermost wins, as with a package's own `node_modules`.
@@ -108,6 +129,12 @@ fn npm(rest: &[&[u8]]) -> Option<BString> {
         }
         _ => first(rest),
     }
+}
+
+/// `lodash@4.17.21` or `@std/path@1.0`, in a URL.
+fn served(rest: &[&[u8]]) -> Option<BString> {
+    let (name, scope) = (npm(rest)?, usize::from(rest[0].starts_with(b"@")));
+    Some(name[..name[scope..].find_byte(b'@').map_or(name.len(), |at| scope + at)].into())
 }
 
 fn ruby(rest: &[&[u8]]) -> Option<BString> {
@@ -200,6 +227,9 @@ mod tests {
             ("/usr/lib/x86_64-linux-gnu/perl5/5.36/DBI.pm", "DBI"),
             ("/a/local/lib/perl5/x86_64-linux/List/MoreUtils.pm", "List"),
             ("/h/perls/perl-5.38.0/lib/site_perl/5.38.0/Moo.pm", "Moo"),
+            ("https://jsr.io/@std/path/1.0.0/join.ts", "@std/path"),
+            ("https://deno.land/x/oak@v12.6.1/router.ts", "oak"),
+            ("https://unpkg.com/@scope/chart@4.4.0/dist/x.js", "@scope/chart"),
             ("third_party/stb_image.h", "stb_image"),
         ] {
             let found = installed(path.as_bytes()).or_else(|| copied(path.as_bytes()));

@@ -49,6 +49,7 @@ impl Index {
         let quantity = printable(view.metric().event().quantity());
         let (unit, factor) = match view.unit() {
             Unit::Count => ("count", 1),
+            Unit::Fraction(parts) => ("fraction", parts),
             Unit::Time(nanoseconds) => ("time", nanoseconds),
             Unit::Memory(bytes) => ("memory", bytes),
         };

@@ -116,6 +116,7 @@ struct Doubts {
     /// Whether those can only be too low.
     has_low_selves: bool,
     has_shared_lines: bool,
+    has_estimated_lines: bool,
 }
 
 /// `view` is of the sum of the same stacks.
@@ -144,6 +145,7 @@ pub(super) fn forest(forest: &Forest, view: &View, numbering: &Numbering) -> Str
             are_estimates,
             are_cut: header.lacks_calls(),
             has_low_selves: header.has_low_selves(view.metric()),
+            has_estimated_lines: header.has(Caveat::EstimatedLines),
             has_shared_lines: header.has(Caveat::SharedLines),
             shared_selves: shared.map(|node| numbering.node(view, node).index()).collect(),
         })

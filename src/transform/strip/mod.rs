@@ -84,6 +84,9 @@ pub struct StripOptions {
     pub system: bool,
     /// Remove the system's code and third-party packages, so that only the user's is left.
     pub mine: bool,
+    /// With `mine`: the functions, files, objects, folders and packages that are the user's, in
+    /// place of the rules that guess it.
+    pub(crate) owned: Vec<Pattern>,
     /// Where the removed cost goes.
     pub charge: Charge,
 }

@@ -1,10 +1,14 @@
 //! What a user should hear when a strip leaves more, or less, than they may expect.
 
+use std::collections::BTreeSet;
+
+use bstr::BString;
+
 use super::StripOptions;
 use crate::model::{Part, Profile, Symbols};
 use crate::names::{Ambiguity, Context, FunctionFamilies, Owner, Ownership, is_stand_in};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Remark {
     NothingRemoved,
     /// Most of the functions that are left, or of their cost.
@@ -13,6 +17,8 @@ pub(crate) enum Remark {
     /// Callbacks are a guess in a Rust program whose names Valgrind has demangled.
     JoinedInstances,
     PackagesMayStay(Ambiguity),
+    /// These packages were taken for the user's.
+    GuessedJava(BTreeSet<BString>),
 }
 
 pub(super) fn of(
@@ -32,12 +38,15 @@ pub(super) fn of(
         }
     }
     let is_mostly_packages = packages.iter().zip(others).any(|(&theirs, others)| theirs > others);
+    let guesses = options.mine && options.owned.is_empty();
     let remarks = [
         (removed == 0).then_some(Remark::NothingRemoved),
         (!options.mine && is_mostly_packages).then_some(Remark::MostlyPackages),
-        (options.mine && removed > 0 && packages[0] + others[0] == 0)
+        (guesses && removed > 0 && packages[0] + others[0] == 0)
             .then_some(Remark::NothingOfTheUsers),
-        ownership.ambiguity.filter(|_| options.mine && others[0] > 0).map(Remark::PackagesMayStay),
+        ownership.ambiguity.filter(|_| guesses && others[0] > 0).map(Remark::PackagesMayStay),
+        (guesses && !ownership.java_projects.is_empty())
+            .then(|| Remark::GuessedJava(ownership.java_projects.clone())),
     ];
     remarks.into_iter().flatten().collect()
 }

@@ -1,11 +1,13 @@
 //! Which functions the options remove, and why.
 
+use bstr::ByteSlice;
+
 use super::{Patterns, Reason, StripOptions};
 use crate::graph::CallGraph;
 use crate::model::{FunctionId, IndexSet, ObjectId, Part, Position, Profile, Symbols};
 use crate::names::{
-    Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, closest, has_lost_its_name,
-    is_stand_in, is_state, nameless_shares, short_name,
+    Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, class_path, closest,
+    has_lost_its_name, is_stand_in, is_state, nameless_shares, short_name,
 };
 
 pub(super) struct Removals {
@@ -21,11 +23,13 @@ enum Target {
     File,
     Function,
     Any,
+    /// As `Any`, and also all within a folder or a package of Java.
+    Owned,
 }
 
 impl Target {
     fn covers(self, other: Self) -> bool {
-        self == other || self == Self::Any
+        self == other || matches!(self, Self::Any | Self::Owned)
     }
 
     fn select(
@@ -50,7 +54,21 @@ impl Target {
                 false => pattern.select_strictly(symbols, symbols.functions()),
             });
         }
-        if self == Self::Any && found.is_empty() {
+        if self == Self::Owned {
+            let (in_folder, in_package) = (pattern.followed_by("/*"), pattern.followed_by(".*"));
+            let files =
+                Vec::from_iter(symbols.files().map(|id| in_folder.matches_path(symbols.file(id))));
+            let is_within = |&id: &FunctionId| {
+                let class = class_path(symbols.name_of(id)).unwrap_or_default();
+                files[ownership.verdict(id).home.index()]
+                    || in_folder.matches_whole(&class)
+                    || [pattern, &in_package]
+                        .iter()
+                        .any(|it| it.matches_whole(&class.replace("/", ".")) && !class.is_empty())
+            };
+            found.extend(symbols.functions().filter(is_within));
+        }
+        if self == Self::Owned || self == Self::Any && found.is_empty() {
             let is_named = |&id: &FunctionId| match ownership.of(id) {
                 Owner::Package(package) => pattern.matches_path(ownership.package(package)),
                 _ => false,
@@ -104,6 +122,7 @@ impl Removals {
             first
         };
         let excepted = first_matches(options.except.iter().map(|it| (it, Target::Any)).collect());
+        let owned = first_matches(options.owned.iter().map(|it| (it, Target::Owned)).collect());
         let kept = first_matches(options.keep.targeted().collect());
         let dropped = first_matches(options.drop.targeted().collect());
 
@@ -115,6 +134,7 @@ impl Removals {
                 _ if matched(&kept).is_none() && !kept.is_empty() => Some(Reason::NotKept),
                 (Some(pattern), _) => Some(Reason::Dropped(pattern)),
                 _ if is_state(id, symbols) => None,
+                _ if !owned.is_empty() => matched(&owned).is_none().then_some(Reason::NotKept),
                 (_, Owner::System(rule)) if uses_system => Some(Reason::System(rule)),
                 (_, Owner::Package(it)) if options.mine => {
                     Some(Reason::Package(ownership.package(it).into()))

@@ -15,6 +15,7 @@ use crate::analysis::page::Catalog;
 use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::mine::tell_about;
 use crate::cli::pipeline::folding;
+use crate::cli::sources::Search;
 use crate::cli::sources::profile_date;
 use crate::cli::view::{event_names, metric};
 use crate::cli::{Console, Extent, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
@@ -68,7 +69,7 @@ impl ToHtml {
         let files: Vec<&Path> = self.inputs.files().collect();
         let names = run_names(&files, self.base.as_deref(), self.title.text().is_some());
         let mut index = Index::new(self.title.text(), sums[0].part().header(), names);
-        (index.starts_with_mine, index.has_source) = (self.view_args.mine.mine, self.source);
+        (index.starts_with_mine, index.has_source) = (self.view_args.mine.is_on(), self.source);
         let mut maker = Maker {
             metrics: self.metrics(&sums, &mut index.notes)?,
             page: WebPage::new(index),
@@ -79,13 +80,23 @@ impl ToHtml {
         };
         let mut holdings = maker.add_all_code(&runs, &sums, |page, view, numbering| {
             if self.source {
-                sources::add(page, view, numbering, (&self.source_dir, date), console);
+                sources::add(
+                    page,
+                    view,
+                    numbering,
+                    Search {
+                        folders: &self.source_dir,
+                        symfs: self.inputs.symfs(),
+                        profile_date: date,
+                    },
+                    console,
+                );
             }
         })?;
         drop(sums);
 
         let mut tell = |stripped: &_| {
-            if self.view_args.mine.mine {
+            if self.view_args.mine.is_on() {
                 tell_about(stripped, console);
             }
         };

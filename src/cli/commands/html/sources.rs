@@ -1,13 +1,9 @@
 //! The source files that go into a page.
 
-use std::path::PathBuf;
-use std::time::SystemTime;
-
 use crate::analysis::page::Numbering;
 use crate::analysis::{View, source_files};
 use crate::cli::Console;
-use crate::cli::failure::place;
-use crate::cli::sources::Sources;
+use crate::cli::sources::{Search, Sources};
 use crate::names::printable;
 use crate::render::{SourceFault, WebPage};
 
@@ -19,15 +15,15 @@ pub(super) fn add(
     page: &mut WebPage,
     view: &View,
     numbering: &Numbering,
-    (folders, profile_date): (&[PathBuf], Option<SystemTime>),
+    search: Search,
     console: &mut Console,
 ) {
-    let sources = Sources::new(view, [], folders, profile_date);
+    let sources = Sources::new(view, [], search);
     let (mut room, mut taken, mut missing) = (ALL_SOURCES, String::new(), 0);
     for file in source_files(view, None) {
         let name = view.symbols.file(file.file);
-        let found = sources.find(name).ok();
-        let size = found.and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        let origin = sources.origin(name);
+        let size = origin.as_ref().map_or(0, |(_, size)| *size);
         let text = match size <= LARGEST_SOURCE.min(room) {
             true => sources.text(name, None, &mut console.files_read),
             false => SourceFault::TooLarge.into(),
@@ -37,9 +33,9 @@ pub(super) fn add(
             Some(fault) => console.note(format_args!("{}: {}", printable(name), fault.remark())),
             None => {}
         }
-        if let Some(path) = found.filter(|_| !text.lines.is_empty()) {
+        if let Some((origin, _)) = origin.filter(|_| !text.lines.is_empty()) {
             room -= size;
-            taken += &format!("  {}\n", place(path, None));
+            taken += &format!("  {origin}\n");
         }
         page.add_source(numbering.file(view.symbols, file.file), &text);
     }

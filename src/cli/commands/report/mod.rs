@@ -14,7 +14,7 @@ use crate::analysis::{Contexts, Group, GroupKey, Order, StartUp, Sum, TreeOption
 use crate::cli::options::detail_for;
 use crate::cli::parted::Parted;
 use crate::cli::pipeline::folding;
-use crate::cli::sources::{Sources, profile_date};
+use crate::cli::sources::{Search, Sources, profile_date};
 use crate::cli::view::{matching, postpone_folding};
 use crate::cli::{
     Console, Extent, Failure, Inputs, Limit, Outcome, Output, ViewArgs, choice, group_key, pattern,
@@ -308,7 +308,8 @@ impl Report {
         others: impl IntoIterator<Item = &'a [u8]>,
         console: &Console,
     ) -> Sources<'a> {
-        Sources::new(view, others, &self.source_dir, profile_date(&console.files_read))
+        let (symfs, profile_date) = (self.inputs.symfs(), profile_date(&console.files_read));
+        Sources::new(view, others, Search { folders: &self.source_dir, symfs, profile_date })
     }
 
     fn rows(&self) -> usize {

@@ -1,6 +1,8 @@
-//! The files of Python's `pstats`, as cProfile, profile and yappi write them.
+//! The files of Python's `pstats`, as cProfile, profile, yappi, pyinstrument and Python's sampler
+//! write them.
 
 mod marshal;
+mod sampled;
 mod table;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +10,6 @@ use rustc_hash::FxHashSet;
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::state::ReadState;
-use crate::formats::symbols::declared::DeclaredFunction;
 use crate::graph::apportion;
 use crate::model::{Call, Caveat, Correction, Event, Evidence, Header, Marks, Position};
 use table::{Entry, Key, Table};
@@ -19,9 +20,6 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     converter: "any2callgrind",
     syntax: Syntax::Binary(Document { starts, read }),
 };
-
-/// The file of a built-in function.
-const NO_FILE: &[u8] = b"~";
 
 /// The first line number holds a zero byte, which no text does.
 fn starts(head: &[u8]) -> bool {
@@ -41,7 +39,10 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     if table.has_negative_times {
         state.warnings.warn_with(Caveat::NegativeCosts, None, "a negative cost counts as 0");
     }
-    let ids = state.declare(&table.keys.iter().map(declared).collect::<Vec<_>>());
+    if table.is_sampled {
+        return sampled::add_records(&table, state);
+    }
+    let ids = state.declare(&table.keys.iter().map(Key::declared).collect::<Vec<_>>());
     let place = |(key, &id): (&Key, _)| {
         Position::at_line(state.builder.symbols.function(id).file, key.line)
     };
@@ -65,7 +66,11 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     }
 
     let builder = &mut state.builder;
-    let part = builder.open_part(Header::new([Event::new("Nanoseconds")]));
+    let mut header = Header::new([Event::new("Nanoseconds")]);
+    if table.lacks_counts {
+        header.add(Caveat::CallsAreSamples);
+    }
+    let part = builder.open_part(header);
     builder.set_evidence(&part, Evidence::Stated);
     let mut added = FxHashSet::default();
     for ((FunctionRecords { entry, calls }, id), place) in records.into_iter().zip(ids).zip(places)
@@ -85,11 +90,6 @@ fn read(bytes: &[u8], state: &mut ReadState) -> Result<(), Cause> {
         calls.into_iter().try_for_each(|(call, cost)| builder.add_call(call, &[cost]))?;
     }
     Ok(())
-}
-
-fn declared<'a>(&Key { file, line, name }: &Key<'a>) -> DeclaredFunction<'a> {
-    let file = if file == NO_FILE { b"" } else { file };
-    DeclaredFunction { file, name, line, ..DeclaredFunction::default() }
 }
 
 /// `profile` puts a caller above all others, and measures nothing of it.

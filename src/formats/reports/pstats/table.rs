@@ -5,10 +5,14 @@ use rustc_hash::FxHashSet;
 use super::marshal;
 use super::marshal::{Object, Objects, Span};
 use crate::formats::Cause;
+use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{IndexSet, Overflow};
 
 /// A reference of five bytes can repeat a string of any length, so this limits the work for each.
 const LONGEST_TEXT: usize = 1 << 16;
+const NO_COUNT: Object = Object::Integer(-1);
+/// The file of a built-in function.
+const NO_FILE: &[u8] = b"~";
 const CODE: &[u8] = b"<code object>";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,6 +20,13 @@ pub(super) struct Key<'a> {
     pub file: &'a [u8],
     pub line: u32,
     pub name: &'a [u8],
+}
+
+impl<'a> Key<'a> {
+    pub(super) fn declared(&self) -> DeclaredFunction<'a> {
+        let file = if self.file == NO_FILE { b"" } else { self.file };
+        DeclaredFunction { file, name: self.name, line: self.line, ..DeclaredFunction::default() }
+    }
 }
 
 /// What was measured of one function. Times are in nanoseconds.
@@ -40,6 +51,10 @@ pub(super) struct Table<'a> {
     pub keys: IndexSet<Key<'a>>,
     pub entries: Vec<Entry>,
     pub has_negative_times: bool,
+    /// Whether its keys are lines, and its counts samples.
+    pub is_sampled: bool,
+    /// pyinstrument gives -1 for each count.
+    pub lacks_counts: bool,
     /// The dicts of callers so far. Sharing one would let a small file stand for a huge graph.
     seen: FxHashSet<Span>,
 }
@@ -54,6 +69,10 @@ impl<'a> Table<'a> {
         }
         let mut table = Self::default();
         for pair in objects.items(functions).chunks_exact(2) {
+            if tuple(pair[0], &objects) == [Object::Text(b"__sampled__")] {
+                table.is_sampled = true;
+                continue;
+            }
             let entry = table.entry(pair[0], pair[1], &objects)?;
             table.entries.push(entry);
         }
@@ -68,6 +87,7 @@ impl<'a> Table<'a> {
         if pairs.len() > 0 && !self.seen.insert(callers) {
             return Err(Cause::invalid("two functions share one dict of callers"));
         }
+        self.lacks_counts |= first == NO_COUNT;
         Ok(Entry {
             function: self.function(key, objects)?,
             calls: all_calls(first, second)?,
@@ -130,6 +150,7 @@ fn all_calls(first: Object, second: Object) -> Result<u64, Cause> {
 fn count(object: Object) -> Result<u64, Cause> {
     match object {
         Object::Integer(count @ 0..) => Ok(count.unsigned_abs()),
+        NO_COUNT => Ok(1),
         _ => Err(Cause::invalid("a count of calls is not a whole number of 0 or more")),
     }
 }

@@ -1,13 +1,14 @@
-//! What the text of a frame means, in the dialects of py-spy, rbspy, async-profiler and V8.
+//! What the text of a frame means, in the dialects of py-spy, Austin, Python, rbspy,
+//! async-profiler and V8.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use crate::formats::input::fields::{decimal, file_and_line, hexadecimal};
+use crate::formats::input::fields::{decimal, file_and_line};
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::jit::{ScriptFunctions, without_java_tier};
 use crate::model::{Frame, Function, Position};
-use crate::names::{is_shared_library, process_frame};
+use crate::names::{is_shared_library, process_frame, without_class_address};
 
 #[derive(Default)]
 pub(super) struct Frames {
@@ -28,9 +29,11 @@ impl Frames {
     fn parse(&mut self, text: &[u8], state: &mut ReadState) -> Frame {
         let (text, is_inlined) = without_java_tier(text);
         let (function, position) = self.scripts.add(b"", text, state).unwrap_or_else(|| {
+            let place = located(text).or_else(|| located_by_rbspy(text));
             let (name, path, line) =
-                located(text).or_else(|| located_by_rbspy(text)).unwrap_or((text, b"", 0));
-            let (name, symbols) = (state.plain_name(name), &mut state.builder.symbols);
+                place.or_else(|| located_by_python(text)).unwrap_or((text, b"", 0));
+            let name = state.plain_name(&without_class_address(name));
+            let symbols = &mut state.builder.symbols;
             let mut function = Function { name, ..Function::default() };
             match is_shared_library(path) {
                 true => function.object = symbols.add_object(path),
@@ -80,6 +83,17 @@ fn located_by_rbspy(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
     }
 }
 
+/// The same for `path:name:line`, as Austin and Python's own sampler write it.
+fn located_by_python(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
+    // A module that has not started is at line -1.
+    let (rest, line) = file_and_line(text).or_else(|| Some((text.strip_suffix(b":-1")?, 0)))?;
+    let (path, name) = rest.rsplit_once_str(":").filter(|(_, name)| !name.is_empty())?;
+    let is_python = [".py", ".pyw", ".pyx"].iter().any(|suffix| path.ends_with_str(suffix));
+    let is_name = name.find_byteset(" /\\").is_none() && decimal(name).is_none();
+    (is_name && (is_python || matches!(path, [b'<', .., b'>'] | [b'/', ..])))
+        .then_some((name, path, line))
+}
+
 /// Parentheses also hold parameters and remarks, as in `f (int)` and `[unknown] (deleted)`.
 fn is_path(text: &[u8], has_line: bool) -> bool {
     let is_extension = |suffix: &[u8]| {
@@ -90,12 +104,4 @@ fn is_path(text: &[u8], has_line: bool) -> bool {
         || has_line && text.iter().any(u8::is_ascii_alphabetic)
         || text.rsplit_once_str(".").is_some_and(|(_, extension)| is_extension(extension))
         || is_shared_library(text)
-}
-
-/// The id and the name in py-spy's `thread (123)` or `thread (0x7F3A): MainThread`.
-pub(super) fn thread(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (id, rest) = text.strip_prefix(b"thread (")?.split_once_str(")")?;
-    let id = id.strip_prefix(b"0x").map_or_else(|| decimal(id), hexadecimal)?;
-    let name = if rest.is_empty() { rest } else { rest.strip_prefix(b":")? };
-    Some((id, name.trim_ascii()))
 }

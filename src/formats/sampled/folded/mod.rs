@@ -1,17 +1,20 @@
 //! Folded stacks, as flame graph tools exchange them: `main;parse;read 12`.
 
 mod frames;
+mod java_lines;
+mod threads;
 
-use bstr::{BString, ByteSlice};
-use rustc_hash::FxHashMap;
+use bstr::ByteSlice;
 
+use super::fractions::{Fractions, Weight};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Signature, Syntax};
-use crate::formats::input::fields::{decimal, fixed_point, last_word};
+use crate::formats::input::fields::{decimal, last_word};
 use crate::formats::input::lines::Lines;
 use crate::formats::input::state::ReadState;
-use crate::model::{Caveat, Event, Frame, Header, LabelSet, Overflow, Sample, Stacks, Thread};
-use frames::{Frames, located, split, thread};
+use crate::model::{Caveat, Frame, Header, LabelSet, Overflow, Sample, Stacks};
+use frames::{Frames, located, split};
+use threads::Threads;
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "folded",
@@ -57,16 +60,26 @@ pub(crate) fn is_comment(line: &[u8]) -> bool {
         || first.contains(&b'@') && matches!(first, [.., b'$' | b'#'])
 }
 
-fn parse(line: &[u8]) -> Option<(&[u8], u64)> {
+fn parse(line: &[u8]) -> Option<(&[u8], Weight)> {
     let (stack, count) = last_word(line);
-    Some((stack, fixed_point(count, 0).filter(|_| !count.contains(&b','))?))
+    Some((stack.strip_suffix(b";").unwrap_or(stack), Weight::parse(count)?))
+}
+
+/// The event that a comment of Austin's states.
+fn stated_event(line: &[u8]) -> Option<&'static str> {
+    match line {
+        b"# mode: wall" | b"# mode: cpu" => Some("Microseconds"),
+        b"# mode: memory" => Some("Bytes"),
+        _ => None,
+    }
 }
 
 fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let mut stacks = Stacks::keeping(state.detail_for_threads());
-    let mut thread_names = FxHashMap::default();
+    let (mut threads, mut fractions) = (Threads::default(), Fractions::default());
     let (mut frame_cache, mut frames) = (Frames::default(), Vec::new());
-    let mut header = Header::new([Event::new("Samples")]);
+    let mut header = Header::new([]);
+    let mut event = "Samples";
     let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut possible_title = None;
@@ -77,8 +90,13 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             header.add(caveat);
             continue;
         }
-        let Some((stack, samples)) = parse(text).filter(|_| !is_comment(text)) else {
+        let Some((stack, weight)) = parse(text).filter(|_| !is_comment(text)) else {
+            event = stated_event(text.trim_ascii_end()).unwrap_or(event);
             let (stack, count) = last_word(text);
+            if event == "Bytes" && count.strip_prefix(b"-").and_then(decimal).is_some() {
+                state.warnings.note("only the growth of memory counts, and not what was freed");
+                continue;
+            }
             let is_stack =
                 has_stacks || stack.contains(&b';') && count.iter().any(u8::is_ascii_digit);
             if is_stack && !is_comment(text) {
@@ -89,21 +107,13 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             }
             continue;
         };
-        let count = last_word(text).1;
-        if decimal(count).is_none() && fixed_point(count, 6) != samples.checked_mul(1_000_000) {
-            state.warnings.warn(line.number, "a count with a fraction is rounded");
-        }
         frames.clear();
-        let mut labels = LabelSet::default();
+        let (mut thread, stack) =
+            threads::split_off(stack).map_or((None, stack), |(it, rest)| (Some(it), rest));
         for text in split(stack) {
-            match thread(text) {
-                Some((id, name)) => {
-                    labels.thread = Some(Thread { id: Some(id), ..Thread::default() });
-                    if !name.is_empty() {
-                        thread_names.insert(id, BString::from(name));
-                    }
-                }
+            match threads.of_frame(text) {
                 None => frames.push(frame_cache.get(text, state)),
+                named => thread = named,
             }
         }
         if frames.is_empty() {
@@ -120,15 +130,14 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         }
         has_stacks = true;
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
-        if let Some(stack) = stacks.path(frames.iter().copied()).filter(|_| samples > 0) {
-            let (labels, costs) = (stacks.samples.add_labels(labels), &[samples]);
-            stacks.add_sample(Sample {
-                stack,
-                labels,
-                count: samples,
-                costs,
-                ..Sample::default()
-            })?;
+        if let Some(stack) = stacks.path(frames.iter().copied()) {
+            let labels = stacks.samples.add_labels(LabelSet { thread, ..LabelSet::default() });
+            let count = if event == "Samples" { weight.whole } else { 1 };
+            fractions.add(
+                &mut stacks,
+                Sample { stack, labels, count, ..Sample::default() },
+                weight,
+            )?;
         }
     }
     state.warnings.expect_line_end(lines);
@@ -142,7 +151,8 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     if !has_stacks {
         return Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"));
     }
-    stacks.samples.name_threads(|thread| thread_names.get(&thread.id?));
+    header.events.push(fractions.settle(&mut stacks, event)?);
+    stacks.samples.name_threads(|thread| threads.name(thread));
     Ok(add_records(&header, stacks, &frame_cache, state)?)
 }
 
@@ -159,5 +169,6 @@ fn add_records(
     if !declared.is_empty() {
         stacks = stacks.with_frames(|stack| completed(stacks.frame(stack)))?;
     }
+    let stacks = java_lines::split_from_names(stacks, &mut state.builder.symbols)?;
     state.add_threads(header, &stacks)
 }

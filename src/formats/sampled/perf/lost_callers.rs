@@ -4,10 +4,11 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use crate::formats::input::state::ReadState;
+use crate::formats::sampled::broken_stacks::{below_lost_root, notable_percent};
 use crate::model::{
-    Caveat, Frame, FunctionId, Header, ObjectId, Overflow, Position, StackId, Stacks, Symbols,
+    Caveat, Frame, FunctionId, Header, ObjectId, Overflow, StackId, Stacks, Symbols,
 };
-use crate::names::{CALLERS_LOST, base_name, is_kernel, is_nameless};
+use crate::names::{base_name, is_kernel, is_nameless};
 
 /// A stack with one of these has all callers that matter.
 const STARTS: [&str; 18] = [
@@ -52,9 +53,6 @@ const START_PREFIXES: [&str; 14] = [
 /// The default of `kernel.perf_event_max_stack`.
 const MOST_KERNEL_FRAMES: usize = 127;
 
-/// Broken stacks with no more than this share of each event draw no mark.
-const TOLERATED_PERCENT: f64 = 1.0;
-
 /// Puts the broken stacks below a root that says so.
 pub(super) fn mark(
     stacks: Stacks,
@@ -69,10 +67,8 @@ pub(super) fn mark(
     }
     let has_calls = inner.any(|stack| !stacks.frame(stack).is_inlined);
     let is_whole = whole_stacks(&stacks, symbols);
-    let percent = broken_percent(&stacks, &is_whole, header);
-    if percent <= TOLERATED_PERCENT {
-        return Ok(stacks);
-    } else if !has_calls {
+    let Some(percent) = notable_percent(&stacks, &is_whole, header) else { return Ok(stacks) };
+    if !has_calls {
         // Inlined frames give totals even to a recording without stacks.
         header.add(Caveat::CallersLost);
         return Ok(stacks);
@@ -86,12 +82,7 @@ pub(super) fn mark(
              program, build it and its libraries with -fno-omit-frame-pointer"
         }
     };
-    state.warnings.note(format_args!(
-        "stacks with {percent:.1}% of the cost have lost their outer callers, so totals are lower bounds; {cure}"
-    ));
-    let root = state.function(b"", b"", CALLERS_LOST.as_bytes());
-    let root = Frame::new(state.builder.symbols.add_function(root), Position::default());
-    stacks.with_root(root, |stack| !is_whole[stack])
+    below_lost_root(&stacks, &is_whole, percent, cure, state)
 }
 
 fn mark_skipped_frames(stacks: &Stacks, header: &mut Header, state: &mut ReadState) {
@@ -104,8 +95,7 @@ fn mark_skipped_frames(stacks: &Stacks, header: &mut Header, state: &mut ReadSta
         is_whole[stack] = !through_removed && stacks.parent(stack).is_none_or(|it| is_whole[it])
             || is_start(function, &state.builder.symbols);
     }
-    let percent = broken_percent(stacks, &is_whole, header);
-    if percent > TOLERATED_PERCENT {
+    if let Some(percent) = notable_percent(stacks, &is_whole, header) {
         header.add(Caveat::FramesSkipped);
         state.warnings.note(format_args!(
             "in stacks with {percent:.1}% of the cost, a function without a frame pointer hides a caller, \
@@ -176,16 +166,6 @@ fn is_nameless_in_libc(function: FunctionId, symbols: &Symbols) -> bool {
     let object = base_name(symbols.object_of(function));
     is_nameless(symbols.name_of(function))
         && ["libc.so", "libc-", "libpthread"].iter().any(|it| object.starts_with_str(it))
-}
-
-/// The largest share of any event that the stacks have that are not whole.
-fn broken_percent(stacks: &Stacks, is_whole: &[bool], header: &Header) -> f64 {
-    let percent = |event: usize| {
-        let cost = |stack| stacks.tally(stack).costs.get(event).map_or(0.0, |&cost| cost as f64);
-        let broken: f64 = stacks.all().filter(|&stack| !is_whole[stack]).map(cost).sum();
-        100.0 * broken / stacks.all().map(cost).sum::<f64>().max(1.0)
-    };
-    (0..header.events.len()).map(percent).fold(0.0, f64::max)
 }
 
 /// Whether most broken stacks have just as many frames as the kernel records.

@@ -11,7 +11,7 @@ use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{Detail, FileId, Frame, FunctionId, IndexMap, Position};
-use crate::names::demangle;
+use crate::names::{demangle, without_class_address};
 
 pub(super) struct Frames {
     pub all: Vec<Frame>,
@@ -102,6 +102,7 @@ fn declare(
         let file = tables.string(function.file)?;
         budget.spend(name.len() + file.len())?;
         let name = if state.options.keep_mangled { Cow::from(name) } else { demangle(name) };
+        let name = without_class_address(&name).into_owned();
         let line = line_number(function.start_line);
         ids[index].1 = state.builder.symbols.add_file(file);
         // In a script it is an anonymous function. In machine code, only its line is known.

@@ -27,7 +27,7 @@ struct SampleType<'a> {
 impl<'a> SampleType<'a> {
     fn of((column, event): (usize, &'a Event)) -> Self {
         let unit: &[u8] = match event.unit() {
-            Unit::Count => event.unit_name().unwrap_or(b"count"),
+            Unit::Count | Unit::Fraction(_) => event.unit_name().unwrap_or(b"count"),
             Unit::Time(1) => b"nanoseconds",
             Unit::Time(1_000) => b"microseconds",
             Unit::Time(1_000_000) => b"milliseconds",

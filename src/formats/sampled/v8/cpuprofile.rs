@@ -1,16 +1,18 @@
-//! `.cpuprofile`: nodes that name each other by id, and the node and time of each sample.
+//! `.cpuprofile`: a tree of nodes, and the node and time of each sample.
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{CallFrame, Node, stacks_of};
+use super::frame::Node;
+use super::linked::{LinkedNode, listed};
+use super::nested::{self, listed_nodes};
+use super::recording::{self, Recording, Timed};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::fields::decimal;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
-use crate::model::{Event, Header, LabelSet, Overflow, Sample, Thread};
+use crate::model::{Event, Header, Thread};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "cpuprofile",
@@ -22,46 +24,39 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
 /// The start of a file may show only one of the long arrays, so any one is enough.
 fn starts(head: &[u8]) -> bool {
     let samples = json::value_at(head, "samples").and_then(|value| value.strip_prefix(b"["));
-    json::has_any(head, &["nodes.callFrame", "timeDeltas"])
-        || samples
-            .and_then(|array| array.trim_ascii_start().first())
-            .is_some_and(u8::is_ascii_digit)
+    json::has_any(
+        head,
+        &["nodes.callFrame", "timeDeltas", "head.functionName", "head.hitCount", "head.callUID"],
+    ) || samples.and_then(|array| array.trim_ascii_start().first()).is_some_and(u8::is_ascii_digit)
 }
 
 /// Times are in microseconds.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Recording {
-    nodes: Vec<LinkedNode>,
-    start_time: f64,
-    end_time: f64,
-    samples: Vec<u64>,
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(in crate::formats::sampled) struct CpuProfile {
+    pub nodes: Vec<LinkedNode>,
+    /// The tree of V8 before 2017. Its start and end are in seconds.
+    #[serde(deserialize_with = "listed_nodes")]
+    head: Vec<Node>,
+    pub start_time: f64,
+    pub end_time: Option<f64>,
+    pub samples: Vec<u64>,
     /// The time before each sample.
-    time_deltas: Vec<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LinkedNode {
-    id: u64,
-    call_frame: CallFrame,
-    children: Option<Vec<u64>>,
-    parent: Option<u64>,
+    pub time_deltas: Vec<f64>,
+    /// With `head`: the time of each sample.
+    timestamps: Vec<f64>,
+    /// In a trace: the line of each sample, in place of ticks.
+    #[serde(skip)]
+    pub lines: Vec<i64>,
 }
 
 fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
-    let recording: Recording = json::parse(text, FORMAT.description)?;
-    let (nodes, places) = tree(&recording.nodes)?;
-    let thread = thread(state);
-    let (mut stacks, stack_of) = stacks_of(&nodes, thread.process, state);
-    let labels = stacks.samples.add_labels(LabelSet::of_thread(thread));
-    for (id, time, duration) in recording.timeline()? {
-        let (stack, costs) = (stack_of[places.of(id)?], &[duration, 1]);
-        let time =
-            (recording.start_time as i64).checked_add(time).and_then(|it| it.checked_mul(1000));
-        stacks.add_sample(Sample { stack, labels, time, length: 0, count: 1, costs })?;
-    }
-    Ok(state.add_part(Header::new(["Microseconds", "Samples"].map(Event::new)), &stacks)?)
+    let profile: CpuProfile = nested::parse(text, FORMAT.description)?;
+    let recording = profile.recording(thread(state))?;
+    let events = if recording.is_timed() { &recording::EVENTS[..] } else { &["Samples"] };
+    let (mut header, mut stacks) = (Header::new(events.iter().map(Event::new)), state.new_stacks());
+    recording::add_samples(vec![recording], &mut stacks, &mut header, state)?;
+    Ok(state.add_part(header, &stacks)?)
 }
 
 /// A file is one thread, and only its name says which. Node writes
@@ -85,93 +80,38 @@ fn thread(state: &ReadState) -> Thread {
     }
 }
 
-impl Recording {
-    /// The node of each sample, its time since the start, and the time until the next one or the
-    /// end.
-    fn timeline(&self) -> Result<impl Iterator<Item = (u64, i64, u64)>, Cause> {
+impl CpuProfile {
+    pub(in crate::formats::sampled) fn recording(
+        mut self,
+        thread: Thread,
+    ) -> Result<Recording, Cause> {
+        let nodes = if self.head.is_empty() {
+            listed(self.nodes)?
+        } else {
+            self.start_time *= 1e6;
+            self.end_time = self.end_time.map(|seconds| seconds * 1e6);
+            let before = [self.start_time].into_iter().chain(self.timestamps.iter().copied());
+            self.time_deltas =
+                self.timestamps.iter().zip(before).map(|(time, before)| time - before).collect();
+            // Without times, its samples say no more than its counts.
+            self.samples.retain(|_| !self.timestamps.is_empty());
+            self.head
+        };
         let (samples, deltas) = (self.samples.len(), self.time_deltas.len());
-        if samples != deltas {
+        if nodes.is_empty() {
+            return Err(Cause::invalid("the profile has no `nodes`"));
+        } else if samples != deltas {
             return Err(Cause::invalid(format_args!(
                 "the profile has {samples} `samples` but {deltas} `timeDeltas`"
             )));
         }
-        let whole = |time: f64| match time.abs() < i64::MAX as f64 {
-            true => Ok(time.round() as i64),
-            false => Err(Overflow),
-        };
-        let (mut timeline, mut time) = (Vec::with_capacity(samples), 0.0);
-        for (&id, delta) in self.samples.iter().zip(&self.time_deltas) {
-            time += delta;
-            timeline.push((whole(time)?, id));
-        }
-        // A negative delta is a sample that was written late.
-        timeline.sort_by_key(|&(time, _)| time);
-        let end = whole(self.end_time - self.start_time)?;
-        Ok((0..samples).map(move |index| {
-            let (time, id) = timeline[index];
-            let next = timeline.get(index + 1).map_or(end.max(time), |&(next, _)| next);
-            (id, time, next.abs_diff(time))
-        }))
+        let mut time = 0.0;
+        let timed =
+            self.samples.iter().zip(&self.time_deltas).enumerate().map(|(index, (&id, delta))| {
+                time += delta;
+                Timed { id, time, line: self.lines.get(index).copied() }
+            });
+        let length = self.end_time.map(|end| end - self.start_time);
+        Recording::new(thread, nodes, self.start_time, timed, length)
     }
-}
-
-/// Where the node of each id is in a list.
-struct NodeIndexes(FxHashMap<u64, usize>);
-
-impl NodeIndexes {
-    fn new(ids: impl Iterator<Item = u64>) -> Result<Self, Cause> {
-        let mut places = FxHashMap::default();
-        for (place, id) in ids.enumerate() {
-            if places.insert(id, place).is_some() {
-                return Err(Cause::invalid(format_args!("two nodes have the id {id}")));
-            }
-        }
-        Ok(Self(places))
-    }
-
-    fn of(&self, id: u64) -> Result<usize, Cause> {
-        let unknown = || Cause::invalid(format_args!("node {id} is used but not defined"));
-        self.0.get(&id).copied().ok_or_else(unknown)
-    }
-}
-
-/// The nodes with parents first, if they are a tree.
-fn tree(linked: &[LinkedNode]) -> Result<(Vec<Node<'_>>, NodeIndexes), Cause> {
-    let parents = parents(linked)?;
-    let (mut order, mut children) = (Vec::new(), vec![Vec::new(); linked.len()]);
-    for (node, parent) in parents.into_iter().enumerate() {
-        match parent {
-            Some(parent) => children[parent].push(node),
-            None => order.push((None, node)),
-        }
-    }
-    let mut place = 0;
-    while let Some(&(_, node)) = order.get(place) {
-        order.extend(children[node].iter().map(|&child| (Some(place), child)));
-        place += 1;
-    }
-    if order.len() < linked.len() {
-        return Err(Cause::invalid("the nodes are no tree: some of them form a cycle"));
-    }
-    let nodes =
-        order.iter().map(|&(parent, node)| Node { parent, frame: &linked[node].call_frame });
-    Ok((nodes.collect(), NodeIndexes::new(order.iter().map(|&(_, node)| linked[node].id))?))
-}
-
-/// A link may be stated at either of its ends, or at both.
-fn parents(linked: &[LinkedNode]) -> Result<Vec<Option<usize>>, Cause> {
-    let places = NodeIndexes::new(linked.iter().map(|node| node.id))?;
-    let mut parents = vec![None; linked.len()];
-    for node in linked {
-        let below = node.children.iter().flatten().map(|&child| (node.id, child));
-        for (parent, child) in below.chain(node.parent.map(|parent| (parent, node.id))) {
-            let parent = places.of(parent)?;
-            if *parents[places.of(child)?].get_or_insert(parent) != parent {
-                return Err(Cause::invalid(format_args!(
-                    "the nodes are no tree: node {child} has two parents"
-                )));
-            }
-        }
-    }
-    Ok(parents)
 }

@@ -7,15 +7,30 @@ pub const LIBRARY: &str = "Python's standard library";
 
 #[rustfmt::skip]
 pub const FILES: &[Rule] = &[
-    (BUILT_IN, &["~", "<frozen *", "<builtin>*"]),
+    (BUILT_IN, &["~", "<frozen *", "<builtin>*", "<built-in>"]),
     (LIBRARY, &[
         "lib/python?.*/*", "lib64/python?.*/*", "lib32/python?.*/*", "lib/pypy?*/*", "lib64/pypy?*/*",
         "lib-python/*", "lib_pypy/*", "python3*.zip/*",
     ]),
 ];
 
-pub const NAMES: Rule =
-    (BUILT_IN, &["<built-in *", "<method '*", "<function *", "<slot wrapper *"]);
+/// These are the system's only in a profile that has Python's files.
+pub const RUNTIMES: Rule =
+    ("the Python interpreter", &["libpython*", "python", "python?", "python?.*"]);
+
+pub const NAMES: Rule = (
+    BUILT_IN,
+    &[
+        "<native>",
+        "<GC>",
+        ":GC:",
+        ":INVALID:",
+        "<built-in *",
+        "<method '*",
+        "<function *",
+        "<slot wrapper *",
+    ],
+);
 
 pub const EVALUATED: &[&str] = &["<string>"];
 

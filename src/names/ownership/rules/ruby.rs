@@ -4,8 +4,11 @@ use super::Rule;
 
 #[rustfmt::skip]
 pub const FILES: Rule = ("Ruby's standard library", &[
-    "<cfunc>", "<c function>", "<internal:*", "ruby/?.?.*/*", "ruby/stdlib/*",
+    "<cfunc>", "<c function>", "<internal:*", "ruby/?.?.*/*", "ruby/stdlib/*", "/usr/share/ruby/*",
 ]);
+
+/// These are the system's only in a profile that has Ruby's files.
+pub const RUNTIMES: Rule = ("the Ruby interpreter", &["libruby*", "ruby", "ruby?.*"]);
 
 pub const BUILT_IN: &str = "a Ruby built-in";
 

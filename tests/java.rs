@@ -23,6 +23,10 @@ fn the_hot_line_is_shown_with_its_text_from_a_source_tree() {
 fn threads_and_times_select() {
     let porter = Report::of(&format!("any2callgrind --thread porter {STONE}"));
     assert_eq!(porter.totals[0], 15);
+    assert_eq!(
+        Report::of(&format!("any2callgrind --focus 'Stone.grind(int)' {STONE}")).totals[0],
+        66
+    );
     let [early, late] = ["..0.7", "0.7.."]
         .map(|it| Report::of(&format!("any2callgrind --time {it} {STONE}")).totals[0]);
     assert!(early > 0 && late > 0 && early + late == 102, "{early} {late}");

@@ -59,8 +59,8 @@ fn every_option_is_in_the_manual() {
     for command in commands() {
         let help = sh(&format!("{command} --help"));
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
-        let names =
-            options.filter_map(|line| line.split([' ', ',']).find(|word| word.starts_with("--")));
+        let names = options
+            .filter_map(|line| line.split([' ', ',', '[']).find(|word| word.starts_with("--")));
         names.chain([&*command]).for_each(|name| assert_has(&manual, name));
     }
 }

@@ -49,6 +49,7 @@ fn packages_have_their_plain_names_and_the_program_is_none() {
         ("org.mill.Main.main;java.util.A.b;org.apache.commons.io.Files.copy".into(), "org.apache.commons"),
         ("io/github/ann/Main.main;java/util/A.b;io/github/bo/Json.read".into(), "io.github.bo"),
         ("org.junit.Console.main;java.util.A.b;org.mill.StoneTest.run".into(), "(your code)"),
+        ("f (chrome://resources/a.js:1)".into(), "(system)"),
         ("java.lang.Thread.run;io.netty.Loop.run".into(), "io.netty"),
     ] {
         assert_eq!(package(&stack), name, "{stack}");
@@ -64,7 +65,10 @@ fn a_pattern_says_outright_what_is_mine() {
         ("--mine", "a.main;s.scan"),
         ("--mine=main", "a.main"),
         ("--mine=a.py", "a.main"),
-        ("--mine=app/", "a.main"),
+        ("--mine=./app/", "a.main"),
+        ("--mine=app.a", "a.main"),
+        ("--mine='app.*'", "a.main"),
+        ("--mine='*.py'", "a.main;s.scan"),
         ("--mine=app --mine=yaml", "a.main;yaml.p.parse"),
         ("--mine=app --except scan", "a.main;s.scan"),
     ] {

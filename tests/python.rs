@@ -189,6 +189,9 @@ fn paths_callers_and_mine_keep_the_script_above_its_imports() {
     let mine =
         shell.report(&format!("callgrind-merge {blog} {blog} {blog} | callgrind-strip --mine"));
     assert!(mine.all("(removed code)").iter().all(|it| it.own[0] < mine.totals[0] / 100));
+    let packages = shell
+        .report(&format!("callgrind-strip --mine=blog.py --mine=jinja2 --mine=markdown {blog}"));
+    assert!(packages.all("(removed code)").iter().all(|it| it.own[0] < packages.totals[0] / 100));
 }
 
 #[test]

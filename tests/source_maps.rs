@@ -35,6 +35,13 @@ fn the_text_in_the_map_is_shown_also_after_a_conversion() {
 }
 
 #[test]
+fn sources_of_a_server_keep_its_name() {
+    let shell = shell();
+    shell.ok("sed -i s,file:///opt/demo/languages/dist,https://mill.example,g min");
+    assert_eq!(hottest_line(&shell, "--symfs copy min").0, "https://mill.example/src/stone.ts");
+}
+
+#[test]
 fn maps_can_be_turned_off() {
     let ran = shell().ok("callgrind-report --no-source-maps --symfs copy min");
     assert_lacks(&format!("{}{}", ran.out, ran.err), "grind");
@@ -69,7 +76,9 @@ fn what_does_not_fit_is_not_used_and_is_told() {
         ("echo '{' > copy/min.mjs.map", "cannot be read"),
         ("cp copy/plain.mjs.map copy/min.mjs.map", "the source map of min.mjs does not fit"),
         ("sed -i 's/\"mappings\": \"/&G/' copy/min.mjs.map", "the source map of min.mjs"),
-        ("sed -i '1s/^/var abc;/' copy/min.mjs", "min.mjs does not fit the profile"),
+        ("sed -i '1s/^/var abc;/' copy/min.mjs", "the profile does not fit min.mjs"),
+        ("sed -i 's/function f(/var abc;&/' copy/min.mjs", "the profile does not fit min.mjs"),
+        ("sed -i 's/function s(/function z(/' copy/min.mjs", "the profile does not fit min.mjs"),
     ] {
         let shell = shell();
         let ran = shell.ok(&format!(

@@ -116,3 +116,17 @@ fn damage_is_refused_with_its_cause() {
         assert_has(&Shell::with("in", file(&[profile])).error("callgrind-report in"), message);
     }
 }
+
+#[test]
+fn pyinstruments_self_frames_are_their_caller_and_memrays_profiles_two_events() {
+    let frames = json!({"frames": [{"name": "main"}, {"name": "[self]"}]});
+    let profile = evented(&[("O", 0, 0), ("O", 2, 1), ("C", 5, 1), ("C", 9, 0)]);
+    let shell = Shell::with("in", json!({"shared": frames, "profiles": [profile]}).to_string());
+    assert_eq!(shell.ok("callgrind2folded in").out, "main 9\n");
+
+    let profiles =
+        [("bytes", 64), ("none", 2)].map(|(unit, it)| sampled(unit, json!([[0]]), json!([it])));
+    let file = json!({"exporter": "memray@1.21.0", "shared": frames, "profiles": profiles});
+    let report = Shell::with("in", file.to_string()).report("callgrind-merge --strict in");
+    assert_eq!((report.events.join(" "), report.totals), ("Bytes Allocations".into(), vec![64, 2]));
+}

@@ -78,6 +78,9 @@ fn text_of(remark: &Remark) -> String {
             "most of what is left is third-party packages; --mine removes those too"
         }
         Remark::NothingOfTheUsers => "no code was found to be yours; name it with --mine=PATTERN",
+        Remark::LittleOfTheUsers => {
+            "hardly any cost arose below the code that was found to be yours; name it with --mine=PATTERN"
+        }
         Remark::JoinedInstances => {
             "Callgrind has joined the instances of each Rust generic, so some calls may be \
              guesses; record with --demangle=no to keep them apart"
@@ -92,7 +95,7 @@ fn text_of(remark: &Remark) -> String {
         }
         Remark::PackagesMayStay(Ambiguity::NoFiles) => {
             "the profile names none of your source files, so packages that are part of the program \
-             are kept; build with debug information, and for perf read perf.data itself"
+             are kept; build native code with debug information, and for perf read perf.data itself"
         }
     };
     text.into()

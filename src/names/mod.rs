@@ -26,7 +26,7 @@ pub(crate) use java::{class_path, java_parameters, without_class_address};
 pub(crate) use labels::labels;
 pub(crate) use nameless::{LEAST_LOST_SHARE, has_lost_its_name, is_nameless, nameless_shares};
 pub(crate) use ownership::{
-    Ambiguity, Host, Owner, Ownership, has_class_for_file, is_system_object,
+    Ambiguity, Host, Owner, Ownership, has_class_for_file, is_foreign_file, is_system_object,
 };
 pub(crate) use paths::{base_name, is_kernel, is_shared_library, path_tail};
 pub use pattern::Pattern;

@@ -10,7 +10,8 @@ use wildcard::WildcardBuilder;
 use super::tokens::{Token, tokens};
 use super::variants::plain_name;
 use super::{
-    Context, Declaration, FunctionFamilies, Keep, printable, shown_name, without_build_suffixes,
+    Context, Declaration, FunctionFamilies, Keep, has_class_for_file, printable, shown_name,
+    without_build_suffixes,
 };
 use crate::model::{FunctionId, Symbols};
 
@@ -31,8 +32,8 @@ impl Pattern {
         Self(text.as_ref().into())
     }
 
-    pub(crate) fn followed_by(&self, end: &str) -> Self {
-        Self([self.0.strip_suffix(b"/").unwrap_or(&self.0), end.as_bytes()].concat().into())
+    pub(crate) fn text(&self) -> &[u8] {
+        &self.0
     }
 
     /// Whether it matches the full name, the short name, or a tail of either after `::` or `/`.
@@ -84,7 +85,10 @@ impl Pattern {
     }
 
     fn matches_shown_name(&self, symbols: &Symbols, function: FunctionId) -> bool {
-        shown_tails(&shown_name(symbols, function, Keep::NAME)).any(|tail| self.matches_whole(tail))
+        shown_names(symbols, function)
+            .iter()
+            .flat_map(|it| shown_tails(it))
+            .any(|tail| self.matches_whole(tail))
     }
 
     pub(crate) fn select_strictly(
@@ -161,6 +165,14 @@ impl<'a> NameForms<'a> {
     }
 }
 
+/// An overload is shown with its parameters.
+fn shown_names(symbols: &Symbols, function: FunctionId) -> Vec<Vec<u8>> {
+    let is_overload =
+        has_class_for_file(function, symbols) && symbols.name_of(function).ends_with(b")");
+    let forms = [Keep::NAME].into_iter().chain(is_overload.then_some(Keep::PARAMETERS));
+    forms.map(|keep| shown_name(symbols, function, keep)).collect()
+}
+
 fn shown_tails(shown: &[u8]) -> impl Iterator<Item = &[u8]> {
     tails(Context::parse(shown).function, &["/", ".", "->", "#", "\\"])
 }
@@ -183,7 +195,11 @@ impl Spellings {
         Self {
             full: forms.iter().flat_map(NameForms::whole_names).map(text).collect(),
             strict: forms.iter().flat_map(NameForms::tails).map(text).collect(),
-            shown: shown_tails(&shown_name(symbols, function, Keep::NAME)).map(text).collect(),
+            shown: shown_names(symbols, function)
+                .iter()
+                .flat_map(|it| shown_tails(it))
+                .map(text)
+                .collect(),
         }
     }
 }

@@ -39,6 +39,12 @@ struct File {
     exporter: Option<BString>,
 }
 
+impl File {
+    fn is_from(&self, exporter: &str) -> bool {
+        self.exporter.as_ref().is_some_and(|it| it.starts_with_str(exporter))
+    }
+}
+
 #[derive(Deserialize)]
 struct Shared {
     frames: Vec<SharedFrame>,
@@ -133,6 +139,14 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
         }
         let ThreadStacks { mut stacks, fractions, .. } = builder;
         header.events[0] = fractions.settle(&mut stacks, unit.event().0)?;
+        if file.is_from("memray") {
+            // Its two profiles are two figures of the same allocations.
+            let column = usize::from(matches!(unit, Unit::None));
+            stacks.convert_costs(|costs, tally| {
+                costs.iter().try_for_each(|&it| tally.add_cost(column, it))
+            })?;
+            header.events = ["Bytes", "Allocations"].map(Event::new).into();
+        }
         state.add_part(header, &stacks)?;
     }
     Ok(())
@@ -142,7 +156,7 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
 /// for each function, with its first line.
 fn frames(file: &File, state: &mut ReadState) -> Vec<Frame> {
     let shared = &file.shared.frames;
-    let has_first_lines = file.exporter.as_ref().is_some_and(|it| it.starts_with(b"pyinstrument"));
+    let has_first_lines = file.is_from("pyinstrument");
     let line = |frame: &SharedFrame| frame.line.and_then(|line| line.try_into().ok()).unwrap_or(0);
     let names = Vec::from_iter(shared.iter().map(|frame| without_class_address(&frame.name)));
     let files: Vec<_> = shared
@@ -252,18 +266,21 @@ impl ThreadStacks<'_> {
             if now < before {
                 return Err(Cause::invalid(format_args!("the event at {at} is out of order")));
             }
-            let top = open.last().copied();
+            let top = open.last().map(|&(stack, _)| stack);
             if let Some(stack) = top {
                 self.charge(stack, before..now, std::mem::take(&mut opened))?;
             }
             let shared = self.frame(*frame)?;
             match action {
                 Action::Open => {
-                    open.push(self.stacks.push(top, shared));
+                    // pyinstrument's frame for the self time of its caller.
+                    let is_self = self.state.builder.symbols.name_of(shared.function) == "[self]";
+                    let stack =
+                        top.filter(|_| is_self).unwrap_or_else(|| self.stacks.push(top, shared));
+                    open.push((stack, shared));
                     opened = 1;
                 }
-                Action::Close
-                    if open.pop().is_some_and(|stack| self.stacks.frame(stack) == shared) => {}
+                Action::Close if open.pop().is_some_and(|(_, frame)| frame == shared) => {}
                 Action::Close => {
                     return Err(Cause::invalid(format_args!(
                         "the event at {at} closes frame {frame}, which is not the innermost open one"
@@ -271,7 +288,7 @@ impl ThreadStacks<'_> {
                 }
             }
         }
-        if let Some(&stack) = open.last() {
+        if let Some(&(stack, _)) = open.last() {
             self.state.warnings.warn(None, "frames that are never closed last until `endValue`");
             let end = thread.end_value.as_ref().map_or(Ok(now), |end| self.scaled(end))?;
             self.charge(stack, now..end.max(now), opened)?;

@@ -95,7 +95,17 @@ fn system_file(path: &[u8]) -> Option<&'static str> {
     located(native::FILES, path)
         .or_else(|| located(python::FILES, path))
         .or_else(|| {
-            located(&[go::FILES, javascript::FILES, perl::FILES, php::FILES, ruby::FILES], path)
+            located(
+                &[
+                    go::FILES,
+                    javascript::FILES,
+                    javascript::TOOLS,
+                    perl::FILES,
+                    php::FILES,
+                    ruby::FILES,
+                ],
+                path,
+            )
         })
         .or(is_old_node.then_some(javascript::FILES.0))
         .or_else(|| in_windows_python().then_some(python::LIBRARY))

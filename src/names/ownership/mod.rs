@@ -159,6 +159,11 @@ pub(crate) fn is_system_object(path: &[u8]) -> bool {
     matches!(Packages::default().of_object(path, false), Some(Owner::System(_)))
 }
 
+/// Whether the path of a file alone shows that it is not the user's.
+pub(crate) fn is_foreign_file(path: &[u8]) -> bool {
+    matches!(Packages::default().of_file(path), Origin::Of(Owner::Package(_) | Owner::System(_)))
+}
+
 struct Judge<'a> {
     symbols: &'a Symbols,
     files: &'a [Origin],

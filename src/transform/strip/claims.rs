@@ -12,6 +12,9 @@ pub(super) struct Claims {
     left: Vec<Vec<u64>>,
     /// What decides where costs do not.
     counts: Vec<u64>,
+    /// By event: the first claims of the entries, once the lack of a caller has got its callback.
+    /// Callbacks overlap, so they may use up these claims before all is divided.
+    first: Option<Vec<Vec<u64>>>,
 }
 
 impl Claims {
@@ -25,6 +28,7 @@ impl Claims {
         Self {
             left: uncalled.enumerate().map(of_event).collect(),
             counts: counts.chain([entries.is_empty().into()]).collect(),
+            first: None,
         }
     }
 
@@ -51,12 +55,24 @@ impl Claims {
         for (left, &cost) in of_root.zip(&share.costs).filter(|_| is_taken) {
             *left = left.saturating_sub(cost);
         }
+        if is_taken && self.first.is_none() {
+            let of_entries = |claims: &Vec<u64>| [&claims[..claims.len() - 1], &[0]].concat();
+            self.first = Some(self.left.iter().map(of_entries).collect());
+        }
         is_taken
     }
 
     /// The claimants that get any of `share`, each with its portion.
     pub(super) fn divide(&mut self, share: &Share) -> impl Iterator<Item = (usize, Share)> + use<> {
         let any_of = |weights: &&Vec<u64>| weights.iter().any(|&weight| weight > 0);
+        for ((left, first), &cost) in
+            self.left.iter_mut().zip(self.first.iter().flatten()).zip(&share.costs)
+        {
+            let lack = cost.saturating_sub(left.iter().copied().fold(0, u64::saturating_add));
+            if lack > 0 && any_of(&first) {
+                left.iter_mut().zip(apportion(lack, first)).for_each(|(left, more)| *left += more);
+            }
+        }
         let counts = apportion(share.count, self.left.iter().find(any_of).unwrap_or(&self.counts));
         let portion = |&count| Share { count, marks: share.marks, ..Share::default() };
         let mut portions: Vec<Share> = counts.iter().map(portion).collect();

@@ -89,9 +89,16 @@ pub(super) fn hand_up(
             }
         }
         let events = 0..job.part.totals().len();
-        let claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
-        let mut portions =
-            if is_dealt { deal(load, &claims)? } else { divide(load, claims, entries.len(), job)? };
+        let mut claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
+        let overlaps = job.graph.has_stated_totals() && !entries.is_empty();
+        if overlaps {
+            without_caller.absorb(take_script(&mut load, &mut claims)?)?;
+        }
+        let mut portions = match (is_dealt, overlaps) {
+            (false, _) => divide(load, claims, entries.len())?,
+            (true, false) => deal(load, &claims)?,
+            (true, true) => deal_callbacks(load, claims, entries.len())?,
+        };
         without_caller.absorb(portions.pop().unwrap_or_default())?;
         for (entry, mut portion) in entries.into_iter().zip(portions) {
             if entry.call.marks.contains(Marks::ESTIMATED_COST) {
@@ -157,12 +164,38 @@ fn add_function(
     Ok(())
 }
 
+/// Python's `exec` starts the script, which then imports through it. So the largest callback goes
+/// to the lack of a caller if it fits there, and not to the script's own imports.
+fn take_script(load: &mut RemovedCost, claims: &mut Claims) -> Result<RemovedCost, Overflow> {
+    let callbacks =
+        load.shares().iter().filter(|(destination, _)| destination.callback().is_some());
+    let script = callbacks
+        .max_by_key(|(_, share)| &share.costs)
+        .filter(|(_, share)| claims.take_for_root(share));
+    let script = script.map(|(&destination, _)| destination);
+    load.split_off(|destination| Some(destination) == script)
+}
+
+/// Deals only the callbacks. Where they overlap, they would fill all claims but the largest, which
+/// would then get all cost of the removed code itself.
+fn deal_callbacks(
+    mut load: RemovedCost,
+    claims: Claims,
+    entries: usize,
+) -> Result<Vec<RemovedCost>, Overflow> {
+    let own = load.split_off(|destination| destination.callback().is_none())?;
+    let mut portions = deal(load, &claims)?;
+    for (portion, own) in portions.iter_mut().zip(divide(own, claims, entries)?) {
+        portion.absorb(own)?;
+    }
+    Ok(portions)
+}
+
 /// A portion for each entry, and last the one that none accounts for.
 fn divide(
     load: RemovedCost,
     mut claims: Claims,
     entries: usize,
-    job: &PartToStrip,
 ) -> Result<Vec<RemovedCost>, Overflow> {
     let mut portions: Vec<RemovedCost> = (0..=entries).map(|_| RemovedCost::default()).collect();
     if claims.has_one_claimant() {
@@ -176,15 +209,6 @@ fn divide(
         (matches!(destination, Destination::Library { .. }), Reverse(&share.costs))
     });
     for (&destination, share) in shares {
-        // Python's `exec` starts the script, which then imports through it. Without levels, the script
-        // would seem to be called by its own imports.
-        if destination.callback().is_some()
-            && job.graph.has_stated_totals()
-            && claims.take_for_root(share)
-        {
-            portions[entries].add(destination, share.clone())?;
-            continue;
-        }
         for (claimant, share) in claims.divide(share) {
             portions[claimant].add(destination, share)?;
         }

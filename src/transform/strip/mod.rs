@@ -19,6 +19,7 @@ mod discard;
 mod doubts;
 mod hand_up;
 mod hosts;
+mod owned;
 mod part;
 mod plan;
 mod remarks;

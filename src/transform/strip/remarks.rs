@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::BString;
 
-use super::StripOptions;
+use super::{Charge, StripOptions};
 use crate::model::{Part, Profile, Symbols};
 use crate::names::{Ambiguity, Context, FunctionFamilies, Owner, Ownership, is_stand_in};
 
@@ -14,6 +14,8 @@ pub(crate) enum Remark {
     /// Most of the functions that are left, or of their cost.
     MostlyPackages,
     NothingOfTheUsers,
+    /// Nearly all cost has no caller that was taken for the user's.
+    LittleOfTheUsers,
     /// Callbacks are a guess in a Rust program whose names Valgrind has demangled.
     JoinedInstances,
     PackagesMayStay(Ambiguity),
@@ -38,12 +40,22 @@ pub(super) fn of(
         }
     }
     let is_mostly_packages = packages.iter().zip(others).any(|(&theirs, others)| theirs > others);
+    let all: u128 = stripped
+        .parts
+        .iter()
+        .filter_map(|part| part.totals().first())
+        .map(|&it| u128::from(it))
+        .sum();
+    let is_selected = stripped.parts.iter().any(|part| part.header().is_selected());
+    let is_little = others[0] > 0 && 100 * (packages[1] + others[1]) < all && !is_selected;
     let guesses = options.mine && options.owned.is_empty();
     let remarks = [
         (removed == 0).then_some(Remark::NothingRemoved),
         (!options.mine && is_mostly_packages).then_some(Remark::MostlyPackages),
         (guesses && removed > 0 && packages[0] + others[0] == 0)
             .then_some(Remark::NothingOfTheUsers),
+        (guesses && is_little && options.charge == Charge::Caller)
+            .then_some(Remark::LittleOfTheUsers),
         ownership.ambiguity.filter(|_| guesses && others[0] > 0).map(Remark::PackagesMayStay),
         (guesses && !ownership.java_projects.is_empty())
             .then(|| Remark::GuessedJava(ownership.java_projects.clone())),

@@ -1,13 +1,11 @@
 //! Which functions the options remove, and why.
 
-use bstr::ByteSlice;
-
-use super::{Patterns, Reason, StripOptions};
+use super::{Patterns, Reason, StripOptions, owned};
 use crate::graph::CallGraph;
 use crate::model::{FunctionId, IndexSet, ObjectId, Part, Position, Profile, Symbols};
 use crate::names::{
-    Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, class_path, closest,
-    has_lost_its_name, is_stand_in, is_state, nameless_shares, short_name,
+    Host, LEAST_LOST_SHARE, Owner, Ownership, Pattern, base_name, closest, has_lost_its_name,
+    is_stand_in, is_state, nameless_shares, short_name,
 };
 
 pub(super) struct Removals {
@@ -23,7 +21,7 @@ enum Target {
     File,
     Function,
     Any,
-    /// As `Any`, and also all within a folder or a package of Java.
+    /// What `--mine=PATTERN` names.
     Owned,
 }
 
@@ -38,6 +36,9 @@ impl Target {
         symbols: &Symbols,
         ownership: &Ownership,
     ) -> Vec<FunctionId> {
+        if self == Self::Owned {
+            return owned::select(pattern, symbols, ownership);
+        }
         let matches = |kind, path: &[u8]| self.covers(kind) && pattern.matches_path(path);
         let objects: Vec<_> =
             symbols.objects().map(|id| matches(Self::Object, symbols.object(id))).collect();
@@ -54,21 +55,7 @@ impl Target {
                 false => pattern.select_strictly(symbols, symbols.functions()),
             });
         }
-        if self == Self::Owned {
-            let (in_folder, in_package) = (pattern.followed_by("/*"), pattern.followed_by(".*"));
-            let files =
-                Vec::from_iter(symbols.files().map(|id| in_folder.matches_path(symbols.file(id))));
-            let is_within = |&id: &FunctionId| {
-                let class = class_path(symbols.name_of(id)).unwrap_or_default();
-                files[ownership.verdict(id).home.index()]
-                    || in_folder.matches_whole(&class)
-                    || [pattern, &in_package]
-                        .iter()
-                        .any(|it| it.matches_whole(&class.replace("/", ".")) && !class.is_empty())
-            };
-            found.extend(symbols.functions().filter(is_within));
-        }
-        if self == Self::Owned || self == Self::Any && found.is_empty() {
+        if self == Self::Any && found.is_empty() {
             let is_named = |&id: &FunctionId| match ownership.of(id) {
                 Owner::Package(package) => pattern.matches_path(ownership.package(package)),
                 _ => false,

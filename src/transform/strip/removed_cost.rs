@@ -136,6 +136,20 @@ impl RemovedCost {
         Ok(moved)
     }
 
+    pub(super) fn split_off(
+        &mut self,
+        is_chosen: impl Fn(Destination) -> bool,
+    ) -> Result<Self, Overflow> {
+        let mut chosen = Self::default();
+        for (destination, share) in
+            self.shares.extract_if(.., |&destination, _| is_chosen(destination))
+        {
+            chosen.marks = self.marks;
+            chosen.add(destination, share)?;
+        }
+        Ok(chosen)
+    }
+
     /// Takes out the callback that sorts first, or if there is none, a part of the removed cost.
     pub(super) fn pop(&mut self) -> Option<(Destination, Share)> {
         self.shares.pop_first()

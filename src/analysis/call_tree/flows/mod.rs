@@ -37,7 +37,7 @@ mod urgent;
 mod walk;
 
 use crate::analysis::{Paths, View};
-use network::{Network, Urgency};
+use network::{Network, Order, Urgency};
 use order::NameOrder;
 use walk::Walk;
 
@@ -47,7 +47,10 @@ const MOST_REPEATS: usize = 64;
 const MOST_REPEATED_STEPS: usize = 5_000_000;
 
 /// The most trials that look for the functions whose stated totals a walk misses.
-const MOST_TRIALS: usize = 4;
+const COARSE_TRIALS: usize = 4;
+/// The most walks in different orders, and their steps together.
+const MOST_TRIALS: usize = 12;
+const MOST_TRIAL_STEPS: usize = 30_000_000;
 /// A stated total may be missed by the whole cost divided by this.
 const TOLERANCE: u64 = 100;
 
@@ -79,22 +82,31 @@ fn keeping_calls(mut network: Network, total: u64, least: u64) -> Walk {
     walk
 }
 
-/// Neither order of urgency does well on all programs, so the better walk is taken.
+/// No order does well on all programs, so several are tried, and the best walk is taken.
 fn keeping_totals(mut network: Network, total: u64, least: u64) -> Walk {
     network.reserve_totals();
     let tolerance = total / TOLERANCE;
-    let walk_by = |urgency| {
-        let mut network = Network { urgency, ..network.clone() };
-        for _ in 0..MOST_TRIALS {
-            let trial = Walk::through(network.clone(), total, tolerance / 10);
-            if !trial.mark_missed_totals(&mut network, tolerance) {
-                break;
-            }
+    // Until its functions are urgent, a large cycle has very many small paths.
+    for _ in 0..COARSE_TRIALS {
+        let trial = Walk::through(network.clone(), total, tolerance / 10);
+        if !trial.mark_missed_totals(&mut network, tolerance) {
+            break;
         }
-        Walk::through(network, total, least)
-    };
-    match walk_by(Urgency::ByTotal) {
-        walk if walk.worst_miss() <= tolerance => walk,
-        walk => std::cmp::min_by_key(walk, walk_by(Urgency::ByCall), Walk::worst_miss),
     }
+    let urgencies = [Urgency::Recursive, Urgency::Calls, Urgency::Total];
+    let orders = [false, true]
+        .map(|outermost_first| urgencies.map(|urgency| Order { urgency, outermost_first }));
+    let mut best = Walk::through(network.clone(), total, least);
+    let mut steps = best.steps;
+    for &order in orders.as_flattened().iter().cycle().take(MOST_TRIALS).skip(1) {
+        if best.worst_miss() <= 2 * tolerance || steps > MOST_TRIAL_STEPS {
+            break;
+        }
+        network.order = order;
+        let walk = Walk::through(network.clone(), total, least);
+        walk.mark_missed_totals(&mut network, tolerance);
+        steps += walk.steps + network.arcs.len();
+        best = std::cmp::min_by_key(best, walk, Walk::worst_miss);
+    }
+    best
 }

@@ -25,16 +25,27 @@ pub(super) struct Network<'a> {
     pub measures_calls: bool,
     /// Whether the profiler stated each total. The cost of a call then counts a recursion once.
     pub has_stated_totals: bool,
+    pub order: Order,
+}
+
+/// In which order a walk meets the stated totals.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Order {
     pub urgency: Urgency,
+    /// Whether the paths with fewest recursive calls go on first, and not the costliest.
+    pub outermost_first: bool,
 }
 
 /// Which of the urgent functions is served first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) enum Urgency {
-    /// That which lacks most of its total.
-    ByTotal,
-    /// That into which one call has most cost left.
-    ByCall,
+    /// One that can run inside itself, and so can still lead to the others. Then that which lacks most.
+    #[default]
+    Recursive,
+    /// That into which most cost has yet to flow.
+    Calls,
+    /// That with the largest total.
+    Total,
 }
 
 /// What all levels and contexts of a function have in common.
@@ -44,6 +55,8 @@ pub(super) struct Function {
     pub budget: u64,
     /// The most that calls may cost which enter it while it is running.
     pub recursion_budget: u64,
+    /// What the profiler stated.
+    pub total: u64,
     /// Whether an earlier walk fell short of its stated total, so that it is served first.
     pub is_urgent: bool,
     /// Whether each call to it says if it was already running.
@@ -127,6 +140,7 @@ impl<'a> Network<'a> {
                 functions.push(Function {
                     budget: 0,
                     recursion_budget: u64::MAX,
+                    total: 0,
                     is_urgent: false,
                     has_levels: graph.has_levels(),
                 });
@@ -152,7 +166,7 @@ impl<'a> Network<'a> {
             functions,
             measures_calls,
             has_stated_totals: graph.has_stated_totals(),
-            urgency: Urgency::ByTotal,
+            order: Order::default(),
         }
     }
 
@@ -165,6 +179,7 @@ impl<'a> Network<'a> {
                 calls.chain([node.uncalled]).fold(entering[node.function], u64::saturating_add);
         }
         for (function, entering) in self.functions.iter_mut().zip(entering) {
+            function.total = function.budget;
             function.recursion_budget = entering.saturating_sub(function.budget);
         }
     }

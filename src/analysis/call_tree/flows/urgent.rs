@@ -15,11 +15,13 @@ use super::network::{Function, Urgency};
 const NARROWEST_WAY: u64 = 8;
 
 /// By edge out of `start`: how much of `cost` should go that way. Each urgent function is reached
-/// by the fewest calls, through functions that are running already.
+/// by the fewest calls, through functions that are running already. That takes too long for the many
+/// small costs, which do not look ahead.
 pub(super) fn shares(
     network: &Network,
     start: usize,
     mut cost: u64,
+    looks_ahead: bool,
     is_running: impl Fn(usize) -> bool,
     steps: &mut usize,
 ) -> FxHashMap<usize, u64> {
@@ -35,15 +37,17 @@ pub(super) fn shares(
             let capacity = network.capacity(edge, is_running(function), false);
             let (first, width) = (first.unwrap_or(edge), capacity.min(width));
             if !is_running(function) {
-                let Function { budget, is_urgent, .. } = network.functions[function];
-                let rank = match network.urgency {
-                    Urgency::ByTotal => budget,
-                    Urgency::ByCall => capacity,
+                let Function { budget, recursion_budget, total, is_urgent, .. } =
+                    network.functions[function];
+                let rank = match network.order.urgency {
+                    Urgency::Recursive => (recursion_budget > budget / 4, budget),
+                    Urgency::Calls => (false, budget.saturating_add(recursion_budget)),
+                    Urgency::Total => (false, total),
                 };
                 if is_urgent && width > 0 {
                     targets.push((Reverse(rank), function, Reverse(width), first));
                 }
-            } else if width > cost / NARROWEST_WAY && seen.insert(callee) {
+            } else if looks_ahead && width > cost / NARROWEST_WAY && seen.insert(callee) {
                 ways.push((callee, Some(first), width));
             }
         }

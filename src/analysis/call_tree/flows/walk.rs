@@ -3,6 +3,7 @@
 //! A [`Walk`] keeps a queue of [`Arrival`]s. Each becomes a [`Visit`], which keeps some cost as
 //! self cost and queues the rest for its callees. The visits then become the paths.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter::successors;
 
@@ -23,6 +24,8 @@ const RETRIES: usize = 4;
 /// Cost on its way to a node.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrival {
+    /// See [`Visit::reentries`].
+    reentries: Reverse<usize>,
     cost: u64,
     node: usize,
     /// The visit that made the call.
@@ -34,6 +37,8 @@ struct Visit {
     node: usize,
     caller: Option<usize>,
     depth: usize,
+    /// How many calls on its path enter a running function, if the order asks for that.
+    reentries: usize,
     own: u64,
     /// The cost of the calls that are below the threshold.
     folded: u64,
@@ -88,7 +93,12 @@ impl<'a> Walk<'a> {
         for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.uncalled > 0) {
             let budget = &mut functions[node.function].budget;
             *budget = budget.saturating_sub(node.uncalled);
-            self.arrivals.push(Arrival { cost: node.uncalled, node: index, caller: None });
+            self.arrivals.push(Arrival {
+                reentries: Reverse(0),
+                cost: node.uncalled,
+                node: index,
+                caller: None,
+            });
         }
     }
 
@@ -171,7 +181,9 @@ impl<'a> Walk<'a> {
     }
 
     fn follow_arrivals(&mut self) {
-        while let Some(Arrival { cost, node, caller }) = self.arrivals.pop() {
+        while let Some(Arrival { reentries: Reverse(reentries), cost, node, caller }) =
+            self.arrivals.pop()
+        {
             let depth = caller.map_or(1, |caller| self.visits[caller].depth + 1);
             match caller {
                 Some(caller) if depth > DEEPEST => self.cuts.push((caller, Cut::TooDeep, cost)),
@@ -179,7 +191,7 @@ impl<'a> Walk<'a> {
                     self.cuts.push((caller, Cut::TooMany, cost))
                 }
                 _ => {
-                    self.visits.push(Visit { node, caller, depth, own: 0, folded: 0 });
+                    self.visits.push(Visit { node, caller, depth, reentries, own: 0, folded: 0 });
                     self.distribute(self.visits.len() - 1, cost);
                 }
             }
@@ -207,14 +219,20 @@ impl<'a> Walk<'a> {
         let outlets = self.outlets(visit, ignores_levels);
         let Visit { node, depth, .. } = self.visits[visit];
         let avoids_recursion = depth >= AVOID_RECURSION_DEPTH;
-        let mut shares =
-            if self.has_urgent_functions && cost > self.rounding.unit && !avoids_recursion {
-                let is_running = |function: usize| self.running_at[function] == Some(visit);
-                let urgent = urgent::shares(&self.network, node, cost, is_running, &mut self.steps);
-                divide_after(&urgent, cost, &outlets)
-            } else {
-                divide(cost, &outlets, avoids_recursion)
-            };
+        let mut shares = if self.has_urgent_functions && !avoids_recursion {
+            let is_running = |function: usize| self.running_at[function] == Some(visit);
+            let urgent = urgent::shares(
+                &self.network,
+                node,
+                cost,
+                cost > self.rounding.unit,
+                is_running,
+                &mut self.steps,
+            );
+            divide_after(&urgent, cost, &outlets)
+        } else {
+            divide(cost, &outlets, avoids_recursion)
+        };
         let is_filled = |(outlet, &share): (&Outlet, &u64)| share == outlet.capacity;
         if outlets.len() > 1 && !outlets.iter().zip(&shares).all(is_filled) {
             self.has_guessed = true;
@@ -235,7 +253,9 @@ impl<'a> Walk<'a> {
                 self.cuts.push((visit, Cut::Recursion, cost));
             } else {
                 let (_, node) = self.network.topology.ends(edge);
-                self.arrivals.push(Arrival { cost, node, caller: Some(visit) });
+                let counts = outlet.is_reentry && self.network.order.outermost_first;
+                let reentries = Reverse(self.visits[visit].reentries + usize::from(counts));
+                self.arrivals.push(Arrival { reentries, cost, node, caller: Some(visit) });
             }
         }
         kept

@@ -90,7 +90,7 @@ fn located_by_python(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
     let (path, name) = rest.rsplit_once_str(":").filter(|(_, name)| !name.is_empty())?;
     let is_python = [".py", ".pyw", ".pyx"].iter().any(|suffix| path.ends_with_str(suffix));
     let is_name = name.find_byteset(" /\\").is_none() && decimal(name).is_none();
-    (is_name && (is_python || matches!(path, [b'<', .., b'>'] | [b'/', ..])))
+    (is_name && (is_python || path == b"__init__" || matches!(path, [b'<', .., b'>'] | [b'/', ..])))
         .then_some((name, path, line))
 }
 

@@ -11,6 +11,7 @@ use crate::formats::Cause;
 use crate::formats::input::fields::file_and_line;
 use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
+use crate::formats::sampled::v8;
 use crate::formats::symbols::declared::DeclaredFunction;
 use crate::model::{
     Frame, IndexMap, IndexSet, Label, LabelSet, LabelsId, Overflow, Position, Sample, StackId,
@@ -117,7 +118,8 @@ impl<'a> Spans<'a> {
         stacks: &mut Stacks,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
-        let frames = self.frames(state);
+        // Beside V8's samples, spans are the work of the browser or of Node.
+        let frames = self.frames(if column > 0 { v8::ENGINE } else { b"" }, state);
         let mut costs = vec![0; column + 1];
         for (thread, spans) in self.threads {
             let thread = threads.get(thread);
@@ -172,10 +174,11 @@ impl<'a> Spans<'a> {
     }
 
     /// By subject.
-    fn frames(&self, state: &mut ReadState) -> Vec<Frame> {
+    fn frames(&self, object: &[u8], state: &mut ReadState) -> Vec<Frame> {
         let declared =
             self.subjects.iter().map(|Subject { name, file, line, is_first_line, .. }| {
                 DeclaredFunction {
+                    object,
                     name,
                     file,
                     line: if *is_first_line { *line } else { 0 },

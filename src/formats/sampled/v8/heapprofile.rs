@@ -33,6 +33,17 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let Recording { head: nodes } = nested::parse(text, FORMAT.description)?;
     let (mut header, mut stacks) = (Header::new([Event::new("Bytes")]), state.new_stacks());
     let tree = Tree::new(&nodes, None, &mut stacks, &mut header, state);
+    let lacks_script = |node: &&Node| {
+        node.frame.url.is_empty() && node.frame.script_id.is_some() && !node.frame.is_built_in()
+    };
+    let bytes = |node: &Node| u128::from(node.count.unwrap_or(0));
+    if 10 * nodes.iter().filter(lacks_script).map(bytes).sum::<u128>()
+        > nodes.iter().map(bytes).sum()
+    {
+        state.warnings.note(
+            "V8 names no file for CommonJS in a heap profile, so such code has no lines or source maps, and counts as yours; ES modules have them",
+        );
+    }
     for (node, stack) in nodes.iter().zip(tree.stacks) {
         let bytes = node
             .count

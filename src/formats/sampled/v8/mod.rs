@@ -14,3 +14,4 @@ mod ticks;
 mod tree;
 
 pub(super) use recording::{EVENTS, Recording, add_samples};
+pub(super) use scripts::ENGINE;

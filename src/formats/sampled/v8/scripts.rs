@@ -15,10 +15,10 @@ use crate::formats::symbols::source_maps::{
     Fault, Found, Original, Point, SourceMap, original_name,
 };
 use crate::model::{Header, IndexSet, Topic};
-use crate::names::{base_name, printable};
+use crate::names::{base_name, is_foreign_file, printable};
 
 /// The object of what is built into V8. It has no URL, but the user's scripts may lack one too.
-const ENGINE: &[u8] = b"[v8]";
+pub(in crate::formats::sampled) const ENGINE: &[u8] = b"[v8]";
 
 /// A function as it ran.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,8 +108,10 @@ impl<'a> Scripts<'a> {
         name: &'s [u8],
     ) -> DeclaredFunction<'s> {
         let (file, start) = match self.original(function) {
-            Some((map, Original { source, point })) => (&map.sources[source], Some(point)),
-            None => (&self.found[function.script].0, function.start),
+            Some((map, Original { source, point })) => (&map.sources[source][..], Some(point)),
+            // webpack names the function around each module after its file.
+            None if name.starts_with(b".") && name.contains_str("/node_modules/") => (name, None),
+            None => (&self.found[function.script].0[..], function.start),
         };
         let (line, column) =
             start.map_or((0, 0), |it| (it.line.saturating_add(1), it.column.saturating_add(1)));
@@ -117,9 +119,20 @@ impl<'a> Scripts<'a> {
         DeclaredFunction { object, file, name, line, column, ..DeclaredFunction::default() }
     }
 
+    /// Whether the lines of a script are those of its file. They are not where TypeScript was compiled
+    /// in memory.
+    pub(super) fn has_lines(&self, script: usize) -> bool {
+        let (path, found) = &self.found[script];
+        found.fault != Some(Fault::OtherScript)
+            || [".js", ".mjs", ".cjs"].iter().any(|it| path.ends_with_str(it))
+    }
+
     /// The lines of a function in its script, from 0. Without the text, only the first is known.
     pub(super) fn extent(&self, function: &ScriptFunction) -> Option<RangeInclusive<u32>> {
-        let first = function.start.filter(|_| !function.is_built_in)?.line;
+        let first = function
+            .start
+            .filter(|_| !function.is_built_in && self.has_lines(function.script))?
+            .line;
         let script =
             self.found[function.script].1.script.as_ref().filter(|_| !function.is_whole_script());
         Some(script.map_or(first..=u32::MAX, |script| script.function_lines(first)))
@@ -151,8 +164,8 @@ impl<'a> Scripts<'a> {
             if map.as_ref().is_some_and(SourceMap::has_texts) {
                 header.add_note(Topic::MappedScript, path);
             }
-            // Few packages ship their maps, and their users can do nothing about it.
-            if let Some(fault) = fault.filter(|_| !path.contains_str("node_modules/")) {
+            // Few packages and browsers ship their maps, and their users can do nothing about it.
+            if let Some(fault) = fault.filter(|_| !is_foreign_file(path)) {
                 faults.entry(fault).or_default().push(base_name(path));
             }
         }
@@ -169,9 +182,9 @@ impl<'a> Scripts<'a> {
                 )),
                 Fault::DamagedMap => warnings.note(format_args!("the source map of {scripts} cannot be read, {KEPT}")),
                 Fault::OtherScript => warnings.note(format_args!(
-                    "{scripts} does not fit the profile, {KEPT}; it has changed, or was compiled in memory"
+                    "the profile does not fit {scripts}, {KEPT}; the code has changed, or was compiled in memory"
                 )),
-                Fault::OtherMap => warnings.note(format_args!("the source map of {scripts} does not fit it, {KEPT}")),
+                Fault::OtherMap => warnings.note(format_args!("the source map of {scripts} does not fit, {KEPT}")),
                 Fault::NoScript => warnings.note(format_args!(
                     "the source map of {scripts} is used without the script, so it is hardly checked, and some names stay minified"
                 )),

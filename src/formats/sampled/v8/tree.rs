@@ -46,7 +46,9 @@ impl<'a> Tree<'a> {
         for (node, &index) in nodes.iter().zip(&functions) {
             let function = if node.is_root() { FunctionId::UNKNOWN } else { ids[index] };
             let file = state.builder.symbols.function(function).file;
-            let frame = Frame::new(function, Position::at_line(file, declared[index].line));
+            let has_lines = scripts.has_lines(scripts.functions[index].script);
+            let line = if has_lines { declared[index].line } else { 0 };
+            let frame = Frame::new(function, Position::at_line(file, line));
             let caller = node.parent.filter(|&parent| !nodes[parent].is_root());
             stack_of.push(stacks.push(caller.map(|caller| stack_of[caller]), frame));
             if let Some(caller) = caller {

@@ -114,6 +114,8 @@ pub(super) fn resolved(base: &[u8], reference: &[u8]) -> Vec<u8> {
     for part in joined.split_str("/") {
         match part {
             b"." => {}
+            // Nothing lies above a server.
+            b".." if matches!(parts[..], [scheme, b"", _] if scheme.ends_with(b":")) => {}
             b".." if parts.last().is_some_and(|&last| !last.is_empty() && last != b"..") => {
                 _ = parts.pop()
             }

@@ -96,11 +96,14 @@ impl SourceMap {
         self.decoded.get_source_content(source as u32)
     }
 
-    /// The text of a source from a place on, if the map holds it.
-    pub(super) fn text_from(&self, Original { source, point }: Original) -> Option<&[u8]> {
+    /// The text of a source before a place and after it, if the map holds it.
+    pub(super) fn text_around(
+        &self,
+        Original { source, point }: Original,
+    ) -> Option<(&[u8], &[u8])> {
         let text =
             self.texts[source].get_or_init(|| Some(Script::new(self.text(source)?.as_bytes())));
-        Some(text.as_ref()?.split_at(point)?.1)
+        text.as_ref()?.split_at(point)
     }
 }
 

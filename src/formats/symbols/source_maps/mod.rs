@@ -47,7 +47,9 @@ impl Found {
         search: &FileSearch,
         uses_maps: bool,
     ) -> Self {
-        let text = find::script(url, search);
+        // The places of a script within a page are not those in its file.
+        let text = find::script(url, search)
+            .filter(|file| !file.bytes.trim_ascii_start().starts_with(b"<"));
         let script = text.as_ref().map(|text| Script::new(&text.bytes));
         if script.as_ref().is_some_and(|script| !fit::has_functions(script, functions)) {
             return Self { fault: uses_maps.then_some(Fault::OtherScript), ..Self::default() };

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 
 use super::map::SourceMap;
-use super::script::{Point, Script, is_in_word, narrowed, split_word};
+use super::script::{Point, Script, is_in_word, narrowed, split_last_word, split_word};
 
 /// How far before its parameters the name of a function may stand, and that of its class.
 const FARTHEST_NAME: usize = 200;
@@ -17,7 +17,12 @@ pub(in crate::formats) fn original_name(
     map: &SourceMap,
     script: Option<&Script>,
 ) -> Vec<u8> {
-    if let Some(declared) = declared_name(start, map).or(name.is_empty().then_some(name)) {
+    let has_own_name = script.and_then(|it| it.split_at(start)).is_some_and(|(before, _)| {
+        !matches!(split_last_word(before).1, b"" | b"function" | b"async")
+    });
+    let declared =
+        (name.is_empty() || !has_own_name && script.is_some()).then(|| declared_name(start, map));
+    if let Some(declared) = declared.flatten().or(name.is_empty().then_some(name)) {
         return declared.into();
     }
     let (kind, path) = name.split_at(name.rfind_byte(b' ').map_or(0, |blank| blank + 1));
@@ -74,25 +79,41 @@ fn adjacent_identifier(
 
 /// terser changes the names of private methods without listing them.
 fn private_name(point: Point, map: &SourceMap) -> Option<&[u8]> {
-    let (name, _) = split_word(map.text_from(map.original(point)?)?);
+    let (name, _) = split_word(map.text_around(map.original(point)?)?.1);
     (name.starts_with(b"#") && name.is_ascii()).then_some(name)
 }
 
-/// A minifier turns `function name(` into `function(` where it can. The source still has the name.
+/// A minifier drops the name of a function where it can. The source still has it, as `function name(`
+/// or `const name = (`.
 fn declared_name(start: Point, map: &SourceMap) -> Option<&[u8]> {
-    let keyword = Point { column: start.column.checked_sub("function".len() as u32)?, ..start };
-    let mut rest =
-        map.text_from(map.original(keyword).filter(|_| map.token_at(keyword).is_some())?)?;
+    let mut keywords = ["", "function", "async function"].iter().filter_map(|keyword| {
+        let point = Point { column: start.column.checked_sub(keyword.len() as u32)?, ..start };
+        map.text_around(map.original(point).filter(|_| map.token_at(point).is_some())?)
+    });
+    let name = keywords.clone().find_map(|(_, after)| name_of_declaration(after));
+    name.or_else(|| name_of_variable(keywords.next()?.0))
+        .filter(|name| name.is_ascii() && !name.is_empty())
+}
+
+fn name_of_declaration(mut text: &[u8]) -> Option<&[u8]> {
     loop {
         let word;
-        (word, rest) = split_word(rest.trim_ascii_start());
+        (word, text) = split_word(text.trim_ascii_start());
         match word {
             b"export" | b"default" | b"async" => {}
             b"function" => {
-                return Some(split_word(rest.trim_ascii_start()).0)
-                    .filter(|name| name.is_ascii() && !name.is_empty());
+                return Some(split_word(text.trim_ascii_start()).0).filter(|it| !it.is_empty());
             }
             _ => return None,
         }
     }
+}
+
+/// The variable that the text ends by assigning to.
+fn name_of_variable(text: &[u8]) -> Option<&[u8]> {
+    let text = text.trim_ascii_end();
+    let assigned =
+        text.strip_suffix(b"async").unwrap_or(text).trim_ascii_end().strip_suffix(b"=")?;
+    let (before, name) = split_last_word(assigned);
+    matches!(split_last_word(before).1, b"const" | b"let" | b"var").then_some(name)
 }

@@ -86,3 +86,9 @@ pub(super) fn is_in_word(unit: &u8) -> bool {
 pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|unit| is_in_word(unit)).count())
 }
+
+/// The text before its last word, and that word, which may be empty. Blanks after it are dropped.
+pub(super) fn split_last_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_end();
+    text.split_at(text.len() - text.iter().rev().take_while(|unit| is_in_word(unit)).count())
+}

@@ -18,5 +18,10 @@ pub const RUNTIME_NAMES: Rule = (ENGINE, &[
 
 pub const FILES: Rule = ("Node's library", &["node:*", "ext:*", "native *.js"]);
 
+#[rustfmt::skip]
+pub const TOOLS: Rule = ("a browser or a bundler", &[
+    "chrome://*", "chrome-extension://*", "devtools://*", "pptr:*", "webpack/bootstrap", "webpack/runtime/*",
+]);
+
 /// Before version 16, Node's own files had bare names such as these.
 pub const BARE_FOLDER: &[u8] = b"internal/";

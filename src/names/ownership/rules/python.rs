@@ -5,9 +5,10 @@ use super::Rule;
 pub const BUILT_IN: &str = "a Python built-in";
 pub const LIBRARY: &str = "Python's standard library";
 
+/// `__init__` is the file of the frame that the interpreter puts around a constructor.
 #[rustfmt::skip]
 pub const FILES: &[Rule] = &[
-    (BUILT_IN, &["~", "<frozen *", "<builtin>*", "<built-in>"]),
+    (BUILT_IN, &["~", "<frozen *", "<builtin>*", "<built-in>", "__init__"]),
     (LIBRARY, &[
         "lib/python?.*/*", "lib64/python?.*/*", "lib32/python?.*/*", "lib/pypy?*/*", "lib64/pypy?*/*",
         "lib-python/*", "lib_pypy/*", "python3*.zip/*",

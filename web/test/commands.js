@@ -47,7 +47,12 @@ export function report(words) {
 export function neighbours(words, name) {
   const rows = tableOf(run("callgrind-report", "--full-names", "--function", name, ...words), /^ *cost +%/);
   const calls = rows.map((row) => ({
-    label: row.at(-1).replace(/ \((recursion|within the cycle|through removed code|through frames that were not recorded)\)$/, ""),
+    label: row
+      .at(-1)
+      .replace(
+        / \((recursion|within the cycle|through removed code|through frames that were not recorded)\)$/,
+        "",
+      ),
     cost: row[0],
     "cost-share": row[1],
     calls: row.length > 3 ? row[2] : "",

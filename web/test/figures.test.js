@@ -260,6 +260,19 @@ for (const [profiler, input, selections] of [
     ));
 }
 
+test("fractions of a sample are spelled as in the report", async () => {
+  const input = written("fractions.folded", "main;grind 0.9\nmain;sift 0.004\nmain 2.25\n");
+  await withPage(
+    browser,
+    pageOf(input),
+    async (page) => {
+      await widen(page);
+      await assertTable(page, [input], {});
+    },
+    WIDE,
+  );
+});
+
 test("lost callers give the bounds of the report, and a profile without calls has no totals", async () => {
   const sample = (stack, at) =>
     `mill 7 1.00000${at}: ${10 * (at + 1)} cycles:\n${stack.map((it) => `\t1 ${it}\n`).join("")}\n`;

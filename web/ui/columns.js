@@ -15,7 +15,7 @@ import { element, shortened } from "./dom.js";
 
 /** @type {(unit: Unit, most: number) => string} */
 const widest = (unit, most) =>
-  ({ count: `~${countText(most)}`, time: "~0.00 ms", memory: "~0.00 MiB" })[unit.unit];
+  ({ count: `~${countText(most)}`, fraction: "~0.00000", time: "~0.00 ms", memory: "~0.00 MiB" })[unit.unit];
 
 /**
  * A cost, its share of the total, and its change if there is a base.

@@ -43,7 +43,9 @@ export function showHeading(view) {
 /** @type {(view: View) => string} */
 function totalText({ unit, now, old, whole, isNarrowed }) {
   const total = costText(unit, now.total, now.isTotalEstimate);
-  const noun = unit.unit === "count" ? ` ${unit.quantity}` : unit.quantity && ` (${unit.quantity})`;
+  const noun = ["count", "fraction"].includes(unit.unit)
+    ? ` ${unit.quantity}`
+    : unit.quantity && ` (${unit.quantity})`;
   if (!old)
     return total + noun + (isNarrowed ? `: ${shareText(now.total, whole)} of ${costText(unit, whole)}` : "");
   const percent = now.total === old.total ? 0 : (100 * (now.total - old.total)) / old.total;

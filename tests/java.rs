@@ -43,6 +43,65 @@ fn chunks_add_up_and_a_cut_one_is_told() {
     assert_has(&Shell::with("in", &chunk[..5000]).error("callgrind-report in"), "cut short");
 }
 
+/// A recording with one sample, whose stack has these methods of one class. Each is a name and a
+/// descriptor.
+fn recording(class: &str, methods: &[(String, &str)]) -> Vec<u8> {
+    // LEB128 may be padded, so each number takes three bytes.
+    let number = |it: usize| vec![it as u8 | 0x80, (it >> 7) as u8 | 0x80, (it >> 14) as u8];
+    let numbers = |all: &[usize]| all.iter().flat_map(|&it| number(it)).collect::<Vec<_>>();
+    let text = |it: &str| [vec![3], number(it.len()), it.into()].concat();
+    let event = |body: Vec<u8>| [number(body.len() + 3), body].concat();
+
+    let pooled = "constantPool=true";
+    let types = [
+        "class name=long id=2".into(),
+        "class name=java.lang.String id=3".into(),
+        "class name=Class id=4;field name=name class=3".into(),
+        format!("class name=Method id=5;field name=type class=4 {pooled};field name=name class=3;field name=descriptor class=3"),
+        format!("class name=Frame id=6;field name=method class=5 {pooled}"),
+        "class name=Trace id=7;field name=frames class=6 dimension=1".into(),
+        format!("class name=jdk.ExecutionSample id=8;field name=startTime class=2;field name=stackTrace class=7 {pooled}"),
+    ].join(";");
+    let (mut strings, mut tree) = (vec!["root"], numbers(&[0, 0, types.split(';').count()]));
+    for element in types.split(';') {
+        let (first, words) = (strings.len(), element.split([' ', '=']));
+        strings.extend(words);
+        tree.extend(numbers(&[first, (strings.len() - first) / 2]));
+        tree.extend((first + 1..strings.len()).chain([0]).flat_map(number));
+    }
+    let strings = [number(strings.len()), strings.into_iter().flat_map(text).collect()].concat();
+    let metadata = event([numbers(&[0, 0, 0, 0]), strings, tree].concat());
+
+    let mut constants =
+        [numbers(&[1, 0, 0, 0]), vec![0], numbers(&[3, 4, 1, 1]), text(class)].concat();
+    constants.extend(numbers(&[5, methods.len()]));
+    for (key, (name, descriptor)) in methods.iter().enumerate() {
+        constants.extend([numbers(&[key, 1]), text(name), text(descriptor)].concat());
+    }
+    constants.extend([7, 1, 1, methods.len()].into_iter().chain(0..methods.len()).flat_map(number));
+    let body = [metadata, event(constants), event(numbers(&[8, 0, 1]))].concat();
+    let header = [68 + body.len() as u64, 0, 68, 0, 0, 0, 1].map(u64::to_be_bytes).concat();
+    [&b"FLR\0\0\x02\0\0"[..], &header, &[0, 0, 0, 1], &body].concat()
+}
+
+#[test]
+fn async_profilers_frames_of_machine_code_have_an_object_or_the_kernels_mark() {
+    let methods = [("do_fault".into(), "(Lk;)L;"), ("Heap::grow".into(), "()L;")];
+    let report = Shell::with("in", recording("libjvm.so", &methods)).report("cat in");
+    assert_eq!(
+        (report.get("do_fault_[k]").own[0], &*report.get("Heap::grow").object),
+        (1, "libjvm.so")
+    );
+}
+
+#[test]
+fn names_that_far_exceed_the_size_of_the_file_are_refused() {
+    let methods = Vec::from_iter((0..500).map(|it| (format!("m{it}"), "()V")));
+    assert_eq!(Shell::with("in", recording("A", &methods)).report("cat in").functions.len(), 500);
+    let long = Shell::with("in", recording(&"A".repeat(100_000), &methods));
+    assert_has(&long.error("callgrind-report in"), "limit of 64 times its size");
+}
+
 #[test]
 fn lambdas_have_one_name_in_all_runs() {
     let stack =

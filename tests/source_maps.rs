@@ -73,6 +73,7 @@ fn a_map_is_found_in_the_script_beside_it_or_alone() {
 fn what_does_not_fit_is_not_used_and_is_told() {
     for (change, note) in [
         ("rm copy/min.mjs.map", "no source map was found for min.mjs"),
+        ("truncate -s 513M copy/min.mjs.map", "no source map was found for min.mjs"),
         ("echo '{' > copy/min.mjs.map", "cannot be read"),
         ("cp copy/plain.mjs.map copy/min.mjs.map", "the source map of min.mjs does not fit"),
         ("sed -i 's/\"mappings\": \"/&G/' copy/min.mjs.map", "the source map of min.mjs"),

@@ -3,6 +3,7 @@
 mod events;
 mod profiles;
 mod spans;
+mod subjects;
 
 use super::v8;
 use crate::formats::Cause;

@@ -2,47 +2,18 @@
 
 use std::cmp::Reverse;
 
-use bstr::{BString, ByteSlice};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use rustc_hash::FxHashMap;
 
 use super::events::{ThreadKey, Threads, TraceEvent};
+use super::subjects::{self, Subject};
 use crate::formats::Cause;
-use crate::formats::input::fields::file_and_line;
 use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
 use crate::formats::sampled::v8;
-use crate::formats::symbols::declared::DeclaredFunction;
-use crate::model::{
-    Frame, IndexMap, IndexSet, Label, LabelSet, LabelsId, Overflow, Position, Sample, StackId,
-    Stacks,
-};
+use crate::model::{IndexMap, IndexSet, LabelSet, Overflow, Sample, Stacks};
 
 /// Writers round the start and the length of a span apart, to microseconds at worst.
 const ROUNDING: u64 = 2000;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Arguments {
-    /// py-spy's, with the line that is running.
-    filename: BString,
-    line: u32,
-    /// Clang's: the function or the header that it works on.
-    detail: BString,
-    /// Clang adds up its spans in more spans, which have this.
-    #[serde(rename = "avg ms")]
-    average: Option<IgnoredAny>,
-}
-
-/// What a span stands for.
-#[derive(PartialEq, Eq, Hash)]
-struct Subject {
-    name: BString,
-    file: BString,
-    line: u32,
-    is_first_line: bool,
-    detail: BString,
-}
 
 /// Times are in nanoseconds.
 struct Span {
@@ -119,101 +90,66 @@ impl<'a> Spans<'a> {
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
         // Beside V8's samples, spans are the work of the browser or of Node.
-        let frames = self.frames(if column > 0 { v8::ENGINE } else { b"" }, state);
-        let mut costs = vec![0; column + 1];
+        let frames =
+            subjects::frames(&self.subjects, if column > 0 { v8::ENGINE } else { b"" }, state);
         for (thread, spans) in self.threads {
-            let thread = threads.get(thread);
-            let mut labels_of = IndexMap::<&BString, LabelsId>::default();
-            let (mut open, mut now) = (Vec::<(i64, Sample)>::new(), i64::MIN);
-            // The last round only closes what is open.
-            for span in spans.iter().map(Some).chain([None]) {
-                let until = span.map_or(i64::MAX, |span| span.start);
-                while let Some((end, sample)) = open.last_mut() {
-                    let length = until.min(*end).max(now).abs_diff(now);
-                    if length > 0 {
-                        costs[column] = length;
-                        stacks.add_sample(Sample {
-                            time: Some(now),
-                            length,
-                            costs: &costs,
-                            ..*sample
-                        })?;
-                        (now, sample.count) = (until.min(*end), 0);
-                    }
-                    if open.pop_if(|(end, _)| *end <= until).is_none() {
-                        break;
-                    }
+            let (thread, mut labels_of) = (threads.get(thread), FxHashMap::default());
+            let mut open =
+                OpenSpans { spans: Vec::new(), now: i64::MIN, costs: vec![0; column + 1] };
+            for Span { start, end, subject, .. } in spans {
+                open.advance(start, stacks)?;
+                let outer = open.spans.last();
+                if outer
+                    .is_some_and(|(outer_end, _)| end > outer_end.saturating_add_unsigned(ROUNDING))
+                {
+                    let text =
+                        "a span ends after the one around it, which is taken to last as long";
+                    state.warnings.warn(None, text);
                 }
-                let Some(span) = span else { break };
-                let outer: Option<(i64, StackId)> =
-                    open.last().map(|(end, sample)| (*end, sample.stack));
-                if outer.is_some_and(|(end, _)| span.end > end.saturating_add_unsigned(ROUNDING)) {
-                    state.warnings.warn(
-                        None,
-                        "a span ends after the one around it, which is taken to last as long",
-                    );
-                }
-                let detail = &self.subjects[span.subject].detail;
-                let labels = *labels_of.entry(detail).or_insert_with(|| {
-                    let labels = (!detail.is_empty()).then(|| Label {
-                        key: "detail".into(),
-                        value: detail.clone(),
-                        unit: None,
-                    });
-                    stacks.samples.add_labels(LabelSet {
-                        thread: Some(thread.clone()),
-                        labels: Vec::from_iter(labels),
-                    })
+                let labels = *labels_of.entry(subject).or_insert_with(|| {
+                    let (thread, labels) = (Some(thread.clone()), self.subjects[subject].labels());
+                    stacks.samples.add_labels(LabelSet { thread, labels })
                 });
-                let stack = stacks.push(outer.map(|(_, stack)| stack), frames[span.subject]);
-                open.push((span.end, Sample { stack, labels, count: 1, ..Sample::default() }));
-                now = span.start;
+                let stack = stacks.push(outer.map(|(_, sample)| sample.stack), frames[subject]);
+                open.spans.push((end, Sample { stack, labels, count: 1, ..Sample::default() }));
             }
+            open.advance(i64::MAX, stacks)?;
         }
         Ok(())
     }
-
-    /// By subject.
-    fn frames(&self, object: &[u8], state: &mut ReadState) -> Vec<Frame> {
-        let declared =
-            self.subjects.iter().map(|Subject { name, file, line, is_first_line, .. }| {
-                DeclaredFunction {
-                    object,
-                    name,
-                    file,
-                    line: if *is_first_line { *line } else { 0 },
-                    ..DeclaredFunction::default()
-                }
-            });
-        let functions = state.declare(&Vec::from_iter(declared));
-        let frame = |(subject, function): (&Subject, _)| {
-            Frame::new(
-                function,
-                Position::at_line(state.builder.symbols.function(function).file, subject.line),
-            )
-        };
-        self.subjects.iter().zip(functions).map(frame).collect()
-    }
 }
 
-impl Subject {
-    /// `None` for a sum of other spans.
-    fn of(event: &TraceEvent) -> Option<Self> {
-        // Other writers use the same keys for other things.
-        let Arguments { filename, line, detail, average } = event.arguments().unwrap_or_default();
-        let name = event.name.as_bytes();
-        if average.is_some() && name.starts_with(b"Total ") && event.phase == Some('X') {
-            return None;
-        }
-        // viztracer writes `name (file:line)`, and a bare name for a built-in.
-        let filename =
-            if event.category.eq_ignore_ascii_case("fee") { "<built-in>".into() } else { filename };
-        let located = name.strip_suffix(b")").and_then(|name| name.split_once_str(" ("));
-        Some(match located.and_then(|(name, place)| Some((name, file_and_line(place)?))) {
-            Some((name, (file, line))) => {
-                Self { name: name.into(), file: file.into(), line, is_first_line: true, detail }
+/// The stack of one thread, as time goes on.
+struct OpenSpans {
+    /// The end of each and its next sample, outermost first.
+    spans: Vec<(i64, Sample<'static>)>,
+    now: i64,
+    /// The last is that of spans.
+    costs: Vec<u64>,
+}
+
+impl OpenSpans {
+    /// Charges the time up to `until` to the innermost span of each moment, and closes those that end.
+    fn advance(&mut self, until: i64, stacks: &mut Stacks) -> Result<(), Overflow> {
+        while let Some((end, sample)) = self.spans.last_mut() {
+            let next = until.min(*end);
+            if next > self.now {
+                let length = next.abs_diff(self.now);
+                self.costs.pop();
+                self.costs.push(length);
+                stacks.add_sample(Sample {
+                    time: Some(self.now),
+                    length,
+                    costs: &self.costs,
+                    ..*sample
+                })?;
+                (self.now, sample.count) = (next, 0);
             }
-            None => Self { name: name.into(), file: filename, line, is_first_line: false, detail },
-        })
+            if self.spans.pop_if(|(end, _)| *end <= until).is_none() {
+                break;
+            }
+        }
+        self.now = until;
+        Ok(())
     }
 }

@@ -17,7 +17,7 @@ pub use amount::{Amount, Bound};
 pub use call_graph::{CallGraph, Edge};
 pub use costs::Costs;
 pub(crate) use petgraph::Direction;
-pub(crate) use share::{CountedCall, apportion, claims_on, share_by_count};
+pub(crate) use share::{CountedCall, apportion, claims_on, greatest_divisor, share_by_count};
 pub(crate) use stacked::Stacked;
 pub(crate) use topology::Topology;
 pub(crate) use uncalled::Uncalled;

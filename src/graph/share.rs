@@ -35,6 +35,13 @@ pub(crate) fn apportion(amount: u64, weights: &[u64]) -> Vec<u64> {
     shares
 }
 
+pub(crate) fn greatest_divisor(mut a: u64, mut b: u64) -> u64 {
+    while b > 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
 /// The weights for sharing a callee's `whole` cost among the calls into it: the `costs` of the
 /// calls, followed by the cost that is [`unclaimed`].
 pub(crate) fn claims_on(

@@ -2,6 +2,7 @@
 
 use super::Diff;
 use crate::analysis::View;
+use crate::graph::greatest_divisor;
 use crate::model::{Caveat, Unit};
 
 /// The cost that one sample stands for in each profile, or 0 if it is not sampled.
@@ -66,11 +67,4 @@ fn period(view: &View) -> Option<f64> {
 
 fn is_multiple(number: u64, of: f64) -> bool {
     of.fract() == 0.0 && number.is_multiple_of(of as u64)
-}
-
-fn greatest_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

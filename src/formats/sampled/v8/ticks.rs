@@ -1,6 +1,6 @@
 //! Dealing the samples of a node out to its lines, in proportion to their ticks.
 
-use crate::graph::apportion;
+use crate::graph::{apportion, greatest_divisor};
 use crate::model::StackId;
 
 pub(super) struct LineDealer {
@@ -22,7 +22,7 @@ impl LineDealer {
             Some(*sum)
         });
         let golden = samples / 8 * 5 + 1;
-        let step = (golden..).find(|&step| are_coprime(step, samples)).unwrap_or(1);
+        let step = (golden..).find(|&step| greatest_divisor(step, samples) == 1).unwrap_or(1);
         Self { ends: stacks.into_iter().zip(ends).collect(), samples, position: 0, step }
     }
 
@@ -38,11 +38,4 @@ impl LineDealer {
             self.ends.iter().zip(starts).map(|(&(stack, end), start)| (stack, end - start));
         shares.filter(|&(_, share)| share > 0)
     }
-}
-
-fn are_coprime(mut a: u64, mut b: u64) -> bool {
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    a == 1
 }

@@ -51,15 +51,16 @@ impl Claims {
         };
         let is_taken = share.costs.iter().any(|&cost| cost > 0)
             && self.left.iter().zip(&share.costs).all(fits);
+        if !is_taken {
+            return false;
+        }
         let of_root = self.left.iter_mut().filter_map(|claims| claims.last_mut());
-        for (left, &cost) in of_root.zip(&share.costs).filter(|_| is_taken) {
+        for (left, &cost) in of_root.zip(&share.costs) {
             *left = left.saturating_sub(cost);
         }
-        if is_taken && self.first.is_none() {
-            let of_entries = |claims: &Vec<u64>| [&claims[..claims.len() - 1], &[0]].concat();
-            self.first = Some(self.left.iter().map(of_entries).collect());
-        }
-        is_taken
+        let of_entries = |claims: &Vec<u64>| [&claims[..claims.len() - 1], &[0]].concat();
+        self.first = Some(self.left.iter().map(of_entries).collect());
+        true
     }
 
     /// The claimants that get any of `share`, each with its portion.

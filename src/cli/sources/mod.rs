@@ -83,10 +83,11 @@ impl<'a> Sources<'a> {
 
     /// The source map that holds the text of a file, and that text, unless the file itself will do.
     fn embedded(&self, name: &[u8]) -> Option<(&Path, &str)> {
+        if self.maps.is_empty() || !has_source_suffix(&name.to_path_lossy()) {
+            return None;
+        }
         let (file, location) = &self.files[name];
-        let is_sound =
-            matches!(location, Location::At(path) if self.later_edit(file, path).is_none());
-        if is_sound || !has_source_suffix(&name.to_path_lossy()) {
+        if matches!(location, Location::At(path) if self.later_edit(file, path).is_none()) {
             return None;
         }
         self.maps.iter().find_map(|(script, map)| {

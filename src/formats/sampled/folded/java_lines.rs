@@ -14,6 +14,9 @@ const LEAST_SHARE_WITH_LINES: f64 = 0.8;
 pub(super) fn split_from_names(stacks: Stacks, symbols: &mut Symbols) -> Result<Stacks, Overflow> {
     let mut functions = FxHashSet::from_iter(stacks.frames().map(|frame| frame.function));
     let name = |&function: &_| &**symbols.name_of(function);
+    if functions.iter().all(|it| file_and_line(name(it)).is_none()) {
+        return Ok(stacks);
+    }
     // async-profiler also has the frames of the virtual machine and the kernel.
     if functions.iter().map(name).any(|it| it.starts_with(b"java.") || it.starts_with(b"java/")) {
         functions.retain(|it| class_path(name(it)).is_some() && !name(it).contains_str("$$Lambda"));

@@ -135,3 +135,13 @@ fn the_loader_counts_as_a_start_below_the_noise_of_a_chain() {
         assert_eq!(folded.contains("(callers lost)"), is_lost, "{folded}");
     }
 }
+
+#[test]
+fn inlined_frames_without_any_caller_get_a_mark_and_a_cure() {
+    let sample = |host: &str| {
+        format!("app 1 1.0: 5 cycles:\n\t10 turn+0x1 (inlined)\n\t10 {host}+0x1 (/app)\n\n")
+    };
+    let ran = Shell::with("in", sample("grind") + &sample("sift")).ok("callgrind-report in");
+    assert_has(&ran.out, "≥5");
+    assert_has(&ran.err, "record with --call-graph dwarf");
+}

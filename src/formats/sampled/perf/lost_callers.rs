@@ -71,6 +71,9 @@ pub(super) fn mark(
     if !has_calls {
         // Inlined frames give totals even to a recording without stacks.
         header.add(Caveat::CallersLost);
+        state.warnings.note(
+            "no sample has a caller, so totals are lower bounds; record with --call-graph dwarf",
+        );
         return Ok(stacks);
     }
     let cure = match is_cut_by_kernel(&stacks, &is_whole) {

@@ -47,6 +47,7 @@ mod why;
 mod writers;
 
 mod callgrind_dialects;
+mod compressed;
 mod conventions;
 mod damage;
 mod files;

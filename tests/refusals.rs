@@ -24,6 +24,19 @@ fn binary_files_are_named_with_a_way_out() {
 }
 
 #[test]
+fn other_packings_are_named_with_the_command_that_undoes_them() {
+    assert_named(b"\xfd7zXZ\0\0\x04\xe6\xd6\xb4\x46", "xz", "xz -dk");
+    assert_named(b"BZh91AY&SY\x3a\x8f main;f 3\n", "bzip2", "bzip2 -dk");
+    assert_named(b"PK\x03\x04\x0a\0\0\0\0\0main;f 3\n", "zip archive", "unzip");
+    let long_name = "a-name-that-is-longer-than-what-tells-text-from-binary.folded";
+    let shell = Shell::with(long_name, "main;f 3\n");
+    for format in ["gnu", "posix"] {
+        shell.ok(&format!("tar --format={format} -cf in.tar {long_name}"));
+        assert_named(shell.read("in.tar"), "tar archive", "tar -xf");
+    }
+}
+
+#[test]
 fn json_is_named_with_a_way_out() {
     assert_named("{\"dhatFileVersion\":2\n,\"mode\":\"heap\"}", "DHAT", "--xtree-memory");
     assert_named("$ cat dhat.out\n{\"dhatFileVersion\":2}", "DHAT", "--xtree-memory");
@@ -60,6 +73,7 @@ fn profiles_that_resemble_other_files_are_read() {
     for profile in [
         "MZ_inflate;read 5\n",
         "FLR;read 5\n",
+        "BZh9;read 5\n",
         "PeriodType:parse;read 5\n",
         "[unknown];\"ph\": 5\n",
         "desc: x\ncmd: echo\ndesc: time_unit: i\nevents: Ir\nfn=f\n1 5\nsummary: 5\n",

@@ -6,7 +6,7 @@ use std::io::Read;
 
 use bstr::ByteSlice;
 
-use super::input::gzip::unpacked;
+use super::input::compression::unpacked;
 use super::input::json::json_in;
 use super::input::lines::without_colors;
 use super::input::stream::Stream;
@@ -48,7 +48,7 @@ impl Content {
 
 /// A stream that is ready for a [`Reader`](super::Reader).
 ///
-/// It may be gzipped. Text may carry a UTF-8 or UTF-16 byte order mark, and end its lines in any way.
+/// It may be compressed with gzip or zstd. Text may carry a UTF-8 or UTF-16 byte order mark, and end its lines in any way.
 pub struct Input<'a> {
     pub(super) content: Content,
     /// What to do about unknown content that is known to be another tool's.
@@ -86,7 +86,7 @@ impl<'a> Input<'a> {
         Ok(Self { content, advice, stream })
     }
 
-    /// Whether a file, which may be gzipped, is an ELF executable. It must then be read together
+    /// Whether a file, which may be compressed, is an ELF executable. It must then be read together
     /// with the files after it.
     pub(crate) fn may_need_others(file: File) -> bool {
         let mut start = [0; 4];

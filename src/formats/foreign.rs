@@ -29,6 +29,25 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
                  perf record --call-graph dwarf ./app && perf2callgrind perf.data",
     },
     ForeignFormat {
+        signature: ForeignSignature::Bytes(|head| head.starts_with(b"\xfd7zXZ\0")),
+        advice: "this is compressed with xz, and only gzip and zstd are read; undo it with: xz -dk FILE",
+    },
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(is_bzip2),
+        advice: "this is compressed with bzip2, and only gzip and zstd are read; undo it with: \
+                 bzip2 -dk FILE",
+    },
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(|head| {
+            matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+        }),
+        advice: "this is a zip archive; take the profile out with: unzip FILE",
+    },
+    ForeignFormat {
+        signature: ForeignSignature::Bytes(is_tar),
+        advice: "this is a tar archive; take the profile out with: tar -xf FILE",
+    },
+    ForeignFormat {
         signature: ForeignSignature::Bytes(is_stackprof_dump),
         advice: "this is stackprof's dump in Ruby's own format; convert it with: \
                  stackprof --json app.dump > app.json",
@@ -116,6 +135,17 @@ fn advice(fits: impl Fn(&ForeignSignature) -> bool) -> Option<&'static str> {
 
 pub(super) fn is_executable(head: &[u8]) -> bool {
     is_windows_executable(head) || is_mach_o(head)
+}
+
+/// The block size, and then the mark of a block or of the end.
+fn is_bzip2(head: &[u8]) -> bool {
+    matches!(head, [b'B', b'Z', b'h', b'1'..=b'9', rest @ ..]
+        if rest.starts_with(b"1AY&SY") || rest.starts_with(b"\x17rE8P\x90"))
+}
+
+/// The magic of POSIX or of GNU, which follows the name and the attributes of the first member.
+fn is_tar(head: &[u8]) -> bool {
+    head.get(257..).is_some_and(|it| it.starts_with(b"ustar\0") || it.starts_with(b"ustar  \0"))
 }
 
 /// A hash in Marshal's format, whose first key is `:version`.

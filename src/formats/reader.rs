@@ -78,7 +78,7 @@ impl Reader {
                 let mut lines = Lines::new(input.into_stream().into_source());
                 let result = read(&mut lines, state);
                 if lines.is_broken() {
-                    state.warnings.cut_short(lines.number(), "its gzip stream has no end");
+                    state.warnings.cut_short(lines.number(), "its compressed stream has no end");
                 }
                 result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
             }

@@ -1,10 +1,10 @@
 //! What all formats are read with: bytes, lines, fields, warnings, and the profile so far.
 
+pub(super) mod compression;
 pub(super) mod cursor;
 pub(super) mod declarations;
 pub(super) mod definition;
 pub(super) mod fields;
-pub(super) mod gzip;
 pub(super) mod json;
 pub(super) mod lines;
 pub(super) mod options;

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::gzip::{Compression, ThreadedGunzip, sniff, unpacked};
+use super::compression::{ThreadedDecoder, sniff, unpacked};
 use super::problem::Cause;
 
 /// How many bytes of an input are examined to detect its format.
@@ -37,8 +37,8 @@ impl<'a> Stream<'a> {
         file: Option<File>,
     ) -> io::Result<Self> {
         match sniff(source)? {
-            (Compression::Gzip, source) => Self::open(ThreadedGunzip::new(source)),
-            (Compression::None, source) => Ok(Self { file, ..Self::open(source)? }),
+            (Some(compression), source) => Self::open(ThreadedDecoder::new(compression, source)),
+            (None, source) => Ok(Self { file, ..Self::open(source)? }),
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Stream<'a> {
             }
             Ok(_) => Ok(bytes),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Err(Cause::invalid("the input is cut short: its gzip stream has no end"))
+                Err(Cause::invalid("the input is cut short: its compressed stream has no end"))
             }
             Err(error) => Err(error.into()),
         }

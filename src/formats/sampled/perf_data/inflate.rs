@@ -1,7 +1,7 @@
 //! The records that `perf record -z` packs. All packed records of a file continue one zstd stream,
 //! and a record may start in one and end in the next.
 
-use zstd_safe::{DCtx, InBuffer, OutBuffer};
+use zstd::zstd_safe::{self, DCtx, InBuffer, OutBuffer};
 
 use super::damaged;
 use crate::formats::Cause;

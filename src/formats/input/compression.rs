@@ -1,34 +1,52 @@
-//! Detects gzip and decompresses it, on the calling thread or on a thread of its own.
+//! Detects gzip and zstd and undoes them, on the calling thread or on a thread of its own.
 
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use flate2::bufread::GzDecoder;
 
-const MAGIC: &[u8] = b"\x1f\x8b";
-
+#[derive(Clone, Copy)]
 pub(in crate::formats) enum Compression {
-    None,
     Gzip,
+    Zstd,
+}
+
+impl Compression {
+    fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // The second is a skippable frame, which pzstd starts with.
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    fn decoder<'a>(self, source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+        Ok(match self {
+            Self::Gzip => Box::new(Gunzip::new(source)),
+            Self::Zstd => Box::new(zstd::Decoder::new(source)?),
+        })
+    }
 }
 
 /// A stream with the bytes that were read from it put back in front.
 type Rewound<R> = Chain<Cursor<Vec<u8>>, R>;
 
 /// How a stream is packed, and the stream from its start again.
-pub(in crate::formats) fn sniff<R: Read>(mut source: R) -> io::Result<(Compression, Rewound<R>)> {
+pub(in crate::formats) fn sniff<R: Read>(
+    mut source: R,
+) -> io::Result<(Option<Compression>, Rewound<R>)> {
     let mut start = Vec::new();
-    source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
-    let compression = if start == MAGIC { Compression::Gzip } else { Compression::None };
-    Ok((compression, Cursor::new(start).chain(source)))
+    source.by_ref().take(4).read_to_end(&mut start)?;
+    Ok((Compression::of(&start), Cursor::new(start).chain(source)))
 }
 
 /// The content of a stream that may be packed.
 pub(in crate::formats) fn unpacked<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    Ok(match sniff(source)? {
-        (Compression::Gzip, source) => Box::new(Gunzip::new(source)),
-        (Compression::None, source) => Box::new(source),
-    })
+    match sniff(source)? {
+        (Some(compression), source) => compression.decoder(source),
+        (None, source) => Ok(Box::new(source)),
+    }
 }
 
 /// All members of a stream. Unlike `MultiGzDecoder`, it allows the zeros that tapes and `dd` pad with.
@@ -58,31 +76,37 @@ impl<R: Read> Read for Gunzip<R> {
 }
 
 /// A stream that another thread unpacks, a few blocks ahead of its reader.
-pub(in crate::formats) struct ThreadedGunzip {
+pub(in crate::formats) struct ThreadedDecoder {
     blocks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
 }
 
-impl ThreadedGunzip {
-    pub(in crate::formats) fn new(source: impl Read + Send + 'static) -> Self {
+impl ThreadedDecoder {
+    pub(in crate::formats) fn new(
+        compression: Compression,
+        source: impl Read + Send + 'static,
+    ) -> Self {
         const BLOCK: u64 = 256 << 10;
         let (sender, blocks) = sync_channel(4);
         std::thread::spawn(move || {
-            let mut source = Gunzip::new(source);
-            loop {
-                let mut block = Vec::with_capacity(BLOCK as usize);
-                let result = source.by_ref().take(BLOCK).read_to_end(&mut block);
-                // What comes before an error is still worth reading.
-                if sender.send(Ok(block)).is_err() || !matches!(result, Ok(1..)) {
-                    return result.err().map(|error| sender.send(Err(error)));
+            let unpack = || {
+                let mut source = compression.decoder(source)?;
+                loop {
+                    let mut block = Vec::with_capacity(BLOCK as usize);
+                    let result = source.by_ref().take(BLOCK).read_to_end(&mut block);
+                    // What comes before an error is still worth reading.
+                    if sender.send(Ok(block)).is_err() || result? == 0 {
+                        return Ok(());
+                    }
                 }
-            }
+            };
+            unpack().or_else(|error| sender.send(Err(error)))
         });
         Self { blocks, current: Cursor::default() }
     }
 }
 
-impl Read for ThreadedGunzip {
+impl Read for ThreadedDecoder {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.fill_buf()?.is_empty() {
             let Ok(block) = self.blocks.recv() else { break };

@@ -2,7 +2,8 @@
 //!
 //! This is the library behind `op2callgrind`, `callgrind-strip`, `callgrind-report` and their
 //! siblings. It reads callgrind files, OProfile, gprof, FunctionCheck, the Palm OS Emulator, perf,
-//! folded stacks, pprof, pstats, V8, stackprof and speedscope into one [`Profile`](model::Profile).
+//! folded stacks, pprof, pstats, V8, heaptrack and [more](formats::Format::ALL) into one
+//! [`Profile`](model::Profile).
 //! Costs are integers, no step loses or invents any, and what is estimated is [marked](model::Marks).
 //!
 //! ```

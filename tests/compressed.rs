@@ -28,4 +28,5 @@ fn a_cut_zstd_stream_gives_what_came_before_the_cut() {
     let shell = Shell::with("in", &whole[..whole.len() - 5]);
     assert_has(&shell.ok("callgrind-report in").err, "cut short");
     assert_eq!(shell.report("cat in").totals, [3]);
+    assert_has(&Shell::with("in", &whole[..9]).error("callgrind-report in"), "cut short");
 }

@@ -207,3 +207,15 @@ fn the_paths_beyond_the_limit_share_a_frame_that_says_so() {
     assert_eq!(through(&folded, "(cut: too many paths)"), 120_000 - 99_999);
     assert_lacks(&folded, "main 2");
 }
+
+#[test]
+fn a_call_that_folding_repeats_on_a_stack_counts_once() {
+    let shell = Shell::with("in", "main;f<1>;g<1>;f<2>;g<2> 7\n");
+    for script in ["cat in", "any2callgrind in"] {
+        for options in ["", "--ignore nothing"] {
+            let file =
+                shell.ok(&format!("{script} | callgrind-merge --fold templates {options}")).out;
+            assert_eq!(file.matches("calls=7 ").count(), 3, "{file}");
+        }
+    }
+}

@@ -38,19 +38,12 @@ fn other_packings_are_named_with_the_command_that_undoes_them() {
 
 #[test]
 fn json_is_named_with_a_way_out() {
-    assert_named("{\"dhatFileVersion\":2\n,\"mode\":\"heap\"}", "DHAT", "--xtree-memory");
-    assert_named("$ cat dhat.out\n{\"dhatFileVersion\":2}", "DHAT", "--xtree-memory");
     assert_named(r#"{"meta":{"preprocessedProfileVersion":49}}"#, "Firefox", "perf record");
     assert_named(r#"{"snapshot":{"meta":{}},"nodes":[1]}"#, "heap snapshot", "--heap-prof");
 }
 
 #[test]
 fn text_is_named_with_a_way_out() {
-    assert_named(
-        "desc: (none)\ncmd: ./app\ntime_unit: i\nsnapshot=0\n",
-        "Massif",
-        "--xtree-memory",
-    );
     for report in [
         "File: app\nType: cpu\nShowing nodes accounting for 1s, 100% of 1s total\n",
         "      flat  flat%   sum%        cum   cum%\n     1s 100% 100%  1s 100%  main.f\n",

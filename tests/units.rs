@@ -144,7 +144,9 @@ fn a_description_gives_a_unit_unless_it_names_a_rate_or_a_threshold() {
     let total = |description: &str| {
         let text = format!("event: E : {description}\nevents: E\nfn=f\n1 2000\n");
         let report = Shell::with("in", text).ok("callgrind-merge in | callgrind-report").out;
-        report.lines().next().unwrap().to_owned()
+        let heading = report.lines().next().unwrap();
+        assert_has(heading, description);
+        heading.replace(&format!(": {description}"), "").replace(&format!(" ({description})"), "")
     };
     assert_eq!(total("sysTime (elapsed ms)"), "2.00 s (E)");
     assert_eq!(total("sysCpuTime (system cpu ns)"), "2.00 µs (E)");
@@ -169,4 +171,30 @@ fn system_times_of_callgrind_are_compared_in_one_unit() {
     };
     let shell = Shell::with("old", run("ms", 20)).and("new", run("us", 22_000));
     assert_has(&shell.ok("callgrind-diff old new").out, "+2.00 ms, +10.0%");
+}
+
+#[test]
+fn the_option_gives_a_unit_to_inputs_that_state_none() {
+    let shell = Shell::with("in", "main;grow 2048\n").and("small", "main;wait 0.25\n");
+    for (script, heading) in [
+        ("callgrind-report --unit bytes in", "2.00 KiB"),
+        ("any2callgrind --unit ns in | callgrind-report", "2.05 µs"),
+        ("any2callgrind in | callgrind-report --unit ms", "2.05 s"),
+        ("callgrind-report --unit s small", "250 ms"),
+        ("callgrind-report --unit allocations in", "2,048 allocations"),
+    ] {
+        let ran = shell.ok(script);
+        assert_eq!((ran.out.lines().next().unwrap(), &*ran.err), (heading, ""), "{script}");
+    }
+    assert_has(&shell.error("callgrind-report --unit 3x in"), "expected bytes");
+}
+
+#[test]
+fn the_option_leaves_a_stated_unit_alone() {
+    for stated in ["# mode: wall\nmain;f 7\n", "events: Ir\nfn=f\n1 7\n"] {
+        let shell = Shell::with("in", stated);
+        let ran = shell.ok("callgrind-report --unit bytes in");
+        assert_has(&ran.err, "--unit does not apply");
+        assert_eq!(ran.out, shell.ok("callgrind-report in").out);
+    }
 }

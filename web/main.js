@@ -11,6 +11,7 @@ import { hideTooltip } from "./ui/tooltip.js";
 import { viewOf } from "./ui/view.js";
 import { showFunctions } from "./views/functions.js";
 import { showHeading } from "./views/heading.js";
+import { showHeap } from "./views/heap.js";
 import { prepareLabels, showSelection } from "./views/selection.js";
 import { showSubject } from "./views/subject.js";
 import { prepareTabs } from "./views/tabs.js";
@@ -34,7 +35,15 @@ async function update() {
     showFailure(view.refusal);
     keepingFocus(() => {
       hideTooltip();
-      for (const show of [showHeading, showSelection, showSubject, showTimeline, showFunctions, showTab])
+      for (const show of [
+        showHeading,
+        showSelection,
+        showSubject,
+        showHeap,
+        showTimeline,
+        showFunctions,
+        showTab,
+      ])
         show(view);
     });
   } catch (error) {

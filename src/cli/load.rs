@@ -14,7 +14,7 @@ use super::failure::place;
 use super::files::STANDARD_STREAM;
 use super::{Console, Failure, Outcome, options, siblings};
 use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
-use crate::model::{Caveat, Profile};
+use crate::model::{Caveat, Header, Part, Profile};
 
 /// What the last file of a run of Callgrind stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,9 +89,12 @@ impl Inputs {
 
 #[derive(Args, Default)]
 pub struct Loader {
-    /// Read the input as this format, whatever it looks like
+    /// Read as this format; --unit UNIT says what the input counts
     #[arg(long, value_name = "FORMAT", value_parser = options::format(), hide_possible_values = true)]
     from: Option<Format>,
+    /// What an input without a unit counts: bytes, ns, us, ms, s or a word
+    #[arg(long, value_name = "UNIT", value_parser = options::unit, hide = true)]
+    unit: Option<String>,
     /// Seek executables and source maps in DIR; --no-source-maps uses no map
     #[arg(long, value_name = "DIR")]
     symfs: Option<PathBuf>,
@@ -140,6 +143,7 @@ impl Loader {
         console: &mut Console,
     ) -> Outcome<Profile> {
         options.symfs = options.symfs.or(self.symfs.clone());
+        options.unstated_event.clone_from(&self.unit);
         options.ignore_source_maps = self.no_source_maps;
         options.has_several_files = files.len() > 1;
         let standard_input = [PathBuf::from(STANDARD_STREAM)];
@@ -170,6 +174,9 @@ impl Loader {
         console.files_read.profiles.extend_from_slice(files);
         let lost = siblings::unexplained_empty_file(&reader.empty, files).cloned();
         let mut profile = reader.finish()?;
+        if files.len() > 1 && has_several_peaks(&profile) {
+            console.note("the peaks of several runs do not add up to a peak; `peak` is their sum");
+        }
         if let Some(path) = lost {
             console.note(format_args!(
                 "{} is empty, as after a run that was killed, so the sum is marked as incomplete",
@@ -227,6 +234,12 @@ impl Loader {
             _ => is_unknown.then(|| format!("expected {expected}, but {}", Cause::Unrecognised)),
         }
     }
+}
+
+fn has_several_peaks(Profile { parts, .. }: &Profile) -> bool {
+    let mut headers = parts.iter().map(Part::header);
+    headers.clone().filter_map(Header::peak).count() > 1
+        || headers.any(|it| it.has(Caveat::SumOfPeaks))
 }
 
 /// `perf record --threads` writes a folder, whose file `data` leads to the others.

@@ -93,6 +93,10 @@ fn text_of(remark: &Remark) -> String {
             "no main class shows which Java packages are yours, so only well-known libraries are \
              removed; name yours with --mine=com.yours"
         }
+        Remark::PackagesMayStay(Ambiguity::BareRustPaths) => {
+            "files without folders do not tell other crates from yours, so both are kept; record with \
+             Valgrind's --fullpath-after=, or name yours with --mine=PATTERN"
+        }
         Remark::PackagesMayStay(Ambiguity::NoFiles) => {
             "the profile names none of your source files, so packages that are part of the program \
              are kept; build native code with debug information, and for perf read perf.data itself"

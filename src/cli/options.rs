@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 
 use crate::analysis::{GroupBy, GroupKey};
 use crate::formats::{Format, ReadOptions};
-use crate::model::Detail;
+use crate::model::{Detail, Unit};
 use crate::names::Pattern;
 
 /// A value of `--fold`.
@@ -97,6 +97,14 @@ pub fn percentage(text: &str) -> Result<f64, &'static str> {
     number
         .filter(|number| number.is_finite() && *number >= 0.0)
         .ok_or("expected a percentage of 0 or more, such as 0.5")
+}
+
+/// The name of an event that counts in this unit.
+pub(super) fn unit(text: &str) -> Result<String, &'static str> {
+    let is_word = text.starts_with(char::is_alphabetic)
+        && text.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    let name = Unit::parse(text.as_bytes()).and_then(Unit::event_name).or(is_word.then_some(text));
+    name.map(String::from).ok_or("expected bytes, kB, ns, us, ms, s, or a word such as allocations")
 }
 
 pub(super) fn format() -> impl TypedValueParser<Value = Format> {

@@ -67,25 +67,41 @@ impl ViewArgs {
         }
     }
 
-    /// A view of these events, or of the first if none is named.
-    pub(super) fn view<'a>(&self, profile: &'a Profile, events: &[String]) -> Outcome<View<'a>> {
+    /// A view of these events, or of the [default](default_metric) if none is named.
+    pub(super) fn view<'a>(
+        &self,
+        profile: &'a Profile,
+        events: &[String],
+        console: &mut Console,
+    ) -> Outcome<View<'a>> {
         let part = &profile.parts[0];
         let names = events.iter().flat_map(|list| event_names(&[part], list));
         let mut metrics: Vec<_> = names.map(|name| metric(part, name)).collect::<Outcome<_>>()?;
         if metrics.is_empty() {
-            metrics.push(Metric::of_column(part.header(), 0));
+            metrics.push(default_metric(&[part], console));
         }
         Ok(View::new(&profile.symbols, part, metrics, self.full_names))
     }
 
-    /// The same for a view that has room for one event.
+    /// Scripts must get the same event from every profile, even where it has no cost.
+    pub(super) fn view_of_first_event<'a>(&self, profile: &'a Profile) -> View<'a> {
+        let part = &profile.parts[0];
+        View::new(
+            &profile.symbols,
+            part,
+            vec![Metric::of_column(part.header(), 0)],
+            self.full_names,
+        )
+    }
+
+    /// A view that has room for one event.
     pub(super) fn view_of_one<'a>(
         &self,
         profile: &'a Profile,
         events: &[String],
         console: &mut Console,
     ) -> Outcome<View<'a>> {
-        let mut view = self.view(profile, events)?;
+        let mut view = self.view(profile, events, console)?;
         if view.measures.len() > 1 {
             console.warn("this view has room for one event, and shows the first");
             view.measures.truncate(1);
@@ -153,6 +169,27 @@ pub(super) fn with_a_part(mut profile: Profile) -> Outcome<ManuallyDrop<Profile>
     Ok(ManuallyDrop::new(profile))
 }
 
+/// The first event, or the first with any cost if that has none. A selection does not change it.
+pub(super) fn default_metric(parts: &[&Part], console: &mut Console) -> Metric {
+    let header = parts[0].header();
+    let first = Metric::of_column(header, 0);
+    let has_cost =
+        |metric: &Metric| parts.iter().any(|it| it.whole(&metric.for_part(it.header())) > 0);
+    let Some(other) = header.metrics().find(has_cost).filter(|it| *it != first) else {
+        return first;
+    };
+    let [empty, shown] = [&first, &other].map(|metric| described(metric.event()));
+    console.note(format_args!("the event {empty} has no cost, so this shows {shown}"));
+    other
+}
+
+fn described(event: &Event) -> String {
+    match event.description() {
+        Some(description) => format!("{} ({})", printable(&event.name), printable(description)),
+        None => printable(&event.name).into(),
+    }
+}
+
 /// The names in a list with commas. A name that any of the parts has may hold commas itself.
 pub(super) fn event_names<'a>(parts: &[&Part], list: &'a str) -> Vec<&'a [u8]> {
     let (mut names, mut rest) = (Vec::new(), list.as_bytes());
@@ -168,7 +205,9 @@ pub(super) fn event_names<'a>(parts: &[&Part], list: &'a str) -> Vec<&'a [u8]> {
 }
 
 pub(super) fn event_list(part: &Part) -> String {
-    part.header().event_names().map(|name| printable(name)).collect::<Vec<_>>().join(", ")
+    let Header { events, derived, .. } = part.header();
+    Vec::from_iter(events.iter().chain(derived.iter().map(|it| &it.event)).map(described))
+        .join(", ")
 }
 
 pub(super) fn metric(part: &Part, name: &[u8]) -> Outcome<Metric> {

@@ -67,11 +67,6 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
         advice: "this is a Mach-O executable, and only ELF ones are read; no command converts it",
     },
     ForeignFormat {
-        signature: ForeignSignature::Json(&["dhatFileVersion"]),
-        advice: "this is DHAT's output, which no command converts; record allocations with: \
-                 valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
-    },
-    ForeignFormat {
         signature: ForeignSignature::Json(&[
             "meta.preprocessedProfileVersion",
             "meta.stackwalk",
@@ -85,13 +80,6 @@ const FOREIGN_FORMATS: &[ForeignFormat] = &[
         signature: ForeignSignature::Json(&["snapshot.meta"]),
         advice: "this is a heap snapshot of V8, which no command converts; record with: \
                  node --heap-prof app.js",
-    },
-    ForeignFormat {
-        signature: ForeignSignature::Line(|line| {
-            matches!(line, b"time_unit: i" | b"time_unit: ms" | b"time_unit: B")
-        }),
-        advice: "this is Massif's output, which no command converts; record allocations with: \
-                 valgrind --xtree-memory=full ./app, and read xtmemory.kcg.PID",
     },
     ForeignFormat {
         signature: ForeignSignature::Line(is_of_pprof_report),

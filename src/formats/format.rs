@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::callgrind;
 use super::input::definition::{Definition, Signature, Syntax};
 use super::input::lines::with_plain_spaces;
+use super::memory::{dhat, heaptrack, massif};
 use super::reports::{fnccheck, gprof, oprofile, pose, pstats};
 use super::sampled::{folded, jfr, perf, pprof, speedscope, stackprof, trace, v8};
 
@@ -45,6 +46,12 @@ impl Format {
     pub const JFR: Self = Self(&jfr::FORMAT);
     /// Chrome's trace events, from DevTools, Node, py-spy, viztracer or Clang.
     pub const TRACE: Self = Self(&trace::FORMAT);
+    /// The snapshots of Valgrind's Massif.
+    pub const MASSIF: Self = Self(&massif::FORMAT);
+    /// The JSON of Valgrind's DHAT and of the `dhat` crate.
+    pub const DHAT: Self = Self(&dhat::FORMAT);
+    /// The recordings of heaptrack.
+    pub const HEAPTRACK: Self = Self(&heaptrack::FORMAT);
 
     /// All formats.
     pub const ALL: &[Self] = &[
@@ -54,6 +61,8 @@ impl Format {
         Self::FNCCHECK,
         Self::POSE,
         Self::PERF,
+        // Its lines end in numbers, so it must be tried before folded stacks.
+        Self::HEAPTRACK,
         Self::FOLDED,
         Self::PSTATS,
         Self::CPUPROFILE,
@@ -63,6 +72,8 @@ impl Format {
         Self::STACKPROF,
         Self::JFR,
         Self::TRACE,
+        Self::MASSIF,
+        Self::DHAT,
     ];
 
     /// Its name, as `--from` takes it.

@@ -7,6 +7,7 @@ mod foreign;
 mod format;
 mod inlined;
 mod input;
+mod memory;
 mod reader;
 mod reports;
 mod run;

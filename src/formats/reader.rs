@@ -39,11 +39,15 @@ use crate::names::is_system_object;
 /// ```
 pub struct Reader {
     pub(super) state: ReadState,
+    /// Whether stacks were kept only to count the calls of joined templates.
+    drops_stacks_at_end: bool,
 }
 
 impl Reader {
     /// A reader that has read nothing yet.
-    pub fn new(options: ReadOptions) -> Self {
+    pub fn new(mut options: ReadOptions) -> Self {
+        let drops_stacks_at_end = options.drop_stacks && options.fold.templates;
+        options.drop_stacks &= !drops_stacks_at_end;
         let mut builder = Builder::new(options.detail, options.grouping);
         builder.sample_detail = options.sample_detail();
         if options.inlined.is_some() && options.detail == Detail::Line {
@@ -54,6 +58,7 @@ impl Reader {
             builder.ignore_stacks();
         }
         Self {
+            drops_stacks_at_end,
             state: ReadState {
                 builder,
                 options,
@@ -61,35 +66,14 @@ impl Reader {
                 runs: Runs::default(),
                 declarations: Declarations::default(),
                 symbol_cache: Arc::default(),
+                lacks_unit: false,
             },
         }
     }
 
     /// Adds one input. After an error, the profile may hold some of it.
     pub fn read(&mut self, input: Input) -> Result<Vec<Warning>, Error> {
-        if input.content == Content::PerfData {
-            return self.gathering_warnings(|state| Ok(perf_data::read(input.stream, state)?));
-        }
-        let Some(format) = input.content.format() else {
-            return Err(input.advice.map_or_else(|| refusal(input.content), Cause::invalid).into());
-        };
-        self.gathering_warnings(|state| match &format.0.syntax {
-            Syntax::Lines { read, .. } => {
-                let mut lines = Lines::new(input.into_stream().into_source());
-                let result = read(&mut lines, state);
-                if lines.is_broken() {
-                    state.warnings.cut_short(lines.number(), "its compressed stream has no end");
-                }
-                result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
-            }
-            Syntax::Json(document) => {
-                let text = input.into_stream().into_document()?;
-                Ok((document.read)(json_in(&text).unwrap_or(&text), state)?)
-            }
-            Syntax::Binary(document) => {
-                Ok((document.read)(&input.into_stream().into_document()?, state)?)
-            }
-        })
+        self.reading(|state| read_input(input, state))
     }
 
     /// Adds the `gmon.out` that a run of `executable` left.
@@ -98,7 +82,7 @@ impl Reader {
         executable: &Executable,
         data: &[u8],
     ) -> Result<Vec<Warning>, Error> {
-        self.gathering_warnings(|state| Ok(gmon::read(executable, data, state)?))
+        self.reading(|state| Ok(gmon::read(executable, data, state)?))
     }
 
     /// Has the effect of reading the inputs of `later` here.
@@ -117,6 +101,12 @@ impl Reader {
         self.state.runs.share_dumps(&mut self.state.builder);
         let ReadState { builder, declarations, options, .. } = self.state;
         let mut profile = declarations.settle(builder)?.finish()?;
+        if options.fold.templates {
+            profile.recount_sampled_calls()?;
+        }
+        if self.drops_stacks_at_end {
+            profile.parts.iter_mut().for_each(Part::drop_stacks);
+        }
         if let Some(code) = &options.inlined {
             inlined::charge_to_callers(
                 &mut profile,
@@ -128,6 +118,21 @@ impl Reader {
             }
         }
         Ok(profile)
+    }
+
+    fn reading(
+        &mut self,
+        read: impl FnOnce(&mut ReadState) -> Result<(), Error>,
+    ) -> Result<Vec<Warning>, Error> {
+        self.gathering_warnings(|state| {
+            read(state)?;
+            if !std::mem::take(&mut state.lacks_unit) && state.options.unstated_event.is_some() {
+                state
+                    .warnings
+                    .note("this input says what it counts, so --unit does not apply to it");
+            }
+            Ok(())
+        })
     }
 
     fn gathering_warnings(
@@ -153,6 +158,32 @@ impl Reader {
         let warnings = self.state.warnings.take();
         self.state.builder.end_input(warnings.iter().filter_map(|warning| warning.caveat));
         result.map(|()| warnings)
+    }
+}
+
+fn read_input(input: Input, state: &mut ReadState) -> Result<(), Error> {
+    if input.content == Content::PerfData {
+        return Ok(perf_data::read(input.stream, state)?);
+    }
+    let Some(format) = input.content.format() else {
+        return Err(input.advice.map_or_else(|| refusal(input.content), Cause::invalid).into());
+    };
+    match &format.0.syntax {
+        Syntax::Lines { read, .. } => {
+            let mut lines = Lines::new(input.into_stream().into_source());
+            let result = read(&mut lines, state);
+            if lines.is_broken() {
+                state.warnings.cut_short(lines.number(), "its compressed stream has no end");
+            }
+            result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
+        }
+        Syntax::Json(document) => {
+            let text = input.into_stream().into_document()?;
+            Ok((document.read)(json_in(&text).unwrap_or(&text), state)?)
+        }
+        Syntax::Binary(document) => {
+            Ok((document.read)(&input.into_stream().into_document()?, state)?)
+        }
     }
 }
 

@@ -80,6 +80,7 @@ impl Draft {
         let Self { mut part, stacks, .. } = self;
         part.function_bound = symbols.functions().len();
         if self.contributions.len() > 1 {
+            part.mark_sum_of_peaks();
             // The last contribution may have gained a caveat after it was opened.
             part.header.unite_descriptions(&part.header.descriptions.clone());
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::{DerivedEvent, Event, Positions};
+use super::{DerivedEvent, Event, HeapSizes, Positions};
 
 /// `cmd:` cannot tell a program with a space in its name from one with an argument.
 const PROGRAM_PREFIX: &str = "Program: ";
@@ -32,6 +32,8 @@ pub struct Header {
     pub derived: Vec<DerivedEvent>,
     /// By event: the cost that selections have left out. It is empty if there were none.
     pub(crate) unselected: Vec<u64>,
+    /// Of the whole heap of its run, whatever was selected.
+    pub(crate) heap_sizes: Option<Arc<HeapSizes>>,
     /// The file that it was read from. It is not stored.
     pub(crate) file: Option<Arc<Path>>,
     /// An object whose inlined code could not be looked up, since it is missing or was rebuilt. It is
@@ -91,6 +93,7 @@ impl Header {
         self.thread = self.thread.filter(|_| self.thread == other.thread);
         self.dump = self.dump.filter(|_| self.dump == other.dump);
         self.file.take_if(|file| Some(&*file) != other.file.as_ref());
+        self.heap_sizes.take_if(|sizes| Some(&*sizes) != other.heap_sizes.as_ref());
         self.row = None;
         self.unfit_object = self.unfit_object.take().or_else(|| other.unfit_object.clone());
 

@@ -9,11 +9,13 @@ mod draft;
 mod dumps;
 mod events;
 mod header;
+mod heap_sizes;
 mod interner;
 mod labels;
 pub(crate) mod leb128;
 mod metric;
 mod notes;
+mod peaks;
 mod position;
 mod positions;
 mod recursion;
@@ -34,6 +36,7 @@ pub(crate) use dumps::Dumps;
 pub(crate) use events::TooManyEvents;
 pub use events::{DerivedEvent, Event};
 pub use header::Header;
+pub(crate) use heap_sizes::{Clock, HeapSize, HeapSizes};
 pub(crate) use labels::{Label, LabelSet, Thread};
 pub use metric::Metric;
 pub use notes::Caveat;
@@ -165,6 +168,10 @@ impl Part {
             |call| call.site = moved(call.site),
             |jump| (jump.source, jump.target) = (moved(jump.source), moved(jump.target)),
         )
+    }
+
+    pub(crate) fn drop_stacks(&mut self) {
+        self.stacks = None;
     }
 
     pub(crate) fn drop_addresses(&mut self) -> Result<(), Overflow> {

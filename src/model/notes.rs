@@ -46,10 +46,16 @@ pub enum Caveat {
     FramesSkipped,
     /// Each function's self cost is exact, but how it divides among its lines is an estimate.
     EstimatedLines,
+    /// The samples are all blocks of the heap, so their costs have no sampling noise.
+    EveryBlock,
+    /// The event `peak` is of a snapshot that may have missed the peak, or its stacks.
+    PeakMissed,
+    /// The event `peak` adds up the peaks of several runs.
+    SumOfPeaks,
 }
 
 impl Caveat {
-    const ALL: [Self; 18] = [
+    const ALL: [Self; 21] = [
         Self::CallsAreSamples,
         Self::CallCostsFromCounts,
         Self::SelfCostsEstimated,
@@ -68,6 +74,9 @@ impl Caveat {
         Self::CallersLost,
         Self::FramesSkipped,
         Self::EstimatedLines,
+        Self::EveryBlock,
+        Self::PeakMissed,
+        Self::SumOfPeaks,
     ];
 
     /// The text of its `desc:` line. Stored profiles hold these, so they never change.
@@ -95,6 +104,9 @@ impl Caveat {
             }
             Self::FramesSkipped => "Stacks: some skip frames, so totals are lower bounds",
             Self::EstimatedLines => "Lines: estimated shares of their function's self cost",
+            Self::EveryBlock => "Samples: every block was recorded",
+            Self::PeakMissed => "Peak: that of the largest snapshot, which Massif did not mark",
+            Self::SumOfPeaks => "Peak: a sum of the peaks of several runs, which is no peak",
         }
     }
 }
@@ -118,10 +130,12 @@ pub(crate) enum Topic {
     DeeperStacks,
     /// A script whose source map holds the text of its sources.
     MappedScript,
+    /// The size of the heap at its peak, before any filter.
+    Peak,
 }
 
 impl Topic {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::RemovedNameless,
         Self::Run,
         Self::Dumps,
@@ -130,6 +144,7 @@ impl Topic {
         Self::EstimatedCalls,
         Self::DeeperStacks,
         Self::MappedScript,
+        Self::Peak,
     ];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
@@ -143,6 +158,7 @@ impl Topic {
             Self::EstimatedCalls => "Call costs are estimates in: ",
             Self::DeeperStacks => "Deeper stacks with: ",
             Self::MappedScript => "Sources are in the map of: ",
+            Self::Peak => "Peak of the heap: ",
         }
     }
 }

@@ -88,6 +88,11 @@ impl<I, K, V> Tree<I, K, V> {
         self.values.len()
     }
 
+    /// Frees memory until the next push.
+    pub(crate) fn drop_lookup(&mut self) {
+        self.lookup = HashTable::new();
+    }
+
     pub(crate) fn values(&self) -> &[V] {
         &self.values
     }

@@ -17,7 +17,7 @@ pub(crate) enum Unit {
 }
 
 impl Unit {
-    fn parse(word: &[u8]) -> Option<Self> {
+    pub(crate) fn parse(word: &[u8]) -> Option<Self> {
         // `S` and `MS` are no units, but `Seconds` is.
         let word = if word.len() > 2 { word.to_ascii_lowercase() } else { word.into() };
         Some(match word.to_str().ok()? {
@@ -37,6 +37,21 @@ impl Unit {
             "GB" | "gib" | "gigabytes" => Self::Memory(1 << 30),
             _ => return None,
         })
+    }
+
+    /// The name of an event that says no more than this unit.
+    pub(crate) fn event_name(self) -> Option<&'static str> {
+        const NAMES: [&str; 8] = [
+            "Nanoseconds",
+            "Microseconds",
+            "Milliseconds",
+            "Seconds",
+            "Bytes",
+            "Kilobytes",
+            "Megabytes",
+            "Gigabytes",
+        ];
+        NAMES.into_iter().find(|name| Self::parse(name.as_bytes()) == Some(self))
     }
 
     /// How many of `finer` make one of this unit, if both measure the same and that is whole.
@@ -78,6 +93,13 @@ impl Event {
         let of_its_own = described.filter(|&(stem, _)| stem == self.name).map(|(_, unit)| unit);
         let in_prose = || unit_in(self.long_name.as_ref()?);
         words.find(|word| Unit::parse(word).is_some()).or_else(in_prose).or(of_its_own)
+    }
+
+    /// Its long name, if that says more than its name and its unit.
+    pub(crate) fn description(&self) -> Option<&[u8]> {
+        let text = self.long_name.as_ref()?;
+        let stem = split_unit(text).map_or(&text[..], |(stem, _)| stem);
+        (stem != self.name && stem != self.quantity()).then_some(text)
     }
 
     pub(crate) fn unit(&self) -> Unit {

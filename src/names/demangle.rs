@@ -33,6 +33,19 @@ pub(crate) fn demangle_with_context(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+/// The symbol of Rust that a demangler for C++ has turned into `a::Vec$LT$T$GT$::new::h0123456789abcdef`.
+/// Any other name is returned as it is.
+pub(crate) fn as_rust_symbol(name: &[u8]) -> Cow<'_, [u8]> {
+    let is_hash = |digits: &[u8]| digits.len() == 16 && digits.iter().all(u8::is_ascii_hexdigit);
+    let has_hash = name.rsplit_once_str("::h").is_some_and(|(_, digits)| is_hash(digits));
+    let is_escaped = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$.:".contains(byte);
+    if !has_hash || !name.contains(&b'$') || !name.iter().all(is_escaped) {
+        return name.into();
+    }
+    let segments = name.split_str("::").map(|it| [it.len().to_string().as_bytes(), it].concat());
+    [&b"_ZN"[..], &bstr::concat(segments), b"E"].concat().into()
+}
+
 fn rust(symbol: &str) -> Option<String> {
     let demangled = rustc_demangle::try_demangle(symbol).ok()?;
     let mut text = BoundedString::default();

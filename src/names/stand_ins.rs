@@ -23,11 +23,18 @@ pub(crate) const IDLE: &str = "(idle)";
 /// The root of the stacks that end before they reach the start of their thread.
 pub(crate) const CALLERS_LOST: &str = "(callers lost)";
 
+/// Massif's sum of the callers that each hold little.
+pub(crate) const BELOW_THRESHOLD: &str = "(below Massif's threshold)";
+
+/// The bytes that no tree of Massif accounts for.
+pub(crate) const NO_STACK: &str = "(no stack)";
+
 /// Whether it stands for what V8 or Ruby does outside of any script, or for callers that were not
 /// recorded. No caller could take its cost.
 pub(crate) fn is_state(function: FunctionId, symbols: &Symbols) -> bool {
     [IDLE, "(program)", "(garbage collector)", "(garbage collection)", CALLERS_LOST]
         .iter()
+        .chain(&[BELOW_THRESHOLD, NO_STACK])
         .any(|&name| symbols.name_of(function) == name)
 }
 

@@ -4,6 +4,7 @@ use super::figures::{listed, marked, separated, times};
 use super::site::{Quote, at_site, quoted_way_to_the_line};
 use crate::analysis::{Allowance, Cause, Causes, ChangeKind, Check, Diff, Site, View};
 use crate::graph::Amount;
+use crate::model::Caveat;
 use crate::names::{IDLE, printable};
 
 pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
@@ -16,6 +17,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
         expected => format!("the expected {}", cost(expected)),
     };
     let is_whole = |[old, new]: [u64; 2]| i128::from(new) - i128::from(old) == cause.change;
+    let is_of_heap = diff.new.part.header().has(Caveat::EveryBlock);
     let predicate = match cause.kind {
         ChangeKind::OwnCost(costs) => {
             let others = if cause.has_other_lines { "and at other lines " } else { "" };
@@ -26,7 +28,8 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
         ChangeKind::Calls([old, new]) => {
             format!("calls {callee} {}, not {}", count(new), separated(old))
         }
-        ChangeKind::CostOfCalls([_, 0]) if !diff.counts_calls() => {
+        // A block that is no longer held at the peak may still be allocated.
+        ChangeKind::CostOfCalls([_, 0]) if !diff.counts_calls() && !is_of_heap => {
             format!("no longer calls {callee}")
         }
         ChangeKind::CostOfCalls(costs @ [0, new]) if is_whole(costs) => {

@@ -27,6 +27,8 @@ struct Report<'a, R> {
     self_is_estimate: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     incomplete: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    sum_of_peaks: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -265,6 +267,7 @@ pub(super) fn report(view: &View, rows: impl Serialize, out: &mut dyn Write) -> 
         self_is_estimate: estimates.into_iter().any(|caveat| header.has(caveat))
             || view.has_estimated_selves(),
         incomplete: header.has(Caveat::Incomplete),
+        sum_of_peaks: header.has(Caveat::SumOfPeaks),
         run: header.notes(Topic::Run).next().map(|text| text.to_str_lossy()),
         labels: view
             .part

@@ -1,6 +1,7 @@
 //! A place in the source, within a sentence.
 
 use crate::analysis::{Site, View};
+use crate::model::Caveat;
 use crate::model::FileId;
 use crate::names::{base_name, printable};
 
@@ -15,6 +16,9 @@ pub(super) fn quoted_way_to_the_line(view: &View, quote: Quote) -> String {
             "put the {} that was recorded under --symfs DIR: it is missing or was rebuilt",
             quote(&printable(base_name(path)))
         ),
+        None if view.part.header().has(Caveat::EveryBlock) => {
+            "record with heaptrack, DHAT or Massif, which report inlined calls".into()
+        }
         None => {
             "record with Callgrind's --dump-instr=yes or with perf, and keep the executable".into()
         }

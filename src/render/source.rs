@@ -18,6 +18,7 @@ use crate::names::{base_name, printable};
 fn no_lines(view: &View) -> &'static str {
     match view.is_selected() {
         true => "no lines to show in this selection",
+        false if view.costs().total() == 0 => "no lines to show: this event has no cost",
         false => "no lines to show: the code was built without -g, or the profiler records none",
     }
 }

@@ -19,7 +19,7 @@ use crate::model::Unit;
 use crate::names::IDLE;
 use crate::transform::{TimeRange, seconds};
 
-const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+pub(super) const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const LONGEST_NAME: usize = 22;
 const COST_WIDTH: usize = 8;
 const PHASES: &str = "phase";

@@ -3,7 +3,7 @@
 use super::figures::{Signs, marked, share_of};
 use super::text::elided;
 use crate::analysis::{Measure, View};
-use crate::model::{Caveat, Header, Metric, Topic, Unit};
+use crate::model::{Caveat, Event, Header, Metric, Topic, Unit};
 use crate::names::printable;
 
 pub(super) fn program(header: &Header) -> Option<String> {
@@ -33,15 +33,22 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
             unit.show(costs.total())
         };
         let total = marked(total, view.total(measure)).text;
+        let described = description(metric.event()).filter(|_| !is_brief);
         match unit {
             Unit::Time(_) | Unit::Memory(_) if event.is_empty() => total,
-            Unit::Time(_) | Unit::Memory(_) => format!("{total} ({event})"),
+            Unit::Time(_) | Unit::Memory(_) => match described {
+                Some(text) => format!("{total} ({event}: {text})"),
+                None => format!("{total} ({event})"),
+            },
             Unit::Count if event == "Ir" => format!("{total} instructions (Ir)"),
             // stackprof calls its samples `Instructions`.
             Unit::Count if metric.event().long_name.as_ref().is_some_and(|it| it == "Samples") => {
                 format!("{total} Samples")
             }
-            Unit::Count | Unit::Fraction(_) => format!("{total} {event}"),
+            Unit::Count | Unit::Fraction(_) => match described {
+                Some(text) => format!("{total} {event} ({text})"),
+                None => format!("{total} {event}"),
+            },
         }
     };
     let stripped = [
@@ -63,6 +70,11 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
         .collect()
 }
 
+pub(super) fn description(event: &Event) -> Option<String> {
+    const LONGEST: usize = 50;
+    Some(elided(&printable(event.description()?), LONGEST).into())
+}
+
 /// How much of the run the figures cover, where that is more or less than the named files suggest.
 pub(super) fn extent(view: &View) -> Vec<String> {
     let header = view.part.header();
@@ -72,7 +84,19 @@ pub(super) fn extent(view: &View) -> Vec<String> {
         header.dumps_if_only_last().map(|count| format!("only the last of {count} dumps"));
     let last_dump = last_dump.or_else(|| some_dumps(header));
     let run = header.notes(Topic::Run).map(|text| printable(text).into());
-    incomplete.into_iter().chain(last_dump).chain(run).chain(selection(view)).collect()
+    let pieces = incomplete.into_iter().chain(last_dump).chain(run);
+    pieces.chain(sum_of_peaks(view)).chain(selection(view)).collect()
+}
+
+fn sum_of_peaks(view: &View) -> Option<String> {
+    let header = view.part.header();
+    let largest = header
+        .peak()
+        .filter(|_| view.measures.iter().any(|it| header.adds_peaks_in(&it.metric)))?;
+    Some(format!(
+        "a sum of the peaks of several runs, the largest {}",
+        Unit::Memory(1).show(largest)
+    ))
 }
 
 /// `focus malloc: 4.1% of 93,443,067`.
@@ -168,10 +192,11 @@ pub(super) fn caveats(header: &Header, signs: Signs) -> Vec<String> {
         header.has(Caveat::NegativeCosts).then_some(negative),
     ];
     let events = |topic| first_few(header.notes(topic).map(AsRef::as_ref), 3);
-    let contradicted = events(Topic::EstimatedEvent).map(|events| {
-        format!(
+    let contradicted = events(Topic::EstimatedEvent).map(|events| match header.has(Caveat::PeakMissed) {
+        true => "Massif has missed the peak, so these are the figures of its largest snapshot".into(),
+        false => format!(
             "the self costs in {events} add up to more than the run took, so no figure in it is exact"
-        )
+        ),
     });
     let unmeasured = events(Topic::EstimatedCalls)
         .map(|events| format!("the input lacks the true cost of calls in {events}"));

@@ -77,6 +77,7 @@ pub(crate) fn fold_parts(
         joined: FxHashSet::default(),
     };
     folder.builder.sample_detail = options.samples.unwrap_or(options.grouping.sample_detail());
+    let recounts = options.fold.templates;
     let mut opened = Vec::new();
     for part in parts.iter().map(Borrow::borrow) {
         let open = folder.builder.open_part(part.header().clone());
@@ -84,7 +85,7 @@ pub(crate) fn fold_parts(
         for (function, body) in folder.order.bodies(part) {
             folder.add_function(&open, function, body, part.correction(function))?;
         }
-        if let Some(stacks) = part.stacks().filter(|_| !options.drop_stacks) {
+        if let Some(stacks) = part.stacks().filter(|_| !options.drop_stacks || recounts) {
             folder.add_stacks(&open, stacks)?;
         }
         opened.push(open);
@@ -96,7 +97,14 @@ pub(crate) fn fold_parts(
         let line = (folder.function(function), folder.file(file));
         folder.builder.symbols.former_lines.push(line);
     }
-    folder.builder.finish()
+    let mut folded = folder.builder.finish()?;
+    if recounts {
+        folded.recount_sampled_calls()?;
+    }
+    if options.drop_stacks {
+        folded.parts.iter_mut().for_each(Part::drop_stacks);
+    }
+    Ok(folded)
 }
 
 struct Folder<'a> {

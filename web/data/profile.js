@@ -18,7 +18,9 @@ import { Tags } from "./tags.js";
  * @property {boolean} startsWithMine
  * @property {boolean} hasSource
  * @property {string[]} notes
- * @typedef {Unit & {name: string, quantity: string, extent: string[]}} Event
+ * @property {Heap | null} heap
+ * @typedef {Unit & {name: string, quantity: string, description: string | null, extent: string[]}} Event
+ * @typedef {{clock: Unit, noun: string, sizes: [number, number][], peakTime: number, peakText: string}} Heap
  *
  * @typedef {object} Overview What describes the whole profile, for one scope and event.
  * @property {string[]} notes

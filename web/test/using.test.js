@@ -453,3 +453,12 @@ test("a click on what a search has matched goes there", () =>
     assert.equal((await texts(page, "#flame-bar .crumbs button")).at(-1), "bottom");
     assert.ok((await page.$eval("#flames", (it) => it.scrollTop)) > 1000);
   }));
+
+test("the heap is drawn with its peak, whatever is selected", () =>
+  withPage(browser, pageOf("samples/memory/barn.massif.gz"), async (page) => {
+    const mark = await (await page.$("#heap .peak")).boundingBox();
+    await page.mouse.move(mark.x + mark.width / 2, mark.y + 30);
+    assert.match(await text(page, "#tooltip"), /^4\.37 MiBafter 23\.\dM instructions$/);
+    await visit(page, { focus: "feed" });
+    assert.match(await text(page, "#heap-caption"), /peak: 4\.37 MiB.*not the selection/);
+  }));

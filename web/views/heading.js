@@ -24,7 +24,7 @@ export function showHeading(view) {
   if (!events.children.length)
     fill(
       events,
-      all.map(({ name }) => option(name, name)),
+      all.map(({ name, description }) => option(name, description ? `${name}: ${description}` : name)),
     );
   Object.assign(events, { value: unit.name, hidden: all.length < 2 });
   const scopes = [

@@ -54,6 +54,7 @@ fn period(view: &View) -> Option<f64> {
         || header.has(Caveat::CallsAreSamples)
         || header.has(Caveat::CallCostsFromCounts);
     match view.graph.nodes().map(|node| costs.own(node)).fold(0, greatest_divisor) {
+        _ if header.has(Caveat::EveryBlock) => None,
         _ if counts_samples && event.unit() == Unit::Count => Some(1.0),
         _ if !is_sampled || matches!(event.unit(), Unit::Memory(_)) => None,
         // A strip leaves few functions, whose costs may share a far larger divisor by chance.

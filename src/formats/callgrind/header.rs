@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::writers::{Dialect, Layout, Quirks};
-use super::{LATER_COMMAND, TRUE_NAME, UNSELECTED};
+use super::{HEAP_SIZES, LATER_COMMAND, TRUE_NAME, UNSELECTED, heap_sizes};
 use crate::formats::Cause;
 use crate::formats::input::fields::{decimal, words};
 use crate::formats::input::problem::quoted;
@@ -22,6 +22,7 @@ pub(super) enum Key {
     Event,
     Events,
     TrueName,
+    HeapSizes,
 }
 
 impl Key {
@@ -43,7 +44,11 @@ impl Key {
 
     /// Those that this crate writes as comments.
     pub(super) fn parse_ours(key: &[u8]) -> Option<Self> {
-        let keys = [(LATER_COMMAND, Self::Command), (TRUE_NAME, Self::TrueName)];
+        let keys = [
+            (LATER_COMMAND, Self::Command),
+            (TRUE_NAME, Self::TrueName),
+            (HEAP_SIZES, Self::HeapSizes),
+        ];
         keys.into_iter().find(|(text, _)| text.as_bytes() == key).map(|(_, key)| key)
     }
 }
@@ -156,6 +161,12 @@ impl HeaderLines {
                 })?;
             }
             Key::TrueName => self.true_names.push(value.into()),
+            Key::HeapSizes => {
+                let sizes = heap_sizes::parse(value);
+                let sizes =
+                    sizes.ok_or_else(|| Cause::invalid("the sizes of the heap are damaged"))?;
+                self.header.heap_sizes = Some(sizes.into());
+            }
             Key::Event => self.add_event(value)?,
             Key::Events if value.is_empty() => return Err(Cause::invalid("`events:` names none")),
             Key::Events => self.header.events = Event::distinct(words(value))?,

@@ -3,10 +3,11 @@
 use std::hash::Hash;
 
 use super::writers::xdebug::Invocations;
+use super::writers::xtree::Chains;
 use crate::graph::{CountedCall, share_by_count};
 use crate::model::{
-    Builder, Call, FunctionId, Header, IndexMap, IndexSet, Jump, OpenPart, Overflow, Position,
-    Stacks, Symbols, Topic, add_costs,
+    Builder, Call, Frame, FunctionId, Header, IndexMap, IndexSet, Jump, OpenPart, Overflow,
+    Position, Stacks, Symbols, Topic, add_costs,
 };
 
 /// Every row of costs has all events of the header.
@@ -20,6 +21,8 @@ pub(super) struct HeldPart {
     pub totals: Option<Vec<u64>>,
     /// Followed where each block is one invocation.
     pub invocations: Option<Invocations>,
+    /// Followed where each stack is a chain of blocks.
+    pub chains: Option<Chains>,
     pub stacks: HeldStacks,
     function: FunctionId,
 }
@@ -55,8 +58,12 @@ impl CallFigures {
 }
 
 impl HeldPart {
-    pub(super) fn new(header: Header, invocations: Option<Invocations>) -> Self {
-        Self { header, invocations, ..Self::default() }
+    pub(super) fn new(
+        header: Header,
+        invocations: Option<Invocations>,
+        chains: Option<Chains>,
+    ) -> Self {
+        Self { header, invocations, chains, ..Self::default() }
     }
 
     /// Starts a block. The next three add to it.
@@ -65,11 +72,22 @@ impl HeldPart {
         if let Some(invocations) = &mut self.invocations {
             invocations.start_block(function, symbols);
         }
+        if let Some(chains) = &mut self.chains {
+            chains.start_block(function);
+        }
     }
 
-    pub(super) fn add_cost(&mut self, at: Position, costs: &[u64]) -> Result<(), Overflow> {
+    pub(super) fn add_cost(
+        &mut self,
+        at: Position,
+        costs: &[u64],
+        symbols: &Symbols,
+    ) -> Result<(), Overflow> {
         if let Some(invocations) = &mut self.invocations {
             invocations.add_cost(at, costs);
+        }
+        if let Some(chains) = &mut self.chains {
+            chains.add_cost(Frame::new(self.function, at), costs, symbols)?;
         }
         self.add_self(self.function, at, costs)
     }
@@ -82,6 +100,9 @@ impl HeldPart {
     ) -> Result<(), Overflow> {
         if let Some(invocations) = &mut self.invocations {
             invocations.add_call(&call, costs, symbols);
+        }
+        if let Some(chains) = &mut self.chains {
+            chains.add_call(self.function, &call);
         }
         let Call { site, callee, target_line, target_address, count, .. } = call;
         let place = CallPlace { caller: self.function, site, callee, target_line, target_address };
@@ -122,8 +143,9 @@ impl HeldPart {
     pub(super) fn keep_columns(&mut self, columns: &[usize]) {
         self.header.events = columns.iter().map(|&it| self.header.events[it].clone()).collect();
         let of_calls = self.calls.values_mut().map(|call| &mut call.costs);
-        for costs in self.selves.values_mut().chain(of_calls) {
-            *costs = columns.iter().map(|&column| costs[column]).collect();
+        for costs in self.selves.values_mut().chain(of_calls).chain(&mut self.totals) {
+            *costs =
+                columns.iter().map(|&column| costs.get(column).copied().unwrap_or(0)).collect();
         }
     }
 

@@ -3,6 +3,7 @@
 mod balance;
 mod checks;
 mod header;
+mod heap_sizes;
 mod held;
 mod levels;
 mod names;
@@ -71,6 +72,9 @@ const LATER_COMMAND: &str = "# cmd";
 
 /// The key of the true name of an event that is written with `_` for other characters.
 const TRUE_NAME: &str = "# event";
+
+/// The key of the size of the heap over the run.
+const HEAP_SIZES: &str = "# heap";
 
 /// Other viewers take a function's total from the calls into it. This stands in for a caller where
 /// some cost has none, and is dropped on reading.

@@ -194,7 +194,14 @@ impl Parser<'_> {
         if !self.header.has_events() {
             return Err(Cause::invalid("the `events:` line must come before the first function"));
         }
-        let header = self.header.complete();
+        let mut header = self.header.complete();
+        // These names say nothing. The first is what folded stacks become.
+        if matches!(&header.events[..], [first, ..] if first.long_name.is_none() && matches!(&first.name[..], b"Samples" | b"Time"))
+            && let Some(name) = self.state.unstated_event()
+            && header.metric(name.as_bytes()).is_none()
+        {
+            header.rename_event(&header.events[0].name.clone(), name.as_bytes());
+        }
         self.records.open_part(header, &self.header, self.state);
         (self.progress.is_open, self.has_parts) = (true, true);
         Ok(())
@@ -209,9 +216,9 @@ impl Parser<'_> {
             return Ok(false);
         }
         self.open_part()?;
-        let Progress { summary, is_beyond_cachegrind, totals, evidence, stacks, .. } =
+        let Progress { summary, is_beyond_cachegrind, mut totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
-        self.records.close_part(evidence, totals.as_deref(), self.state)?;
+        self.records.close_part(evidence, &mut totals, self.state)?;
         if let Some(stacks) = stacks {
             stacks.attach(line, &mut self.records, self.state)?;
         }

@@ -9,6 +9,7 @@ use super::names::{Functions, IdTable, Undefined, without_go_numbering};
 use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::self_costs::RecordedSelfCosts;
 use super::writers::xdebug::Invocations;
+use super::writers::xtree::Chains;
 use super::writers::{Dialect, Ending, Quirks};
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS};
 use crate::formats::Cause;
@@ -53,7 +54,7 @@ impl Started {
             Self::Call(call) => held.add_call(Call { site: at, ..call }, costs, symbols),
             Self::Jump(jump) => {
                 held.add_jump(Jump { source: at, ..jump });
-                if costs.is_empty() { Ok(()) } else { held.add_cost(at, costs) }
+                if costs.is_empty() { Ok(()) } else { held.add_cost(at, costs, symbols) }
             }
             Self::Ignored => Ok(()),
         }
@@ -126,7 +127,8 @@ impl Records {
         if self.dialect.mend.is_some() {
             let follow = || Invocations::new(events, state.options.drop_stacks);
             let invocations = self.dialect.has(Quirks::BLOCK_PER_INVOCATION).then(follow);
-            self.held = Some(Box::new(HeldPart::new(header, invocations)));
+            let chains = self.dialect.has(Quirks::CHAIN_PER_STACK).then(Chains::default);
+            self.held = Some(Box::new(HeldPart::new(header, invocations, chains)));
         } else {
             self.balance = (self.dialect.ending != Ending::Totals).then(Box::default);
             self.open_in_builder(header, state);
@@ -162,11 +164,11 @@ impl Records {
         &self.events
     }
 
-    /// `totals` are those that the part claims.
+    /// `totals` are those that the part claims. They follow its events, if those get another order.
     pub(super) fn close_part(
         &mut self,
         stated: Option<Evidence>,
-        totals: Option<&[u64]>,
+        totals: &mut Option<Vec<u64>>,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
         let (Some(mut held), Some(mend)) = (self.held.take(), self.dialect.mend) else {
@@ -177,8 +179,9 @@ impl Records {
             }
             return Ok(());
         };
-        held.totals = totals.map(Vec::from);
+        held.totals = totals.take();
         mend(&mut held, state)?;
+        *totals = held.totals.take();
         self.open_in_builder(held.header.clone(), state);
         self.levels.close_part(Some(Evidence::Pairs));
         held.release(&self.part, &mut state.builder)
@@ -279,7 +282,7 @@ impl Records {
                 }
             } else {
                 match &mut self.held {
-                    Some(held) => held.add_cost(at, costs)?,
+                    Some(held) => held.add_cost(at, costs, &state.builder.symbols)?,
                     None => state.builder.add_cost(at, costs)?,
                 }
                 if let Some(balance) = &mut self.balance {

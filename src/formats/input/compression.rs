@@ -24,7 +24,12 @@ impl Compression {
     fn decoder<'a>(self, source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(Gunzip::new(source)),
-            Self::Zstd => Box::new(zstd::Decoder::new(source)?),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::new(source)?;
+                // The largest window of `zstd --long`.
+                decoder.window_log_max(if usize::BITS > 32 { 31 } else { 30 })?;
+                Box::new(decoder)
+            }
         })
     }
 }

@@ -31,6 +31,8 @@ pub struct ReadOptions {
     pub ignore_source_maps: bool,
     /// A folder with copies of the recorded files, which is searched first.
     pub symfs: Option<PathBuf>,
+    /// The name of the event of an input that does not say what it counts, such as `Bytes`.
+    pub(crate) unstated_event: Option<String>,
     /// The code that is charged to the line that it was inlined at, where addresses lead to that.
     pub(crate) inlined: Option<InlinedCode>,
     /// By default, that which the grouping keeps.

@@ -19,9 +19,17 @@ pub(in crate::formats) struct ReadState {
     pub runs: Runs,
     pub declarations: Declarations,
     pub symbol_cache: Arc<SymbolCache>,
+    /// Whether the current input has left it to the options to say what it counts.
+    pub lacks_unit: bool,
 }
 
 impl ReadState {
+    /// What the user says that an input counts, for one that does not say it itself.
+    pub(in crate::formats) fn unstated_event(&mut self) -> Option<String> {
+        self.lacks_unit = true;
+        self.options.unstated_event.clone()
+    }
+
     /// The id of a name that a profiler took from a symbol table.
     pub(in crate::formats) fn symbol_name(&mut self, symbol: &[u8]) -> NameId {
         self.plain_name(&without_class_address(&self.readable(symbol)))

@@ -15,6 +15,8 @@ const HEAD: u64 = 128 << 10;
 /// The limit for an input that is read whole, once it is unpacked.
 const LARGEST_DOCUMENT: u64 = 1 << 30;
 
+const CUT_SHORT: &str = "the input is cut short: its compressed stream has no end";
+
 pub(in crate::formats) type Source<'a> = Box<dyn Read + 'a>;
 
 pub(in crate::formats) struct Stream<'a> {
@@ -27,7 +29,11 @@ pub(in crate::formats) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(in crate::formats) fn open(source: impl Read + 'a) -> io::Result<Self> {
-        let (head, source) = peek(unpacked(source)?)?;
+        let (head, source) =
+            unpacked(source).and_then(peek).map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => io::Error::other(CUT_SHORT),
+                _ => error,
+            })?;
         Ok(Self { head, source, file: None })
     }
 
@@ -105,7 +111,7 @@ impl<'a> Stream<'a> {
             }
             Ok(_) => Ok(bytes),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Err(Cause::invalid("the input is cut short: its compressed stream has no end"))
+                Err(Cause::invalid(CUT_SHORT))
             }
             Err(error) => Err(error.into()),
         }

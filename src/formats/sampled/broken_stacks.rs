@@ -1,7 +1,8 @@
 //! What becomes of stacks that are known to lack frames, whichever profiler recorded them.
 
+use super::stack_starts::{has_one_entry, whole_stacks};
 use crate::formats::input::state::ReadState;
-use crate::model::{Frame, Header, Overflow, Position, Stacks};
+use crate::model::{Caveat, Frame, Header, Overflow, Position, Stacks, Topic};
 use crate::names::CALLERS_LOST;
 
 /// Broken stacks with no more than this share of each event draw no mark.
@@ -20,7 +21,7 @@ pub(super) fn notable_percent(stacks: &Stacks, is_whole: &[bool], header: &Heade
 
 /// Puts the stacks that have lost their outer callers below a root that says so, and tells the user.
 pub(super) fn below_lost_root(
-    stacks: &Stacks,
+    stacks: Stacks,
     is_whole: &[bool],
     percent: f64,
     cure: &str,
@@ -32,4 +33,22 @@ pub(super) fn below_lost_root(
     let root = state.function(b"", b"", CALLERS_LOST.as_bytes());
     let root = Frame::new(state.builder.symbols.add_function(root), Position::default());
     stacks.with_root(root, |stack| !is_whole[stack])
+}
+
+/// For a profiler of native code that cuts its stacks. `recorder` is the command that keeps more.
+pub(in crate::formats) fn mark_lost_callers(
+    stacks: Stacks,
+    header: &mut Header,
+    recorder: &str,
+    state: &mut ReadState,
+) -> Result<Stacks, Overflow> {
+    let symbols = &state.builder.symbols;
+    if stacks.all().all(|stack| stacks.parent(stack).is_none()) || has_one_entry(&stacks, symbols) {
+        return Ok(stacks);
+    }
+    let is_whole = whole_stacks(&stacks, symbols);
+    let Some(percent) = notable_percent(&stacks, &is_whole, header) else { return Ok(stacks) };
+    header.add(Caveat::CallersLost);
+    header.add_note(Topic::DeeperStacks, recorder.as_bytes());
+    below_lost_root(stacks, &is_whole, percent, &format!("record with {recorder}"), state)
 }

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 
 use crate::formats::input::fields::{decimal, fixed_point};
-use crate::model::{Event, IndexMap, LabelsId, Overflow, Sample, StackId, Stacks};
+use crate::model::{Event, IndexMap, LabelsId, Overflow, Sample, StackId, Stacks, Unit};
 
 const PLACES: usize = 12;
 const ONE: u64 = 10_u64.pow(PLACES as u32);
@@ -97,6 +97,16 @@ impl Fractions {
                 })?;
             }
         }
-        Ok(Event::new(if parts == 1 { name.into() } else { format!("{name}_(1/{parts})") }))
+        Ok(in_parts(name, parts))
     }
+}
+
+/// `Samples_(1/1000)`, or `Milliseconds` for `Seconds`.
+fn in_parts(name: &str, parts: u64) -> Event {
+    let finer = match Event::new(name).unit() {
+        _ if parts == 1 => Some(name),
+        Unit::Time(size) if size.is_multiple_of(parts) => Unit::Time(size / parts).event_name(),
+        _ => None,
+    };
+    finer.map_or_else(|| Event::new(format!("{name}_(1/{parts})")), Event::new)
 }

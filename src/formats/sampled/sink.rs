@@ -24,7 +24,7 @@ impl ReadState {
     }
 
     /// Stacks name inlined code themselves, so they need no addresses to look it up.
-    pub(super) fn open_part(&mut self, mut header: Header) -> OpenPart {
+    pub(in crate::formats) fn open_part(&mut self, mut header: Header) -> OpenPart {
         header.positions.address &= self.options.detail == Detail::Instruction;
         self.builder.open_part(header)
     }

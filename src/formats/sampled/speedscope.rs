@@ -138,7 +138,10 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
             Kind::Evented => builder.add_timeline(thread)?,
         }
         let ThreadStacks { mut stacks, fractions, .. } = builder;
-        header.events[0] = fractions.settle(&mut stacks, unit.event().0)?;
+        let lacks_unit = matches!(unit, Unit::None) && !file.is_from("memray");
+        let given = lacks_unit.then(|| state.unstated_event()).flatten();
+        header.events[0] =
+            fractions.settle(&mut stacks, given.as_deref().unwrap_or(unit.event().0))?;
         if file.is_from("memray") {
             // Its two profiles are two figures of the same allocations.
             let column = usize::from(matches!(unit, Unit::None));

@@ -176,6 +176,7 @@ impl Builder {
         header.positions.address &=
             self.detail == Detail::Instruction || self.is_looked_up.is_some();
         header.file = header.file.or_else(|| self.input.clone());
+        header.heap_sizes.take_if(|_| !self.sample_detail.times);
         let positions = Some(header.positions);
         let draft = match self.grouping {
             Grouping::Parts => self.drafts.len(),

@@ -1,7 +1,9 @@
 //! The self costs and calls that stacks imply, for readers that know only those.
 
-use super::{Builder, OpenPart};
-use crate::model::{Call, Caveat, FrameId, IndexMap, Marks, Overflow, Preorder, Stacks, Tally};
+use super::{Builder, Detail, Grouping, OpenPart};
+use crate::model::{
+    Call, Caveat, FrameId, IndexMap, Marks, Overflow, Preorder, Profile, Stacks, Tally,
+};
 
 impl Builder {
     /// Adds the cost of each stack to its last frame, and to every call on it. A cost counts once
@@ -30,6 +32,26 @@ impl Builder {
         }
         if counts_samples {
             self.drafts[part.draft].part.header.add(Caveat::CallsAreSamples);
+        }
+        Ok(())
+    }
+}
+
+impl Profile {
+    /// Makes the sampled calls anew from the stacks, after functions were joined. A stack may then
+    /// repeat a pair of caller and callee, and must still count once for it.
+    pub(crate) fn recount_sampled_calls(&mut self) -> Result<(), Overflow> {
+        for part in self.parts.iter_mut().filter(|part| part.header.has(Caveat::CallsAreSamples)) {
+            let Some(stacks) = &part.stacks else { continue };
+            let mut builder = Builder::new(Detail::Instruction, Grouping::Parts);
+            builder.symbols = std::mem::take(&mut self.symbols);
+            let open = builder.open_part(part.header.clone());
+            builder.add_records(&open, stacks)?;
+            let Self { symbols, parts } = builder.finish()?;
+            self.symbols = symbols;
+            for (function, counted) in parts.into_iter().flat_map(|part| part.bodies) {
+                part.bodies.entry(function).or_default().calls = counted.calls;
+            }
         }
         Ok(())
     }

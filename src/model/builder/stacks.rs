@@ -61,15 +61,19 @@ impl Builder {
         self.attach_stacks(part, stacks)
     }
 
-    /// As [`add_stacks`](Self::add_stacks), for stacks that all lead to a tally and are all that
-    /// `part` gets. Where nothing is to be added up or trimmed, they are not copied.
+    /// As [`add_stacks`](Self::add_stacks), for stacks that are all that `part` gets. Where nothing
+    /// is to be added up, trimmed or left out, they are not copied.
     pub(crate) fn adopt_stacks(&mut self, part: &OpenPart, stacks: Stacks) -> Result<(), Overflow> {
         let kept = self.kept_in(part);
         let is_trimmed = |it: &Frame| trimmed(*it, self.detail, kept, &self.symbols) == *it;
         let keeps_samples = self.sample_detail.union(stacks.samples.detail()) == self.sample_detail;
         let is_alone = self.grouping == Grouping::Parts
             || part.contribution == 0 && self.sample_detail == stacks.samples.detail();
-        if self.ignores_stacks || !is_alone || !keeps_samples || !stacks.frames().all(is_trimmed) {
+        let is_ready = || {
+            stacks.frames().all(is_trimmed)
+                && !stacks.sums(|it| (!it.is_empty()).into()).contains(&0)
+        };
+        if self.ignores_stacks || !is_alone || !keeps_samples || !is_ready() {
             return self.add_stacks(part, &stacks).map(drop);
         }
         self.add_records(part, &stacks)?;

@@ -52,31 +52,36 @@ impl Stacks {
     }
 
     /// The same stacks, of which those that are `chosen` get one more frame at their outer end.
+    /// No stack may start with that frame yet.
     pub(crate) fn with_root(
-        &self,
+        mut self,
         root: Frame,
         is_chosen: impl Fn(StackId) -> bool,
     ) -> Result<Self, Overflow> {
+        // All copies are distinct, so none is looked up.
+        self.tree.drop_lookup();
+        let (mut changed, mut ends) = (Self::like(&self), vec![None; self.len()]);
+        let mut frames = vec![None; self.frames().len()];
         // A stack can lead to ends of both kinds, and is then copied twice.
-        let has = |chosen: bool| {
-            let is_end = |it| is_chosen(it) == chosen && !self.tally(it).is_empty();
-            self.sums_of(self.all().map(|stack| is_end(stack).into()).collect())
-        };
-        let (mut changed, mut ends) = (Self::like(self), vec![None; self.len()]);
         for chosen in [false, true] {
-            let (leads_to_end, mut copies) = (has(chosen), vec![None; self.len()]);
-            let top = chosen.then(|| changed.push(None, root));
+            let is_end = |it| is_chosen(it) == chosen && !self.tally(it).is_empty();
+            let leads_to_end = self.sums_of(self.all().map(|it| is_end(it).into()).collect());
+            let (top, mut copies) =
+                (chosen.then(|| changed.add_frame(root)), vec![None; self.len()]);
+            let top = top.map(|root| changed.append(None, root, Tally::default()));
             for stack in self.all().filter(|&stack| leads_to_end[stack] > 0) {
                 let parent = self.parent(stack).map_or(top, |parent| copies[parent]);
-                let copy = changed.push(parent, self.frame(stack));
+                let frame = frames[self.frame_id(stack)]
+                    .get_or_insert_with(|| changed.add_frame(self.frame(stack)));
+                let copy = changed.append(parent, *frame, Tally::default());
                 copies[stack] = Some(copy);
                 if is_chosen(stack) == chosen {
                     ends[stack] = Some(copy);
-                    changed.tree[copy].absorb(self.tally(stack))?;
+                    changed.tree[copy] = std::mem::take(&mut self.tree[stack]);
                 }
             }
         }
-        changed.take_samples(self, |stack| ends[stack])?;
+        changed.take_samples(&self, |stack| ends[stack])?;
         Ok(changed)
     }
 

@@ -43,9 +43,14 @@ pub(super) fn native_rule(
     let is_reserved = qualified.starts_with(b"_")
         || qualified.starts_with(b"operator ")
         || name == b"(anonymous)";
+    // heaptrack has only the bare name of a template that was instantiated for a local type.
+    let is_bare = || {
+        let is_qualified = declaration.render(Keep::NAME).contains_str("::");
+        lines.is_of_heap && !is_qualified && !declaration.has_parameters() && name != b"main"
+    };
     by_name
         .or(lines.system)
-        .or(lines.generic.filter(|_| is_reserved))
+        .or(lines.generic.filter(|_| is_reserved || lines.is_only_inlined() || is_bare()))
         .or_else(|| named(native::RESERVED_NAMES, qualified))
         .or_else(|| {
             (qualified.starts_with(b"__") && qualified.ends_with(b">")).then_some(native::CXX)
@@ -68,6 +73,16 @@ fn names_users_lambda(name: &[u8]) -> bool {
     let scope =
         name.split_once_str("::{lambda(").and_then(|(before, _)| before.split_once_str("), "));
     scope.is_some_and(|(_, scope)| named(native::NAMES, scope).is_none())
+}
+
+/// Whether the name of a Rust function shows that it is the standard library's.
+pub(crate) fn is_in_rust_library(name: &[u8]) -> bool {
+    is_rust_library(&Declaration::parse(name))
+}
+
+/// The first crate in the name of a Rust function, other than those of the standard library.
+pub(crate) fn crate_of(name: &[u8]) -> Option<Vec<u8>> {
+    namespaces(&Declaration::parse(name).render(Keep::NAME)).next().map(Vec::from)
 }
 
 /// Whether all paths in the name, such as both in `<A as B>::f`, lead into the standard library.

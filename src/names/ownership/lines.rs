@@ -2,13 +2,18 @@
 
 use super::by_path::Origin;
 use super::{Owner, PackageId};
-use crate::model::{FileId, FunctionId, Part, Symbols};
+use crate::model::{Caveat, FileId, FunctionId, Part, Stacks, Symbols};
 use crate::names::FunctionFamilies;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct LineOwners {
     /// Whether the function is in the profile at all.
     pub is_present: bool,
+    /// Whether stacks show it as inlined code, and as a function of its own.
+    has_inlined_frame: bool,
+    has_own_frame: bool,
+    /// Whether it comes from a profile of the heap, which spells the functions of C++ with their parameters.
+    pub is_of_heap: bool,
     pub user: Option<FileId>,
     pub package: Option<PackageId>,
     pub generic: Option<&'static str>,
@@ -19,6 +24,11 @@ impl LineOwners {
     /// Whether it seems to have been compiled without debug information.
     pub(super) fn is_empty(&self) -> bool {
         self.user.is_none() && self.package.is_none() && self.generic.is_none()
+    }
+
+    /// Then its file is its own. Another function may have only the lines of what it has inlined.
+    pub(super) fn is_only_inlined(&self) -> bool {
+        self.has_inlined_frame && !self.has_own_frame
     }
 
     /// By family, with the lines of all its members.
@@ -50,6 +60,15 @@ impl LineOwners {
             body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
         }
         symbols.former_lines.iter().for_each(|&(function, file)| add(function, file));
+        for part in parts {
+            let is_of_heap = part.header().has(Caveat::EveryBlock);
+            for frame in part.stacks().into_iter().flat_map(Stacks::frames) {
+                let lines = &mut all[families.family(frame.function)];
+                lines.has_inlined_frame |= frame.is_inlined;
+                lines.has_own_frame |= !frame.is_inlined;
+                lines.is_of_heap |= is_of_heap;
+            }
+        }
         all
     }
 }

@@ -1,5 +1,6 @@
 //! Whose code a function or a line is: the user's, a named package's, or the system's.
 
+mod bare_files;
 mod by_name;
 mod by_path;
 mod census;
@@ -18,7 +19,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, FunctionFamilies, class_of, is_nameless, is_stand_in};
 use crate::model::{FileId, FunctionId, ObjectId, Part, Symbols};
+use bare_files::BareFiles;
 use by_name::native_rule;
+pub(crate) use by_name::{crate_of, is_in_rust_library};
 use by_path::{Origin, Packages};
 use census::ObjectSummary;
 use java::JavaOwners;
@@ -26,6 +29,7 @@ pub(crate) use java::has_class_for_file;
 use languages::{Languages, is_evaluated};
 use lines::LineOwners;
 use namespaces::Namespaces;
+pub(crate) use packages::without_version;
 use rules::{named, native, perl, python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +68,8 @@ pub(crate) enum Ambiguity {
     ShortPythonPaths,
     /// No main class shows which packages are the user's.
     Java,
+    /// Valgrind has left out the folders of a Rust program.
+    BareRustPaths,
     NoFiles,
 }
 
@@ -108,8 +114,17 @@ impl Ownership {
         };
         let objects = symbols.objects().map(of_object).collect();
         let namespaces = Namespaces::new(symbols, &files, &packages);
-        let judge =
-            Judge { symbols, files: &files, objects, censuses, languages, namespaces, java: &java };
+        let bare_files = BareFiles::new(symbols, &files, &families, &lines);
+        let judge = Judge {
+            symbols,
+            files: &files,
+            bare_files,
+            objects,
+            censuses,
+            languages,
+            namespaces,
+            java: &java,
+        };
         let heads = families.heads().iter().zip(&lines);
         let mut verdicts = Vec::from_iter(heads.map(|(&head, lines)| judge.verdict(head, lines)));
         assign_evaluated_code(symbols, &families, &mut verdicts);
@@ -119,6 +134,7 @@ impl Ownership {
             Languages { has_java: true, .. } => {
                 java.own_projects.is_empty().then_some(Ambiguity::Java)
             }
+            _ if !judge.bare_files.of_crates.is_empty() => Some(Ambiguity::BareRustPaths),
             _ => lines
                 .iter()
                 .all(|it| it.user.is_none() && it.package.is_none())
@@ -164,9 +180,15 @@ pub(crate) fn is_foreign_file(path: &[u8]) -> bool {
     matches!(Packages::default().of_file(path), Origin::Of(Owner::Package(_) | Owner::System(_)))
 }
 
+/// The same, or that it holds the system's templates or generics.
+pub(crate) fn is_library_file(path: &[u8]) -> bool {
+    !matches!(Packages::default().of_file(path), Origin::Unknown | Origin::Of(Owner::User))
+}
+
 struct Judge<'a> {
     symbols: &'a Symbols,
     files: &'a [Origin],
+    bare_files: BareFiles,
     objects: Vec<Option<Owner>>,
     censuses: Vec<ObjectSummary<'a>>,
     languages: Languages,
@@ -221,6 +243,11 @@ impl Judge<'_> {
             return Owner::System("removed code");
         } else if let Some(owner) = self.languages.owner(name, function, self.symbols) {
             return owner;
+        } else if origin == Origin::Unknown
+            && lines.is_only_inlined()
+            && let Some(rule) = self.bare_files.rule(function.file, self.symbols)
+        {
+            return Owner::System(rule);
         }
         let is_header = matches!(origin, Origin::Generic(_) | Origin::Of(Owner::System(_)));
         let header = if is_header { self.symbols.file(function.file) } else { BStr::new("") };

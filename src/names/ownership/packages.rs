@@ -107,7 +107,7 @@ fn versioned(rest: &[&[u8]]) -> Option<BString> {
     without_version(rest[0]).filter(|_| rest.len() > 1).map(BString::from)
 }
 
-pub(super) fn without_version(folder: &[u8]) -> Option<&[u8]> {
+pub(crate) fn without_version(folder: &[u8]) -> Option<&[u8]> {
     let starts_version = |&dash: &usize| {
         let version = &folder[dash + 1..];
         let digits = version.iter().take_while(|byte| byte.is_ascii_digit()).count();

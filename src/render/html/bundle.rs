@@ -47,6 +47,7 @@ const MODULES: &[(&str, &str)] = &web_files![
     "ui/boxes.js",
     "ui/viewport.js",
     "views/heading.js",
+    "views/heap.js",
     "views/selection.js",
     "views/timeline-chart.js",
     "views/timeline-drag.js",

@@ -15,6 +15,11 @@ pub(crate) enum Lack {
     )]
     SomeTimes,
     #[error(
+        "a profile of the heap says who held it at its peak and at the end, and not at other times; \
+         for Massif and heaptrack, --timeline draws its size"
+    )]
+    HeapTimes,
+    #[error(
         "the profile has no threads; perf, V8's CPU profiles, speedscope, py-spy --threads and \
          Callgrind --separate-threads=yes record them, and callgrind-merge keeps them only with \
          --keep-parts"
@@ -38,7 +43,12 @@ pub(crate) fn require(parts: &[Part], wanted: SampleDetail) -> Result<(), Lack> 
     let has_any_time = |part: &Part| part.samples().is_some_and(|it| it.timed().next().is_some());
     let has_labels = |part: &Part| part.samples().is_some_and(|it| !it.keys().is_empty());
     if wanted.times && !parts().all(has_times) {
-        Err(if parts().any(has_any_time) { Lack::SomeTimes } else { Lack::Times })
+        let is_of_heap = parts().any(|part| part.header().peak().is_some());
+        Err(match parts().any(has_any_time) {
+            true => Lack::SomeTimes,
+            false if is_of_heap => Lack::HeapTimes,
+            false => Lack::Times,
+        })
     } else if wanted.threads && parts().all(|part| part.threads().is_empty()) {
         Err(Lack::Threads)
     } else if wanted.labels && !parts().any(has_labels) {

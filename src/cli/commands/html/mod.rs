@@ -16,7 +16,7 @@ use crate::cli::comparing::{metrics, refuse_two_streams};
 use crate::cli::mine::tell_about;
 use crate::cli::pipeline::folding;
 use crate::cli::sources::{Search, profile_date};
-use crate::cli::view::{event_names, metric};
+use crate::cli::view::{default_metric, event_names, metric};
 use crate::cli::{Console, Extent, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
 use crate::formats::{InlinedCode, ReadOptions};
 use crate::model::{Detail, Event, Grouping, Metric, SampleDetail};
@@ -70,7 +70,7 @@ impl ToHtml {
         let mut index = Index::new(self.title.text(), sums[0].part().header(), names);
         (index.starts_with_mine, index.has_source) = (self.view_args.mine.is_on(), self.source);
         let mut maker = Maker {
-            metrics: self.metrics(&sums, &mut index.notes)?,
+            metrics: self.metrics(&sums, &mut index.notes, console)?,
             page: WebPage::new(index),
             catalog: Catalog::default(),
             folding,
@@ -141,7 +141,12 @@ impl ToHtml {
     }
 
     /// By run and event.
-    fn metrics(&self, sums: &[Sum], notes: &mut Vec<String>) -> Outcome<Vec<Vec<Metric>>> {
+    fn metrics(
+        &self,
+        sums: &[Sum],
+        notes: &mut Vec<String>,
+        console: &mut Console,
+    ) -> Outcome<Vec<Vec<Metric>>> {
         let part = sums[0].part();
         let by_run = |name: &[u8]| match sums.get(1) {
             Some(base) => metrics(Some(name), base.part(), part).map(|[old, new]| vec![new, old]),
@@ -153,6 +158,11 @@ impl ToHtml {
             let names =
                 part.header().event_names().filter(|name| Event::without_core(name).is_none());
             events.extend(names.filter_map(|name| by_run(name).ok()));
+            if sums.len() == 1 {
+                // The page opens on its first event.
+                let default = default_metric(&[part], console);
+                events.sort_by_key(|by_run| by_run[0].name() != default.name());
+            }
             let count = events.len();
             if count > MOST_UNASKED_EVENTS {
                 notes.push(format!(

@@ -61,7 +61,7 @@ pub struct Report {
     /// Print the table as JSON
     #[arg(long, conflicts_with_all = ["tree", "root", "why", "source", "asm"])]
     json: bool,
-    /// Draw each thread's cost over time, and name the phases
+    /// Draw cost over time with its phases, or the size of the heap
     #[arg(long, conflicts_with_all = ["root", "list_parts"])]
     timeline: bool,
     /// Print the call tree, down to --depth N [default: 100]
@@ -144,10 +144,13 @@ impl Report {
             None => (if self.lines { Detail::Line } else { Detail::Function }, SampleDetail::NONE),
         };
         let profile = Parted::new(self.load_with(detail, samples, console)?, SampleDetail::NONE)?;
-        let mut view = self.view_args.view(profile.sum(), &self.event)?;
-        if self.json && self.event.is_empty() {
+        let view = if self.json && self.event.is_empty() {
+            let mut view = self.view_args.view_of_first_event(profile.sum());
             view.add_other_events();
-        }
+            view
+        } else {
+            self.view_args.view(profile.sum(), &self.event, console)?
+        };
         match &self.group {
             Some(by) => self.groups(&view, profile.groups(&view, by, console)?, by, console),
             None if self.lines => self.lines(&view, console),
@@ -235,7 +238,7 @@ impl Report {
         let inlined = InlinedCode { except: Vec::from_iter(pattern.clone()), ..InlinedCode::ALL };
         let options = self.view_args.options_for_blame(inlined);
         let profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
-        let view = self.view_args.view(&profile, &self.event)?;
+        let view = self.view_args.view(&profile, &self.event, console)?;
         let files = analysis::source_files(&view, pattern.as_ref());
         if files.is_empty()
             && pattern.is_some()
@@ -264,7 +267,7 @@ impl Report {
     ) -> Outcome {
         let profile = self.load(detail, console)?;
         let view = match self.asm {
-            Some(_) => self.view_args.view(&profile, &self.event)?,
+            Some(_) => self.view_args.view(&profile, &self.event, console)?,
             None => self.view_args.view_of_one(&profile, &self.event, console)?,
         };
         let (mut nodes, rows) =

@@ -3,9 +3,9 @@
 use super::Report;
 use crate::analysis::Timeline;
 use crate::cli::parted::Parted;
-use crate::cli::view::metric;
+use crate::cli::view::{default_metric, metric};
 use crate::cli::{Console, Extent, Failure, Outcome};
-use crate::model::{Detail, Grouping, SampleDetail};
+use crate::model::{Caveat, Detail, Grouping, SampleDetail};
 use crate::names::{closest, short_name};
 use crate::transform::{Lack, require, sort_by_time};
 use crate::{analysis, render};
@@ -17,7 +17,11 @@ impl Report {
         let mut profile = self.view_args.load(&self.inputs, Extent::WholeRuns, options, console)?;
         sort_by_time(&mut profile.parts);
         let (symbols, first) = (&profile.symbols, &profile.parts[0]);
-        let event = self.event.first().map_or(&first.header().events[0].name[..], String::as_bytes);
+        let event = &match self.event.first() {
+            Some(name) => name.as_str().into(),
+            None if self.json => first.header().events[0].name.clone(),
+            None => default_metric(&Vec::from_iter(&profile.parts), console).name().to_owned(),
+        };
         let with_event = profile.parts.iter().find(|part| part.header().metric(event).is_some());
         metric(with_event.unwrap_or(first), event)?;
 
@@ -43,7 +47,16 @@ impl Report {
         let samples = SampleDetail::ALL;
         // Whose a function is depends on all its lines.
         let profile = Parted::new(self.load_with(Detail::Line, samples, console)?, samples)?;
-        let view = self.view_args.view_of_one(profile.sum(), &self.event, console)?;
+        let view = match self.json && self.event.is_empty() {
+            true => self.view_args.view_of_first_event(profile.sum()),
+            false => self.view_args.view_of_one(profile.sum(), &self.event, console)?,
+        };
+        if let Some(heap) = &view.part.header().heap_sizes {
+            return match self.json {
+                true => self.output.write(console, |out| render::heap_json(&view, heap, out)),
+                false => self.print(&view, console, |page| render::heap_chart(page, &view, heap)),
+            };
+        }
         let look = self.output.look();
         let columns = |names: &[String]| render::columns_for(names, look);
         let timeline = match require(profile.parts(), SampleDetail::TIMES) {
@@ -56,6 +69,17 @@ impl Report {
                      --dump-every-bb=N, and callgrind-merge keeps either only with --keep-parts",
                     )
                 })?
+            }
+            Err(Lack::HeapTimes) if view.part.header().has(Caveat::SumOfPeaks) => {
+                return Err(Failure::new(
+                    "several runs have no one heap to draw; name one recording",
+                ));
+            }
+            Err(Lack::HeapTimes) => {
+                return Err(Failure::new(
+                    "the profile has no sizes of the heap over time; Massif and heaptrack record \
+                     them, and callgrind-merge keeps them only with --keep-parts",
+                ));
             }
             Err(lack) => return Err(Failure::new(lack)),
         };

@@ -1,7 +1,7 @@
 //! The `key: value` lines above a part.
 
 use super::text::Text;
-use crate::formats::callgrind::{LATER_COMMAND, TRUE_NAME, UNSELECTED};
+use crate::formats::callgrind::{HEAP_SIZES, LATER_COMMAND, TRUE_NAME, UNSELECTED, heap_sizes};
 use crate::model::{Event, Header, Positions};
 
 /// KCachegrind rejects a part in which any of these lines follows `events:`. It also takes only one
@@ -25,6 +25,9 @@ pub(super) fn write_header(text: &mut Text, header: &Header, has_command: bool) 
     }
     if !header.unselected.is_empty() {
         text.add("desc: ").add(UNSELECTED).costs(&header.unselected);
+    }
+    if let Some(sizes) = &header.heap_sizes {
+        text.add(HEAP_SIZES).add(": ").add(&heap_sizes::spell(sizes)).add("\n");
     }
     text.add(match header.positions {
         Positions { address: true, line: true } => "positions: instr line\n",

@@ -11,6 +11,7 @@ mod pprofile;
 mod remake;
 mod stackprof;
 pub(super) mod xdebug;
+pub(super) mod xtree;
 
 use bstr::ByteSlice;
 
@@ -49,6 +50,8 @@ bitflags::bitflags! {
         const BLOCK_PER_INVOCATION = 1 << 7;
         /// It leaves out the end of its last line.
         const NO_LAST_LINE_END = 1 << 8;
+        /// It has a chain of blocks for each stack.
+        const CHAIN_PER_STACK = 1 << 9;
     }
 }
 
@@ -85,6 +88,7 @@ const CALLGRIND: Quirks =
     Quirks::VALGRIND_DUMP.union(Quirks::PLACES_CALLEES).union(Quirks::SECOND_LINE_STAYS);
 const OURS: Quirks = Quirks::OURS.union(Quirks::PLACES_CALLEES);
 const GO_PPROF: Quirks = Quirks::TARGET_FROM_EARLIER_LINE.union(Quirks::NUMBERED_CALLEES);
+const XTREE: Quirks = Quirks::CHAIN_PER_STACK.union(Quirks::PLACES_CALLEES);
 const NONE: Quirks = Quirks::empty();
 
 #[rustfmt::skip]
@@ -100,6 +104,7 @@ const DIALECTS: &[(Sign, Quirks, Ending, Option<Mend>)] = &[
     (Sign::Creator("remake"),       NONE,                         Ending::Unmarked,      Some(remake::mend)),
     (Sign::Creator("stackprof"),    Quirks::COUNTS_SAMPLES,       Ending::Unmarked,      Some(stackprof::mend)),
     (Sign::Creator("xdebug"),       Quirks::BLOCK_PER_INVOCATION, Ending::SummaryOrMain, Some(xdebug::mend)),
+    (Sign::Versioned("xtree-"),     XTREE,                        Ending::Totals,        Some(xtree::mend)),
     (Sign::Creator("yappi"),        Quirks::NO_LAST_LINE_END,     Ending::Unmarked,      None),
 ];
 

@@ -79,7 +79,7 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     let (mut threads, mut fractions) = (Threads::default(), Fractions::default());
     let (mut frame_cache, mut frames) = (Frames::default(), Vec::new());
     let mut header = Header::new([]);
-    let mut event = "Samples";
+    let mut stated = None;
     let mut has_stacks = false;
     // A first line such as `Profile of run 3` may be a title or a stack.
     let mut possible_title = None;
@@ -91,9 +91,9 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
             continue;
         }
         let Some((stack, weight)) = parse(text).filter(|_| !is_comment(text)) else {
-            event = stated_event(text.trim_ascii_end()).unwrap_or(event);
+            stated = stated_event(text.trim_ascii_end()).or(stated);
             let (stack, count) = last_word(text);
-            if event == "Bytes" && count.strip_prefix(b"-").and_then(decimal).is_some() {
+            if stated == Some("Bytes") && count.strip_prefix(b"-").and_then(decimal).is_some() {
                 state.warnings.note("only the growth of memory counts, and not what was freed");
                 continue;
             }
@@ -132,7 +132,8 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         has_two_counts &= parse(stack).is_some_and(|(name, _)| !name.is_empty());
         if let Some(stack) = stacks.path(frames.iter().copied()) {
             let labels = stacks.samples.add_labels(LabelSet { thread, ..LabelSet::default() });
-            let count = if event == "Samples" { weight.whole } else { 1 };
+            let counts_samples = stated.is_none() && state.options.unstated_event.is_none();
+            let count = if counts_samples { weight.whole } else { 1 };
             fractions.add(
                 &mut stacks,
                 Sample { stack, labels, count, ..Sample::default() },
@@ -151,7 +152,8 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
     if !has_stacks {
         return Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"));
     }
-    header.events.push(fractions.settle(&mut stacks, event)?);
+    let event = stated.map(String::from).or_else(|| state.unstated_event());
+    header.events.push(fractions.settle(&mut stacks, event.as_deref().unwrap_or("Samples"))?);
     stacks.samples.name_threads(|thread| threads.name(thread));
     Ok(add_records(&header, stacks, &frame_cache, state)?)
 }

@@ -172,7 +172,7 @@ impl Recording {
         let is_whole = Vec::from_iter(stacks.all().map(|stack| !truncated.contains(&stack)));
         if let Some(percent) = broken_stacks::notable_percent(&stacks, &is_whole, &header) {
             let cure = format!("record with {DEEPER_STACKS}");
-            stacks = broken_stacks::below_lost_root(&stacks, &is_whole, percent, &cure, state)?;
+            stacks = broken_stacks::below_lost_root(stacks, &is_whole, percent, &cure, state)?;
             header.add_note(Topic::DeeperStacks, DEEPER_STACKS.as_bytes());
         }
         let functions = methods.declare(state);

@@ -1,54 +1,9 @@
 //! Stacks that end before they reach the start of their thread, or skip frames on the way.
 
-use bstr::ByteSlice;
-use rustc_hash::FxHashSet;
-
 use crate::formats::input::state::ReadState;
 use crate::formats::sampled::broken_stacks::{below_lost_root, notable_percent};
-use crate::model::{
-    Caveat, Frame, FunctionId, Header, ObjectId, Overflow, StackId, Stacks, Symbols,
-};
-use crate::names::{base_name, is_kernel, is_nameless};
-
-/// A stack with one of these has all callers that matter.
-const STARTS: [&str; 18] = [
-    "main",
-    "MAIN__",
-    "_start",
-    "start_thread",
-    "clone",
-    "clone3",
-    "__clone",
-    "__clone3",
-    "__GI___clone",
-    "__GI___clone3",
-    "__start_context",
-    "__start_thread",
-    "__libc_init",
-    "__run_exit_handlers",
-    "libc_start_main_stage2",
-    // The kernel's, where the program is not there yet, or no more.
-    "bprm_execve",
-    "do_exit",
-    "ret_from_fork",
-];
-/// The same for the start of a name.
-const START_PREFIXES: [&str; 14] = [
-    "__libc_start_",
-    "__pthread_start",
-    "execute_native_thread_routine",
-    "std::thread::_State_impl",
-    "_ZNSt6thread11_State_impl",
-    "void* std::__1::__thread_proxy",
-    "_ZNSt3__114__thread_proxy",
-    "std::rt::lang_start",
-    "runtime.goexit",
-    "runtime.main",
-    "runtime.mstart",
-    "runtime.mcall",
-    "runtime.morestack",
-    "runtime.systemstack",
-];
+use crate::formats::sampled::stack_starts::{has_one_entry, is_start, whole_stacks};
+use crate::model::{Caveat, Frame, Header, Overflow, Stacks};
 
 /// The default of `kernel.perf_event_max_stack`.
 const MOST_KERNEL_FRAMES: usize = 127;
@@ -85,7 +40,7 @@ pub(super) fn mark(
              program, build it and its libraries with -fno-omit-frame-pointer"
         }
     };
-    below_lost_root(&stacks, &is_whole, percent, cure, state)
+    below_lost_root(stacks, &is_whole, percent, cure, state)
 }
 
 fn mark_skipped_frames(stacks: &Stacks, header: &mut Header, state: &mut ReadState) {
@@ -105,70 +60,6 @@ fn mark_skipped_frames(stacks: &Stacks, header: &mut Header, state: &mut ReadSta
              so totals are lower bounds; record with --call-graph dwarf"
         ));
     }
-}
-
-/// Whether all stacks start in one function that calls others and that nothing calls. What lies
-/// above it then changes no total.
-fn has_one_entry(stacks: &Stacks, symbols: &Symbols) -> bool {
-    let Some(entry) = stacks.all().next().map(|stack| stacks.function(stack)) else { return false };
-    let is_call = |stack| {
-        let Frame { function, is_inlined, .. } = stacks.frame(stack);
-        function != entry && !is_inlined && !is_kernel(symbols.object_of(function))
-    };
-    !is_nameless(symbols.name_of(entry))
-        && stacks.all().all(|it| stacks.parent(it).is_none() == (stacks.function(it) == entry))
-        && stacks.all().any(is_call)
-}
-
-/// By stack: whether it reaches a start.
-fn whole_stacks(stacks: &Stacks, symbols: &Symbols) -> Vec<bool> {
-    let functions = FxHashSet::from_iter(stacks.frames().map(|frame| frame.function));
-    let those = |has: fn(FunctionId, &Symbols) -> bool| {
-        FxHashSet::from_iter(functions.iter().copied().filter(|&it| has(it, symbols)))
-    };
-    let [starts, in_loader, in_libc] = [is_start, is_in_loader, is_nameless_in_libc].map(those);
-    // A chain of frame pointers goes on through whatever code without frames has left there.
-    let mut is_all_noise = vec![false; stacks.len()];
-    let (mut is_whole, mut is_all_libc) = (vec![false; stacks.len()], vec![false; stacks.len()]);
-    for stack in stacks.all() {
-        let (function, parent) = (stacks.function(stack), stacks.parent(stack));
-        is_all_libc[stack] = in_libc.contains(&function) && parent.is_none_or(|it| is_all_libc[it]);
-        // In a stripped C library, the start of a thread has no name.
-        let is_thread_entry = |parent: StackId| {
-            let object = symbols.object_of(function);
-            is_all_libc[parent]
-                && object != symbols.object_of(stacks.function(parent))
-                && !is_kernel(object)
-        };
-        let is_outermost = parent.is_none_or(|it| is_all_noise[it]);
-        is_all_noise[stack] = is_outermost
-            && symbols.function(function).object == ObjectId::UNKNOWN
-            && is_nameless(symbols.name_of(function));
-        // The loader runs before the program, and the kernel has threads of its own.
-        is_whole[stack] = starts.contains(&function)
-            || is_outermost && in_loader.contains(&function)
-            || match parent {
-                Some(parent) => is_whole[parent] || is_thread_entry(parent),
-                None => is_kernel(symbols.object_of(function)),
-            };
-    }
-    is_whole
-}
-
-fn is_start(function: FunctionId, symbols: &Symbols) -> bool {
-    let name = symbols.name_of(function);
-    STARTS.iter().any(|&start| name == start)
-        || START_PREFIXES.iter().any(|start| name.starts_with_str(start))
-}
-
-fn is_in_loader(function: FunctionId, symbols: &Symbols) -> bool {
-    base_name(symbols.object_of(function)).starts_with(b"ld-")
-}
-
-fn is_nameless_in_libc(function: FunctionId, symbols: &Symbols) -> bool {
-    let object = base_name(symbols.object_of(function));
-    is_nameless(symbols.name_of(function))
-        && ["libc.so", "libc-", "libpthread"].iter().any(|it| object.starts_with_str(it))
 }
 
 /// Whether most broken stacks have just as many frames as the kernel records.

@@ -9,6 +9,7 @@ pub const RUST: &str = "Rust's standard library";
 pub const HEADER: &str = "a system header";
 pub const KERNEL: &str = "the kernel";
 pub const START_UP: &str = "start-up code";
+pub const BARE_INLINED: &str = "inlined code whose file has no folder";
 pub const STUB: &str = "a nameless stub";
 
 /// Objects that are the system's wherever they lie.
@@ -63,6 +64,20 @@ pub const HEADER_NAMES: Rule = (CXX, &[
     "hashtable_policy.h", "shared_ptr*.h", "unique_ptr.h", "atomic_base.h", "functional_hash.h",
 ]);
 
+/// Headers of libstdc++ and libc++ whose names others use too, so they count only for inlined code.
+#[rustfmt::skip]
+pub const COMMON_HEADER_NAMES: Rule = (CXX, &[
+    "allocator.h", "allocate.h", "allocate_at_least.h", "allocator_traits.h", "construct_at.h",
+    "hashtable.h", "unordered_map.h", "unordered_set.h", "forward_list.h", "vector.h", "function.h",
+    "basic_ios.h", "cow_string.h", "fs_path.h", "fs_dir.h", "regex.h", "regex_*.h", "ranges_*.h",
+    "allocated_ptr.h", "node_handle.h", "uses_allocator*.h", "memory_resource.h", "valarray_*.h",
+    "locale_*.h", "ostream_insert.h", "string_conversions.h", "uninitialized_algorithms.h",
+]);
+
+/// The headers of glibc with inline functions.
+pub const C_HEADER_NAMES: Rule =
+    (HEADER, &["stdio.h", "stdio2.h", "stdlib.h", "unistd.h", "wchar2.h", "*_fortified.h"]);
+
 #[rustfmt::skip]
 pub const FILES: &[Rule] = &[
     (HEADER, &["/usr/include/*", "/usr/lib/gcc/*", "lib/clang/*/include/*", "sysroot/usr/include/*", "SDKs/*/usr/include/*"]),
@@ -97,6 +112,7 @@ pub const NAMES: &[Rule] = &[
         "_dl_relocate_static_pie", "__gmon_start__", "call_gmon_start", "__x86.get_pc_thunk*",
         "__i686.get_pc_thunk*", "mcount", "_mcount", "__mcount_internal", "__fentry__",
     ]),
+    ("Valgrind", &["_vgnU_*"]),
     (CXX, &["std::*", "__gnu_cxx::*", "__gnu_debug::*", "__cxxabiv1::*", "__pstl::*", "__gthread_*"]),
     (RUST, &["__rust_*", "__rustc::*", "__rdl_*", "__rg_*", "rust_begin_unwind", "rust_eh_personality", "rust_panic"]),
 ];

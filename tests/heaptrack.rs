@@ -135,3 +135,9 @@ fn an_empty_answer_does_not_blame_the_build() {
     assert_has(&no_leak.out, "this event has no cost");
     assert_has(&recording("").ok("callgrind-report in").err, "no allocation was recorded");
 }
+
+#[test]
+fn a_command_may_have_several_lines() {
+    let text = [DEFINITIONS, "+ 5\n", END].concat().replace("./app\n", "./app one\nline more\n");
+    assert_eq!(Shell::with("in", text).ok("callgrind2folded --strict in").out, "main;f2 6\n");
+}

@@ -147,6 +147,8 @@ impl Run {
             b"R" | b"A" | b"S" => {}
             [_] => return Ok(false),
             _ if self.has_ended => return Ok(false),
+            // More of a command that has several lines.
+            _ if self.command.is_some() && self.traces.is_empty() => {}
             _ => {
                 return Err(Cause::invalid(format_args!(
                     "{} is no line of heaptrack",

@@ -40,6 +40,10 @@ pub(super) struct Traces {
 }
 
 impl Traces {
+    pub(super) fn is_empty(&self) -> bool {
+        self.strings.is_empty()
+    }
+
     pub(super) fn add_string(&mut self, text: &[u8]) {
         self.strings.push(text.into());
     }

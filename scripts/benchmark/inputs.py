@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -202,6 +204,48 @@ def jfr() -> Path:
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     return made("javac.jfr", record)
+
+
+def heaptrack(path: Path, *command: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        recorder = ["heaptrack", "-o", f"{folder}/heap", *command]
+        environment = {**os.environ, "PYTHONMALLOC": "malloc"}
+        subprocess.run(recorder, check=True, capture_output=True, env=environment)
+        shutil.move(f"{folder}/heap.zst", path)
+
+
+def allocations() -> Path:
+    """Ten million blocks of 4 sizes from 4,096 stacks, on a heap that grows throughout."""
+    program = """
+        #include <stdlib.h>
+        void *held[1 << 20];
+        void *descend(int depth, long way) {
+            if (depth == 0) return malloc(16 + way % 4 * 8);
+            if (way & 1) return descend(depth - 1, way / 2);
+            return descend(depth - 1, way / 2);
+        }
+        int main(void) {
+            for (long count = 0; count < 10000000; count++) {
+                long slot = random() % (count / 10 + 1);
+                free(held[slot]);
+                held[slot] = descend(12, random());
+            }
+        }
+    """
+
+    def record(path: Path) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            compiler = ["gcc", "-g", "-x", "c", "-", "-o", f"{folder}/app"]
+            subprocess.run(compiler, input=program, text=True, check=True)
+            heaptrack(path, f"{folder}/app")
+
+    return made("allocations.zst", record)
+
+
+def python_heap() -> Path:
+    """An interpreter, which has a new stack for every few blocks."""
+    script = made("workload.py", lambda path: path.write_text(WORKLOAD))
+    return made("python.zst", lambda path: heaptrack(path, "/usr/bin/python3", str(script)))
 
 
 def xdebug_stream(megabytes: int) -> str:

@@ -21,6 +21,7 @@ PEERS = {
     "op2calltree": "apt-get install kcachegrind-converters",
     "go": "apt-get install golang-go",
     "jfr": "apt-get install default-jdk-headless",
+    "heaptrack_print": "apt-get install heaptrack",
     "gprof2dot": "pip install gprof2dot",
     "inferno-collapse-perf": "cargo install inferno",
     "samply": "cargo install --locked samply",
@@ -101,6 +102,8 @@ def rows() -> Iterator[Row]:
     events = "jdk.ExecutionSample,jdk.ObjectAllocationSample"
     jfr, printer = inputs.jfr(), f"jfr print --stack-depth 2048 --events {events}"
     yield of_file("callgrind-report", f"{printer} {jfr}", jfr, "JFR")
+    for label, path in [("allocations", inputs.allocations()), ("Python", inputs.python_heap())]:
+        yield of_file("callgrind-report", f"heaptrack_print {path}", path, f"heaptrack, {label}")
     # Both keep nearly all stacks, which leaves most to rebuild.
     for selection in ["--focus p0.F0", "--ignore p1.F1"]:
         command, stacks = f"callgrind-report {selection}", inputs.pprof(100_000)

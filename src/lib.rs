@@ -57,6 +57,9 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod render;
 
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod record;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

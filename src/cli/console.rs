@@ -1,5 +1,6 @@
 //! Standard error: warnings, summaries and progress.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -47,6 +48,10 @@ impl Console {
 
     pub(super) fn command(&self) -> &str {
         &self.command
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.is_quiet
     }
 
     pub(super) fn warn(&mut self, text: impl Display) {
@@ -145,8 +150,12 @@ impl Console {
 /// The text as one word that can be pasted into a shell.
 pub(super) fn shell_word(text: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "/._-+@:,=".contains(character);
-    match text.chars().all(is_plain) {
+    match !text.is_empty() && text.chars().all(is_plain) {
         true => text.into(),
         false => format!("'{}'", text.replace('\'', r"'\''")),
     }
+}
+
+pub(super) fn shell_word_of(text: &OsStr) -> String {
+    shell_word(&printable(text.as_encoded_bytes()))
 }

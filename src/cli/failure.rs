@@ -14,6 +14,9 @@ pub enum Failure {
     NoInput,
     /// `callgrind-diff` found these limits broken.
     Regression(Vec<String>),
+    /// A recorded program has ended so, and `callgrind-record` does the same.
+    #[cfg(target_os = "linux")]
+    Program(std::process::ExitStatus),
 }
 
 impl Failure {

@@ -10,9 +10,10 @@ use clap::Args;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use super::console::shell_word_of;
 use super::failure::place;
 use super::files::STANDARD_STREAM;
-use super::{Console, Failure, Outcome, options, siblings};
+use super::{Console, Failure, Outcome, nearby, options, siblings};
 use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
 use crate::model::{Caveat, Header, Part, Profile};
 
@@ -150,9 +151,13 @@ impl Loader {
         let files = if files.is_empty() { &standard_input } else { files };
         let size = files.iter().filter_map(|path| fs::metadata(path).ok()).map(|file| file.len());
         let progress = console.progress(size.sum());
+        let may_have_data =
+            |path: &Path| files.len() > 1 || FileReader::data_beside(path).is_some();
         let read = |files: &[PathBuf]| {
             let mut reader = FileReader::new(options.clone());
-            let outcome = files.iter().try_for_each(|path| self.add(path, &mut reader, &progress));
+            let outcome = files
+                .iter()
+                .try_for_each(|path| self.add(path, may_have_data(path), &mut reader, &progress));
             let outcome = outcome.and_then(|()| Ok(reader.end_program()?));
             (reader, outcome)
         };
@@ -187,12 +192,30 @@ impl Loader {
         Ok(profile)
     }
 
-    fn add(&self, path: &Path, reader: &mut FileReader, progress: &ProgressBar) -> Outcome {
+    /// `may_have_data` is whether an executable could find a `gmon.out`.
+    fn add(
+        &self,
+        path: &Path,
+        may_have_data: bool,
+        reader: &mut FileReader,
+        progress: &ProgressBar,
+    ) -> Outcome {
         let (source, file) = open(path)?;
         let input = Input::open_owned(progress.wrap_read(source), file);
         let mut input = input.map_err(|error| FileError(path.into(), error))?;
         if let Some(format) = self.from {
             input.assume(format);
+        }
+        if self.only.is_none()
+            && input.is_executable()
+            && input.content().format().is_none()
+            && !may_have_data
+        {
+            let advice = nearby::advice(&shell_word_of(Path::new(".").join(path).as_ref()));
+            return Err(Failure::in_file(
+                path,
+                format!("this is a program, not a profile; {advice}"),
+            ));
         }
         let objection =
             || self.objection(input.content()).filter(|_| !reader.awaits(input.content()));

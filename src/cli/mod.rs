@@ -8,8 +8,10 @@ mod failure;
 mod file_names;
 mod files;
 mod hidden;
+mod invocation;
 mod load;
 mod mine;
+mod nearby;
 mod options;
 mod output;
 mod parted;
@@ -19,8 +21,10 @@ mod select;
 mod siblings;
 mod sources;
 mod staged;
+mod tools;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Args, FromArgMatches, Parser, ValueEnum};
@@ -29,12 +33,14 @@ use clap_complete::Shell;
 pub use console::Console;
 use destination::Destination;
 pub use failure::Failure;
+use invocation::as_invoked;
 use load::{Extent, Inputs, Loader};
 use mine::Mine;
 use options::{FilterFolding, Folding, choice, group, group_key, pattern, percentage};
 use output::Output;
 use pipeline::Pipeline;
 use select::SelectArgs;
+pub use tools::main;
 use view::{Limit, Title, ViewArgs};
 
 /// What a command comes to.
@@ -62,9 +68,13 @@ enum Generated {
 }
 
 /// Parses the command line, runs `main`, and turns its outcome into messages and an exit status.
-pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode {
-    let mut command = Common::augment_args(O::command()).version(env!("CARGO_PKG_VERSION"));
-    let matches = command.get_matches_mut();
+pub fn run<O: Parser>(main: fn(O, &mut Console) -> Outcome) -> ExitCode {
+    run_with(std::env::args_os().collect(), main)
+}
+
+fn run_with<O: Parser>(words: Vec<OsString>, main: fn(O, &mut Console) -> Outcome) -> ExitCode {
+    let mut command = with_common_options(O::command());
+    let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let common = Common::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut console = Console::new(command.get_name(), common.quiet, common.strict);
     let outcome = match common.generate {
@@ -74,6 +84,14 @@ pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode
             main(O::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &mut console)
         }
     };
+    finish(outcome, command, console)
+}
+
+fn with_common_options(command: clap::Command) -> clap::Command {
+    Common::augment_args(command).version(env!("CARGO_PKG_VERSION"))
+}
+
+fn finish(outcome: Outcome, mut command: clap::Command, mut console: Console) -> ExitCode {
     let flushed = console.flush();
     match outcome.and(flushed) {
         Ok(()) => return ExitCode::SUCCESS,
@@ -82,7 +100,12 @@ pub fn run<O: Parser>(main: impl FnOnce(O, &mut Console) -> Outcome) -> ExitCode
             return ExitCode::from(1);
         }
         Err(Failure::Error(text)) => console.error(&text),
-        Err(Failure::NoInput) => console.answer(&command.render_help().to_string()),
+        Err(Failure::NoInput) => {
+            console.answer(&format!("{}\n", command.render_help()));
+            console.error(&format!("no file is named; {}", nearby::advice("./app")));
+        }
+        #[cfg(target_os = "linux")]
+        Err(Failure::Program(status)) => return crate::record::end_like(status),
     }
     ExitCode::from(2)
 }

@@ -1,7 +1,7 @@
 //! Writing data to standard output, or to the file that `-o` names.
 
 use std::io::{self, IsTerminal, LineWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use clap::Args;
@@ -19,10 +19,18 @@ pub struct Output {
     /// Write to FILE, gzipped if it ends in .gz; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Whether text goes there, because standard output is that of a recorded program.
+    #[arg(skip)]
+    is_standard_error: bool,
 }
 
 impl Output {
-    pub(super) const STANDARD: Self = Self { output: None };
+    pub(super) const STANDARD: Self = Self { output: None, is_standard_error: false };
+    pub(super) const STANDARD_ERROR: Self = Self { output: None, is_standard_error: true };
+
+    pub(super) fn to_file(path: &Path) -> Self {
+        Self { output: Some(path.into()), ..Self::STANDARD }
+    }
 
     pub fn is_given(&self) -> bool {
         self.output.is_some()
@@ -37,12 +45,14 @@ impl Output {
     }
 
     pub(super) fn look(&self) -> Look {
-        if !self.is_terminal() {
-            return Look::default();
-        }
+        let colors = match self.is_standard_error {
+            true if io::stderr().is_terminal() => anstream::AutoStream::choice(&io::stderr()),
+            false if self.is_terminal() => anstream::AutoStream::choice(&io::stdout()),
+            _ => return Look::default(),
+        };
         Look {
             width: terminal_size::terminal_size().map(|(width, _)| width.0.into()),
-            has_color: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+            has_color: colors != anstream::ColorChoice::Never,
         }
     }
 
@@ -71,6 +81,11 @@ impl Output {
             Some(path) => {
                 Guard::new(&console.files_read, format).check_given(path)?;
                 Staged::publish([Staged::write(path, write)?])
+            }
+            None if self.is_standard_error => {
+                // If standard error is gone, there is nowhere left to say so.
+                _ = buffered(io::stderr().lock(), write);
+                Ok(())
             }
             None => unless_pipe_closed(buffered(io::stdout().lock(), write))
                 .map_err(|error| Failure::new(format!("standard output: {error}"))),

@@ -108,13 +108,19 @@ impl FileReader {
         Ok(())
     }
 
+    /// The `gmon.out` that an executable gets if none is named.
+    pub(crate) fn data_beside(executable: &Path) -> Option<PathBuf> {
+        [PathBuf::from(DATA), executable.with_file_name(DATA)]
+            .into_iter()
+            .find(|path| path.exists())
+    }
+
     /// Looks for the data of an executable that was given none.
     pub(crate) fn end_program(&mut self) -> Result<(), FileError> {
         let Some(program) = self.program.take().filter(|program| !program.has_data) else {
             return Ok(());
         };
-        let places = [PathBuf::from(DATA), program.path.with_file_name(DATA)];
-        let Some(path) = places.into_iter().find(|path| path.exists()) else {
+        let Some(path) = Self::data_beside(&program.path) else {
             let text = "there is no gmon.out here or beside it; build with -pg and run it first";
             return Err(FileError(program.path, Cause::invalid(text).into()));
         };

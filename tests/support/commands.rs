@@ -4,11 +4,12 @@ use std::fs;
 
 use super::root;
 
-/// The name of each command.
+/// The name of each command, without the one that holds the others.
 pub fn commands() -> Vec<String> {
     let files = fs::read_dir(root().join("bin")).unwrap().map(|file| file.unwrap().path());
     let mut names: Vec<_> =
         files.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
+    names.retain(|name| name != "callgrind-tools");
     names.sort();
     assert!(names.len() > 14);
     names
@@ -34,7 +35,7 @@ pub struct Command {
 }
 
 impl Command {
-    /// A new command fails every test that uses this, until it is listed here.
+    /// All that read a profile. A new command fails every test that uses this, until it is listed here.
     pub fn all() -> Vec<Self> {
         let describe = |name: String| {
             let (role, sample) = match &*name {
@@ -53,7 +54,7 @@ impl Command {
             };
             Self { name, role, sample }
         };
-        commands().into_iter().map(describe).collect()
+        commands().into_iter().filter(|name| name != "callgrind-record").map(describe).collect()
     }
 
     pub fn with_roles(roles: &[Role]) -> Vec<Self> {

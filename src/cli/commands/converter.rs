@@ -96,7 +96,7 @@ impl Converter {
 }
 
 /// KCachegrind tells the parts of a file apart by their numbers.
-fn number_if_several(profile: &mut Profile) {
+pub(super) fn number_if_several(profile: &mut Profile) {
     if profile.parts.iter().all(|part| part.header().dump.is_some()) {
         sort_by_time(&mut profile.parts);
     }

@@ -8,6 +8,8 @@ mod html;
 mod merge;
 mod paths;
 mod pprof;
+#[cfg(target_os = "linux")]
+mod record;
 mod report;
 mod split;
 mod strip;
@@ -22,6 +24,8 @@ pub use html::ToHtml;
 pub use merge::Merge;
 pub use paths::{ToFolded, ToMap};
 pub use pprof::ToPprof;
+#[cfg(target_os = "linux")]
+pub use record::Record;
 pub use report::Report;
 pub use split::SplitUp;
 pub use strip::Strip;

@@ -33,6 +33,8 @@ pub struct ReadOptions {
     pub symfs: Option<PathBuf>,
     /// The name of the event of an input that does not say what it counts, such as `Bytes`.
     pub(crate) unstated_event: Option<String>,
+    /// Leave out py-spy's frame for each process in speedscope. Its id differs from run to run.
+    pub(crate) drops_process_frames: bool,
     /// The code that is charged to the line that it was inlined at, where addresses lead to that.
     pub(crate) inlined: Option<InlinedCode>,
     /// By default, that which the grouping keeps.

@@ -17,7 +17,7 @@ use crate::model::{
     Event, Frame, FunctionId, Header, LabelSet, LabelsId, Overflow, Position, Sample, StackId,
     Stacks, Thread,
 };
-use crate::names::without_class_address;
+use crate::names::{process_frame, without_class_address};
 
 pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "speedscope",
@@ -242,6 +242,10 @@ impl ThreadStacks<'_> {
             }
             for &index in sample {
                 path.push(self.frame(index)?);
+            }
+            if self.state.options.drops_process_frames {
+                let symbols = &self.state.builder.symbols;
+                path.retain(|frame| process_frame(symbols.name_of(frame.function)).is_none());
             }
             let stack = self.stacks.path(path.drain(..));
             let stack = stack.unwrap_or_else(|| self.stacks.push(None, nowhere));

@@ -108,6 +108,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub(super) fn on_standard_error(self) -> Self {
+        Self { output: Output::STANDARD_ERROR, ..self }
+    }
+
     pub fn run(mut self, console: &mut Console) -> Outcome {
         if self.list_parts {
             self.parts(console)

@@ -1,0 +1,61 @@
+// Node loads this into each process and worker of a recorded program.
+//
+// `--cpu-prof` and `--heap-prof` reach workers and forked children, but no other child, and write
+// nothing on Ctrl-C. This fills both gaps. It lies in a folder `node_modules`, so that it is nobody's
+// own code.
+
+const fs = require("node:fs");
+const { Session } = require("node:inspector");
+const path = require("node:path");
+const { Worker, isMainThread, threadId, workerData } = require("node:worker_threads");
+
+const folder = path.join(__dirname, "..", "..");
+const isForMemory = fs.existsSync(path.join(folder, "memory"));
+const END = "callgrind-record: end";
+
+/** Records this thread until it ends. */
+function record() {
+  const session = new Session();
+  session.connect();
+  if (!isForMemory) session.post("Profiler.enable");
+  session.post(isForMemory ? "HeapProfiler.startSampling" : "Profiler.start");
+  process.on("exit", () => {
+    // The format of Node's own names, which tells the process and the thread.
+    const name = `${isForMemory ? "Heap" : "CPU"}.0.0.${process.pid}.${threadId}.001`;
+    const suffix = isForMemory ? "heapprofile" : "cpuprofile";
+    session.post(isForMemory ? "HeapProfiler.stopSampling" : "Profiler.stop", (_, result) => {
+      const { profile } = /** @type {{profile?: object}} */ (result ?? {});
+      if (profile)
+        fs.writeFileSync(path.join(folder, "recordings", `${name}.${suffix}`), JSON.stringify(profile));
+    });
+  });
+}
+
+/** Turns Ctrl-C into an exit, unless the program has a use for it. */
+function exitOnInterrupt() {
+  const end = () => {
+    if (process.listeners("SIGINT").every((listener) => listener === end)) process.exit(130);
+  };
+  process.prependOnceListener("SIGINT", end);
+  Object.defineProperty(globalThis, Symbol.for(END), { value: end });
+  new Worker(__filename, { workerData: END, execArgv: [], env: {} }).unref();
+}
+
+/** A listener waits until the program is idle. The inspector can interrupt it. */
+function watchForInterrupt() {
+  const timer = setInterval(() => {
+    if (!fs.existsSync(path.join(folder, "interrupted"))) return;
+    clearInterval(timer);
+    const session = new Session();
+    session.connectToMainThread();
+    session.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${END}")]()` });
+    session.disconnect();
+  }, 100);
+}
+
+if (workerData === END) {
+  watchForInterrupt();
+} else {
+  if (!process.execArgv.includes(isForMemory ? "--heap-prof" : "--cpu-prof")) record();
+  if (isMainThread) exitOnInterrupt();
+}

@@ -1,0 +1,89 @@
+//! Linux's perf.
+
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+use bstr::ByteSlice;
+use rustix::process::Pid;
+
+use super::error::RecordError;
+use super::profiler::{Measure, Profiler, Request, installed};
+use super::session::{Session, run_helper};
+
+pub(super) static PERF: Profiler = Profiler {
+    name: "perf",
+    language: None,
+    measures: &[Measure::Time, Measure::Waiting],
+    samples: true,
+    gives_up_on_short_runs: false,
+    events_of: &[(Measure::Waiting, &["wall"])],
+    check,
+    start,
+    attach: Some(attach),
+};
+
+fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
+    installed("perf", "linux-perf")?;
+    // Without the right to see the kernel, perf would silently record no switch.
+    let (event, highest_level) = match request.measure {
+        Measure::Waiting => ("cpu-clock:k", 1),
+        _ => ("cpu-clock", 2),
+    };
+    let mut probe = perf_record();
+    probe.args(["-B", "-e", event, "-o"]).arg(session.scratch("probe.data"));
+    let Err(complaint) = run_helper(probe.args(["--", "perf", "--version"])) else { return Ok(()) };
+    let level = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap_or_default();
+    let is_too_high = level.trim().parse::<i32>().is_ok_and(|level| level > highest_level);
+    Err(RecordError::new(match is_too_high && !rustix::process::geteuid().is_root() {
+        true => format!(
+            "perf may not record this; allow it with: sudo sysctl kernel.perf_event_paranoid={highest_level}"
+        ),
+        false => format!("perf cannot record ({complaint}); a container needs --cap-add PERFMON"),
+    }))
+}
+
+fn start(request: &Request, session: &Session) -> Result<ExitStatus, RecordError> {
+    session.run(
+        recorder(request.measure, &session.recording("perf.data"))
+            .arg("--")
+            .args(request.target.words()),
+    )
+}
+
+fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), RecordError> {
+    let mut recorder = recorder(measure, &session.recording("perf.data"));
+    let status = session.run(recorder.args(["-p", &process.as_raw_nonzero().to_string()]))?;
+    match status.success() || status.signal().is_some() {
+        true => Ok(()),
+        false => Err(RecordError::new(format!("perf could not attach ({status})"))),
+    }
+}
+
+/// Copies of the stack need no frame pointers, and `cpu-clock` no hardware counters. At a higher rate,
+/// such samples would overrun the small buffer that an ordinary user gets.
+fn recorder(measure: Measure, output: &Path) -> Command {
+    let mut command = perf_record();
+    command.args(["-q", "-F", "499", "-e", "cpu-clock", "--call-graph", "dwarf,16384"]);
+    if measure == Measure::Waiting {
+        command.args(["-e", "context-switches/period=1/", "--switch-events"]);
+    }
+    if has_zstd() {
+        command.arg("-z");
+    }
+    command.arg("-o").arg(output);
+    command
+}
+
+/// It leaves no copies in `~/.debug`, and does not end with a second's wait for events of BPF.
+fn perf_record() -> Command {
+    let mut command = Command::new("perf");
+    command.args(["record", "-N", "--no-bpf-event"]);
+    command
+}
+
+fn has_zstd() -> bool {
+    let options = run_helper(Command::new("perf").args(["version", "--build-options"]));
+    options.is_ok_and(|output| output.stdout.contains_str("zstd: [ on"))
+}

@@ -15,6 +15,8 @@ import types
 
 output, first, *rest = sys.argv[1:]
 process = os.getpid()
+# The program takes this name, and the functions here still need their module.
+launcher = sys.modules["__main__"]
 profiles = [cProfile.Profile()]
 
 
@@ -32,11 +34,27 @@ def write() -> None:
         pstats.Stats(*profiles).dump_stats(output)
 
 
+def write_and_die(number: int, _: object) -> None:
+    write()
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+
+
+def run_as_main(code: types.CodeType, **names: str) -> None:
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(main).update(names, __builtins__=sys.modules["builtins"])
+    profiles[0].runcall(exec, code, vars(main))
+
+
 def import_from(folder: str) -> None:
     # Under -I and -P, Python puts no folder first.
     if os.path.realpath(sys.path[0]) == os.path.dirname(os.path.realpath(__file__)):
         sys.path[0] = folder
 
+
+for fatal in (signal.SIGHUP, signal.SIGTERM):
+    if signal.getsignal(fatal) == signal.SIG_DFL:
+        signal.signal(fatal, write_and_die)
 
 # Later versions record all threads with one profile.
 if sys.version_info < (3, 12):
@@ -49,10 +67,14 @@ if first == "-m":
 elif first == "-c":
     import_from("")
     sys.argv = [first, *rest[1:]]
-    launcher, main = sys.modules["__main__"], types.ModuleType("__main__")
-    sys.modules["__main__"] = main
-    profiles[0].runcall(exec, rest[0], vars(main))
+    run_as_main(compile(rest[0], "<string>", "exec"))
+elif os.path.isdir(first) or first.endswith((".pyc", ".pyz", ".zip")):
+    import_from(os.path.abspath(first))
+    sys.argv = [first, *rest]
+    profiles[0].runcall(runpy.run_path, first, run_name="__main__")
 else:
     import_from(os.path.dirname(os.path.realpath(first)))
     sys.argv = [first, *rest]
-    profiles[0].runcall(runpy.run_path, first, run_name="__main__")
+    with open(first, "rb") as file:
+        code = compile(file.read(), os.path.abspath(first), "exec")
+    run_as_main(code, __file__=code.co_filename)

@@ -6,6 +6,7 @@
 
 const fs = require("node:fs");
 const { Session } = require("node:inspector");
+const { constants } = require("node:os");
 const path = require("node:path");
 const { Worker, isMainThread, threadId, workerData } = require("node:worker_threads");
 
@@ -31,31 +32,37 @@ function record() {
   });
 }
 
-/** Turns Ctrl-C into an exit, unless the program has a use for it. */
-function exitOnInterrupt() {
-  const end = () => {
-    if (process.listeners("SIGINT").every((listener) => listener === end)) process.exit(130);
+/** Turns a signal into an exit, unless the program has a use for it. */
+function exitOnSignal() {
+  const onInterrupt = () => end(constants.signals.SIGINT);
+  const end = (/** @type {number} */ number) => {
+    const [name] = Object.entries(constants.signals).find(([, it]) => it === number) ?? [];
+    const listeners = process.listeners(/** @type {NodeJS.Signals} */ (name));
+    if (listeners.every((listener) => listener === onInterrupt)) process.exit(128 + number);
   };
-  process.prependOnceListener("SIGINT", end);
+  // Ctrl-C reaches this process by itself. Of other signals, callgrind-record tells first.
+  process.prependOnceListener("SIGINT", onInterrupt);
   Object.defineProperty(globalThis, Symbol.for(END), { value: end });
   new Worker(__filename, { workerData: END, execArgv: [], env: {} }).unref();
 }
 
 /** A listener waits until the program is idle. The inspector can interrupt it. */
-function watchForInterrupt() {
+function watchForSignal() {
+  const file = path.join(folder, "signal");
   const timer = setInterval(() => {
-    if (!fs.existsSync(path.join(folder, "interrupted"))) return;
+    const number = fs.existsSync(file) && Number(fs.readFileSync(file, "utf8"));
+    if (!number) return;
     clearInterval(timer);
     const session = new Session();
     session.connectToMainThread();
-    session.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${END}")]()` });
+    session.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${END}")](${number})` });
     session.disconnect();
   }, 100);
 }
 
 if (workerData === END) {
-  watchForInterrupt();
+  watchForSignal();
 } else {
   if (!process.execArgv.includes(isForMemory ? "--heap-prof" : "--cpu-prof")) record();
-  if (isMainThread) exitOnInterrupt();
+  if (isMainThread) exitOnSignal();
 }

@@ -31,7 +31,7 @@ fn assert_passes_through(shell: &Shell, command: &str, profiler: &str) {
     assert_eq!((ran.status, &*ran.out), (3, ECHOED), "{}", ran.err);
     assert_has(&ran.err, &format!("callgrind-record: {profiler}: "));
     assert_has(&ran.err, "planted");
-    assert_has(&ran.err, "callgrind-report --mine --lines");
+    assert_has(&ran.err, "--lines out");
     assert_has(&costliest(shell, ""), "planted");
 }
 
@@ -61,6 +61,7 @@ fn perf_recordings_of_c_find_the_planted_function() {
     assert_has(&ran.err, "--event wall");
     assert_eq!(costliest(&shell, "--event off-cpu --label state=blocked"), "planted");
     assert_has(&shell.ok("callgrind-record true").err, "too short to sample; --with callgrind");
+    assert_has(&shell.ok("callgrind-record --waiting sleep 0.1").err, "--event");
 }
 
 #[test]
@@ -73,6 +74,56 @@ fn perf_recordings_can_attach_and_keep_a_crash() {
     let record = record.args(["-o", "crashed", "./app", "crash"]).current_dir(shell.path("."));
     assert_eq!(record.output().unwrap().status.signal(), Some(11));
     assert_eq!(shell.report("cat crashed").functions[0].name, "planted");
+}
+
+#[test]
+#[ignore = "needs perf"]
+fn perf_recordings_keep_the_environment_and_let_a_program_clean_up() {
+    let shell = Shell::with(
+        "server",
+        "trap 'sleep 0.2; echo saved; exit 5' INT; echo up; while :; do :; done",
+    );
+    let environment =
+        |prefix: &str| shell.ok(&format!("PREFIX=/home {prefix} env | grep -v ^_= | sort")).out;
+    assert_eq!(environment("callgrind-record"), environment(""));
+    for receiver in ["-$!", "$!"] {
+        let ran = shell.run(&format!(
+            "set -m; : > said; env --default-signal callgrind-record bash server > said &
+             until [ -s said ]; do sleep 0.1; done; kill -INT -- {receiver}; set +m; wait $!"
+        ));
+        assert_eq!(
+            (ran.status, shell.read("said").ends_with(b"saved\n")),
+            (5, true),
+            "{}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn other_signals_keep_their_status_and_give_a_profile() {
+    for command in ["--with cprofile samples/record/planted.py", "samples/record/planted.cjs"] {
+        let shell = Shell::new();
+        let ran = shell.run(&format!(
+            ": > said; callgrind-record -o out {command} forever > said &
+             until [ -s said ]; do kill -0 $!; sleep 0.1; done; kill $!; wait $!"
+        ));
+        assert_eq!(ran.status, 143, "{}", ran.err);
+        assert!(shell.report("cat out").get("planted").own[0] > 0);
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_script_sees_itself_as_without_a_profiler_and_a_library_is_shown_whole() {
+    let shell =
+        Shell::with("me.py", "import sys\nprint(__file__, __name__, sys.argv, sys.path[0])");
+    let plain = shell.ok("python3 me.py a").out;
+    assert_eq!(shell.ok("callgrind-record --with cprofile python3 me.py a").out, plain);
+    let ran = shell.ok("echo [] | callgrind-record --with cprofile python3 -m json.tool");
+    assert_has(&ran.err, "callgrind-report --lines");
+    assert_lacks(&ran.err, "removed code");
 }
 
 #[test]
@@ -147,6 +198,10 @@ fn c_profile_keeps_the_status_and_sees_threads() {
 fn py_spy_and_memray_find_the_planted_function() {
     let shell = workshop();
     assert_passes_through(&shell, "./planted.py", "py-spy");
+    assert_has(
+        &shell.ok("callgrind-record python3 -c 'import time; time.sleep(0.01)'").err,
+        "--with cprofile",
+    );
     assert_lacks(&shell.ok("callgrind2folded out").out, "process");
     assert_survives_ctrl_c(&shell, "python3 planted.py");
     assert_passes_through(&shell, "--memory python3 planted.py", "memray");

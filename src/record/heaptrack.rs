@@ -56,8 +56,8 @@ fn start(Request { target, .. }: &Request, session: &Session) -> Result<ExitStat
     let mut command = Command::new(&target.program);
     command.args(&target.arguments).env("LD_PRELOAD", preloaded).env("DUMP_HEAPTRACK_OUTPUT", &raw);
     let status = session.run(&mut command)?;
-    // A static program loads no library.
-    if raw.exists() {
+    // A static program loads no library, and one that ends by `_exit` may have written nothing yet.
+    if raw.metadata().is_ok_and(|it| it.len() > 0) {
         add_names(&interpreter, &raw, &session.recording("heaptrack"))?;
     }
     Ok(status)

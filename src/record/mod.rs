@@ -10,6 +10,7 @@ mod error;
 mod go;
 mod heaptrack;
 mod java;
+mod launcher;
 mod node;
 mod perf;
 mod profiler;
@@ -22,8 +23,8 @@ mod valgrind;
 
 pub(crate) use choice::{PROFILERS, choose};
 pub(crate) use error::RecordError;
+pub(crate) use launcher::{LAUNCH_FOR, launch};
 pub(crate) use profiler::{Measure, Profiler, Request};
-pub(crate) use py_spy::{TRACEABLE, become_traceable};
 pub(crate) use session::Session;
 pub(crate) use signals::{Signals, end_like};
 pub(crate) use target::Target;

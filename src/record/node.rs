@@ -6,6 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::{Command, ExitStatus};
 
 use bstr::ByteSlice;
+use rustix::process::{Pid, Signal};
 
 use super::error::RecordError;
 use super::profiler::{Measure, Profiler, Request, is_built_in, option};
@@ -24,7 +25,7 @@ pub(super) static V8: Profiler = Profiler {
     attach: None,
 };
 
-/// It takes its orders from the files `memory` and `interrupted` in the session's folder.
+/// It takes its orders from the files `memory` and `signal` in the session's folder.
 const PRELOAD: &str = include_str!("../../launchers/preload.cjs");
 
 fn start(
@@ -44,5 +45,8 @@ fn start(
     command.env("NODE_OPTIONS", OsString::from_vec(options.trim_ascii_end().into()));
     command.arg(flag).arg(option(&format!("{flag}-dir="), session.recordings_folder()));
     session.show(command.args(&target.arguments));
-    session.wait(&mut spawn(&mut command)?, || _ = session.write_scratch("interrupted", ""))
+    let mut node = spawn(&mut command)?;
+    let program = Pid::from_child(&node);
+    let tell = |signal: Signal| _ = session.write_scratch("signal", &signal.as_raw().to_string());
+    session.wait(&mut node, || program, tell)
 }

@@ -1,7 +1,7 @@
 //! Linux's perf.
 
 use std::fs;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
@@ -9,8 +9,9 @@ use bstr::ByteSlice;
 use rustix::process::Pid;
 
 use super::error::RecordError;
+use super::launcher::launcher;
 use super::profiler::{Measure, Profiler, Request, installed};
-use super::session::{Session, run_helper};
+use super::session::{Session, run_helper, spawn};
 
 pub(super) static PERF: Profiler = Profiler {
     name: "perf",
@@ -18,7 +19,7 @@ pub(super) static PERF: Profiler = Profiler {
     measures: &[Measure::Time, Measure::Waiting],
     samples: true,
     gives_up_on_short_runs: false,
-    events_of: &[(Measure::Waiting, &["wall"])],
+    events_of: &[(Measure::Waiting, &["wall"]), (Measure::Waiting, &["off-cpu"])],
     check,
     start,
     attach: Some(attach),
@@ -44,12 +45,26 @@ fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
     }))
 }
 
-fn start(request: &Request, session: &Session) -> Result<ExitStatus, RecordError> {
-    session.run(
-        recorder(request.measure, &session.recording("perf.data"))
-            .arg("--")
-            .args(request.target.words()),
-    )
+/// perf would answer Ctrl-C by terminating the program, also one that is cleaning up. So it runs in a
+/// process group of its own.
+fn start(
+    Request { target, measure }: &Request,
+    session: &Session,
+) -> Result<ExitStatus, RecordError> {
+    let perf = || recorder(*measure, &session.recording("perf.data"));
+    session.show(perf().arg("--").args(target.words()));
+    let launcher = launcher(target.words())?;
+    let mut child = spawn(
+        perf().arg("--").arg(launcher.get_program()).args(launcher.get_args()).process_group(0),
+    )?;
+    let perf = Pid::from_child(&child);
+    session.wait(&mut child, || child_of(perf).unwrap_or(perf), |_| {})
+}
+
+fn child_of(process: Pid) -> Option<Pid> {
+    let children =
+        fs::read_to_string(format!("/proc/{0}/task/{0}/children", process.as_raw_nonzero()));
+    Pid::from_raw(children.ok()?.split_whitespace().next()?.parse().ok()?)
 }
 
 fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), RecordError> {

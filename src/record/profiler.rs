@@ -42,7 +42,8 @@ pub(crate) struct Profiler {
     pub samples: bool,
     /// Whether it writes nothing at all for a very short run.
     pub gives_up_on_short_runs: bool,
-    /// The events that hold memory and waiting, where the first does not. Those of a run are added up.
+    /// The events that hold memory and waiting, where the first does not. The first list that a run
+    /// has any of is added up.
     pub events_of: &'static [(Measure, &'static [&'static str])],
     /// Finds out whether it is installed and may run. The error has the cure.
     pub(super) check: fn(&Request, &Session) -> Result<(), RecordError>,

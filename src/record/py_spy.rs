@@ -1,16 +1,16 @@
 //! py-spy. It prints to the output of a program that it starts, and loses its status. So the program
 //! is started here, and py-spy attaches to it.
 
-use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
-use rustix::process::{PTracer, Pid, Signal, getppid, kill_process, set_ptracer};
+use bstr::ByteSlice;
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::error::RecordError;
+use super::launcher::launcher;
 use super::profiler::{Measure, Profiler, Request};
 use super::session::{Session, aside, run_helper, spawn};
 use super::target::Language;
@@ -27,23 +27,7 @@ pub(super) static PY_SPY: Profiler = Profiler {
     attach: Some(attach),
 };
 
-/// The hidden option of `callgrind-record` that leads to [`become_traceable`].
-pub(crate) const TRACEABLE: &str = "become-traceable";
-
-/// Turns into the program, and lets the parent's other children read its memory. Ubuntu and others
-/// allow that only to its ancestors.
-pub(crate) fn become_traceable(program: &OsString, arguments: &[OsString]) -> RecordError {
-    // This fails where the kernel has no such rule.
-    _ = getppid().map(|parent| set_ptracer(PTracer::ProcessID(parent)));
-    RecordError::of_program(program, Command::new(program).args(arguments).exec())
-}
-
-fn traceable<'a>(words: impl IntoIterator<Item = &'a OsString>) -> Result<Command, RecordError> {
-    let own_path = env::current_exe().map_err(|error| RecordError::new(error.to_string()))?;
-    let mut command = Command::new(own_path);
-    command.arg0("callgrind-record").arg(format!("--{TRACEABLE}")).arg("--").args(words);
-    Ok(command)
-}
+const OUTPUT: &str = "py-spy.json";
 
 /// Only a trial shows whether it may read a process, and knows this version of Python.
 fn check(Request { target, .. }: &Request, _: &Session) -> Result<(), RecordError> {
@@ -56,7 +40,7 @@ fn check(Request { target, .. }: &Request, _: &Session) -> Result<(), RecordErro
         Some(process) => dump(process),
         None => {
             let words = [target.program.clone(), "-c".into(), "print(flush=True); input()".into()];
-            let mut trial = spawn(aside(&mut traceable(&words)?).stdin(Stdio::piped()))?;
+            let mut trial = spawn(aside(&mut launcher(&words)?).stdin(Stdio::piped()))?;
             _ = trial.stdout.as_mut().map(|output| output.read(&mut [0]));
             let dumped = dump(Pid::from_child(&trial));
             _ = trial.kill().and_then(|()| trial.wait());
@@ -73,19 +57,19 @@ fn check(Request { target, .. }: &Request, _: &Session) -> Result<(), RecordErro
 }
 
 fn start(request: &Request, session: &Session) -> Result<ExitStatus, RecordError> {
-    let mut program = spawn(&mut traceable(request.target.words())?)?;
+    let mut program = spawn(&mut launcher(request.target.words())?)?;
     let process = Pid::from_child(&program);
     wait_until_python(process);
     let recorder = start_recorder(process, request.measure, session);
-    let status = session.wait(&mut program, || {});
-    stop(recorder?);
+    let status = session.wait(&mut program, || process, |_| {});
+    stop(recorder?, session);
     status
 }
 
 fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), RecordError> {
     let recorder = start_recorder(process, measure, session)?;
     session.wait_for_process(process);
-    stop(recorder);
+    stop(recorder, session);
     Ok(())
 }
 
@@ -104,15 +88,20 @@ fn start_recorder(process: Pid, measure: Measure, session: &Session) -> Result<C
     let mut command = Command::new("py-spy");
     command.args(["record", "--format", "speedscope", "--full-filenames", "--subprocesses"]);
     command.args((measure == Measure::Waiting).then_some("--idle"));
-    command.args(["--pid", &number(process), "-o"]).arg(session.recording("py-spy.json"));
+    command.args(["--pid", &number(process), "-o"]).arg(session.recording(OUTPUT));
     session.show(&command);
     spawn(aside(&mut command).stdout(Stdio::null()).stderr(Stdio::null()))
 }
 
 /// It would go on for as long as a child of the program lives.
-fn stop(mut recorder: Child) {
+fn stop(mut recorder: Child, session: &Session) {
     let stopped = kill_process(Pid::from_child(&recorder), Signal::INT).map_err(io::Error::from);
     _ = stopped.and_then(|()| recorder.wait());
+    // Without a sample, what it writes is no profile.
+    let output = session.recording(OUTPUT);
+    if fs::read(&output).is_ok_and(|json| json.contains_str(r#""profiles":[]"#)) {
+        _ = fs::remove_file(output);
+    }
 }
 
 fn number(process: Pid) -> String {

@@ -52,7 +52,13 @@ fn start_memray(
     Request { target, .. }: &Request,
     session: &Session,
 ) -> Result<ExitStatus, RecordError> {
-    let ((mut python, program), capture) = (split(target)?, session.scratch("memray.bin"));
+    let ((mut python, mut program), capture) = (split(target)?, session.scratch("memray.bin"));
+    // Python would make `__file__` absolute.
+    if let Ok(script) = std::path::absolute(&program[0])
+        && script.exists()
+    {
+        program[0] = script.into();
+    }
     let status = session
         .run(python.args(["-m", "memray", "run", "-q", "-o"]).arg(&capture).args(program))?;
     if capture.exists() {

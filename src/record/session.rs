@@ -80,21 +80,24 @@ impl<'a> Session<'a> {
     /// Shows a command, and runs it with this process's input and output.
     pub(super) fn run(&self, command: &mut Command) -> Result<ExitStatus, RecordError> {
         self.show(command);
-        self.wait(&mut spawn(command)?, || {})
+        let mut child = spawn(command)?;
+        let program = Pid::from_child(&child);
+        self.wait(&mut child, || program, |_| {})
     }
 
-    /// `on_signal` is called at once for each signal that arrives meanwhile.
+    /// A signal that arrives meanwhile goes to `on_signal` at once, and is passed on to the `program`.
     pub(super) fn wait(
         &self,
         child: &mut Child,
-        on_signal: impl Fn(),
+        program: impl Fn() -> Pid,
+        on_signal: impl Fn(Signal),
     ) -> Result<ExitStatus, RecordError> {
         let mut pending: Option<(Instant, Signal)> = None;
         loop {
             let ended = child.try_wait().map_err(|error| RecordError::new(error.to_string()))?;
             if let Some(arrival) = self.signals.next_within(POLL) {
                 self.is_interrupted.set(true);
-                on_signal();
+                on_signal(arrival.signal);
                 pending = pending
                     .or((!arrival.is_from_terminal).then(|| (Instant::now(), arrival.signal)));
             }
@@ -102,7 +105,7 @@ impl<'a> Session<'a> {
                 return Ok(status);
             } else if let Some((_, signal)) = pending.take_if(|(since, _)| since.elapsed() > GRACE)
             {
-                _ = kill_process(Pid::from_child(child), signal);
+                _ = kill_process(program(), signal);
             }
         }
     }

@@ -99,6 +99,10 @@ impl Target {
         Ok(Self { name, language, program, arguments: Vec::new(), process })
     }
 
+    pub(crate) fn is_python(&self) -> bool {
+        self.language == Language::Python
+    }
+
     /// The program, and then its arguments.
     pub(super) fn words(&self) -> impl Iterator<Item = &OsString> {
         [&self.program].into_iter().chain(&self.arguments)

@@ -1,6 +1,8 @@
 //! `callgrind-record`: running a program under a profiler, and saying what came of it.
 
+mod advice;
 mod results;
+mod run;
 mod summary;
 
 use std::ffi::OsString;
@@ -13,10 +15,11 @@ use crate::cli::console::shell_word_of;
 use crate::cli::hidden::{PrivateFolder, fatal_signals};
 use crate::cli::{Console, Failure, Outcome};
 use crate::record::{
-    Measure, PROFILERS, Profiler, RecordError, Request, Session, Signals, TRACEABLE, Target,
-    become_traceable, choose,
+    LAUNCH_FOR, Measure, PROFILERS, Profiler, RecordError, Request, Session, Signals, Target,
+    choose, launch,
 };
-use results::{Results, Run};
+use results::Results;
+use run::Run;
 
 /// Run a program under the profiler that suits it, and show where its time goes
 #[derive(Parser)]
@@ -47,8 +50,8 @@ pub struct Record {
     /// Also write the web page, and open it in the browser
     #[arg(long)]
     open: bool,
-    #[arg(long = TRACEABLE, hide = true, help = "For internal use")]
-    is_launcher: bool,
+    #[arg(long = LAUNCH_FOR, value_name = "PID", hide = true, help = "For internal use")]
+    recorder: Option<i32>,
 }
 
 const AFTER_HELP: &str = "\
@@ -65,8 +68,8 @@ Example:
 impl Record {
     pub fn run(self, console: &mut Console) -> Outcome {
         let target = match (self.pid, self.command.split_first()) {
-            (_, Some((program, arguments))) if self.is_launcher => {
-                return Err(become_traceable(program, arguments).into());
+            (_, Some((program, arguments))) if let Some(recorder) = self.recorder => {
+                return Err(launch(recorder, program, arguments).into());
             }
             (_, Some((program, arguments))) => Target::of_command(program, arguments)?,
             (pid, None) => Target::of_process(pid.unwrap_or_default())?,

@@ -4,31 +4,20 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
 
 use rustix::fs::{Access, access};
 
-use crate::cli::commands::converter::number_if_several;
+use super::advice::Advice;
+use super::run::Run;
 use crate::cli::failure::place;
 use crate::cli::file_names::file_names;
 use crate::cli::files::{STANDARD_STREAM, folder_of};
 use crate::cli::hidden::PrivateFolder;
 use crate::cli::replacing::Guard;
 use crate::cli::staged::cannot_write;
-use crate::cli::{Console, Extent, Failure, Loader, Outcome, Output};
-use crate::formats::{self, Format, InlinedCode, ReadOptions};
-use crate::model::{Grouping, Part, Profile};
-use crate::names::IDLE;
-use crate::record::{Measure, Profiler, Request};
-
-/// With fewer, the shares of a table are mostly chance.
-const FEWEST_SAMPLES: u64 = 10;
-
-/// What one run has left.
-pub(super) struct Run {
-    pub recordings: Vec<PathBuf>,
-    pub status: ExitStatus,
-}
+use crate::cli::{Console, Failure, Outcome, Output};
+use crate::formats::{self, Format};
+use crate::record::{Profiler, Request};
 
 pub(super) struct Results {
     /// The user's choice.
@@ -43,11 +32,7 @@ pub(super) struct Written {
     pub file: PathBuf,
     /// The folder of several runs, or else that file.
     pub result: PathBuf,
-    /// What was asked for, unless that is the first event.
-    pub event: Option<String>,
-    pub has_times: bool,
-    /// Whether V8 has recorded the time in which there was nothing to do.
-    pub has_idle: bool,
+    pub advice: Advice,
 }
 
 impl Results {
@@ -98,22 +83,28 @@ impl Results {
         folder.remove_on_signal();
         let mut written: Option<Written> = None;
         for (run, number) in runs.iter().zip(1..) {
+            let mut has_lost_data = !run.recordings.is_empty();
             let mut convert = || {
-                let Some(profile) = read(run, profiler, request, console)? else { return Ok(()) };
+                let Some(profile) = run.read(profiler, request, console)? else {
+                    has_lost_data = false;
+                    return self.refuse_stale(number);
+                };
                 let result =
                     written.as_ref().map_or_else(|| self.create(), |it| Ok(it.result.clone()))?;
                 let file = if self.is_folder { run_file(&result, number) } else { result.clone() };
                 Output::to_file(&file)
                     .write_callgrind(console, |out| formats::write(&profile, out))?;
-                let has_times = profile.parts.iter().any(has_times);
-                let has_idle =
-                    profile.symbols.names().any(|name| profile.symbols.name(name) == IDLE);
-                let event = event(&profile, profiler, request.measure);
-                written.get_or_insert(Written { file, result, event, has_times, has_idle });
+                if written.is_none() {
+                    written = Some(Written {
+                        file,
+                        result,
+                        advice: Advice::new(profile, profiler, request.measure)?,
+                    });
+                }
                 Ok(())
             };
             match convert() {
-                Err(Failure::Error(text)) if !run.recordings.is_empty() => {
+                Err(Failure::Error(text)) if has_lost_data => {
                     let kept = place(folder_of(&run.recordings[0]), None);
                     folder.keep();
                     return Err(Failure::new(format!("{text}; the recording is kept in {kept}")));
@@ -122,6 +113,18 @@ impl Results {
             }
         }
         Ok(written)
+    }
+
+    /// An earlier result must not be taken for that of a run without one.
+    fn refuse_stale(&self, number: usize) -> Outcome {
+        let file =
+            |path: &PathBuf| if self.is_folder { run_file(path, number) } else { path.clone() };
+        match self.given.as_ref().map(file).filter(|file| file.is_file()) {
+            Some(file) => {
+                Err(Failure::in_file(&file, "this is still the result of an earlier run"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The file or the folder. With the number first, no name starts with another, which KCachegrind
@@ -162,66 +165,4 @@ impl Results {
 
 fn run_file(folder: &Path, number: usize) -> PathBuf {
     folder.join(format!("run-{number}.callgrind"))
-}
-
-/// The profile of a run, unless that was too short to give one.
-fn read(
-    run: &Run,
-    profiler: &Profiler,
-    request: &Request,
-    console: &mut Console,
-) -> Outcome<Option<Profile>> {
-    let is_sampled = profiler.samples && request.measure == Measure::Time;
-    let too_short = "the run was too short to sample; --with callgrind counts every instruction";
-    if run.recordings.is_empty() {
-        if profiler.gives_up_on_short_runs && run.status.code().is_some() {
-            console.note(too_short);
-            return Ok(None);
-        }
-        let cause = match run.status.success() {
-            true => "; the program may be static, or have ended without its exit handlers".into(),
-            false => format!("; the program ended with {}", run.status),
-        };
-        return Err(Failure::new(format!("{} has written no profile{cause}", profiler.name)));
-    }
-    // Inlined code is placed now, since the file must stand without the executable.
-    let inlined = (!profiler.samples).then_some(InlinedCode::ALL);
-    let options = ReadOptions {
-        grouping: Grouping::Programs,
-        inlined,
-        drops_process_frames: true,
-        ..ReadOptions::default()
-    };
-    let mut profile =
-        Loader::default().load(&run.recordings, Extent::NamedFiles, options, console)?;
-    profile
-        .parts
-        .iter_mut()
-        .for_each(|part| part.name_program(request.target.name.as_encoded_bytes()));
-    number_if_several(&mut profile);
-    if is_sampled && profile.parts.iter().map(sample_count).sum::<u64>() < FEWEST_SAMPLES {
-        console.note(too_short);
-    } else if profile.parts.is_empty() {
-        console.note(format_args!("{} has recorded nothing in this run", profiler.name));
-    }
-    Ok(Some(profile).filter(|profile| !profile.parts.is_empty()))
-}
-
-fn sample_count(part: &Part) -> u64 {
-    let counts =
-        part.stacks().into_iter().flat_map(|it| it.all().map(|stack| it.tally(stack).samples));
-    counts.fold(0, u64::saturating_add)
-}
-
-fn has_times(part: &Part) -> bool {
-    part.header().heap_sizes.is_some()
-        || part.samples().is_some_and(|it| it.timed().next().is_some())
-}
-
-fn event(profile: &Profile, profiler: &Profiler, measure: Measure) -> Option<String> {
-    let (_, names) = profiler.events_of.iter().find(|(of, _)| *of == measure)?;
-    let is_recorded =
-        |name: &&str| profile.parts.iter().any(|it| it.header().metric(name.as_bytes()).is_some());
-    Some(Vec::from_iter(names.iter().copied().filter(is_recorded)).join("+"))
-        .filter(|sum| !sum.is_empty())
 }

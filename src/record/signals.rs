@@ -40,6 +40,10 @@ impl Signals {
         Ok(Self { arrivals, handle })
     }
 
+    pub(crate) fn have_arrived(&self) -> bool {
+        self.arrivals.try_recv().is_ok()
+    }
+
     pub(super) fn next_within(&self, time: Duration) -> Option<Arrival> {
         self.arrivals.recv_timeout(time).ok()
     }

@@ -117,7 +117,9 @@ impl Record {
         passed_over.iter().for_each(|reason| {
             console.note(format_args!("using {}, since {reason}", profiler.name))
         });
-        if self.pid.is_some() {
+        if signals.have_arrived() {
+            return Err(Failure::new("interrupted before the recording began"));
+        } else if self.pid.is_some() {
             console.note("recording until the process ends, or until Ctrl-C");
         }
         let mut runs = Vec::new();

@@ -66,9 +66,11 @@ fn clock(unit: &[u8]) -> Option<(Clock, usize)> {
 pub(super) fn read(lines: &mut Lines, warnings: &mut Warnings) -> Result<Vec<Run>, Cause> {
     let mut parser = Parser::default();
     while let Some(line) = lines.next()? {
-        let is_known =
+        let is_whole =
             !line.is_unterminated || line.text == b"heap_tree=empty" || ends_frame(&line);
-        if !(is_known && parser.add_line(&line)?) && !parser.run.snapshots.is_empty() {
+        let is_known = is_whole && parser.add_line(&line)?;
+        // A prompt or a title may come before the first snapshot.
+        if !is_known && !parser.run.snapshots.is_empty() {
             warnings.unreadable(&line);
         }
     }

@@ -53,7 +53,7 @@ impl Parts {
         let open = &mut self.open[columns.class];
         if !open.contains_key(program) {
             let mut header = match &self.groups {
-                Groups::Events(header) => header.clone(),
+                Groups::Events(header) => header.as_ref().clone(),
                 Groups::Classes(headers) => headers[columns.class].clone(),
             };
             header.set_program(program);

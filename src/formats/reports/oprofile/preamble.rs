@@ -59,7 +59,7 @@ enum Class {
 /// What the column groups of a table are.
 pub(super) enum Groups {
     /// One part, with an event for each.
-    Events(Header),
+    Events(Box<Header>),
     /// A part for each, with one event.
     Classes(Vec<Header>),
 }
@@ -108,7 +108,7 @@ impl Preamble {
             ));
         }
         if self.counters.len() == count {
-            return Ok(Groups::Events(self.header()?));
+            return Ok(Groups::Events(self.header()?.into()));
         }
         if count > 1 {
             state.warnings.warn(
@@ -118,7 +118,8 @@ impl Preamble {
                 ),
             );
         }
-        Ok(Groups::Events(Header::new(Event::distinct(std::iter::repeat_n("Samples", count))?)))
+        let events = Event::distinct(std::iter::repeat_n("Samples", count))?;
+        Ok(Groups::Events(Header::new(events).into()))
     }
 
     fn header(&self) -> Result<Header, Cause> {

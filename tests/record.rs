@@ -86,6 +86,9 @@ fn perf_recordings_keep_the_environment_and_let_a_program_clean_up() {
     let environment =
         |prefix: &str| shell.ok(&format!("PREFIX=/home {prefix} env | grep -v ^_= | sort")).out;
     assert_eq!(environment("callgrind-record"), environment(""));
+    // The launcher that restores it runs for about one sample.
+    shell.ok("callgrind-record --runs 10 -o runs bash -c 'for it in {1..9999}; do :; done'");
+    assert_lacks(&shell.ok("cat runs/*").out, "callgrind-record");
     for receiver in ["-$!", "$!"] {
         let ran = shell.run(&format!(
             "set -m; : > said; env --default-signal callgrind-record bash server > said &

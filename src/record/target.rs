@@ -99,6 +99,10 @@ impl Target {
         Ok(Self { name, language, program, arguments: Vec::new(), process })
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.process.is_some()
+    }
+
     pub(crate) fn is_python(&self) -> bool {
         self.language == Language::Python
     }

@@ -35,6 +35,8 @@ pub struct ReadOptions {
     pub(crate) unstated_event: Option<String>,
     /// Leave out py-spy's frame for each process in speedscope. Its id differs from run to run.
     pub(crate) drops_process_frames: bool,
+    /// For `perf.data`: perf has started a launcher, which has turned into the program.
+    pub(crate) starts_with_launcher: bool,
     /// The code that is charged to the line that it was inlined at, where addresses lead to that.
     pub(crate) inlined: Option<InlinedCode>,
     /// By default, that which the grouping keeps.

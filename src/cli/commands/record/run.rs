@@ -44,11 +44,11 @@ impl Run {
             // Inlined code is placed now, since the file must stand without the executable.
             inlined: (!profiler.samples).then_some(InlinedCode::ALL),
             drops_process_frames: true,
+            starts_with_launcher: !request.target.is_running(),
             ..ReadOptions::default()
         };
         let mut profile =
             Loader::default().load(&self.recordings, Extent::NamedFiles, options, console)?;
-        profile.parts.retain(|part| !is_of_launcher(part));
         let name = request.target.name.as_encoded_bytes();
         profile.parts.iter_mut().for_each(|part| part.name_program(name));
         number_if_several(&mut profile);
@@ -68,14 +68,6 @@ fn too_short(request: &Request) -> String {
     format!(
         "the run was too short to sample; --with callgrind counts every instruction{for_python}, and --waiting the time off the CPU"
     )
-}
-
-/// perf may catch this executable in the moment before it turns into the program.
-fn is_of_launcher(part: &Part) -> bool {
-    let is_own = |path: PathBuf| {
-        part.header().program().is_some_and(|it| it == path.as_os_str().as_encoded_bytes())
-    };
-    std::env::current_exe().is_ok_and(is_own) && (1..FEWEST_SAMPLES).contains(&sample_count(part))
 }
 
 fn sample_count(part: &Part) -> u64 {

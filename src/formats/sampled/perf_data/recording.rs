@@ -52,6 +52,8 @@ pub(super) struct Recording {
     /// By event.
     is_switch: Vec<bool>,
     executables: IndexSet<BString>,
+    /// Until these have happened, it is a launcher that runs.
+    execs_before_program: u8,
     /// Its frames hold locations.
     collector: Collector<Program>,
     deferred: Deferred<Program>,
@@ -94,6 +96,7 @@ impl Recording {
             tasks: Tasks::default(),
             latest_values: FxHashMap::default(),
             executables: IndexSet::default(),
+            execs_before_program: if state.options.starts_with_launcher { 2 } else { 0 },
             collector: Collector::new(state),
             deferred: Deferred::new(),
             problems: SampleProblems::default(),
@@ -143,6 +146,7 @@ impl Recording {
             EventRecord::Comm(comm) => {
                 if comm.is_execve {
                     self.tasks.exec(comm.pid);
+                    self.execs_before_program = self.execs_before_program.saturating_sub(1);
                 }
                 if comm.pid == comm.tid || comm.is_execve {
                     self.tasks.rename(comm.pid, &comm.name.as_slice());
@@ -225,6 +229,9 @@ impl Recording {
     }
 
     fn add_step(&mut self, context: Context<Program>, step: Step) -> Result<(), Cause> {
+        if self.execs_before_program > 0 {
+            return Ok(());
+        }
         self.deferred.hold(context, step).map_or(Ok(()), |step| self.collect(context, step))
     }
 

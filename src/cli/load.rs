@@ -209,6 +209,7 @@ impl Loader {
         if self.only.is_none()
             && input.is_executable()
             && input.content().format().is_none()
+            && input.advice().is_none()
             && !may_have_data
         {
             let advice = nearby::advice(&shell_word_of(Path::new(".").join(path).as_ref()));

@@ -77,6 +77,16 @@ pub(in crate::formats) fn is_rule(text: &[u8]) -> bool {
     text.len() >= 5 && text.iter().all(|&byte| byte == b'-')
 }
 
+/// `name (place)`, where both may hold parentheses of their own.
+pub(in crate::formats) fn name_and_place(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (inside, mut depth) = (text.strip_suffix(b")")?, 1);
+    let opening = inside.iter().rposition(|&byte| {
+        depth += i64::from(byte == b')') - i64::from(byte == b'(');
+        depth == 0
+    })?;
+    Some((inside[..opening].strip_suffix(b" ")?, &inside[opening + 1..]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

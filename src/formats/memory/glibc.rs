@@ -6,7 +6,7 @@
 
 use bstr::ByteSlice;
 
-use super::valgrind::FrameText;
+use super::frame_text::FrameText;
 use crate::names::base_name;
 
 /// Its code is smaller than this, and Valgrind puts the loader further away.

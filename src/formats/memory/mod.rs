@@ -5,6 +5,7 @@
 //! DHAT share, and `homes` joins a function that inlined lines have split.
 
 pub(super) mod dhat;
+mod frame_text;
 mod glibc;
 pub(super) mod heaptrack;
 pub(super) mod homes;

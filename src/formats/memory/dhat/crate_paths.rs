@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
 use crate::formats::input::fields::file_and_line;
-use crate::formats::memory::valgrind::FrameText;
+use crate::formats::memory::frame_text::FrameText;
 use crate::names::{crate_of, is_in_rust_library, without_version};
 
 /// Takes the column off each frame, and gives the path that each should have.

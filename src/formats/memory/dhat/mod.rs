@@ -5,8 +5,9 @@ mod crate_paths;
 use bstr::BString;
 use serde::Deserialize;
 
+use super::frame_text::FrameText;
 use super::stacks::{HeapStacks, add_part, events};
-use super::valgrind::{FrameTable, FrameText, with_functions};
+use super::valgrind::{FrameTable, with_functions};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::json;

@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 use super::snapshots::{Node, Run};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
+use crate::formats::memory::frame_text::FrameText;
 use crate::formats::memory::stacks::HeapStacks;
-use crate::formats::memory::valgrind::{FrameTable, FrameText};
+use crate::formats::memory::valgrind::FrameTable;
 use crate::model::{IndexSet, Stacks};
 use crate::names::{BELOW_THRESHOLD, NO_STACK};
 

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use crate::formats::input::fields::{decimal, file_and_line};
+use crate::formats::input::fields::{decimal, file_and_line, name_and_place};
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::jit::{ScriptFunctions, without_java_tier};
 use crate::model::{Frame, Function, Position};
@@ -61,14 +61,7 @@ pub(super) fn split(stack: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The name, path and line of `name (path:line)` or `name (path)`.
 pub(super) fn located(text: &[u8]) -> Option<(&[u8], &[u8], u32)> {
-    let inside = text.strip_suffix(b")")?;
-    let mut depth = 1;
-    let opening = inside.iter().rposition(|&byte| {
-        depth += i64::from(byte == b')') - i64::from(byte == b'(');
-        depth == 0
-    })?;
-    let name = inside[..opening].strip_suffix(b" ").filter(|name| !name.is_empty())?;
-    let place = &inside[opening + 1..];
+    let (name, place) = name_and_place(text).filter(|(name, _)| !name.is_empty())?;
     let (path, line) = file_and_line(place).unwrap_or((place, 0));
     is_path(path, line > 0).then_some((name, path, line))
 }

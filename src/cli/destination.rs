@@ -13,7 +13,7 @@ use super::siblings::warn_if_extending_an_input;
 use super::staged::{Staged, replaceable_target};
 use super::{Console, Failure, Outcome, Output};
 use crate::formats::{Format, Writer};
-use crate::model::{IndexMap, Part, Profile, Symbols};
+use crate::model::{ColdSort, IndexMap, Part, Profile, Symbols};
 use crate::render;
 
 pub(super) const CALLGRIND_PREFIX: &str = "callgrind.out.";
@@ -109,7 +109,7 @@ pub(super) fn write_programs(
     let mut pieces: Vec<_> = pieces
         .map(|((subject, parts), name)| NamedPiece { name, subject: subject.into(), parts })
         .collect();
-    pieces.sort_by_cached_key(|piece| {
+    pieces.cold_sort_by_key(|piece| {
         Reverse(render::totals_of(&piece.parts).into_values().collect::<Vec<_>>())
     });
     write_pieces(&profile.symbols, &pieces, directory, prefix, console)
@@ -141,7 +141,7 @@ pub(super) fn write_pieces(
 
     let mut writer = Writer::new(symbols);
     let stage = |(piece, path): (&NamedPiece, &PathBuf)| {
-        Staged::write(path, |out| writer.write(piece.parts.iter().copied(), out))
+        Staged::write(path, Box::new(|out| writer.write(piece.parts.iter().copied(), out)))
     };
     let staged: Vec<_> = pieces.iter().zip(&paths).map(stage).collect::<Outcome<_>>()?;
     Staged::publish(staged)?;

@@ -1,6 +1,5 @@
 //! From the files on a command line to one profile.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -9,6 +8,7 @@ use bstr::ByteSlice;
 use clap::Args;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::console::shell_word_of;
 use super::failure::place;
@@ -120,7 +120,7 @@ impl Loader {
         console: &mut Console,
     ) -> Outcome<Profile> {
         let named = &Vec::from_iter(named.iter().map(|path| main_file(path)));
-        let names = BTreeSet::from_iter(named);
+        let names = FxHashSet::from_iter(named);
         let is_wanted = |run: &Run| {
             extent == Extent::WholeRuns && !run.others.iter().any(|path| names.contains(path))
         };

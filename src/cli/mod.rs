@@ -27,7 +27,7 @@ mod view;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args, FromArgMatches, Parser, ValueEnum};
+use clap::{ArgMatches, Args, FromArgMatches, Parser, ValueEnum};
 use clap_complete::Shell;
 
 pub use console::Console;
@@ -73,16 +73,24 @@ pub fn run<O: Parser>(main: fn(O, &mut Console) -> Outcome) -> ExitCode {
 }
 
 fn run_with<O: Parser>(words: Vec<OsString>, main: fn(O, &mut Console) -> Outcome) -> ExitCode {
-    let mut command = with_common_options(O::command());
+    run_command(words, O::command(), &|matches, console| {
+        main(O::from_arg_matches(matches).unwrap_or_else(|error| error.exit()), console)
+    })
+}
+
+fn run_command(
+    words: Vec<OsString>,
+    command: clap::Command,
+    main: &dyn Fn(&ArgMatches, &mut Console) -> Outcome,
+) -> ExitCode {
+    let mut command = with_common_options(command);
     let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let common = Common::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut console = Console::new(command.get_name(), common.quiet, common.strict);
     let outcome = match common.generate {
         // `--help` must fit a screen, so it names some options only in the line of another.
         Some(what) => generate(what, command.clone().mut_args(|arg| arg.hide(false)), &mut console),
-        None => {
-            main(O::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &mut console)
-        }
+        None => main(&matches, &mut console),
     };
     finish(outcome, command, console)
 }

@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use super::console::shell_word_of;
 use super::invocation::as_invoked;
 use crate::formats::{Content, Input};
+use crate::model::ColdSort;
 
 /// Each file costs a read of its start.
 const MOST_OPENED: usize = 200;
@@ -19,7 +20,7 @@ pub(super) fn advice(program: &str) -> String {
         Some((Reverse(metadata.modified().ok()?), entry.file_name()))
     };
     let mut files = Vec::from_iter(entries.filter_map(dated));
-    files.sort();
+    files.cold_sort();
     let is_profile = |name: &_| {
         let content =
             File::open(name).ok().and_then(|file| Some(Input::open(file).ok()?.content()));

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::files::STANDARD_STREAM;
 use super::replacing::Guard;
-use super::staged::{Staged, asks_for_gzip, buffered, gzipped, unless_pipe_closed};
+use super::staged::{Content, Staged, asks_for_gzip, buffered, gzipped, unless_pipe_closed};
 use super::{Console, Failure, Outcome};
 use crate::formats::Format;
 use crate::names::printable;
@@ -66,7 +66,7 @@ impl Output {
         console: &mut Console,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Outcome {
-        self.write_as(None, console, write)
+        self.write_as(None, console, Box::new(write))
     }
 
     /// As [`write`](Self::write). The `format` decides which files may be replaced.
@@ -74,7 +74,7 @@ impl Output {
         &self,
         format: Option<Format>,
         console: &mut Console,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        write: Content,
     ) -> Outcome {
         console.flush()?;
         match self.file() {
@@ -84,10 +84,10 @@ impl Output {
             }
             None if self.is_standard_error => {
                 // If standard error is gone, there is nowhere left to say so.
-                _ = buffered(io::stderr().lock(), write);
+                _ = buffered(&mut io::stderr().lock(), write);
                 Ok(())
             }
-            None => unless_pipe_closed(buffered(io::stdout().lock(), write))
+            None => unless_pipe_closed(buffered(&mut io::stdout().lock(), write))
                 .map_err(|error| Failure::new(format!("standard output: {error}"))),
         }
     }
@@ -100,7 +100,7 @@ impl Output {
     ) -> Outcome {
         self.write(console, |out| match self.file().is_some_and(|path| asks_for_gzip(path)) {
             true => write(out),
-            false => gzipped(out, write),
+            false => gzipped(out, Box::new(write)),
         })
     }
 
@@ -111,10 +111,11 @@ impl Output {
         console: &mut Console,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Outcome {
-        self.write_as(Some(Format::CALLGRIND), console, |out| match self.is_terminal() {
+        let write = |out: &mut dyn Write| match self.is_terminal() {
             true => write(&mut LineWriter::new(Printable(out))),
             false => write(out),
-        })
+        };
+        self.write_as(Some(Format::CALLGRIND), console, Box::new(write))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Which existing files an output may replace. All of this is checked before anything is written.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::files::{FilesRead, real_path};
 use super::sources::has_source_suffix;
@@ -15,8 +16,8 @@ pub(super) struct Guard {
     /// The format of the output, if it can be read again as a profile.
     written: Option<Format>,
     /// Both without links.
-    profiles: BTreeSet<PathBuf>,
-    others: BTreeSet<PathBuf>,
+    profiles: FxHashSet<PathBuf>,
+    others: FxHashSet<PathBuf>,
     is_all_left_out: bool,
 }
 

@@ -1,10 +1,11 @@
 //! Callgrind spreads one run over `X`, `X.1` and `X-02`, and KCachegrind loads all that start
 //! with `X`. Both surprise people, so these messages tell of them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Console;
 use super::console::shell_word;
@@ -22,7 +23,7 @@ fn name_of(path: &Path) -> &[u8] {
 /// For a command that takes only the files that are named.
 pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mut Console) {
     let Some(run) = runs.first() else { return };
-    let named = BTreeSet::from_iter(named);
+    let named = FxHashSet::from_iter(named);
     let count = run.others.iter().filter(|path| !named.contains(path)).count();
     let (command, path) = (console.command().to_owned(), shell_path(&run.path));
     let (dumps, them) = if count == 1 { ("dump", "it") } else { ("dumps", "them") };
@@ -68,7 +69,7 @@ pub(super) fn unexplained_empty_file<'a>(
     if empty.is_empty() {
         return None;
     }
-    let run_ends: BTreeSet<_> = inputs.iter().flat_map(|path| Run::ends_named_by(path)).collect();
+    let run_ends: FxHashSet<_> = inputs.iter().flat_map(|path| Run::ends_named_by(path)).collect();
     let output = real_path(Path::new("/dev/stdout"));
     empty.iter().find(|path| {
         let unpacked =
@@ -82,7 +83,7 @@ fn shell_path(path: &Path) -> String {
 }
 
 pub(super) fn warn_if_extending_an_input(outputs: &[PathBuf], console: &mut Console) {
-    let mut real_folders = BTreeMap::new();
+    let mut real_folders = FxHashMap::default();
     let mut real_folder = |path: &Path| {
         let folder = folder_of(path);
         real_folders
@@ -90,7 +91,7 @@ pub(super) fn warn_if_extending_an_input(outputs: &[PathBuf], console: &mut Cons
             .or_insert_with(|| fs::canonicalize(folder).ok())
             .clone()
     };
-    let mut inputs: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    let mut inputs: FxHashMap<_, FxHashMap<_, _>> = FxHashMap::default();
     let files = console.files_read.profiles.iter().filter(|path| *path != STANDARD_STREAM);
     for input in files.filter(|_| !outputs.is_empty()) {
         inputs.entry(real_folder(input)).or_default().insert(name_of(input), input);

@@ -11,6 +11,9 @@ use super::files::folder_of;
 use super::hidden::{HiddenFile, uninterrupted};
 use super::{Failure, Outcome};
 
+/// What writes the data. It is boxed so that the code around it is compiled once.
+pub(super) type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
 /// A file that is complete, but not yet under its name. Dropping it leaves no trace.
 pub(super) struct Staged {
     path: PathBuf,
@@ -19,13 +22,10 @@ pub(super) struct Staged {
 }
 
 impl Staged {
-    pub(super) fn write(
-        path: &Path,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Outcome<Self> {
-        let fill = |file: &File| match asks_for_gzip(path) {
-            true => gzipped(file, write),
-            false => buffered(file, write),
+    pub(super) fn write(path: &Path, write: Content) -> Outcome<Self> {
+        let fill = |mut file: &File| match asks_for_gzip(path) {
+            true => gzipped(&mut file, write),
+            false => buffered(&mut file, write),
         };
         let stage = || {
             let Some(target) = replaceable_target(path)? else {
@@ -114,10 +114,7 @@ pub(super) fn replaceable_target(path: &Path) -> io::Result<Option<PathBuf>> {
     }
 }
 
-pub(super) fn buffered(
-    output: impl Write,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
+pub(super) fn buffered(output: &mut dyn Write, write: Content) -> io::Result<()> {
     let mut output = BufWriter::with_capacity(64 << 10, output);
     write(&mut output)?;
     output.flush()
@@ -127,10 +124,7 @@ pub(super) fn asks_for_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "gz")
 }
 
-pub(super) fn gzipped(
-    output: impl Write,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
+pub(super) fn gzipped(output: &mut dyn Write, write: Content) -> io::Result<()> {
     let mut encoder = GzEncoder::new(output, Compression::default());
     buffered(&mut encoder, write).and_then(|()| encoder.try_finish())
 }

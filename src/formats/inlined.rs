@@ -3,7 +3,6 @@
 //! Callgrind and OProfile give such code the line of its header. With its address, the debug
 //! information of the executable says which line called it.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use bstr::ByteSlice;
@@ -37,7 +36,7 @@ struct Findings {
     /// Whether the file fits all functions.
     fits: bool,
     /// The profile may spell a path otherwise.
-    files: BTreeMap<String, FileId>,
+    files: FxHashMap<String, FileId>,
 }
 
 /// Only moves costs and calls between the lines of one function, so all its figures stay.

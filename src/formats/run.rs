@@ -10,10 +10,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
 
 use super::input::fields::decimal;
 use super::{Content, Format, Input, callgrind};
-use crate::model::Header;
+use crate::model::{ColdSort, Header};
 
 /// A file `X`, and the other files of its run that lie beside it.
 pub(crate) struct Run {
@@ -49,7 +50,7 @@ impl Run {
             let Some((folder, name)) = path.parent().zip(path.file_name()) else { continue };
             candidates.insert((folder, unpacked(name).to_vec()), (path, Vec::new()));
         }
-        let folders: BTreeSet<&Path> = candidates.keys().map(|&(folder, _)| folder).collect();
+        let folders: FxHashSet<&Path> = candidates.keys().map(|&(folder, _)| folder).collect();
         for folder in folders {
             for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
                 let name = entry.file_name();
@@ -60,7 +61,7 @@ impl Run {
                 }
             }
         }
-        let named: BTreeSet<&PathBuf> = paths.iter().collect();
+        let named: FxHashSet<&PathBuf> = paths.iter().collect();
         // Headers are read only where the names leave a doubt.
         let doubtful = candidates
             .into_values()
@@ -83,7 +84,8 @@ impl Run {
     fn among(path: &Path, mut candidates: Vec<Candidate>) -> Option<Self> {
         // The first file may be the model for the others. Every run overwrites the lowest numbers,
         // so those are never left over from an earlier run.
-        candidates.sort_by_key(|file| (file.suffix.dump, file.suffix.thread, file.path.clone()));
+        candidates
+            .cold_sort_by_key(|file| (file.suffix.dump, file.suffix.thread, file.path.clone()));
         let with_header = |file: Candidate| {
             let header = first_header(&file.path)??;
             let Suffix { dump, thread } = file.suffix;

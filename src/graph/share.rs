@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Topology;
-use crate::model::Overflow;
+use crate::model::{ColdSort, Overflow};
 
 /// Splits `amount` in proportion to `weights`, or evenly if they are all zero.
 ///
@@ -97,7 +97,7 @@ pub(crate) fn share_by_count(
     let mut shares: Vec<CallCost> = calls.iter().map(within_cycle).collect();
     for component in topology.components() {
         let mut entering: Vec<usize> = topology.entering(component).collect();
-        entering.sort_unstable();
+        entering.cold_sort();
         let Some(first) = entering.first().map(|&edge| calls[edge]) else { continue };
         let has_one_entry = entering.iter().all(|&edge| calls[edge].callee == first.callee);
         let has_one_caller = entering.iter().all(|&edge| calls[edge].caller == first.caller);

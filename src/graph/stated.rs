@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::amount::Totals;
 use super::sums::Sums;
 use super::{Amount, CallGraph, pairs};
-use crate::model::{Caveat, Marks, Metric};
+use crate::model::{Caveat, ColdSort, Marks, Metric};
 
 pub(super) fn totals(
     graph: &CallGraph,
@@ -78,7 +78,7 @@ pub(super) fn uncalled(graph: &CallGraph, sums: &Sums, metric: &Metric) -> Vec<A
         let entering = topology.entering(component).map(|edge| sums.edge(graph, edge));
         let explained: Amount = entering.chain(members.iter().map(|&node| uncalled[node])).sum();
         let mut rest = spent.value.saturating_sub(explained.value);
-        members.sort_by_cached_key(|&node| Reverse((uncalled[node].value > 0, total(node))));
+        members.cold_sort_by_key(|&node| Reverse((uncalled[node].value > 0, total(node))));
         for node in members {
             let Amount { value, is_estimate, .. } = &mut uncalled[node];
             let share = rest.min(total(node) - *value);

@@ -3,7 +3,7 @@
 
 use rayon::slice::ParallelSliceMut;
 
-use super::{Body, Call, FileId, FunctionId, Jump, Part, Position, Stacks, Symbols};
+use super::{Body, Call, ColdSort, FileId, FunctionId, Jump, Part, Position, Stacks, Symbols};
 
 pub(crate) struct CanonicalOrder {
     /// The rank of each file, and of each function.
@@ -43,7 +43,7 @@ impl CanonicalOrder {
 
     pub(crate) fn bodies<'a>(&self, part: &'a Part) -> Vec<(FunctionId, &'a Body)> {
         let mut bodies: Vec<_> = part.bodies().collect();
-        bodies.sort_unstable_by_key(|&(function, _)| self.rank(function));
+        bodies.cold_sort_by_key(|&(function, _)| self.rank(function));
         bodies
     }
 
@@ -54,7 +54,7 @@ impl CanonicalOrder {
         let mut calls: Vec<_> = body.calls().collect();
         calls.sort_by_key(|(call, _)| (key(call.site), self.rank(call.callee)));
         let mut jumps: Vec<_> = body.jumps().collect();
-        jumps.sort_by_key(|jump| (key(jump.source), key(jump.target)));
+        jumps.cold_sort_by_key(|jump| (key(jump.source), key(jump.target)));
         let mut files: Vec<_> = body.files().collect();
         files.sort_unstable_by_key(|&file| file_key(file));
         files.dedup();
@@ -78,7 +78,7 @@ fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
     if order.len() > 5000 {
         order.par_sort_unstable()
     } else {
-        order.sort_unstable()
+        order.cold_sort()
     }
     let mut ranks = vec![0; order.len()];
     for ((_, index), rank) in order.into_iter().zip(0..) {

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Header;
 use super::notes::Topic;
+use super::{ColdSort, Header};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Dumps {
@@ -25,7 +25,7 @@ impl Dumps {
     fn absorb(&mut self, other: Self) {
         self.last = self.last.max(other.last);
         self.ranges.extend(other.ranges);
-        self.ranges.sort();
+        self.ranges.cold_sort();
         self.ranges.dedup_by(|next, range| {
             let touches = next.0 <= range.1.saturating_add(1);
             range.1 = if touches { range.1.max(next.1) } else { range.1 };
@@ -75,7 +75,7 @@ impl Header {
     /// The dumps of each run that it holds only in part, in an order that ignores the process ids.
     pub(crate) fn partial_runs(&self) -> Vec<Dumps> {
         let mut runs: Vec<_> = self.dumps().map(|(_, dumps)| dumps).collect();
-        runs.sort();
+        runs.cold_sort();
         runs
     }
 

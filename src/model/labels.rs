@@ -3,6 +3,8 @@
 
 use bstr::{BString, ByteSlice};
 
+use super::ColdSort;
+
 /// A thread of a sampled program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Thread {
@@ -81,7 +83,7 @@ impl LabelSet {
             process: take(process_key, true).as_ref().and_then(number),
             name: take(name_key, false).map(|name| name.value).unwrap_or_default(),
         });
-        labels.sort();
+        labels.cold_sort();
         Self { thread, labels }
     }
 

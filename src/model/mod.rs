@@ -3,6 +3,7 @@
 mod body;
 mod builder;
 mod canonical;
+mod cold_sort;
 mod costs;
 mod doubts;
 mod draft;
@@ -30,6 +31,7 @@ mod units;
 pub use body::{Body, Call, Jump, Marks};
 pub use builder::{Builder, Detail, Grouping, OpenPart};
 pub(crate) use canonical::{CanonicalOrder, SortedBody};
+pub(crate) use cold_sort::ColdSort;
 pub use costs::Overflow;
 pub(crate) use costs::add_costs;
 pub(crate) use dumps::Dumps;

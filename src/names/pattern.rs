@@ -13,7 +13,7 @@ use super::{
     Context, Declaration, FunctionFamilies, Keep, has_class_for_file, printable, shown_name,
     without_build_suffixes,
 };
-use crate::model::{FunctionId, Symbols};
+use crate::model::{ColdSort, FunctionId, Symbols};
 
 /// A name in which `*` stands for any text and `?` for any one character. Nothing else is special.
 ///
@@ -226,7 +226,7 @@ pub(crate) fn closest(pattern: &Pattern, names: impl Iterator<Item = Vec<u8>>) -
             (likeness(&name).max(likeness(last)), name)
         })
         .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    scored.cold_sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     scored.dedup();
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::error::{RecordError, complaint};
 use super::signals::Signals;
+use crate::model::ColdSort;
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -48,7 +49,7 @@ impl<'a> Session<'a> {
             fs::read_dir(self.recordings_folder()).map_err(RecordError::of_temporary_file)?;
         let has_content = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() > 0);
         let mut paths = Vec::from_iter(entries.flatten().map(|it| it.path()).filter(has_content));
-        paths.sort();
+        paths.cold_sort();
         Ok(paths)
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{Paths, View};
 use crate::formats::{FOLDED_MARKS, is_folded_comment};
-use crate::model::Caveat;
+use crate::model::{Caveat, ColdSort};
 use crate::names::labels;
 
 pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()> {
@@ -22,7 +22,7 @@ pub fn folded(view: &View, paths: &Paths, out: &mut dyn Write) -> io::Result<()>
     children
         .iter_mut()
         .chain([&mut roots])
-        .for_each(|paths| paths.sort_by(|&a, &b| frames[b].cmp(&frames[a])));
+        .for_each(|paths| paths.cold_sort_by(|&a, &b| frames[b].cmp(&frames[a])));
 
     let mut line = String::new();
     let mut stack: Vec<(usize, usize)> = roots.into_iter().map(|path| (path, 0)).collect();

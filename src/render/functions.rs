@@ -8,7 +8,7 @@ use super::figures::{Figure, Signs, counted, marked, separated, share, share_of}
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{Group, GroupKey, Measure, View};
 use crate::graph::{Amount, Direction};
-use crate::model::{Marks, Unit};
+use crate::model::{ColdSort, Marks, Unit};
 use crate::names::printable;
 
 /// The rows that a table shows, of how many there are.
@@ -158,7 +158,7 @@ pub fn neighbours(page: &mut Page, view: &View, node: usize) {
     let (graph, costs, counts_calls) = (&view.graph, view.costs(), view.graph.counts_calls());
     let sides = [Direction::Incoming, Direction::Outgoing].map(|direction| {
         let mut side: Vec<_> = graph.topology().onward(node, direction).collect();
-        side.sort_by_key(|&(edge, far)| {
+        side.cold_sort_by_key(|&(edge, far)| {
             (
                 Reverse((costs.edge(edge).map(|it| it.value), graph.edges()[edge].count)),
                 view.name(far),

@@ -4,6 +4,7 @@ use super::causes::{cause, quoted_verdict, remarks};
 use super::diff::{Findings, extents, programs, totals};
 use super::text::elided;
 use super::title::caveats;
+use crate::model::ColdSort;
 use crate::names::printable;
 
 /// With these, the text stays far below the 65,536 characters that a comment on GitHub may have.
@@ -26,7 +27,7 @@ pub fn markdown(findings: &Findings, title: Option<&str>) -> String {
     blocks.push(lines(extents(diff).iter().map(|text| format!("- {}", code(text)))));
 
     let mut checks: Vec<_> = checks.iter().collect();
-    checks.sort_by_key(|check| check.has_passed());
+    checks.cold_sort_by_key(|check| check.has_passed());
     let shows_event = checks.iter().any(|it| it.metric.name() != diff.new.metric().name());
     let verdicts = checks.iter().take(MOST_VERDICTS).map(|check| {
         let state = if check.has_passed() { "Passed" } else { "**Failed**" };

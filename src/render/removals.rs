@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::figures::{counted, separated};
 use super::table::{Look, Page};
 use super::text::elided;
-use crate::model::{IndexMap, IndexSet, Symbols};
+use crate::model::{ColdSort, IndexMap, IndexSet, Symbols};
 use crate::names::{Keep, printable, shown_name};
 use crate::transform::{Reason, Removal};
 
@@ -34,7 +34,8 @@ pub fn removals(symbols: &Symbols, removed: &[Removal]) -> String {
     page.add_text(&format!("removed {}", counted(removed.len(), "function")), Style::new());
     for (rule, mut removals) in rules {
         let (functions, cost) = (counted(removals.len(), "function"), separated(cost(&removals)));
-        removals.sort_by_key(|removal| (Reverse(removal.cost), symbols.name_of(removal.function)));
+        removals
+            .cold_sort_by_key(|removal| (Reverse(removal.cost), symbols.name_of(removal.function)));
         let names: IndexSet<_> = removals
             .iter()
             .take(MOST_NAMED)

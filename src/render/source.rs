@@ -12,7 +12,7 @@ use super::site::how_to_get_the_line;
 use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
 use crate::analysis::{CostlyLine, LineCosts, SourceFile, View};
-use crate::model::{FileId, IndexMap};
+use crate::model::{ColdSort, FileId, IndexMap};
 use crate::names::{base_name, printable};
 
 fn no_lines(view: &View) -> &'static str {
@@ -127,7 +127,7 @@ impl<'a> Listing<'a> {
         );
 
         let mut calls: Vec<_> = costs.iter().flat_map(|costs| &costs.calls).collect();
-        calls.sort_by_key(|(callee, call)| {
+        calls.cold_sort_by_key(|(callee, call)| {
             (Reverse(call.costs.first().map(|it| it.value)), &self.labels[*callee])
         });
         for (callee, call) in calls {

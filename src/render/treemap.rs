@@ -16,7 +16,7 @@ use super::squarify::{Rectangle, squarify};
 use super::text::elided;
 use super::title::{caveats, title};
 use crate::analysis::{Group, GroupBy, Paths, View};
-use crate::model::{FunctionId, Symbols};
+use crate::model::{ColdSort, FunctionId, Symbols};
 use crate::names::{labels, path_tail, printable, short_name};
 
 const CANVAS: Rectangle = Rectangle { x: 4.0, y: 48.0, width: 1272.0, height: 748.0 };
@@ -193,7 +193,7 @@ impl<'a> Treemap<'a> {
             .chain([(empty, None)])
             .collect();
         pieces.retain(|&(size, _)| size > 0);
-        pieces.sort_by_key(|&(size, _)| Reverse(size));
+        pieces.cold_sort_by_key(|&(size, _)| Reverse(size));
         let sizes: Vec<f64> = pieces.iter().map(|&(size, _)| size as f64).collect();
         let placed = pieces.into_iter().zip(squarify(room, &sizes));
         let is_visible =

@@ -7,6 +7,7 @@ use super::functions::calls_of;
 use super::site::{at_site, how_to_get_the_line};
 use super::table::{BOLD, Column, DIM, Page, Table};
 use crate::analysis::{Answer, Cycle, Explanation, Fork, Multiplier, Step, View};
+use crate::model::ColdSort;
 
 /// A smaller share would be shown as 0.0%.
 const LEAST_COVERED: f64 = 0.0005;
@@ -63,9 +64,9 @@ fn add_callers(page: &mut Page, view: &View, node: usize, explanation: &Explanat
     let whole = view.costs().inclusive(node).value.max(1) as f64;
     let mut callers: Vec<_> = explanation.callers.iter().enumerate().collect();
     callers.retain(|(_, caller)| caller.covers.value / whole >= LEAST_COVERED);
-    callers.sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value as u64));
+    callers.cold_sort_by_key(|(_, caller)| std::cmp::Reverse(caller.covers.value as u64));
     callers.truncate(most);
-    callers.sort_by_key(|&(place, _)| place);
+    callers.cold_sort_by_key(|&(place, _)| place);
     let labels =
         view.labels([node].into_iter().chain(callers.iter().map(|(_, caller)| caller.node)));
 

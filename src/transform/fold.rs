@@ -9,9 +9,9 @@ use bstr::BStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Body, Builder, Call, CanonicalOrder, Correction, Detail, FileId, Frame, Function, FunctionId,
-    Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile, SampleDetail,
-    SortedBody, StackId, Stacks, Symbols,
+    Body, Builder, Call, CanonicalOrder, ColdSort, Correction, Detail, FileId, Frame, Function,
+    FunctionId, Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile,
+    SampleDetail, SortedBody, StackId, Stacks, Symbols,
 };
 use crate::names::{Context, Fold};
 
@@ -166,7 +166,7 @@ impl Folder<'_> {
         let ranks = self.order.frame_ranks(stacks);
         let mut frames: Vec<Frame> = stacks.frames().copied().collect();
         let mut by_rank: Vec<usize> = (0..frames.len()).collect();
-        by_rank.sort_unstable_by_key(|&frame| ranks[frame]);
+        by_rank.cold_sort_by_key(|&frame| ranks[frame]);
         for index in by_rank {
             let frame = &mut frames[index];
             (frame.function, frame.position) =

@@ -3,8 +3,8 @@
 use std::borrow::Borrow;
 
 use crate::model::{
-    Body, Builder, Detail, FunctionId, Grouping, IndexSet, OpenPart, Overflow, Part, Profile,
-    SampleDetail, Symbols,
+    Body, Builder, ColdSort, Detail, FunctionId, Grouping, IndexSet, OpenPart, Overflow, Part,
+    Profile, SampleDetail, Symbols,
 };
 
 /// Adds all parts into one. No cost is lost, and the order of the parts changes none.
@@ -54,7 +54,7 @@ pub(super) fn time_order(parts: &[Part]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..parts.len()).collect();
     // Parts without a process may be of different runs, so their order stands.
     if parts.iter().all(|part| part.header().process.is_some()) {
-        order.sort_by_cached_key(|&index| {
+        order.cold_sort_by_key(|&index| {
             let part = &parts[index];
             (runs.get_index_of(&run(part)), part.header().dump, part.header().thread)
         });

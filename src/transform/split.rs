@@ -1,8 +1,9 @@
 //! Taking a profile apart.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bstr::BString;
+use rustc_hash::FxHashSet;
 
 use super::build::build_part;
 use super::merge::{copy, sort_by_time, sum};
@@ -152,7 +153,7 @@ fn split_by_object(sum: Profile) -> Result<Split, Overflow> {
 /// The numbers of the dumps if they tell the parts apart, and else a sequence.
 fn dump_keys(parts: &[Part]) -> Vec<BString> {
     let mut numbers: Vec<u64> = parts.iter().filter_map(|part| part.header().dump).collect();
-    if BTreeSet::from_iter(&numbers).len() < parts.len() {
+    if FxHashSet::from_iter(numbers.iter().copied()).len() < parts.len() {
         numbers = (1..=parts.len() as u64).collect();
     }
     let padded = padding(numbers.iter().copied());
@@ -162,8 +163,8 @@ fn dump_keys(parts: &[Part]) -> Vec<BString> {
 /// Callgrind numbers the threads of each process from 1, so a key names the process if it must.
 fn thread_keys(parts: &[Part]) -> Vec<BString> {
     let ids = || parts.iter().map(|part| (part.header().process, part.header().thread));
-    let threads: BTreeSet<_> = ids().map(|(_, thread)| thread).collect();
-    let needs_process = threads.len() < BTreeSet::from_iter(ids()).len();
+    let threads: FxHashSet<_> = ids().map(|(_, thread)| thread).collect();
+    let needs_process = threads.len() < FxHashSet::from_iter(ids()).len();
     let padded_process = padding(ids().filter_map(|(process, _)| process));
     let padded_thread = padding(threads.into_iter().flatten());
     let key = |part: &Part| {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::analysis::{LineCosts, View};
-use crate::model::{FileId, IndexMap};
+use crate::model::{ColdSort, FileId, IndexMap};
 
 /// One line, as far as it ran within one function.
 pub struct CostlyLine {
@@ -31,7 +31,7 @@ pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
     let line = |((file, line, node), LineCosts { own, .. })| CostlyLine { file, line, node, own };
     let mut lines: Vec<_> = sums.into_iter().map(line).collect();
     lines.retain(|line| line.own.iter().any(|&cost| cost > 0));
-    lines.sort_by_key(|it| {
+    lines.cold_sort_by_key(|it| {
         (Reverse(it.own[0]), view.symbols.file(it.file), it.line, view.name(it.node))
     });
     lines

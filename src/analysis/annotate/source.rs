@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Measure;
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{Call, FileId, IndexMap, Marks, Position, StackId};
+use crate::model::{Call, ColdSort, FileId, IndexMap, Marks, Position, StackId};
 use crate::names::{Owner, Pattern};
 
 /// What was measured at one line or instruction.
@@ -145,7 +145,7 @@ pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
         }
     });
     let mut files: Vec<SourceFile> = files.into_values().collect();
-    files.sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
+    files.cold_sort_by_key(|file| (Reverse(file.own), symbols.file(file.file)));
     files
 }
 

@@ -9,7 +9,7 @@ use super::{Change, Diff};
 use crate::analysis::DrawOptions;
 use crate::analysis::view::forest::{SpanningForest, distances};
 use crate::graph::Direction;
-use crate::model::{IndexMap, IndexSet};
+use crate::model::{ColdSort, IndexMap, IndexSet};
 
 /// An unchanged callee of a changed function is drawn if it passes the node threshold times this factor.
 const UNCHANGED_THRESHOLD_FACTOR: f64 = 10.0;
@@ -54,7 +54,7 @@ impl Diff<'_> {
         candidates.retain(|&function| {
             has_changed(function) || is_beside_change(function) || function == forest.order[0]
         });
-        candidates.sort_by_cached_key(|&function| {
+        candidates.cold_sort_by_key(|&function| {
             // A function that only passes a change on says less than one that has it itself.
             let [own, total] = sizes(function).map(|size| size * u128::from(has_changed(function)));
             Reverse((total + 10 * own, share(function).to_bits()))

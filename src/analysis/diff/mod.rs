@@ -13,8 +13,8 @@ use std::cmp::Reverse;
 
 use super::{Group, GroupKey, View};
 use crate::graph::Amount;
-use crate::model::Caveat;
 use crate::model::IndexMap;
+use crate::model::{Caveat, ColdSort};
 pub use calls::CallChange;
 pub use causes::{Cause, Causes, ChangeKind};
 pub use drawing::ChangeDrawing;
@@ -80,7 +80,7 @@ impl<'a> Diff<'a> {
         };
         let mut diff = Self { old, new, compares_inclusive, is_normalized, changes: Vec::new() };
         let mut changes: Vec<Change> = pairing::pairs(old, new).into_iter().map(change).collect();
-        changes.sort_by_cached_key(|change| {
+        changes.cold_sort_by_key(|change| {
             let (view, node) = diff.latest(change);
             (Reverse((diff.growth(change).abs(), change.growth_in_calls().abs())), view.name(node))
         });
@@ -183,7 +183,7 @@ impl<'a> Diff<'a> {
             growth: self.difference(old.unwrap_or(0), new.unwrap_or(0)),
         };
         let mut changes: Vec<_> = sides.into_iter().map(change).collect();
-        changes.sort_by(|a, b| (b.growth.abs(), &a.name).cmp(&(a.growth.abs(), &b.name)));
+        changes.cold_sort_by(|a, b| (b.growth.abs(), &a.name).cmp(&(a.growth.abs(), &b.name)));
         changes
     }
 

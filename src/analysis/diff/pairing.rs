@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::View;
+use crate::model::ColdSort;
 use crate::names::{has_class_for_file, path_tail};
 
 /// How many trailing components of the object's path and of the file's must agree, round by round.
@@ -89,8 +90,8 @@ fn pair_moved(
     for ((_, file), [mut in_old, mut in_new]) in namesakes(views, std::mem::take(unpaired)) {
         let last = in_old.iter().chain(&in_new).filter_map(|(_, place, _)| place.first()).max();
         if last.is_some() && last >= unmoved.get(file) && in_old.len() == in_new.len() {
-            in_old.sort();
-            in_new.sort();
+            in_old.cold_sort();
+            in_new.cold_sort();
             pairs.extend(in_old.iter().zip(in_new).map(|(old, new)| (Some(old.2), Some(new.2))));
         } else {
             unpaired[0].extend(in_old.iter().map(|it| it.2));

@@ -10,7 +10,7 @@ use super::noise::Noise;
 use super::{Change, Diff};
 use crate::analysis::{Repeat, StartUp};
 use crate::graph::{Direction, Stacked};
-use crate::model::Tree;
+use crate::model::{ColdSort, Tree};
 
 pub struct ChangeRow<'a> {
     pub function: &'a Change,
@@ -53,7 +53,7 @@ impl Diff<'_> {
         }
 
         let last_first = |mut siblings: Vec<usize>, depth: usize| {
-            siblings.sort_by_key(|&it| {
+            siblings.cold_sort_by_key(|&it| {
                 (Reverse(branches[it].1 == Some(Repeat::Recursion)), size(it), Reverse(it))
             });
             siblings.into_iter().enumerate().map(move |(from_last, it)| (it, depth, from_last == 0))

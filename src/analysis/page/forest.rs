@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Numbering;
 use super::outline::Outline;
-use crate::model::{Frame, IndexSet, Profile, RowId, StackId, Tree};
+use crate::model::{ColdSort, Frame, IndexSet, Profile, RowId, StackId, Tree};
 use crate::names::Fold;
 
 /// Node 0 is the root above all stacks, and the others follow in preorder. A node's frame is given
@@ -69,7 +69,7 @@ fn ranked_links(
     let mut counts: FxHashMap<Link, u32> = FxHashMap::default();
     uses.for_each(|link| *counts.entry(link).or_default() += 1);
     let mut ranked: Vec<_> = counts.into_iter().collect();
-    ranked.sort_unstable_by_key(|&(link, count)| (Reverse(count), link));
+    ranked.cold_sort_by_key(|&(link, count)| (Reverse(count), link));
     let (mut links, mut places) = (vec![Vec::new(); sources], FxHashMap::default());
     for (link @ (source, target), _) in ranked {
         let targets = &mut links[source as usize];

@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 
 use super::Tags;
-use crate::model::{IndexSet, Metric, Part};
+use crate::model::{ColdSort, IndexSet, Metric, Part};
 
 /// The most wanted first: all parts, each track, and each part.
 pub(crate) fn slices(parts: &[Part], tags: &Tags, metric: &Metric) -> Vec<Vec<usize>> {
     let cost = |&part: &usize| metric.for_part(parts[part].header()).of(parts[part].totals());
     let by_cost = |mut slices: Vec<Vec<usize>>| {
         let sum = |slice: &Vec<usize>| slice.iter().map(cost).fold(0, u64::saturating_add);
-        slices.sort_by_cached_key(|slice| Reverse(sum(slice)));
+        slices.cold_sort_by_key(|slice| Reverse(sum(slice)));
         slices
     };
     let mut of_tracks = vec![Vec::new(); tags.tracks.len()];

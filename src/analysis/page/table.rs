@@ -10,8 +10,8 @@ use crate::analysis::annotate::source::each_record;
 use crate::analysis::{LineCosts, Paths, View};
 use crate::graph::{Amount, Direction};
 use crate::model::{
-    CanonicalOrder, Detail, FileId, FunctionId, Grouping, IndexMap, Marks, Metric, Overflow, Part,
-    Profile, SampleDetail, Topic,
+    CanonicalOrder, ColdSort, Detail, FileId, FunctionId, Grouping, IndexMap, Marks, Metric,
+    Overflow, Part, Profile, SampleDetail, Topic,
 };
 use crate::names::Fold;
 use crate::transform::{FoldOptions, fold_parts};
@@ -118,7 +118,7 @@ impl Table {
                 .cmp(&view.costs().own(node).saturating_add(flow(node, Direction::Outgoing))),
         };
         let mut functions: Vec<_> = view.graph.nodes().map(function).collect();
-        functions.sort_by_key(|row| row.function.index());
+        functions.cold_sort_by_key(|row| row.function.index());
         let calls = view.graph.edges().iter().enumerate().map(|(index, edge)| {
             let call = CallRow {
                 callee: numbers[edge.callee],
@@ -129,7 +129,7 @@ impl Table {
             (numbers[edge.caller], call)
         });
         let mut calls: Vec<_> = calls.collect();
-        calls.sort_by_key(|(caller, call)| (caller.index(), call.callee.index()));
+        calls.cold_sort_by_key(|(caller, call)| (caller.index(), call.callee.index()));
         Self {
             total: view.total(&view.measures[0]),
             counts_calls: view.graph.counts_calls(),
@@ -167,7 +167,7 @@ fn lines(view: &View, numbers: &[FunctionId], numbering: &Numbering) -> Vec<Line
     };
     let mut rows: Vec<_> =
         lines.into_iter().filter(|((node, ..), _)| has_lines[*node]).map(row).collect();
-    rows.sort_by_key(|row| (row.function.index(), row.file.index(), row.line));
+    rows.cold_sort_by_key(|row| (row.function.index(), row.file.index(), row.line));
     rows
 }
 

@@ -9,7 +9,7 @@ use super::shapes::{Link, Shape};
 use super::stack_selection::StackSelection;
 use crate::analysis::{Order, View};
 use crate::graph::Amount;
-use crate::model::Marks;
+use crate::model::{ColdSort, Marks};
 
 /// The shapes that matter most, each still connected to its callers.
 pub struct Drawing {
@@ -48,7 +48,7 @@ impl Drawing {
                 link.cost = link.cost.map(|cost| Amount::estimated(cost.value));
             }
         }
-        links.sort_by_key(|link| (link.caller, link.callee));
+        links.cold_sort_by_key(|link| (link.caller, link.callee));
         for cost in links.iter_mut().filter_map(|link| link.cost.as_mut()) {
             cost.value = cost.value.min(view.costs().total());
         }

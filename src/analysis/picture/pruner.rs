@@ -13,7 +13,7 @@ use crate::analysis::view::forest::{SpanningForest, distances};
 use crate::analysis::view::threshold;
 use crate::analysis::{DrawOptions, View};
 use crate::graph::{Amount, Direction, Topology};
-use crate::model::{IndexMap, IndexSet, Marks};
+use crate::model::{ColdSort, IndexMap, IndexSet, Marks};
 
 /// A bridge must pass the edge threshold times this factor, because nearly any two shapes are
 /// joined by some path through hidden ones.
@@ -117,7 +117,7 @@ impl GraphPruner {
             // No shape passes the threshold. Show the largest ones rather than an empty picture.
             candidates.clone_from(&self.forest.order);
         }
-        candidates.sort_by_cached_key(|&shape| Reverse(self.importance(collapsed, shape)));
+        candidates.cold_sort_by_key(|&shape| Reverse(self.importance(collapsed, shape)));
         self.forest.with_starts(candidates, parent, options.most_nodes)
     }
 

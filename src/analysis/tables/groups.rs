@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::analysis::View;
-use crate::model::{Body, IndexMap};
+use crate::model::{Body, ColdSort, IndexMap};
 use crate::names::{Owner, class_of};
 
 const USERS: &[u8] = b"(your code)";
@@ -93,5 +93,5 @@ pub fn groups(view: &View, by: GroupBy) -> Vec<Group> {
 }
 
 pub(super) fn sort_groups(groups: &mut [Group]) {
-    groups.sort_by(|a, b| (Reverse(a.own[0]), &a.name).cmp(&(Reverse(b.own[0]), &b.name)));
+    groups.cold_sort_by(|a, b| (Reverse(a.own[0]), &a.name).cmp(&(Reverse(b.own[0]), &b.name)));
 }

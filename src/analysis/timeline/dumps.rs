@@ -9,7 +9,7 @@ use super::samples::median;
 use super::shapes::{Axis, Phase, Timeline};
 use crate::analysis::View;
 use crate::graph::CallGraph;
-use crate::model::{IndexMap, Part, Thread};
+use crate::model::{ColdSort, IndexMap, Part, Thread};
 
 /// A dump with under a fifth of the usual cost is too small for a phase.
 const SIZE_OF_A_USUAL_DUMP: f64 = 5.0 * LEAST_SIZE;
@@ -87,7 +87,7 @@ impl Timeline {
             Phase { span, thread, thread_name, needs_id: false, node, cost }
         };
         let mut phases: Vec<_> = phases.into_iter().map(phase).collect();
-        phases.sort_by_key(|phase| Reverse(phase.cost));
+        phases.cold_sort_by_key(|phase| Reverse(phase.cost));
         Some(Self { axis, lanes, phases, phases_left_out })
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::shapes::Lane;
 use crate::analysis::NO_VALUE;
-use crate::model::{IndexMap, Thread};
+use crate::model::{ColdSort, IndexMap, Thread};
 use crate::names::printable;
 
 const MOST_LANES: usize = 10;
@@ -36,7 +36,7 @@ pub(super) fn lanes(threads: &IndexMap<Thread, u64>) -> (Vec<Lane>, Vec<usize>) 
     let cost = |members: &[usize]| members.iter().map(|&it| u128::from(threads[it])).sum::<u128>();
     let mut groups: Vec<_> =
         members.into_iter().map(|((name, _), members)| (name, members)).collect();
-    groups.sort_by_cached_key(|(name, members)| (Reverse(cost(members)), name.clone()));
+    groups.cold_sort_by_key(|(name, members)| (Reverse(cost(members)), name.clone()));
     if groups.len() > MOST_LANES {
         let others = groups.drain(MOST_LANES - 1..).flat_map(|(_, members)| members).collect();
         groups.push(("others".into(), others));

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::bursts::{Burst, Bursts, LEAST_SIZE, Run, STANDS_OUT};
 use crate::analysis::View;
+use crate::model::ColdSort;
 use crate::names::{Owner, has_lost_its_name, is_stand_in};
 
 pub(super) const MOST_PHASES: usize = 8;
@@ -36,7 +37,7 @@ struct Candidate<'a> {
 /// Others' code must run for the time `shortest`: every program has brief bursts of page faults and
 /// the like.
 pub(super) fn phases(view: &View, mut bursts: Bursts, shortest: u64) -> (Vec<Burst>, usize) {
-    bursts.found.sort_by_key(|burst| (burst.node, burst.thread, burst.span.start));
+    bursts.found.cold_sort_by_key(|burst| (burst.node, burst.thread, burst.span.start));
     let by_function = bursts.found.chunk_by(|a, b| a.node == b.node);
     let mut candidates: Vec<_> = by_function.flat_map(|found| candidates(found, &bursts)).collect();
 
@@ -49,13 +50,13 @@ pub(super) fn phases(view: &View, mut bursts: Bursts, shortest: u64) -> (Vec<Bur
     candidates.retain(|it| is_users(it.burst) || it.burst.length() >= shortest);
     // The user's function wins over a library's that has up to twice its samples.
     let claim = |it: &Candidate| it.burst.hits * if is_users(it.burst) { 2.0 } else { 1.0 };
-    candidates.sort_by(|a, b| {
+    candidates.cold_sort_by(|a, b| {
         let order = a.burst.thread.cmp(&b.burst.thread).then(claim(b).total_cmp(&claim(a)));
         order.then_with(|| view.name(a.burst.node).cmp(view.name(b.burst.node)))
     });
     let by_thread = candidates.chunk_by(|a, b| a.burst.thread == b.burst.thread);
     let mut chosen: Vec<&Burst> = by_thread.flat_map(|it| apart(it, &bursts.program)).collect();
-    chosen.sort_by(|a, b| b.size.total_cmp(&a.size).then(a.span.start.cmp(&b.span.start)));
+    chosen.cold_sort_by(|a, b| b.size.total_cmp(&a.size).then(a.span.start.cmp(&b.span.start)));
 
     let named = |&phase: &&Burst| {
         let covers = |it: &&Candidate| {
@@ -105,9 +106,9 @@ fn candidates<'a>(found: &'a [Burst], all: &Bursts) -> Vec<Candidate<'a>> {
 /// time count once.
 fn usual_hits(found: &[Burst]) -> f64 {
     let mut by_time: Vec<&Burst> = found.iter().collect();
-    by_time.sort_by_key(|burst| burst.span.start);
+    by_time.cold_sort_by_key(|burst| burst.span.start);
     by_time.dedup_by(|next, first| next.span.start <= first.span.start + first.length() / 2);
-    by_time.sort_by(|a, b| b.hits.total_cmp(&a.hits));
+    by_time.cold_sort_by(|a, b| b.hits.total_cmp(&a.hits));
     by_time.get(MOST_REPEATS).map_or(0.0, |burst| burst.hits)
 }
 
@@ -151,7 +152,7 @@ fn apart<'a>(candidates: &[Candidate<'a>], program: &Run) -> Vec<&'a Burst> {
 /// The time in which any of them ran.
 fn covered(bursts: &[&Burst]) -> u64 {
     let mut spans: Vec<_> = bursts.iter().map(|burst| (burst.span.start, burst.span.end)).collect();
-    spans.sort_unstable();
+    spans.cold_sort();
     let add = |(sum, reached): (u64, u64), (start, end): (u64, u64)| {
         (sum + end.saturating_sub(start.max(reached)), end.max(reached))
     };

@@ -8,7 +8,7 @@ use super::lanes::{has_namesake, lanes, name};
 use super::phases::phases;
 use super::shapes::{Axis, Phase, Timeline};
 use crate::analysis::View;
-use crate::model::{IndexMap, Label, Preorder, Sample, StackId, Stacks, Thread, Unit};
+use crate::model::{ColdSort, IndexMap, Label, Preorder, Sample, StackId, Stacks, Thread, Unit};
 
 const MILLISECOND: u64 = 1_000_000;
 
@@ -51,7 +51,7 @@ impl Timeline {
         }
         let (phases, phases_left_out) = phases(view, recording.bursts(interval), 15 * MILLISECOND);
         let mut phases: Vec<_> = phases.iter().map(|burst| recording.phase(burst)).collect();
-        phases.sort_by_key(|phase| Reverse(phase.cost));
+        phases.cold_sort_by_key(|phase| Reverse(phase.cost));
         Self { axis, lanes, phases, phases_left_out }
     }
 }

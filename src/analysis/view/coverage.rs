@@ -3,6 +3,7 @@
 
 use crate::analysis::View;
 use crate::graph::{Amount, Direction};
+use crate::model::ColdSort;
 
 /// A cost as a floating-point number. It is divided many times, so rounding errors would add up.
 #[derive(Clone, Copy, Default)]
@@ -76,7 +77,7 @@ impl Propagation<'_> {
         let (topology, costs) = (self.view.graph.topology(), self.view.costs());
         let mut members = topology.members(component).to_vec();
         // A caller mostly has the larger total, so in this order few rounds are needed.
-        members.sort_by_key(|&node| costs.inclusive(node).value);
+        members.cold_sort_by_key(|&node| costs.inclusive(node).value);
         if self.direction == Direction::Outgoing {
             members.reverse();
         }

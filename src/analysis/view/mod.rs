@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use bstr::ByteSlice;
 
 use crate::graph::{Amount, Bound, CallGraph, Costs};
-use crate::model::{Caveat, Event, Marks, Metric, Part, Symbols};
+use crate::model::{Caveat, ColdSort, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
 
 /// An event and its costs.
@@ -141,13 +141,13 @@ impl<'a> View<'a> {
         if order == Order::Name {
             let shown =
                 |it| if self.has_full_names { self.name(it).into() } else { self.short_name(it) };
-            nodes.sort_by_cached_key(|node| (shown(*node), key(node)));
+            nodes.cold_sort_by_key(|node| (shown(*node), key(node)));
         } else {
             if count < nodes.len() {
                 nodes.select_nth_unstable_by_key(count, key);
                 nodes.truncate(count);
             }
-            nodes.sort_by_cached_key(key);
+            nodes.cold_sort_by_key(key);
         }
         nodes.truncate(count);
         nodes

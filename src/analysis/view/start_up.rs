@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::View;
 use crate::graph::Amount;
-use crate::model::IndexMap;
+use crate::model::{ColdSort, IndexMap};
 use crate::names::Owner;
 
 /// No runtime puts more frames above `main`.
@@ -92,7 +92,7 @@ impl View<'_> {
             }
         }
         let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
+        entries.cold_sort_by_key(|&(node, cost)| (Reverse(cost.value), self.name(node)));
         entries
     }
 }

@@ -11,6 +11,7 @@ use crate::analysis::view::coverage::{FractionalCost, coverage};
 use crate::analysis::view::forest::SpanningForest;
 use crate::analysis::{StartUp, View};
 use crate::graph::{Direction, Stacked};
+use crate::model::ColdSort;
 use crate::names::Fold;
 
 pub struct Caller {
@@ -41,7 +42,7 @@ pub(super) fn of(view: &View, node: usize, chain: &Chain) -> Vec<Caller> {
     }
     callers
         .retain(|caller| !start_up.contains(caller.node) && !false_callers.contains(&caller.node));
-    callers.sort_by_key(|caller| {
+    callers.cold_sort_by_key(|caller| {
         (caller.distance, Reverse(caller.covers.value as u64), view.name(caller.node))
     });
     callers

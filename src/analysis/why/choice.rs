@@ -15,7 +15,7 @@
 
 use super::call::ContextCall;
 use super::contexts::Contexts;
-use crate::model::{IndexMap, Position};
+use crate::model::{ColdSort, IndexMap, Position};
 
 /// A caller with less than this share of some calls is only one of several ways.
 pub(super) const MAIN_WAY: f64 = 0.9;
@@ -179,7 +179,7 @@ fn upper_bounds(demand: &Demand, weight: f64, entries: &[Entry]) -> Vec<f64> {
 fn equal_count(demand: &Demand, groups: &IndexMap<usize, Group>) -> Option<(Vec<Entry>, bool)> {
     let mut matches =
         Vec::from_iter(groups.values().flat_map(|it| equal_counts(demand, &it.entries)));
-    matches.sort_by_cached_key(|entries| cost(entries).to_bits());
+    matches.cold_sort_by_key(|entries| cost(entries).to_bits());
     let tightest = cost(matches.first()?);
     let is_alone = matches.get(1).is_none_or(|next| cost(next) > 1.01 * tightest);
     let is_alone = is_alone && !has_equal_pair(demand, groups, 1.01 * tightest);

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::call::ContextCall;
-use crate::model::{IndexMap, Position};
+use crate::model::{ColdSort, IndexMap, Position};
 
 /// How many relays may lie between a line and a dispatcher, and how many lines are tried.
 const MOST_RELAYS: usize = 3;
@@ -174,7 +174,7 @@ impl Graph<'_> {
         for relay in relays {
             let mut left = call.count.value;
             let mut onward = self.relays[relay].onward.clone();
-            onward.sort_by_key(|&index| self.calls[index].caller != call.callee);
+            onward.cold_sort_by_key(|&index| self.calls[index].caller != call.callee);
             for index in onward {
                 let passed = &mut self.calls[index];
                 let taken = left.min(passed.count.value);

@@ -3,7 +3,7 @@
 use super::chain::{Cycle, Hop};
 use crate::analysis::{Site, View};
 use crate::graph::Amount;
-use crate::model::IndexMap;
+use crate::model::{ColdSort, IndexMap};
 use crate::names::Owner;
 
 const MOST_STEPS: usize = 5;
@@ -71,7 +71,7 @@ pub(super) fn of(view: &View, hops: &[Hop]) -> Vec<Step> {
     }
     steps.extend(by_line.into_values().map(Step::Line));
     steps.retain(|step| step.factor() >= LEAST_FACTOR);
-    steps.sort_by(|a, b| b.factor().total_cmp(&a.factor()));
+    steps.cold_sort_by(|a, b| b.factor().total_cmp(&a.factor()));
     steps.truncate(MOST_STEPS);
     // A page keeps thousands of answers, and a chain may be long.
     steps.shrink_to_fit();

@@ -27,7 +27,7 @@ impl PathArgs {
     fn write_folded(&self, console: &mut Console) -> Outcome {
         self.with_paths(Extent::NamedFiles, console, |view, paths, console| {
             let write = |out: &mut dyn Write| render::folded(view, paths, out);
-            self.common.output.write_as(Some(Format::FOLDED), console, write)?;
+            self.common.output.write_as(Some(Format::FOLDED), console, Box::new(write))?;
             if paths.has_shares && view.has_only_pairs() {
                 console.note(SHARES_NOTE);
             }

@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::RecordedFile;
+use crate::model::ColdSort;
 
 /// No build puts a file in deeper folders that a copy of it would still have.
 const LONGEST_TAIL: usize = 64;
@@ -66,7 +67,7 @@ pub(super) fn locate(files: &[RecordedFile], folders: &[PathBuf]) -> Vec<Locatio
     }
     let mut owners: FxHashMap<&Path, &Path> = FxHashMap::default();
     for (real_path, mut claims) in claims {
-        claims.sort();
+        claims.cold_sort();
         let (best_rank, best) = claims[0];
         let mut equals = claims.iter().take_while(|&&(rank, _)| rank == best_rank);
         if equals.all(|&(_, other)| is_same_file(&paths[best], &paths[other])) {

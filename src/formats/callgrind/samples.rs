@@ -15,7 +15,9 @@ use bstr::{BString, ByteSlice};
 use percent_encoding::percent_decode;
 
 use crate::formats::input::fields::{decimal, first_word, in_radix, words};
-use crate::model::{Label, LabelSet, LabelsId, RowId, Sample, StackId, Stacks, Tally, Thread};
+use crate::model::{
+    ColdSort, Label, LabelSet, LabelsId, RowId, Sample, StackId, Stacks, Tally, Thread,
+};
 
 pub(super) const ORIGIN_COMMENT: &str = "# time 0:";
 /// `ID [PROCESS/THREAD/NAME] KEY=VALUE[=UNIT]…`, with texts escaped as in a URL.
@@ -96,7 +98,7 @@ impl SampleLines {
                     Some(Thread { process: id(process)?, id: id(thread)?, name: decoded(name) });
             }
         }
-        set.labels.sort();
+        set.labels.cold_sort();
         self.labels.push(stacks.samples.add_labels(set));
         Some(())
     }

@@ -3,11 +3,9 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use memchr::{memchr, memchr3, memrchr};
-use regex::bytes::Regex;
 
 use crate::formats::Cause;
 
@@ -39,9 +37,22 @@ pub(in crate::formats) fn with_plain_spaces(line: &[u8]) -> Cow<'_, [u8]> {
 /// `grep --color` or was saved from a terminal.
 pub(in crate::formats) fn without_colors(line: &[u8]) -> Vec<u8> {
     // The crates that strip all escapes also drop bytes that are no UTF-8, which names may hold.
-    static COLOR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
-    if line.contains(&ESCAPE) { COLOR.replace_all(line, b"").into_owned() } else { line.into() }
+    let mut pieces = line.split_str(&[ESCAPE]);
+    let mut plain = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        match after_color(piece) {
+            Some(text) => plain.extend(text),
+            None => plain.extend([&[ESCAPE], piece].concat()),
+        }
+    }
+    plain
+}
+
+/// What follows `[1;31m` or `[K`, if the text starts so.
+fn after_color(text: &[u8]) -> Option<&[u8]> {
+    let code = text.strip_prefix(b"[")?;
+    let end = code.find_not_byteset("0123456789;")?;
+    b"mK".contains(&code[end]).then(|| &code[end + 1..])
 }
 
 /// A line, without its end and without trailing white space.

@@ -7,6 +7,7 @@
 use bstr::ByteSlice;
 
 use super::frame_text::FrameText;
+use crate::model::ColdSort;
 use crate::names::base_name;
 
 /// Its code is smaller than this, and Valgrind puts the loader further away.
@@ -37,7 +38,7 @@ const FILES: &[&str] = &[
 /// Gives glibc's frames an object.
 pub(super) fn name_its_object(frames: &mut [FrameText]) {
     let mut known = Vec::from_iter(frames.iter().filter(|it| is_known(it)).map(|it| it.address));
-    known.sort_unstable();
+    known.cold_sort();
     // A program may have copies of such files, or all of glibc, linked in.
     let main = frames.iter().find(|frame| frame.name == b"main").map(|frame| frame.address);
     let lies_in_glibc = |address: u64| {

@@ -4,7 +4,9 @@
 //! in. What the table keeps, and whether threads become parts, is decided here.
 
 use crate::formats::input::state::ReadState;
-use crate::model::{Caveat, Detail, Grouping, Header, OpenPart, Overflow, SampleDetail, Stacks};
+use crate::model::{
+    Caveat, ColdSort, Detail, Grouping, Header, OpenPart, Overflow, SampleDetail, Stacks,
+};
 use crate::names::CALLERS_LOST;
 
 impl ReadState {
@@ -44,7 +46,7 @@ impl ReadState {
         let mut threads = Vec::new();
         if self.sampled_grouping() == Grouping::Parts {
             threads = stacks.divide_by_thread(Option::unwrap_or_default)?;
-            threads.sort_by(|(a, _), (b, _)| a.cmp(b));
+            threads.cold_sort_by(|(a, _), (b, _)| a.cmp(b));
         }
         if threads.is_empty() {
             return self.add_part(header.clone(), stacks);

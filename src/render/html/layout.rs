@@ -5,7 +5,7 @@ use rust_sugiyama::from_vertices_and_edges;
 use serde::Serialize;
 
 use super::compact::compacted;
-use crate::model::IndexSet;
+use crate::model::{ColdSort, IndexSet};
 
 const PADDING: f64 = 8.0;
 const GAP: f64 = 20.0;
@@ -96,7 +96,7 @@ fn downward_edges(nodes: usize, arrows: &[Arrow]) -> Vec<(usize, usize)> {
         graph.add_node(());
     }
     let mut edges: Vec<_> = arrows.iter().collect();
-    edges.sort_by_key(|arrow| std::cmp::Reverse(arrow.weight));
+    edges.cold_sort_by_key(|arrow| std::cmp::Reverse(arrow.weight));
     let mut upward = IndexSet::default();
     for edge in edges.into_iter().filter(|edge| edge.caller != edge.callee) {
         let (caller, callee) = (edge.caller.into(), edge.callee.into());
@@ -132,7 +132,7 @@ fn arranged(sizes: &[Size], edges: &[(usize, usize)]) -> Vec<Vec<(usize, (f64, f
 
 /// The points of a piece, from the top down and from left to right.
 fn layers_of(mut piece: Vec<(usize, (f64, f64))>) -> Vec<Vec<usize>> {
-    piece.sort_by_key(|&(_, (x, y))| (y as i64, x as i64));
+    piece.cold_sort_by_key(|&(_, (x, y))| (y as i64, x as i64));
     let layers = piece.chunk_by(|(_, a), (_, b)| a.1 as i64 == b.1 as i64);
     layers.map(|layer| layer.iter().map(|&(point, _)| point).collect()).collect()
 }
@@ -145,7 +145,7 @@ fn packed(sizes: &[Size], segments: &[Segment]) -> Vec<Area> {
     }
     let widths: Vec<f64> = sizes.iter().map(|size| size.0 + PADDING).collect();
     let mut pieces = arranged(sizes, &Vec::from_iter(segments.iter().map(|it| (it.0, it.1))));
-    pieces.sort_by_key(|piece| piece.iter().map(|&(point, _)| point).min());
+    pieces.cold_sort_by_key(|piece| piece.iter().map(|&(point, _)| point).min());
     let mut areas = vec![Area::default(); sizes.len()];
     let (mut left, mut top, mut bottom) = (0.0, 0.0, 0.0_f64);
     for layers in pieces.into_iter().map(layers_of) {

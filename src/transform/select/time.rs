@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use crate::model::ColdSort;
+
 const SECOND: u64 = 1_000_000_000;
 
 /// Nanoseconds since time 0, from the first up to the second.
@@ -21,7 +23,7 @@ impl TimeRange {
             .iter()
             .map(|it| on_clock(it.from)..it.to.map_or(i128::from(i64::MAX) << 8, on_clock));
         let mut ranges: Vec<_> = ranges.collect();
-        ranges.sort_by_key(|range| range.start);
+        ranges.cold_sort_by_key(|range| range.start);
         ranges.dedup_by(|next, range| {
             let touches = next.start <= range.end;
             range.end = if touches { range.end.max(next.end) } else { range.end };

@@ -7,6 +7,7 @@ use rayon::slice::ParallelSliceMut;
 
 use crate::analysis::View;
 use crate::graph::Topology;
+use crate::model::ColdSort;
 
 pub(super) struct NameOrder {
     /// The nodes of the view's graph, and its edges.
@@ -33,7 +34,7 @@ impl NameOrder {
             (place_of[edge.caller], place_of[edge.callee])
         };
         let mut edges = Vec::from_iter(0..graph.edges().len());
-        edges.sort_by_cached_key(ends);
+        edges.cold_sort_by_key(ends);
         Self { topology: Topology::new(nodes.len(), edges.iter().map(ends)), nodes, edges }
     }
 }

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use crate::graph::apportion;
+use crate::model::ColdSort;
 
 /// The rounding unit is the total divided by this. A smaller unit would give finer paths, but far
 /// more of them.
@@ -99,7 +100,7 @@ impl Rounding {
             pool += std::mem::take(&mut shares[0]);
         }
 
-        small.sort_by_key(|&(_, edge)| Reverse(self.owed[edge]));
+        small.cold_sort_by_key(|&(_, edge)| Reverse(self.owed[edge]));
         let mut give = |index: usize, most: u64| {
             let most = if pool.saturating_sub(most) < unit / 4 { pool } else { most };
             let amount = most.min(pool).min(outlets[index].capacity - shares[index]);

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Network;
 use super::network::{Function, Urgency};
+use crate::model::ColdSort;
 
 /// A way is followed only if it can take more than this fraction of the cost.
 const NARROWEST_WAY: u64 = 8;
@@ -52,7 +53,7 @@ pub(super) fn shares(
             }
         }
     }
-    targets.sort();
+    targets.cold_sort();
     let (mut shares, mut given) = (FxHashMap::default(), FxHashMap::default());
     for (_, function, Reverse(width), first) in targets {
         let (share, given) = (shares.entry(first).or_insert(0), given.entry(function).or_insert(0));

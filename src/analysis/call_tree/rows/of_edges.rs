@@ -8,6 +8,7 @@ use super::{Repeat, TreeOptions, TreeRow};
 use crate::analysis::View;
 use crate::analysis::view::forest::SpanningForest;
 use crate::graph::{Amount, Direction};
+use crate::model::ColdSort;
 
 pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRow> {
     let (topology, costs, edges) = (view.graph.topology(), view.costs(), view.graph.edges());
@@ -53,7 +54,7 @@ pub(super) fn rows(view: &View, options: &TreeOptions, least: u64) -> Vec<TreeRo
         row.own = is_whole.then(|| costs.own(row.node));
         if is_expanded_here && row.depth < options.depth {
             let mut children: Vec<usize> = children.collect();
-            children.sort_by_key(|&edge| (calls.order(edge), view.name(edges[edge].callee)));
+            children.cold_sort_by_key(|&edge| (calls.order(edge), view.name(edges[edge].callee)));
             for (from_last, edge) in children.into_iter().rev().enumerate() {
                 pending.push((Some(edge), calls.row(edge, row.depth + 1, from_last == 0)));
             }

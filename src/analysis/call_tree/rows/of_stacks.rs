@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Repeat, TreeOptions, TreeRow};
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{IndexMap, Tree};
+use crate::model::{ColdSort, IndexMap, Tree};
 
 #[derive(Default)]
 struct Path {
@@ -28,7 +28,7 @@ pub(super) fn rows(
         paths[path].total >= least || paths.parent(path).is_none() && !options.roots.is_empty()
     };
     let mut shown: Vec<usize> = (0..paths.len()).filter(is_shown).collect();
-    shown.sort_by_key(|&path| (Reverse(paths[path].total), view.name(node(path))));
+    shown.cold_sort_by_key(|&path| (Reverse(paths[path].total), view.name(node(path))));
     let mut children: IndexMap<Option<usize>, Vec<usize>> = IndexMap::default();
     for path in shown {
         children.entry(paths.parent(path)).or_default().push(path);

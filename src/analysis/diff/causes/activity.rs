@@ -2,7 +2,7 @@
 
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{IndexMap, Marks, Position};
+use crate::model::{ColdSort, IndexMap, Marks, Position};
 
 /// The self cost of one line, or its calls to one function.
 #[derive(Clone, Copy, Default)]
@@ -43,7 +43,7 @@ impl Activity {
             all[caller].calls.entry(number[callee]).or_default().push(Record { at, count, cost });
         }
         for sites in all.iter_mut().flat_map(|activity| activity.calls.values_mut()) {
-            sites.sort_unstable_by_key(|site| site.at);
+            sites.cold_sort_by_key(|site| site.at);
         }
         all
     }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::activity::{Activity, Record};
-use crate::model::{FileId, IndexMap, Position, Symbols};
+use crate::model::{ColdSort, FileId, IndexMap, Position, Symbols};
 use crate::names::base_name;
 
 /// How many shifts are tried for a file. Lines that have moved otherwise count as new.
@@ -62,7 +62,7 @@ impl Alignment {
             }
         }
         for (file, (shifts, [mut old, new])) in edited {
-            old.values_mut().for_each(|marks| marks.sort_unstable_by_key(|mark| (mark.0, mark.1)));
+            old.values_mut().for_each(|marks| marks.cold_sort_by_key(|mark| (mark.0, mark.1)));
             alignment.origins.insert(file, origins_of(&old, &new, &shifts).into_iter().collect());
         }
         alignment

@@ -6,6 +6,7 @@
 use super::origin::origin;
 use super::paired::{Paired, Place, Term};
 use crate::analysis::diff::noise::Noise;
+use crate::model::ColdSort;
 
 /// How many standard deviations a sampled term must exceed. Two are too few: among many terms, some
 /// exceed that by chance.
@@ -49,7 +50,7 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
             (*rank, term.change) = (*rank * (whole / term.change).powi(2), whole);
         }
     }
-    candidates.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+    candidates.cold_sort_by(|a, b| b.rank.total_cmp(&a.rank));
     let is_certain =
         |candidate: &Candidate| !candidate.is_doubtful && candidate.in_shadow.is_none();
     let certain = candidates.iter().filter(|it| is_certain(it)).map(|it| it.term.change);
@@ -96,7 +97,7 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
 /// A term may have been taken before a larger one of lower rank, whose shadow it lies in. Each comes
 /// with whether its function is called otherwise than before.
 fn without_effects(paired: &Paired, mut terms: Vec<(Term, bool)>, rest: &mut f64) -> Vec<Term> {
-    terms.sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
+    terms.cold_sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
     let mut is_shadowed = vec![false; paired.activities.len()];
     terms.retain(|&(term, may_be_effect)| {
         let is_effect = may_be_effect

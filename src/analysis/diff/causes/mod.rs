@@ -19,7 +19,7 @@ mod sampled;
 
 use super::Diff;
 use crate::analysis::{Site, View};
-use crate::model::Position;
+use crate::model::{ColdSort, Position};
 use crate::names::Owner;
 use blamed_line::{blamed_line, is_spread};
 use paired::{Pair, Paired, Place, Term};
@@ -101,7 +101,7 @@ impl<'a> Diff<'a> {
             self.is_normalized && old.abs_diff(new) <= old / 100
         };
         terms.retain(|(term, _)| term.change.abs() >= 1.0 && !is_unchanged(term.place));
-        terms.sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
+        terms.cold_sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
 
         let run = self.old.costs().total().max(self.new.costs().total()) as f64;
         let floor = if has_broken_limit { 0.0 } else { run * Causes::LEAST_PERCENT / 100.0 };

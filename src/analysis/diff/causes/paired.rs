@@ -9,7 +9,7 @@ use super::activity::{Activity, Record};
 use super::alignment::Alignment;
 use crate::analysis::{Diff, View};
 use crate::graph::Topology;
-use crate::model::Position;
+use crate::model::{ColdSort, Position};
 use crate::names::{Host, Owner};
 
 /// A side of the diff, and a position in its profile.
@@ -199,7 +199,7 @@ fn pair_sites(alignment: &Alignment, sides: [&[Record]; 2]) -> Vec<Pair> {
     }
     let (mut pairs, mut rest) = by_line(alignment, sides);
     for records in &mut rest {
-        records.sort_by_key(|record| Reverse((record.count, record.cost.value)));
+        records.cold_sort_by_key(|record| Reverse((record.count, record.cost.value)));
     }
     let [old, new] = rest;
     let both = old.len().min(new.len());

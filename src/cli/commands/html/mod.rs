@@ -19,7 +19,7 @@ use crate::cli::sources::{Search, profile_date};
 use crate::cli::view::{default_metric, event_names, metric};
 use crate::cli::{Console, Extent, Inputs, Outcome, Output, Pipeline, Title, ViewArgs};
 use crate::formats::{InlinedCode, ReadOptions};
-use crate::model::{Detail, Event, Grouping, Metric, SampleDetail};
+use crate::model::{ColdSort, Detail, Event, Grouping, Metric, SampleDetail};
 use crate::render::{Index, WebPage};
 use run::{Run, run_names};
 use scope::Maker;
@@ -161,7 +161,7 @@ impl ToHtml {
             if sums.len() == 1 {
                 // The page opens on its first event.
                 let default = default_metric(&[part], console);
-                events.sort_by_key(|by_run| by_run[0].name() != default.name());
+                events.cold_sort_by_key(|by_run| by_run[0].name() != default.name());
             }
             let count = events.len();
             if count > MOST_UNASKED_EVENTS {

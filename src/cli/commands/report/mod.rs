@@ -21,7 +21,7 @@ use crate::cli::{
     percentage,
 };
 use crate::formats::InlinedCode;
-use crate::model::{Detail, Profile, SampleDetail};
+use crate::model::{ColdSort, Detail, Profile, SampleDetail};
 use crate::names::Pattern;
 use crate::render::{Page, Shown};
 use crate::{analysis, render};
@@ -185,7 +185,7 @@ impl Report {
         let available = shown.len();
         shown.retain(|group| self.filter.as_ref().is_none_or(|text| group.name.contains_str(text)));
         if self.sort == Some(Order::Name) {
-            shown.sort_by(|a, b| a.name.cmp(&b.name));
+            shown.cold_sort_by(|a, b| a.name.cmp(&b.name));
         }
         shown.truncate(self.rows());
         match self.json {

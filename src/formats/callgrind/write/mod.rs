@@ -16,7 +16,8 @@ use std::sync::Arc;
 use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
 use crate::graph::CallGraph;
 use crate::model::{
-    Body, Call, CanonicalOrder, FileId, FunctionId, ObjectId, Part, Position, Positions, Symbols,
+    Body, Call, CanonicalOrder, ColdSort, FileId, FunctionId, ObjectId, Part, Position, Positions,
+    Symbols,
 };
 use chunk::{NameReference, OutputChunk};
 use header::write_header;
@@ -161,7 +162,7 @@ impl<'a> Writer<'a> {
             return;
         }
         let order = Arc::clone(&self.order);
-        calls.sort_unstable_by_key(|&(callee, _)| order.rank(callee));
+        calls.cold_sort_by_key(|&(callee, _)| order.rank(callee));
         self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
         self.function_ids
             .write(self.text.add("fn="), self.symbols.functions().len(), || NO_CALLER.into());

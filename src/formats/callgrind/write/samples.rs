@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
 use super::text::Text;
 use crate::formats::callgrind::samples::{LABELS_COMMENT, ORIGIN_COMMENT, RADIX, SAMPLES_COMMENT};
-use crate::model::{IndexSet, LabelSet, LabelsId, Sample, Samples, Stacks};
+use crate::model::{ColdSort, IndexSet, LabelSet, LabelsId, Sample, Samples, Stacks};
 
 const ROWS_PER_LINE: usize = 200;
 
@@ -31,7 +31,7 @@ pub(super) fn write_samples(
     let sums = stacks.sums_by_labels(|sample| sample.time.is_none());
     let mut untimed: Vec<Sample> =
         sums.iter().map(|(&key, sum)| Sample::of_sum(key, sum)).collect();
-    untimed.sort_unstable_by_key(|sample| (label_numbers[sample.labels], numbers[sample.stack]));
+    untimed.cold_sort_by_key(|sample| (label_numbers[sample.labels], numbers[sample.stack]));
     for series in untimed.chunk_by(|a, b| a.labels == b.labels) {
         for rows in series.chunks(ROWS_PER_LINE) {
             table.write_line(rows, text);
@@ -73,7 +73,7 @@ fn write_labels(
 ) -> io::Result<Vec<u32>> {
     let mut used = Vec::from_iter(IndexSet::from_iter(samples.iter().map(|sample| sample.labels)));
     used.retain(|&id| id != LabelsId::NONE);
-    used.sort_unstable_by_key(|&id| samples.labels(id));
+    used.cold_sort_by_key(|&id| samples.labels(id));
     let mut numbers = vec![0; samples.label_sets().len()];
     for (id, number) in used.into_iter().zip(1..) {
         numbers[id] = number;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::Writer;
 use super::samples::write_samples;
 use crate::formats::callgrind::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
-use crate::model::{Frame, Preorder, Stacks};
+use crate::model::{ColdSort, Frame, Preorder, Stacks};
 
 impl Writer<'_> {
     /// The frames, numbered from 1, then the stacks depth first, and then their samples.
@@ -16,7 +16,7 @@ impl Writer<'_> {
     ) -> io::Result<()> {
         let frame_ranks = self.order.frame_ranks(stacks);
         let mut frames: Vec<_> = frame_ranks.iter().zip(stacks.frames()).collect();
-        frames.sort_unstable_by_key(|&(rank, _)| rank);
+        frames.cold_sort_by_key(|&(rank, _)| rank);
         self.text.add("\n");
         for (_, frame) in frames {
             self.write_frame(frame);

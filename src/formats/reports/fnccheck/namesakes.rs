@@ -4,6 +4,7 @@ use bstr::BString;
 use rustc_hash::FxHashMap;
 
 use super::report::Report;
+use crate::model::ColdSort;
 
 /// If more rows than this share a name, an item is compared only with some whose calls are not all
 /// assigned yet.
@@ -42,7 +43,7 @@ pub(super) fn resolve(items: &[ListedCall], report: &mut Report) {
     // Items with a unique name come first, and then those whose head has the least unexplained
     // time.
     let mut items: Vec<&ListedCall> = items.iter().collect();
-    items.sort_by_key(|item| {
+    items.cold_sort_by_key(|item| {
         (rows_named.get(&item.name).is_some_and(|rows| rows.len() > 1), time_left[item.head])
     });
     for item in items {

@@ -11,7 +11,7 @@ use super::unit::Unit;
 use crate::formats::input::state::ReadState;
 use crate::formats::reports::counted::CountedProfile;
 use crate::model::{
-    Call, Caveat, FunctionId, Header, IndexMap, Namesakes, Overflow, Position, Positions,
+    Call, Caveat, ColdSort, FunctionId, Header, IndexMap, Namesakes, Overflow, Position, Positions,
 };
 
 /// A function, or in line mode a part of one.
@@ -204,7 +204,7 @@ impl Report {
             by_label.entry(label).or_default().extend(indexes);
         }
         for indexes in by_label.values_mut() {
-            indexes.sort_unstable_by(|a, b| b.cmp(a));
+            indexes.cold_sort_by(|a, b| b.cmp(a));
         }
         let mut left_over = Vec::new();
         for (index, row) in flat {

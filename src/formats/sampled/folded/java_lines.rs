@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::input::fields::file_and_line;
-use crate::model::{FileId, Frame, Function, Overflow, Position, Stacks, Symbols};
+use crate::model::{ColdSort, FileId, Frame, Function, Overflow, Position, Stacks, Symbols};
 use crate::names::class_path;
 
 /// Native methods and the classes of lambdas have no lines.
@@ -32,7 +32,7 @@ pub(super) fn split_from_names(stacks: Stacks, symbols: &mut Symbols) -> Result<
     if with_lines == 0 || (with_lines as f64) < LEAST_SHARE_WITH_LINES * functions.len() as f64 {
         return Ok(stacks);
     }
-    located.sort();
+    located.cold_sort();
     let mut frames = FxHashMap::default();
     for (function, method, path, line) in located {
         let (name, file) = (symbols.add_name(&method), symbols.add_file(&path));

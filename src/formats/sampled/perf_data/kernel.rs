@@ -9,6 +9,7 @@ use bstr::{BString, ByteSlice};
 use super::objects::{KERNEL, Objects};
 use crate::formats::input::fields::{first_word, hexadecimal};
 use crate::formats::symbols::elf::{Binding, SymbolCandidate, SymbolTable};
+use crate::model::ColdSort;
 
 /// At the addresses of the recording. The name of a module's function ends in a tab and `[module]`.
 pub(super) fn symbols(objects: &Objects) -> Option<Arc<SymbolTable>> {
@@ -61,7 +62,7 @@ pub(super) fn generated_symbols(map: &[u8]) -> SymbolTable {
         Some(SymbolCandidate { name, start, size, limit: 0, binding: Binding::Global })
     };
     let mut candidates: Vec<_> = map.lines().rev().filter_map(symbol).collect();
-    candidates.sort_by_key(|symbol| symbol.start);
+    candidates.cold_sort_by_key(|symbol| symbol.start);
     candidates.dedup_by_key(|symbol| symbol.start);
     SymbolTable::new(candidates)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::lookup::NoNamesReason;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::debug_info::DebugProblem;
-use crate::model::IndexSet;
+use crate::model::{ColdSort, IndexSet};
 use crate::names::{is_system_object, printable};
 
 /// How many objects the messages about one kind of problem name.
@@ -33,7 +33,7 @@ pub(super) fn warn_of_missing_names(
         NoNamesReason::Stripped | NoNamesReason::WithoutMap => samples > all / 100,
         _ => path.starts_with(b"/") || samples > all / 100,
     });
-    reasons.sort_by_key(|&(samples, ..)| Reverse(samples));
+    reasons.cold_sort_by_key(|&(samples, ..)| Reverse(samples));
     let more = reasons.len().saturating_sub(MOST_NAMED);
     let (mut states, mut remedies) = (Vec::new(), IndexSet::default());
     for (_, path, reason) in reasons.into_iter().take(MOST_NAMED) {

@@ -11,7 +11,7 @@ use super::tables::Tables;
 use crate::formats::Cause;
 use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
-use crate::model::{self, Caveat, Event, Frame, FunctionId, Header, Position, Stacks};
+use crate::model::{self, Caveat, ColdSort, Event, Frame, FunctionId, Header, Position, Stacks};
 use crate::names::printable;
 
 /// The limit for distinct stacks and their prefixes, each of which takes over 100 bytes.
@@ -129,7 +129,7 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
     let period = tables.period_type.as_ref().map_or([0, 0], |period| [period.name, period.unit]);
     let period = [tables.string(period[0])?, tables.string(period[1])?];
     let mut in_order = Vec::from_iter(columns);
-    in_order.sort_by_key(|column| column.index);
+    in_order.cold_sort_by_key(|column| column.index);
     if period != [b"", b""] || !columns.is_sorted_by_key(|column| column.index) {
         let order = in_order.iter().map(|column| &column.event.name[..]).collect();
         header.descriptions.insert(0, Kind { order, period }.description());

@@ -9,8 +9,8 @@ use super::CREATOR;
 use super::kind::Kind;
 use super::messages::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
 use crate::model::{
-    self, Caveat, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks, Symbols,
-    Unit,
+    self, Caveat, ColdSort, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks,
+    Symbols, Unit,
 };
 use crate::names::printable;
 
@@ -76,7 +76,7 @@ impl<'a> Encoder<'a> {
             }
         }
         if let Some(Kind { order, .. }) = Kind::of(part.header()) {
-            types.sort_by_key(|it| {
+            types.cold_sort_by_key(|it| {
                 order.iter().position(|&name| name == it.name).unwrap_or(usize::MAX)
             });
         }

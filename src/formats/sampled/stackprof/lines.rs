@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::FrameFigures;
 use crate::graph::apportion;
+use crate::model::ColdSort;
 
 /// Beyond this many lines with calls in one method, none is looked for.
 const MOST_CALL_LINES: usize = 1000;
@@ -36,7 +37,7 @@ impl FrameFigures {
         let mut rooms: Vec<_> = rooms.filter(|&(_, room)| room > 0).collect();
         let mut callees =
             Vec::from_iter(self.edges.iter().map(|(&callee, &count)| (callee, count)));
-        callees.sort_by_key(|&(_, count)| Reverse(count));
+        callees.cold_sort_by_key(|&(_, count)| Reverse(count));
         let (mut found, mut is_forced) = (FxHashMap::default(), true);
         if rooms.len() > MOST_CALL_LINES {
             return found;

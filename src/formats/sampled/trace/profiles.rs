@@ -11,7 +11,7 @@ use crate::formats::input::json;
 use crate::formats::input::problem::Warnings;
 use crate::formats::sampled::v8::Recording;
 use crate::formats::sampled::v8::cpuprofile::CpuProfile;
-use crate::model::IndexMap;
+use crate::model::{ColdSort, IndexMap};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -41,7 +41,7 @@ pub(super) fn recordings<'a>(
         )
     };
     let mut events = Vec::from_iter(events.iter().filter(is_of_profile));
-    events.sort_by_cached_key(|event| event.time());
+    events.cold_sort_by_key(|event| event.time());
     // Chunks come from another thread than the one that was sampled.
     let mut profiles = IndexMap::<_, (Option<ThreadKey>, CpuProfile)>::default();
     let mut recordings = Vec::new();
@@ -82,7 +82,7 @@ pub(super) fn recordings<'a>(
 
 /// Of the profiles that sampled one thread at one time, the longest stays.
 fn without_doubles(mut recordings: Vec<Recording>, warnings: &mut Warnings) -> Vec<Recording> {
-    recordings.sort_by_key(|it| Reverse(it.times().end.abs_diff(it.times().start)));
+    recordings.cold_sort_by_key(|it| Reverse(it.times().end.abs_diff(it.times().start)));
     let mut kept = IndexMap::<_, Vec<Recording>>::default();
     for recording in recordings {
         let (times, others) =

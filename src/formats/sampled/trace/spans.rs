@@ -10,7 +10,7 @@ use crate::formats::Cause;
 use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
 use crate::formats::sampled::v8;
-use crate::model::{IndexMap, IndexSet, LabelSet, Overflow, Sample, Stacks};
+use crate::model::{ColdSort, IndexMap, IndexSet, LabelSet, Overflow, Sample, Stacks};
 
 /// Writers round the start and the length of a span apart, to microseconds at worst.
 const ROUNDING: u64 = 2000;
@@ -46,7 +46,7 @@ impl<'a> Spans<'a> {
             // A writer that adds each span at its end has the outer one later.
             let ends = events.iter().filter_map(|&(_, end, _)| end);
             let is_by_end = ends.clone().next().is_some() && ends.is_sorted();
-            events.sort_by_key(|&(time, ..)| time);
+            events.cold_sort_by_key(|&(time, ..)| time);
             let (mut spans, mut open) = (Vec::<Span>::new(), Vec::<usize>::new());
             for (rank, (start, end, event)) in (0..).zip(events) {
                 if event.phase == Some('E') {

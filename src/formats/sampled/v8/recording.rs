@@ -8,7 +8,9 @@ use super::ticks::LineDealer;
 use super::tree::Tree;
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::model::{Caveat, Header, IndexMap, LabelSet, Overflow, Sample, Stacks, Thread};
+use crate::model::{
+    Caveat, ColdSort, Header, IndexMap, LabelSet, Overflow, Sample, Stacks, Thread,
+};
 
 /// Of a recording with times.
 pub(in crate::formats::sampled) const EVENTS: [&str; 2] = ["Microseconds", "Samples"];
@@ -56,7 +58,7 @@ impl Recording {
             nodes[node].lines.push(LineTicks { line, ticks });
         }
         // A negative delta is a sample that was written late.
-        samples.sort_by_key(|&(time, _)| time);
+        samples.cold_sort_by_key(|&(time, _)| time);
         let last = samples.last().map_or(i64::MIN, |&(time, _)| time);
         Ok(Self { thread, nodes, samples, end: length.map_or(Ok(last), whole)?.max(last) })
     }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::frame::Node;
 use super::scripts::{Scripts, SourceLine};
 use crate::formats::input::state::ReadState;
-use crate::model::{Frame, FunctionId, Header, IndexMap, IndexSet, Position, StackId, Stacks};
+use crate::model::{
+    ColdSort, Frame, FunctionId, Header, IndexMap, IndexSet, Position, StackId, Stacks,
+};
 
 /// A line of inlined code is looked for in this many of the functions below its host.
 const MOST_CALLEES: usize = 256;
@@ -77,7 +79,7 @@ impl<'a> Tree<'a> {
         let (own, function) = (self.stacks[node], self.functions[node]);
         let mut lines = IndexMap::default();
         let mut ticks = self.nodes[node].lines.clone();
-        ticks.sort_by_key(|it| it.line);
+        ticks.cold_sort_by_key(|it| it.line);
         for ticks in ticks {
             let position =
                 self.positions.get(&(function, ticks.line)).copied().unwrap_or_else(|| {

@@ -10,6 +10,7 @@ use addr2line::gimli::{
 use object::{Architecture, Object, ObjectSection};
 
 use super::storage::{Bytes, endian};
+use crate::model::ColdSort;
 
 pub(in crate::formats) struct CallFrames {
     pub eh_frame: FrameSection,
@@ -141,7 +142,7 @@ impl FrameSection {
                     found.push((entry.initial_address()..entry.end_address(), entry.offset()));
                 }
             }
-            found.sort_by_key(|(code, _)| code.start);
+            found.cold_sort_by_key(|(code, _)| code.start);
             found
         });
         let before = &entries[..entries.partition_point(|(code, _)| code.start <= address)];

@@ -2,6 +2,7 @@
 
 use super::side::Side;
 use crate::analysis::diff::causes::paired::Place;
+use crate::model::ColdSort;
 
 /// The score of three standard deviations. Among many places, the best has more by chance.
 pub(super) const LEAST_SCORE: f64 = 9.0;
@@ -85,7 +86,7 @@ impl Search<'_> {
         let tied = scored.iter().copied().filter(|&(_, score)| score >= top * (1.0 - ROUNDING));
         let (place, _) = tied.max_by_key(preference)?;
         scored.retain(|&(rival, _)| rival != place && !is_new(place));
-        scored.sort_by_key(|&(rival, _)| self.depths[rival].abs_diff(self.depths[place]));
+        scored.cold_sort_by_key(|&(rival, _)| self.depths[rival].abs_diff(self.depths[place]));
         Some((place, scored.into_iter().map(|(rival, _)| rival).collect()))
     }
 }

@@ -48,6 +48,10 @@ impl Draft {
             } else if let Some(factor) = ours.unit().multiple_of(theirs.unit()) {
                 ours.clone_from(theirs);
                 self.convert(Column { index, factor })?;
+            } else if ours.name != theirs.name {
+                // Of two spellings, the sum takes the same whichever comes first.
+                let kept = if ours.name < theirs.name { ours.clone() } else { theirs.clone() };
+                (*ours, *theirs) = (kept.clone(), kept);
             }
         }
         Ok(factors)

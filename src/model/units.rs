@@ -120,6 +120,13 @@ impl Event {
     /// Whether both measure the same, so that one converts to the unit of the other.
     fn converts_to(&self, other: &Self) -> bool {
         self.quantity() == other.quantity() && self.unit().converts_to(other.unit())
+            || self.is_other_spelling_of(other) && self.has_unit_like(other)
+    }
+
+    /// pprof has `samples`, and other formats `Samples`.
+    fn is_other_spelling_of(&self, other: &Self) -> bool {
+        let is_samples = |event: &Self| matches!(event.quantity(), b"samples" | b"Samples");
+        is_samples(self) && is_samples(other) && self.quantity() != other.quantity()
     }
 }
 
@@ -139,6 +146,7 @@ impl Header {
     pub(super) fn differs_in_units(&self, other: &Self) -> bool {
         let differ = |ours: &Event, theirs: &Event| {
             ours.quantity() == theirs.quantity() && ours.unit() != theirs.unit()
+                || ours.is_other_spelling_of(theirs)
         };
         self.events != other.events
             && self.events.iter().any(|ours| other.events.iter().any(|theirs| differ(ours, theirs)))

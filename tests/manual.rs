@@ -54,6 +54,26 @@ fn examples_with_other_programs_print_what_they_show() {
 }
 
 #[test]
+#[ignore = "needs make, gcc, and perf or valgrind"]
+fn the_job_for_ci_fails_on_the_benchmark_that_grew() {
+    let page = fs::read_to_string(root().join("docs/ci.md")).unwrap();
+    let (_, step) = page.split_once("- run: |\n").unwrap();
+    let program = r#"#include <string.h>
+        __attribute__((noinline)) void sift(long rounds) { for (volatile long i = 0; i < rounds; i++); }
+        int main(int count, char **words) { sift(20000000L * (strstr(words[1], "large") ? FACTOR : 1)); }"#;
+    let shell = Shell::with("job", step.split_once("```").unwrap().0).and("app.c", program);
+    shell.ok(r"for side in old:1 new:4; do
+        folder=${side%:*}; mkdir -p $folder/benchmarks; touch $folder/benchmarks/{small,large}; cp app.c $folder
+        printf 'CFLAGS = -O2 -g -DFACTOR=%s\napp:\n' ${side#*:} > $folder/Makefile; done");
+    let ran = shell.run("GITHUB_STEP_SUMMARY=summary bash -e job");
+    assert_eq!(ran.status, 1, "{}", ran.err);
+    let summary = shell.ok("cat summary").out;
+    assert!(summary.starts_with("### Failed"), "{summary}");
+    assert_has(summary.split_once("#### `large`\n").unwrap().1, "`sift`");
+    assert_has(&summary, "`small` |");
+}
+
+#[test]
 fn every_option_is_in_the_manual() {
     let manual: String = pages().into_iter().map(|(_, text)| text).collect();
     for command in commands() {

@@ -270,6 +270,15 @@ fn a_folder_of_threads_must_be_whole() {
     shell.ok(&format!("perf record -q -N -e cpu-clock --threads -o folder -- {}", PROGRAMS[0]));
     let whole = shell.report("perf2callgrind -q folder");
     assert_eq!(shell.report("perf2callgrind -q folder/data").totals, whole.totals);
+    shell.ok("mkdir -p old/one new/one; cp -r folder old; cp -r folder new; cp -r folder new/one/1; cp -r folder new/one/2");
+    shell.ok(&format!(
+        "for run in 1 2 2; do perf record -q -N -e cpu-clock -o old/one/$run -- {}; done",
+        PROGRAMS[0]
+    ));
+    let suite = shell.json("callgrind-diff -q --json old new")["benchmarks"].take();
+    let row = |name| suite.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    assert_eq!([&row("folder")["old_total"], &row("one")["new_total"]], [whole.totals[0]; 2]);
+    assert_eq!([&row("one")["old_runs"], &row("one")["new_runs"]], [2, 2]);
     assert_has(&shell.error("cat folder/data | perf2callgrind"), "name the whole folder");
     assert_has(&shell.error("rm folder/data.0; perf2callgrind folder"), "data.0 is missing");
 }

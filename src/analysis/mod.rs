@@ -20,7 +20,8 @@ pub use call_tree::rows::{Repeat, TreeOptions, TreeRow, tree};
 pub use call_tree::whole_stacks::WholeStacks;
 pub use diff::{
     Allowance, CallChange, Cause, Causes, Change, ChangeDrawing, ChangeKind, ChangeRow, Check,
-    CostLimit, Diff, Figures, GroupChange, Obstacle, Side,
+    CostLimit, Diff, Figures, GroupChange, Growth, Judge, Obstacle, RunFigures, Side, Verdict,
+    run_figure,
 };
 pub use picture::drawing::Drawing;
 pub use picture::options::DrawOptions;
@@ -31,6 +32,7 @@ pub use tables::labels::{GroupKey, NO_VALUE, groups_of_samples};
 pub use tables::parts::{PartSummary, summarise_parts};
 pub use timeline::{Axis, Lane, Phase, Timeline};
 pub use view::coverage::FractionalCost;
+pub use view::repeats::Repeats;
 pub use view::site::Site;
 pub use view::start_up::StartUp;
 pub use view::{Measure, Order, View};

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -11,7 +12,7 @@ use super::failure::place;
 use super::files::FilesRead;
 use super::{Failure, Outcome};
 use crate::formats::Warning;
-use crate::model::{FunctionId, Symbols};
+use crate::model::{FunctionId, IndexSet, Symbols};
 use crate::names::{Pattern, printable};
 
 /// Warnings wait here until output is about to be written, so that repeats can be counted and
@@ -21,7 +22,11 @@ pub struct Console {
     is_quiet: bool,
     is_strict: bool,
     about_inputs: Vec<(PathBuf, Warning)>,
-    warnings: Vec<String>,
+    warnings: IndexSet<String>,
+    /// Where notes wait, if this is the console of one job among several.
+    held_notes: Option<Mutex<Vec<String>>>,
+    /// Those of the jobs that were printed.
+    told: IndexSet<String>,
     pub(super) files_read: FilesRead,
     pub(super) left_out: Option<LeftOut>,
 }
@@ -40,10 +45,35 @@ impl Console {
             is_quiet,
             is_strict,
             about_inputs: Vec::new(),
-            warnings: Vec::new(),
+            warnings: IndexSet::default(),
+            held_notes: None,
+            told: IndexSet::default(),
             files_read: FilesRead::default(),
             left_out: None,
         }
+    }
+
+    /// A console that prints nothing until it is [absorbed](Self::absorb).
+    pub(super) fn holding(&self) -> Self {
+        Self {
+            held_notes: Some(Mutex::default()),
+            ..Self::new(&self.command, true, self.is_strict)
+        }
+    }
+
+    /// Takes over the messages of a job. What several jobs say alike is said once.
+    pub(super) fn absorb(&mut self, job: Self) {
+        for note in job.held_notes.and_then(|notes| notes.into_inner().ok()).unwrap_or_default() {
+            if self.told.insert(note.clone()) {
+                self.note(note);
+            }
+        }
+        for (path, warning) in job.about_inputs {
+            self.warn_about(&path, vec![warning]);
+        }
+        self.warnings.extend(job.warnings);
+        self.files_read.profiles.extend(job.files_read.profiles);
+        self.left_out = job.left_out;
     }
 
     pub(super) fn command(&self) -> &str {
@@ -55,7 +85,7 @@ impl Console {
     }
 
     pub(super) fn warn(&mut self, text: impl Display) {
-        self.warnings.push(text.to_string());
+        self.warnings.insert(text.to_string());
     }
 
     pub(super) fn warn_unmatched(&mut self, pattern: &Pattern, closest: &[String]) {
@@ -97,7 +127,10 @@ impl Console {
 
     /// Something worth knowing that is nobody's fault, so that `--strict` lets it pass.
     pub(super) fn note(&self, text: impl Display) {
-        self.summary(&format!("{}: note: {text}\n", self.command));
+        match self.held_notes.as_ref().and_then(|notes| notes.lock().ok()) {
+            Some(mut notes) => notes.push(text.to_string()),
+            None => self.summary(&format!("{}: note: {text}\n", self.command)),
+        }
     }
 
     /// Whole lines that tell what was done.

@@ -26,6 +26,28 @@ pub enum Extent {
     WholeRuns,
 }
 
+/// The files of one run, which are known already.
+pub(super) struct Recording {
+    pub path: PathBuf,
+    /// If Callgrind has spread it over several files.
+    run: Option<Run>,
+}
+
+impl Recording {
+    /// With the files of its run that lie beside it.
+    pub(super) fn named(path: &Path) -> Self {
+        Self { path: path.into(), run: Run::ending_in(path) }
+    }
+
+    pub(super) fn alone(path: PathBuf) -> Self {
+        Self { path, run: None }
+    }
+
+    pub(super) fn of_run(run: Run) -> Self {
+        Self { path: run.path.clone(), run: Some(run) }
+    }
+}
+
 // The inputs of a filter or a view.
 #[derive(Args)]
 pub struct Inputs {
@@ -128,11 +150,41 @@ impl Loader {
             Run::unread_beside(named).into_iter().partition(is_wanted);
         siblings::warn_of_unread_dumps(&unread, named, console);
 
-        let mut files = named.to_vec();
+        self.read_runs(named.to_vec(), &runs, options, console)
+    }
+
+    pub(super) fn load_recording(
+        &self,
+        Recording { path, run }: &Recording,
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
+        let first = (run.is_none() || path.exists()).then(|| main_file(path));
+        self.read_runs(Vec::from_iter(first), run.as_slice(), options, console)
+    }
+
+    /// What a file would be read as.
+    pub(super) fn content(&self, path: &Path) -> Outcome<Content> {
+        let input = Input::open(open(path)?.0);
+        let mut input = input.map_err(|error| FileError(path.into(), error))?;
+        if let Some(format) = self.from {
+            input.assume(format);
+        }
+        Ok(input.content())
+    }
+
+    /// Reads `files`, and the others of `runs`.
+    fn read_runs(
+        &self,
+        mut files: Vec<PathBuf>,
+        runs: &[Run],
+        options: ReadOptions,
+        console: &mut Console,
+    ) -> Outcome<Profile> {
         files.extend(runs.iter().flat_map(|run| run.others.iter().cloned()));
         let mut profile = self.read(&files, options, console)?;
         if !runs.is_empty() {
-            siblings::tell_of_runs(&runs, &mut profile, console);
+            siblings::tell_of_runs(runs, &mut profile, console);
         }
         Ok(profile)
     }

@@ -8,12 +8,14 @@ use crate::analysis::{Group, GroupBy, GroupKey, View, groups, groups_of_samples}
 use crate::formats::ReadOptions;
 use crate::model::{Grouping, IndexSet, Part, Profile, SampleDetail};
 use crate::names::printable;
-use crate::transform::{require, sort_by_time, sum};
+use crate::transform::{multiplied, require, sort_by_time, sum};
 
 pub(super) struct Parted {
-    profile: ManuallyDrop<Profile>,
-    /// Unless there is only one part.
-    sum: Option<ManuallyDrop<Profile>>,
+    profile: Profile,
+    /// Unless there is only one part, which counts once.
+    sum: Option<Profile>,
+    /// How often the sum counts each part.
+    weight: u64,
 }
 
 impl Parted {
@@ -30,7 +32,20 @@ impl Parted {
         sort_by_time(&mut profile.parts);
         let sum =
             (profile.parts.len() > 1).then(|| sum(profile.symbols.clone(), &profile.parts, in_sum));
-        Ok(Self { sum: sum.transpose()?.map(ManuallyDrop::new), profile: with_a_part(profile)? })
+        let profile = ManuallyDrop::into_inner(with_a_part(profile)?);
+        Ok(Self { sum: sum.transpose()?, profile, weight: 1 })
+    }
+
+    /// The same with all figures of its sum and its groups times `weight`.
+    pub(super) fn weighted(self, weight: u64) -> Outcome<Self> {
+        match weight {
+            1 => Ok(self),
+            _ => Ok(Self { sum: Some(multiplied(self.sum(), weight)?), weight, ..self }),
+        }
+    }
+
+    pub(super) fn whole(&self) -> &Profile {
+        &self.profile
     }
 
     pub(super) fn parts(&self) -> &[Part] {
@@ -73,6 +88,8 @@ impl Parted {
             };
             console.warn(format_args!("no sample has the label `{}`{known}", printable(key)));
         }
-        Ok(groups_of_samples(view, self.parts(), key))
+        let mut groups = groups_of_samples(view, self.parts(), key);
+        groups.iter_mut().flat_map(|group| &mut group.own).for_each(|cost| *cost *= self.weight);
+        Ok(groups)
     }
 }

@@ -69,7 +69,7 @@ impl SelectArgs {
 }
 
 /// The ways in which a selection may have missed what the user meant.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Misses {
     /// Each with the names that come closest.
     pub unmatched: Vec<(Pattern, Vec<String>)>,

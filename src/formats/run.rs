@@ -45,6 +45,33 @@ impl Run {
     /// The run of each of `paths`, if that run has further files in the same folder that are not in
     /// `paths`.
     pub(crate) fn unread_beside(paths: &[PathBuf]) -> Vec<Self> {
+        let named: FxHashSet<&PathBuf> = paths.iter().collect();
+        // Headers are read only where the names leave a doubt.
+        let doubtful = Self::candidates(paths)
+            .filter(|(_, found)| !found.iter().all(|file| named.contains(&file.path)));
+        let runs =
+            doubtful.filter_map(|(path, found)| Self::among(path, first_header(path)?, found));
+        runs.filter(|run| !run.others.iter().all(|path| named.contains(path))).collect()
+    }
+
+    /// The runs of several files among the `paths` of one folder. Their `X` may be missing, since
+    /// some ways of copying drop empty files.
+    pub(crate) fn all_among(paths: &[PathBuf]) -> Vec<Self> {
+        let present: FxHashSet<PathBuf> = paths.iter().map(|it| without_gzip(it)).collect();
+        let ends = paths.iter().flat_map(|path| Self::ends_named_by(path));
+        let missing = ends.filter(|end| !present.contains(end));
+        let ends = Vec::from_iter(paths.iter().cloned().chain(missing));
+        let runs = Self::candidates(&ends).filter_map(|(path, found)| match path.exists() {
+            _ if found.is_empty() => None,
+            true => Self::among(path, first_header(path)?, found),
+            // One file may be named so by chance, as `run.1` is.
+            false => Self::among(path, None, found).filter(|run| run.others.len() > 1),
+        });
+        runs.collect()
+    }
+
+    /// Each of `paths`, with the files beside it that are named like others of its run.
+    fn candidates(paths: &[PathBuf]) -> impl Iterator<Item = (&Path, Vec<Candidate>)> {
         let mut candidates: BTreeMap<_, (&Path, Vec<Candidate>)> = BTreeMap::new();
         for path in paths {
             let Some((folder, name)) = path.parent().zip(path.file_name()) else { continue };
@@ -61,13 +88,7 @@ impl Run {
                 }
             }
         }
-        let named: FxHashSet<&PathBuf> = paths.iter().collect();
-        // Headers are read only where the names leave a doubt.
-        let doubtful = candidates
-            .into_values()
-            .filter(|(_, found)| !found.iter().all(|file| named.contains(&file.path)));
-        let runs = doubtful.filter_map(|(path, found)| Self::among(path, found));
-        runs.filter(|run| !run.others.iter().all(|path| named.contains(path))).collect()
+        candidates.into_values()
     }
 
     /// The run of `path`, if it has more files beside it.
@@ -81,7 +102,12 @@ impl Run {
         stems(name).map(|(stem, _)| path.with_file_name(stem.to_os_str_lossy()))
     }
 
-    fn among(path: &Path, mut candidates: Vec<Candidate>) -> Option<Self> {
+    /// `own_header` is that of `path`, unless it is empty.
+    fn among(
+        path: &Path,
+        own_header: Option<Header>,
+        mut candidates: Vec<Candidate>,
+    ) -> Option<Self> {
         // The first file may be the model for the others. Every run overwrites the lowest numbers,
         // so those are never left over from an earlier run.
         candidates
@@ -93,7 +119,7 @@ impl Run {
                 dump.is_none_or(|dump| header.dump == Some(dump)) && thread == header.thread;
             fits_name.then_some((file, header))
         };
-        let (own_header, candidate_count) = (first_header(path)?, candidates.len());
+        let candidate_count = candidates.len();
         let files: Vec<_> = candidates.into_iter().filter_map(with_header).collect();
         let (model, has_end) = match &own_header {
             Some(header) => (header, true),
@@ -135,6 +161,10 @@ fn first_header(path: &Path) -> Option<Option<Header>> {
         }
         _ => None,
     }
+}
+
+fn without_gzip(path: &Path) -> PathBuf {
+    path.with_file_name(path.file_name().map_or(&[][..], unpacked).to_os_str_lossy())
 }
 
 fn unpacked(name: &OsStr) -> &[u8] {

@@ -24,6 +24,11 @@ impl Event {
         Self { name: name.as_ref().iter().map(without_blanks).collect(), long_name: None }
     }
 
+    /// Whether its name says that it counts samples, as `Samples_2` and pprof's `sample` do.
+    pub(crate) fn is_named_samples(&self) -> bool {
+        self.name.to_ascii_lowercase().starts_with(b"sample")
+    }
+
     /// `cpu_clock` for `cpu-clock`: a name as KCachegrind can read it everywhere.
     pub(crate) fn plain_name(name: &[u8]) -> BString {
         name.iter().map(|&byte| if byte.is_ascii_punctuation() { b'_' } else { byte }).collect()

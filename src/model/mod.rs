@@ -17,6 +17,7 @@ pub(crate) mod leb128;
 mod metric;
 mod notes;
 mod peaks;
+mod periods;
 mod position;
 mod positions;
 mod recursion;

@@ -132,10 +132,16 @@ pub(crate) enum Topic {
     MappedScript,
     /// The size of the heap at its peak, before any filter.
     Peak,
+    /// An event, and what each sample adds to it.
+    Period,
+    /// The mean distance between two samples of the heap.
+    HeapPeriod,
+    /// An event whose stacks do not count samples.
+    Uncounted,
 }
 
 impl Topic {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 12] = [
         Self::RemovedNameless,
         Self::Run,
         Self::Dumps,
@@ -145,6 +151,9 @@ impl Topic {
         Self::DeeperStacks,
         Self::MappedScript,
         Self::Peak,
+        Self::Period,
+        Self::HeapPeriod,
+        Self::Uncounted,
     ];
 
     /// The start of its `desc:` line. Stored profiles hold these, so they never change.
@@ -159,6 +168,9 @@ impl Topic {
             Self::DeeperStacks => "Deeper stacks with: ",
             Self::MappedScript => "Sources are in the map of: ",
             Self::Peak => "Peak of the heap: ",
+            Self::Period => "Sampling period: ",
+            Self::HeapPeriod => "Heap sampled every: ",
+            Self::Uncounted => "No count of samples in: ",
         }
     }
 }

@@ -1,16 +1,20 @@
-//! The causes of a change, and the verdicts on limits, as sentences.
+//! The causes of a change, as sentences.
 
-use super::figures::{listed, marked, separated, times};
+use super::figures::listed;
 use super::site::{Quote, at_site, quoted_way_to_the_line};
-use crate::analysis::{Allowance, Cause, Causes, ChangeKind, Check, Diff, Site, View};
+use crate::analysis::{Cause, Causes, ChangeKind, Diff, Site, View};
 use crate::graph::Amount;
 use crate::model::Caveat;
-use crate::names::{IDLE, printable};
+use crate::names::IDLE;
 
 pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     let callee = cause.callee.map(|callee| label(callee, quote)).unwrap_or_default();
-    let count = |count| times(Amount::measured(count));
-    let cost = |value| diff.new.unit().show_amount(Amount::new(value, cause.is_estimate));
+    let number = |count| diff.new.show_mean_count(count);
+    let count = |count| match number(count) {
+        one if one == "1" => "once".into(),
+        number => format!("{number} times"),
+    };
+    let cost = |value| diff.new.show_mean(Amount::new(value, cause.is_estimate));
     // Where other causes have a part in its change, the old cost would not fit the figure.
     let before = |[old, new]: [u64; 2]| match (i128::from(new) - cause.change) as u64 {
         expected if expected == old => cost(old).to_string(),
@@ -26,7 +30,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
         ChangeKind::Calls([0, new]) => format!("now calls {callee} {}", count(new)),
         ChangeKind::Calls([_, 0]) => format!("no longer calls {callee}"),
         ChangeKind::Calls([old, new]) => {
-            format!("calls {callee} {}, not {}", count(new), separated(old))
+            format!("calls {callee} {}, not {}", count(new), number(old))
         }
         // A block that is no longer held at the peak may still be allocated.
         ChangeKind::CostOfCalls([_, 0]) if !diff.counts_calls() && !is_of_heap => {
@@ -41,7 +45,7 @@ pub(super) fn cause(diff: &Diff, cause: &Cause, quote: Quote) -> String {
     };
     let entries = cause
         .entries
-        .map(|[old, new]| format!(", and is entered {}, not {}", count(new), separated(old)));
+        .map(|[old, new]| format!(", and is entered {}, not {}", count(new), number(old)));
     let (subject, entries) =
         (subject(diff, cause.function, cause.site, quote), entries.unwrap_or_default());
     format!("{subject} {predicate}{entries}: {}", change(diff, cause.change, cause.is_estimate))
@@ -69,7 +73,7 @@ fn subject(
 /// `+500 (99.8% of the change)`.
 fn change(diff: &Diff, change: i128, is_estimate: bool) -> String {
     let mark = if is_estimate || diff.has_shares() { "~" } else { "" };
-    let figure = diff.new.unit().show_change(change);
+    let figure = diff.new.show_mean_change(change);
     let of = |whole: f64| 100.0 * change as f64 / whole;
     match diff.growth_of_total() {
         _ if diff.is_normalized => {
@@ -87,12 +91,11 @@ fn change(diff: &Diff, change: i128, is_estimate: bool) -> String {
 /// What the reader should know beside the causes.
 pub(super) fn remarks(diff: &Diff, causes: &Causes, quote: Quote) -> Vec<String> {
     let (whole, named) = (diff.growth_of_total(), &causes.named);
-    let noise = diff.noise().filter(|&noise| whole.unsigned_abs() <= noise.into());
-    let noise = noise.map(|noise| {
-        format!(
-            "The change of the total is within sampling noise (±{}).",
-            diff.new.unit().show(noise)
-        )
+    let has_repeats = diff.new.repeats.divisor() > 1;
+    let noise = causes.noise.map(|noise| {
+        let kind = if has_repeats { "the noise of the runs" } else { "sampling noise" };
+        let noise = diff.new.show_mean(Amount::measured(noise));
+        format!("The change of the total is within {kind} (±{noise}).")
     });
     let rest = match causes.unexplained {
         _ if diff.is_normalized || whole == 0 || noise.is_some() => None,
@@ -126,35 +129,4 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes, quote: Quote) -> Vec<String>
         )
     });
     [noise, rest, drift, rivals, inlined, shares, idle].into_iter().flatten().collect()
-}
-
-/// One sentence on whether a limit is kept. Set `shows_event` if several events are checked.
-pub fn verdict(check: &Check, shows_event: bool) -> String {
-    quoted_verdict(check, shows_event, str::to_owned)
-}
-
-pub(super) fn quoted_verdict(check: &Check, shows_event: bool, quote: Quote) -> String {
-    let mut subject = "the total".to_owned();
-    subject.extend(
-        check.limit.pattern.as_ref().map(|pattern| format!(" of {}", quote(&pattern.to_string()))),
-    );
-    subject.extend(shows_event.then(|| format!(" in {}", quote(&printable(check.metric.name())))));
-    let relation = if check.has_passed() { "within" } else { "more than" };
-    match check.limit.allowance {
-        Allowance::Growth(_) if check.growth.is_infinite() => {
-            format!("{subject} grew from nothing")
-        }
-        Allowance::Growth(most) => {
-            let verb = if check.growth < 0.0 { "fell" } else { "grew" };
-            let growth = marked(
-                format!("{:.2}%", check.growth.abs()),
-                check.old.is_estimate || check.new.is_estimate,
-            );
-            format!("{subject} {verb} by {growth}, which is {relation} {most}%")
-        }
-        Allowance::Cost(most) => {
-            let cost = marked(separated(check.new.value), check.new);
-            format!("{subject} is {cost}, which is {relation} {}", separated(most))
-        }
-    }
 }

@@ -7,7 +7,10 @@ use super::figures::{Figure, counted, marked, share_of};
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
 use super::title::{extent, other_events, program};
 use super::tree::Trunks;
-use crate::analysis::{Causes, Change, ChangeRow, Check, Diff, GroupChange, GroupKey, View};
+use super::verdicts::{interval, verdict};
+use crate::analysis::{
+    Causes, Change, ChangeRow, Check, Diff, GroupChange, GroupKey, Judge, Verdict, View,
+};
 use crate::graph::Amount;
 use crate::model::Unit;
 use crate::names::printable;
@@ -16,7 +19,6 @@ use crate::names::printable;
 pub struct Findings<'a> {
     pub diff: &'a Diff<'a>,
     pub causes: Causes<'a>,
-    pub checks: Vec<Check>,
     pub rows: Changes<'a>,
     /// How many rows differ, with those that are not shown, and how many do not.
     pub changed: usize,
@@ -32,15 +34,25 @@ pub enum Changes<'a> {
 }
 
 /// Old cost, new cost, change, change in calls, status and name.
-pub(super) struct ChangeCells(pub [Figure; 6], i128);
+pub(super) struct ChangeCells(pub [Figure; 6], pub i128);
 
-pub fn diff(findings: &Findings, look: Look) -> String {
+pub fn diff(findings: &Findings, checks: &[Check], judge: &Judge, look: Look) -> String {
     let (diff, mut page) = (findings.diff, Page::new(look));
     page.add_text(&programs(diff).join(" → "), BOLD);
     let others = other_events(diff.new.part.header(), [diff.new.metric()].into_iter());
-    let totals = format!("{}: {}", printable(diff.new.metric().name()), totals(diff));
+    let totals = format!(
+        "{}: {}",
+        printable(diff.new.metric().name()),
+        totals(diff) + &interval_of_runs(diff, judge)
+    );
     page.add_text(&Vec::from_iter([totals].into_iter().chain(others)).join(" · "), BOLD);
     page.add_text(&extents(diff).join(" · "), BOLD);
+
+    let inconclusive = checks.iter().filter(|check| judge.verdict(check) == Verdict::Inconclusive);
+    for check in inconclusive {
+        let text = verdict(check, judge, shows_events(diff, checks));
+        page.add_text(&format!("Inconclusive: {text}"), AnsiColor::Yellow.on_default());
+    }
 
     let remarks = remarks(diff, &findings.causes, str::to_owned);
     if !(remarks.is_empty() && findings.causes.named.is_empty()) {
@@ -97,17 +109,30 @@ pub(super) fn extents(diff: &Diff) -> Vec<String> {
     [("old", diff.old), ("new", diff.new)].into_iter().filter_map(of_side).collect()
 }
 
+pub(super) fn shows_events(diff: &Diff, checks: &[Check]) -> bool {
+    checks.iter().any(|check| check.metric.name() != diff.new.metric().name())
+}
+
+/// ` · interval +41.2% to +58.8%`, for repeated runs.
+pub(super) fn interval_of_runs(diff: &Diff, judge: &Judge) -> String {
+    let ends = interval(&diff.total_growth(), judge).filter(|_| diff.new.repeats.divisor() > 1);
+    ends.map(|ends| format!(" · interval {ends}")).unwrap_or_default()
+}
+
 /// `100 → 150 (+50, +50.0%)`.
 pub(super) fn totals(diff: &Diff) -> String {
-    let unit = diff.new.unit();
-    let [old, new] =
-        [diff.old, diff.new].map(|view| unit.show_amount(view.total(&view.measures[0])));
-    let percent = Some(diff.growth_in_percent()).filter(|it| it.is_finite());
-    let percent = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
+    let [old, new] = [diff.old, diff.new].map(|view| view.show_mean(view.total(&view.measures[0])));
+    let percent =
+        percent(diff.growth_in_percent()).map(|text| format!(", {text}")).unwrap_or_default();
     let normalized = if diff.is_normalized { ", compared as shares" } else { "" };
-    let change =
-        marked(unit.show_change(diff.growth_of_total()), !(old.sign | new.sign).is_empty());
+    let change = diff.new.show_mean_change(diff.growth_of_total());
+    let change = marked(change, !(old.sign | new.sign).is_empty());
     format!("{old} → {new} ({change}{percent}){normalized}")
+}
+
+/// None for growth from nothing.
+pub(super) fn percent(growth: f64) -> Option<String> {
+    growth.is_finite().then(|| format!("{growth:+.1}%"))
 }
 
 impl Findings<'_> {
@@ -189,14 +214,13 @@ fn cells(
     calls: i128,
     label: String,
 ) -> ChangeCells {
-    let unit = diff.new.unit();
     let cost = |view: &View, cost: Option<Amount>| match diff.is_normalized {
         true => cost.map(|cost| share_of(cost, view.costs().total())).unwrap_or_default(),
-        false => cost.map(|cost| unit.show_amount(cost)).unwrap_or_default(),
+        false => cost.map(|cost| view.show_mean(cost)).unwrap_or_default(),
     };
     let change = match diff.is_normalized {
         true => format!("{:+.1}%", 100.0 * growth as f64 / diff.new.costs().total().max(1) as f64),
-        false => unit.show_change(growth),
+        false => diff.new.show_mean_change(growth),
     };
     let status = match (old, new) {
         (_, None) => "gone",
@@ -210,7 +234,10 @@ fn cells(
         if calls == 0 {
             "".into()
         } else {
-            marked(Unit::Count.show_change(calls), diff.has_shares())
+            marked(
+                Unit::Count.show_mean_change(calls, diff.new.repeats.divisor()),
+                diff.has_shares(),
+            )
         },
         status.into(),
         label.into(),

@@ -140,8 +140,20 @@ impl Unit {
         marked(self.show(amount.value), amount)
     }
 
+    /// As [`show`](Self::show), for one of so many equal parts of a sum.
+    pub(super) fn show_mean(self, sum: u64, parts: u64) -> String {
+        match sum.is_multiple_of(parts) {
+            true => self.show(sum / parts),
+            false => self.show_average(sum, parts),
+        }
+    }
+
     pub(super) fn show_change(self, change: i128) -> String {
-        format!("{}{}", sign(change), self.show(change.unsigned_abs() as u64))
+        self.show_mean_change(change, 1)
+    }
+
+    pub(super) fn show_mean_change(self, change: i128, parts: u64) -> String {
+        format!("{}{}", sign(change), self.show_mean(change.unsigned_abs() as u64, parts))
     }
 
     pub(super) fn show_average(self, cost: u64, count: u64) -> String {

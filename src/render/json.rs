@@ -1,4 +1,4 @@
-//! The JSON of `callgrind-report` and `callgrind-diff`. Fields may be added, and none may go.
+//! The JSON of `callgrind-report`, and what all JSON shares. Fields may be added, and none may go.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -6,10 +6,7 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::{Changes, Findings};
-use crate::analysis::{
-    Allowance, Cause, Change, Check, CostlyLine, Figures, Group, GroupChange, View,
-};
+use crate::analysis::{CostlyLine, Group, View};
 use crate::graph::{Amount, Bound};
 use crate::model::{Caveat, Topic};
 
@@ -46,7 +43,7 @@ enum Rows<'a> {
 }
 
 #[derive(Serialize)]
-struct Identity<'a> {
+pub(super) struct Identity<'a> {
     name: Cow<'a, str>,
     file: Cow<'a, str>,
     object: Cow<'a, str>,
@@ -68,7 +65,7 @@ pub(super) struct FunctionRow<'a> {
 }
 
 #[derive(Serialize)]
-struct SelfDoubt {
+pub(super) struct SelfDoubt {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     self_is_estimate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,7 +73,7 @@ struct SelfDoubt {
 }
 
 impl SelfDoubt {
-    fn new(view: &View, self_is_estimate: bool) -> Self {
+    pub(super) fn new(view: &View, self_is_estimate: bool) -> Self {
         Self { self_is_estimate, self_bound: bound(view.self_cost(0, self_is_estimate)) }
     }
 }
@@ -102,90 +99,7 @@ struct LineRow<'a> {
     own_doubt: SelfDoubt,
 }
 
-#[derive(Serialize)]
-struct Comparison<'a> {
-    version: u32,
-    event: Cow<'a, str>,
-    old_total: u64,
-    new_total: u64,
-    change: i128,
-    old_whole: u64,
-    new_whole: u64,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    total_is_estimate: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    normalized: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    incomplete: bool,
-    #[serde(flatten)]
-    rows: ChangeRows<'a>,
-    causes: Vec<CauseRow<'a>>,
-    unexplained: i128,
-    noise: Option<u64>,
-    limits: Vec<LimitRow<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum ChangeRows<'a> {
-    Functions(Vec<ChangeRow<'a>>),
-    Groups(Vec<GroupChangeRow<'a>>),
-}
-
-#[derive(Serialize)]
-struct GroupChangeRow<'a> {
-    name: Cow<'a, str>,
-    old: Option<u64>,
-    new: Option<u64>,
-    change: i128,
-}
-
-#[derive(Serialize)]
-struct CauseRow<'a> {
-    function: Cow<'a, str>,
-    file: Cow<'a, str>,
-    line: u32,
-    callee: Option<Cow<'a, str>>,
-    change: i128,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    change_is_estimate: bool,
-}
-
-#[derive(Serialize)]
-struct LimitRow<'a> {
-    pattern: Option<String>,
-    event: Cow<'a, str>,
-    fail_above: Option<f64>,
-    max_cost: Option<u64>,
-    old: u64,
-    new: u64,
-    is_estimate: bool,
-    passed: bool,
-}
-
-#[derive(Serialize)]
-struct ChangeRow<'a> {
-    #[serde(flatten)]
-    identity: Identity<'a>,
-    old: Option<Side>,
-    new: Option<Side>,
-    change: i128,
-}
-
-#[derive(Serialize)]
-struct Side {
-    calls: Option<u64>,
-    #[serde(rename = "self")]
-    own: u64,
-    #[serde(flatten)]
-    own_doubt: SelfDoubt,
-    inclusive: u64,
-    inclusive_is_estimate: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    inclusive_bound: Option<&'static str>,
-}
-
-fn identity<'a>(view: &View<'a>, node: usize) -> Identity<'a> {
+pub(super) fn identity<'a>(view: &View<'a>, node: usize) -> Identity<'a> {
     let function = view.graph.function(node);
     Identity {
         name: view.name(node).to_str_lossy(),
@@ -195,7 +109,7 @@ fn identity<'a>(view: &View<'a>, node: usize) -> Identity<'a> {
 }
 
 /// Samples are no calls.
-fn calls(view: &View, node: usize) -> Option<u64> {
+pub(super) fn calls(view: &View, node: usize) -> Option<u64> {
     (!view.part.header().has(Caveat::CallsAreSamples)).then(|| view.graph.calls(node))
 }
 
@@ -212,7 +126,7 @@ pub(super) fn function_row<'a>(view: &View<'a>, node: usize) -> FunctionRow<'a> 
     }
 }
 
-fn bound(amount: Amount) -> Option<&'static str> {
+pub(super) fn bound(amount: Amount) -> Option<&'static str> {
     amount.bound.map(|bound| match bound {
         Bound::Upper => "upper",
         Bound::Lower => "lower",
@@ -281,95 +195,18 @@ pub(super) fn report(view: &View, rows: impl Serialize, out: &mut dyn Write) -> 
     write(&report, out)
 }
 
-pub fn diff_json(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
-    let diff = findings.diff;
-    let side = |view: &View, Figures { node, own, inclusive, .. }| Side {
-        calls: calls(view, node),
-        own,
-        own_doubt: SelfDoubt::new(view, view.has_estimated_self(node)),
-        inclusive: inclusive.value,
-        inclusive_is_estimate: inclusive.is_estimate,
-        inclusive_bound: bound(inclusive),
-    };
-    let row = |change: &&Change| {
-        let (view, node) = diff.latest(change);
-        ChangeRow {
-            identity: identity(view, node),
-            old: change.old.map(|figures| side(diff.old, figures)),
-            new: change.new.map(|figures| side(diff.new, figures)),
-            change: diff.growth(change),
-        }
-    };
-    let either_has =
-        |caveat| [diff.old, diff.new].iter().any(|view| view.part.header().has(caveat));
-    let comparison = Comparison {
-        version: VERSION,
-        event: diff.new.metric().name().to_str_lossy(),
-        old_total: diff.old.costs().total(),
-        new_total: diff.new.costs().total(),
-        change: diff.growth_of_total(),
-        old_whole: diff.old.part.whole(diff.old.metric()),
-        new_whole: diff.new.part.whole(diff.new.metric()),
-        total_is_estimate: diff.old.has_estimated_total() || diff.new.has_estimated_total(),
-        normalized: diff.is_normalized,
-        incomplete: either_has(Caveat::Incomplete),
-        rows: match &findings.rows {
-            Changes::Functions(changes) => ChangeRows::Functions(changes.iter().map(row).collect()),
-            Changes::Tree(..) => unreachable!("--tree conflicts with --json"),
-            Changes::Groups(_, groups) => {
-                ChangeRows::Groups(groups.iter().map(group_row).collect())
-            }
-        },
-        causes: findings.causes.named.iter().map(cause_row).collect(),
-        unexplained: findings.causes.unexplained,
-        noise: diff.noise(),
-        limits: findings.checks.iter().map(limit_row).collect(),
-    };
-    write(&comparison, out)
-}
-
-fn group_row(group: &GroupChange) -> GroupChangeRow<'_> {
-    GroupChangeRow {
-        name: group.name.to_str_lossy(),
-        old: group.old,
-        new: group.new,
-        change: group.growth,
-    }
-}
-
-fn cause_row<'a>(cause: &Cause<'a>) -> CauseRow<'a> {
-    let (name, (view, site)) =
-        (|(view, node): (&View<'a>, _)| view.name(node).to_str_lossy(), cause.site);
-    CauseRow {
-        function: name(cause.function),
-        file: view.symbols.file(site.file).to_str_lossy(),
-        line: site.first_line,
-        callee: cause.callee.map(name),
-        change: cause.change,
-        change_is_estimate: cause.is_estimate,
-    }
-}
-
-fn limit_row(check: &Check) -> LimitRow<'_> {
-    let (fail_above, max_cost) = match check.limit.allowance {
-        Allowance::Growth(percent) => (Some(percent), None),
-        Allowance::Cost(cost) => (None, Some(cost)),
-    };
-    LimitRow {
-        pattern: check.limit.pattern.as_ref().map(ToString::to_string),
-        event: check.metric.name().to_str_lossy(),
-        fail_above,
-        max_cost,
-        old: check.old.value,
-        new: check.new.value,
-        is_estimate: check.old.is_estimate || check.new.is_estimate,
-        passed: check.has_passed(),
-    }
-}
-
 pub(super) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
     writeln!(out)
+}
+
+/// The fields of an object without its braces, to be joined with others.
+pub(super) fn fields(value: &impl Serialize) -> Vec<u8> {
+    let mut text = Vec::new();
+    write(value, &mut text).expect("memory takes any text");
+    text.truncate(text.len() - b"}\n".len());
+    text.remove(0);
+    text
 }
 
 /// JSON allows DEL and the C1 controls in a string, but a terminal would act on them.

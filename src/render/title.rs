@@ -1,8 +1,9 @@
 //! What stands above every view: program, event and total, and how to read the figures.
 
-use super::figures::{Signs, marked, share_of};
+use super::figures::{Figure, Signs, counted, marked, share_of};
 use super::text::elided;
 use crate::analysis::{Measure, View};
+use crate::graph::Amount;
 use crate::model::{Caveat, Event, Header, Metric, Topic, Unit};
 use crate::names::printable;
 
@@ -14,6 +15,19 @@ pub(super) fn program(header: &Header) -> Option<String> {
 impl View<'_> {
     pub(super) fn unit(&self) -> Unit {
         self.metric().event().unit()
+    }
+
+    /// A cost as that of one run.
+    pub(super) fn show_mean(&self, sum: Amount) -> Figure {
+        marked(self.unit().show_mean(sum.value, self.repeats.divisor()), sum)
+    }
+
+    pub(super) fn show_mean_change(&self, change: i128) -> String {
+        self.unit().show_mean_change(change, self.repeats.divisor())
+    }
+
+    pub(super) fn show_mean_count(&self, sum: u64) -> String {
+        Unit::Count.show_mean(sum, self.repeats.divisor())
     }
 }
 
@@ -84,7 +98,11 @@ pub(super) fn extent(view: &View) -> Vec<String> {
         header.dumps_if_only_last().map(|count| format!("only the last of {count} dumps"));
     let last_dump = last_dump.or_else(|| some_dumps(header));
     let run = header.notes(Topic::Run).map(|text| printable(text).into());
-    let pieces = incomplete.into_iter().chain(last_dump).chain(run);
+    let mean =
+        (view.repeats.runs > 1).then(|| format!("mean of {}", counted(view.repeats.runs, "run")));
+    // The note on its files is that of one run.
+    let run = run.filter(|_| view.repeats.runs == 1);
+    let pieces = mean.into_iter().chain(incomplete).chain(last_dump).chain(run);
     pieces.chain(sum_of_peaks(view)).chain(selection(view)).collect()
 }
 
@@ -92,6 +110,7 @@ fn sum_of_peaks(view: &View) -> Option<String> {
     let header = view.part.header();
     let largest = header
         .peak()
+        .filter(|_| view.repeats.divisor() == 1)
         .filter(|_| view.measures.iter().any(|it| header.adds_peaks_in(&it.metric)))?;
     Some(format!(
         "a sum of the peaks of several runs, the largest {}",
@@ -109,7 +128,11 @@ fn selection(view: &View) -> Option<String> {
         return view.is_selected().then_some(what);
     }
     let (total, whole) = (view.total(&view.measures[0]), view.part.whole(view.metric()));
-    Some(format!("{what}: {} of {}", share_of(total, whole), view.unit().show(whole)))
+    Some(format!(
+        "{what}: {} of {}",
+        share_of(total, whole),
+        view.show_mean(Amount::measured(whole))
+    ))
 }
 
 /// `only dumps 1-3 5 of its run`.

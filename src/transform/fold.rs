@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
     Body, Builder, Call, CanonicalOrder, ColdSort, Correction, Detail, FileId, Frame, Function,
-    FunctionId, Grouping, Jump, NameId, OpenPart, Overflow, Part, Position, Preorder, Profile,
-    SampleDetail, SortedBody, StackId, Stacks, Symbols,
+    FunctionId, Grouping, Jump, NameId, ObjectId, OpenPart, Overflow, Part, Position, Preorder,
+    Profile, SampleDetail, SortedBody, StackId, Stacks, Symbols,
 };
 use crate::names::{Context, Fold};
 
@@ -66,39 +66,10 @@ pub(crate) fn fold_parts(
     options: &FoldOptions,
     order: CanonicalOrder,
 ) -> Result<Profile, Overflow> {
-    let mut folder = Folder {
-        old: symbols,
-        order,
-        fold: options.fold,
-        builder: Builder::new(options.detail, options.grouping),
-        files: vec![None; symbols.files().len()],
-        functions: vec![None; symbols.functions().len()],
-        first_joined: FxHashMap::default(),
-        joined: FxHashSet::default(),
-    };
-    folder.builder.sample_detail = options.samples.unwrap_or(options.grouping.sample_detail());
-    let recounts = options.fold.templates;
-    let mut opened = Vec::new();
-    for part in parts.iter().map(Borrow::borrow) {
-        let open = folder.builder.open_part(part.header().clone());
-        folder.builder.set_evidence(&open, part.evidence());
-        for (function, body) in folder.order.bodies(part) {
-            folder.add_function(&open, function, body, part.correction(function))?;
-        }
-        if let Some(stacks) = part.stacks().filter(|_| !options.drop_stacks || recounts) {
-            folder.add_stacks(&open, stacks)?;
-        }
-        opened.push(open);
-    }
-    for (part, open) in parts.iter().zip(&opened) {
-        folder.doubt_joined_totals(part.borrow(), open)?;
-    }
-    for &(function, file) in &symbols.former_lines {
-        let line = (folder.function(function), folder.file(file));
-        folder.builder.symbols.former_lines.push(line);
-    }
-    let mut folded = folder.builder.finish()?;
-    if recounts {
+    let mut builder = options.builder();
+    Folder::new(symbols, order, options.fold, &mut builder).add_parts(parts, options)?;
+    let mut folded = builder.finish()?;
+    if options.fold.templates {
         folded.recount_sampled_calls()?;
     }
     if options.drop_stacks {
@@ -107,11 +78,22 @@ pub(crate) fn fold_parts(
     Ok(folded)
 }
 
-struct Folder<'a> {
+impl FoldOptions {
+    pub(super) fn builder(&self) -> Builder {
+        let mut builder = Builder::new(self.detail, self.grouping);
+        builder.sample_detail = self.samples.unwrap_or(self.grouping.sample_detail());
+        builder
+    }
+}
+
+/// Copies the parts of one profile into a builder.
+pub(super) struct Folder<'a> {
     old: &'a Symbols,
     order: CanonicalOrder,
     fold: Fold,
-    builder: Builder,
+    builder: &'a mut Builder,
+    /// Those that get another path.
+    pub moved_objects: FxHashMap<ObjectId, ObjectId>,
     /// The new id of each old one, once it is used.
     files: Vec<Option<FileId>>,
     functions: Vec<Option<FunctionId>>,
@@ -121,7 +103,55 @@ struct Folder<'a> {
     joined: FxHashSet<NameId>,
 }
 
-impl Folder<'_> {
+impl<'a> Folder<'a> {
+    pub(super) fn new(
+        old: &'a Symbols,
+        order: CanonicalOrder,
+        fold: Fold,
+        builder: &'a mut Builder,
+    ) -> Self {
+        Self {
+            old,
+            order,
+            fold,
+            builder,
+            moved_objects: FxHashMap::default(),
+            files: vec![None; old.files().len()],
+            functions: vec![None; old.functions().len()],
+            first_joined: FxHashMap::default(),
+            joined: FxHashSet::default(),
+        }
+    }
+
+    pub(super) fn add_parts(
+        &mut self,
+        parts: &[impl Borrow<Part>],
+        options: &FoldOptions,
+    ) -> Result<(), Overflow> {
+        // Calls are counted anew from the stacks once templates are joined.
+        let keeps_stacks = !options.drop_stacks || options.fold.templates;
+        let mut opened = Vec::new();
+        for part in parts.iter().map(Borrow::borrow) {
+            let open = self.builder.open_part(part.header().clone());
+            self.builder.set_evidence(&open, part.evidence());
+            for (function, body) in self.order.bodies(part) {
+                self.add_function(&open, function, body, part.correction(function))?;
+            }
+            if let Some(stacks) = part.stacks().filter(|_| keeps_stacks) {
+                self.add_stacks(&open, stacks)?;
+            }
+            opened.push(open);
+        }
+        for (part, open) in parts.iter().zip(&opened) {
+            self.doubt_joined_totals(part.borrow(), open)?;
+        }
+        for &(function, file) in &self.old.former_lines {
+            let line = (self.function(function), self.file(file));
+            self.builder.symbols.former_lines.push(line);
+        }
+        Ok(())
+    }
+
     fn add_function(
         &mut self,
         part: &OpenPart,
@@ -200,8 +230,10 @@ impl Folder<'_> {
             return known;
         }
         let old_name = self.old.name_of(id);
+        let moved = self.moved_objects.get(&self.old.function(id).object).copied();
         let function = Function {
-            object: self.builder.symbols.add_object(self.old.object_of(id)),
+            object: moved
+                .unwrap_or_else(|| self.builder.symbols.add_object(self.old.object_of(id))),
             file: self.file(self.old.function(id).file),
             name: self.builder.symbols.add_name(&self.fold.apply(old_name)),
         };

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::planted::{Regression, Script, name};
-use super::random::Random;
 use super::recordings::{Recording, total};
+use crate::support::Random;
 use crate::support::Shell;
 use crate::support::causes::assert_causes_agree;
 

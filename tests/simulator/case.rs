@@ -2,8 +2,8 @@
 
 use super::forms::{Form, Places};
 use super::program::{Name, Program, function};
-use super::random::Random;
 use super::truth::{Charge, Truth};
+use crate::support::Random;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Filter {

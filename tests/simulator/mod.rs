@@ -7,7 +7,6 @@
 mod case;
 mod forms;
 mod program;
-mod random;
 mod truth;
 
 // From the output of a view to its faults.
@@ -25,11 +24,11 @@ mod recordings;
 
 use std::collections::BTreeSet;
 
+use crate::support::Random;
 use case::{Case, Filter};
 use forms::Form;
 use pictures::LARGEST_BOX;
 use program::function;
-use random::Random;
 use trial::trial;
 use truth::Charge;
 

@@ -3,7 +3,7 @@
 //! A script is a tree of functions. Each calls its children directly, through the dispatcher `run`,
 //! or through `enter` and then `run`, as the callbacks of an interpreter are called.
 
-use super::random::Random;
+use crate::support::Random;
 
 pub const RUN: usize = 0;
 pub const ENTER: usize = 1;

@@ -1,6 +1,6 @@
 //! Made-up programs, and the call trees of their runs.
 
-use super::random::Random;
+use crate::support::Random;
 
 pub type Name = &'static str;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::planted::{Action, ENTER, MAIN, RUN, Script, Way, name};
-use super::random::Random;
+use crate::support::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Recording {

@@ -7,8 +7,8 @@ use super::forms::{Form, folded};
 use super::judge::Judge;
 use super::pictures::{Scope, picture};
 use super::program::Name;
-use super::random::Random;
 use super::{paths, reports};
+use crate::support::Random;
 use crate::support::Shell;
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ mod commands;
 pub mod generate;
 pub mod page;
 mod profiles;
+mod random;
 mod recording;
 mod shell;
 
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use callgrind_tools::formats::{self, Format, Input};
 pub use commands::{Command, Role, commands, filters, views};
 pub use profiles::{Function, Report, canonical, parse, records};
+pub use random::Random;
 pub use recording::Script;
 pub use shell::{Shell, sh};
 

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Diff, Side, percent};
+use super::growth::{Growth, Observed};
+use super::{Diff, Side};
 use crate::analysis::View;
 use crate::analysis::view::forest::distances;
 use crate::graph::{Amount, Direction};
@@ -26,19 +27,23 @@ pub struct CostLimit {
 pub struct Check {
     pub limit: CostLimit,
     pub metric: Metric,
+    /// Both are means, if there are several runs.
     pub old: Amount,
     pub new: Amount,
-    /// In percent, and infinite from nothing.
-    pub growth: f64,
+    pub growth: Growth,
+    /// Whether the figures pass the limit, be it by chance.
+    pub is_exceeded: bool,
 }
 
-impl Check {
-    pub fn has_passed(&self) -> bool {
-        match self.limit.allowance {
-            Allowance::Growth(most) => self.growth <= most,
-            Allowance::Cost(most) => self.new.value <= most,
-        }
-    }
+/// By side: the [`run_figure`] of each run, if there are several.
+pub type RunFigures = [Vec<f64>; 2];
+
+/// What a limit on `pattern` is about, in a view of one run. The total is never a share.
+pub fn run_figure(view: &View, pattern: Option<&Pattern>, is_normalized: bool) -> f64 {
+    let total = view.costs().total() as f64;
+    let Some(pattern) = pattern else { return total };
+    let cost = joint_total(view, &view.matching(pattern)).value as f64;
+    if is_normalized { cost / total.max(1.0) } else { cost }
 }
 
 /// Why a limit cannot be checked. Each could let a regression pass.
@@ -61,15 +66,55 @@ pub enum Obstacle<'a> {
 }
 
 impl<'a> Diff<'a> {
-    pub fn check(&self, limit: &'a CostLimit) -> Result<Check, Obstacle<'a>> {
+    pub fn check(&self, limit: &'a CostLimit, runs: &RunFigures) -> Result<Check, Obstacle<'a>> {
         self.require_whole_runs()?;
-        let [old, new] = match &limit.pattern {
-            Some(pattern) => self.totals_matching(pattern)?,
-            None => [self.old, self.new].map(|view| view.total(&view.measures[0])),
+        let ([old, new], growth) = match &limit.pattern {
+            Some(pattern) => {
+                let [in_old, in_new] = self.nodes_matching(pattern)?;
+                let totals @ [old, new] =
+                    [joint_total(self.old, &in_old), joint_total(self.new, &in_new)];
+                let sides = [
+                    self.observed(Side::Old, Some(&in_old), old.value, runs).times(self.scale()),
+                    self.observed(Side::New, Some(&in_new), new.value, runs),
+                ];
+                (totals, Growth::new(self.difference(old.value, new.value), sides))
+            }
+            None => ([self.old, self.new].map(|it| it.total(&it.measures[0])), self.total_growth()),
         };
-        let growth =
-            percent(self.difference(old.value, new.value), old.value as f64 * self.scale());
-        Ok(Check { limit: limit.clone(), metric: self.new.metric().clone(), old, new, growth })
+        let repeats = self.new.repeats;
+        let is_exceeded = match limit.allowance {
+            Allowance::Growth(most) => growth.percent > most,
+            Allowance::Cost(most) => new.value > most.saturating_mul(repeats.divisor()),
+        };
+        let [old, new] = [old, new].map(|sum| Amount { value: repeats.mean(sum.value), ..sum });
+        let (limit, metric) = (limit.clone(), self.new.metric().clone());
+        Ok(Check { limit, metric, old, new, growth, is_exceeded })
+    }
+
+    pub fn total_growth(&self) -> Growth {
+        let sides = Side::BOTH.map(|side| {
+            self.observed(side, None, self.view(side).costs().total(), &self.totals_of_runs)
+        });
+        Growth::new(self.growth_of_total(), sides)
+    }
+
+    /// `cost` is the total of these nodes, or else of all.
+    fn observed<'r>(
+        &self,
+        side: Side,
+        nodes: Option<&[usize]>,
+        cost: u64,
+        runs: &'r RunFigures,
+    ) -> Observed<'r> {
+        let (view, sampling) = (self.view(side), &self.sampling[side as usize]);
+        let sampling_variance = sampling.variance(view, nodes, cost);
+        let period = if cost > 0 { sampling_variance / cost as f64 } else { 0.0 };
+        Observed {
+            mean: cost as f64,
+            runs: &runs[side as usize],
+            period: period * view.repeats.divisor() as f64,
+            sampling_variance,
+        }
     }
 
     /// A run that was recorded only in part costs less.
@@ -98,7 +143,7 @@ impl<'a> Diff<'a> {
         }
     }
 
-    fn totals_matching(&self, pattern: &'a Pattern) -> Result<[Amount; 2], Obstacle<'a>> {
+    fn nodes_matching(&self, pattern: &'a Pattern) -> Result<[Vec<usize>; 2], Obstacle<'a>> {
         let [in_old, in_new] = [self.old, self.new].map(|view| view.matching(pattern));
         if in_old.is_empty() && in_new.is_empty() {
             return Err(Obstacle::Unmatched(pattern));
@@ -116,7 +161,7 @@ impl<'a> Diff<'a> {
         if let Some(caller) = self.caller_absorbing(&in_old).filter(|_| in_new.is_empty()) {
             return Err(Obstacle::Inlined(pattern, caller));
         }
-        Ok([joint_total(self.old, &in_old), joint_total(self.new, &in_new)])
+        Ok([in_old, in_new])
     }
 }
 

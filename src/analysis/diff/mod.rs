@@ -3,11 +3,14 @@
 mod calls;
 mod causes;
 mod drawing;
+mod growth;
 mod limits;
 mod lost_names;
 mod noise;
 mod pairing;
+mod sampling;
 mod tree;
+mod verdict;
 
 use std::cmp::Reverse;
 
@@ -18,8 +21,11 @@ use crate::model::{Caveat, ColdSort};
 pub use calls::CallChange;
 pub use causes::{Cause, Causes, ChangeKind};
 pub use drawing::ChangeDrawing;
-pub use limits::{Allowance, Check, CostLimit, Obstacle};
+pub use growth::Growth;
+pub use limits::{Allowance, Check, CostLimit, Obstacle, RunFigures, run_figure};
+use sampling::Sampling;
 pub use tree::ChangeRow;
+pub use verdict::{Judge, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -61,6 +67,9 @@ pub struct Diff<'a> {
     pub is_normalized: bool,
     /// The largest comes first.
     pub changes: Vec<Change>,
+    /// The total of each run, for a side that has several.
+    pub totals_of_runs: RunFigures,
+    sampling: [Sampling; 2],
 }
 
 impl<'a> Diff<'a> {
@@ -78,11 +87,24 @@ impl<'a> Diff<'a> {
             old: in_old.map(|node| figures(old, node)),
             new: in_new.map(|node| figures(new, node)),
         };
-        let mut diff = Self { old, new, compares_inclusive, is_normalized, changes: Vec::new() };
+        let mut diff = Self {
+            old,
+            new,
+            compares_inclusive,
+            is_normalized,
+            changes: Vec::new(),
+            totals_of_runs: RunFigures::default(),
+            sampling: [old, new].map(Sampling::of),
+        };
         let mut changes: Vec<Change> = pairing::pairs(old, new).into_iter().map(change).collect();
         changes.cold_sort_by_key(|change| {
             let (view, node) = diff.latest(change);
-            (Reverse((diff.growth(change).abs(), change.growth_in_calls().abs())), view.name(node))
+            let (size, function) = (
+                (diff.growth(change).abs(), change.growth_in_calls().abs()),
+                view.graph.function(node),
+            );
+            let place = (view.symbols.object_of(function), view.symbols.file_of(function));
+            (Reverse(size), view.name(node), place)
         });
         diff.changes = changes;
         diff

@@ -1,9 +1,6 @@
-//! How much two sampled profiles differ by chance.
+//! How much the places of two sampled profiles differ by chance.
 
 use super::Diff;
-use crate::analysis::View;
-use crate::graph::greatest_divisor;
-use crate::model::{Caveat, Unit};
 
 /// The cost that one sample stands for in each profile, or 0 if it is not sampled.
 #[derive(Clone, Copy)]
@@ -11,7 +8,8 @@ pub(super) struct Noise([f64; 2]);
 
 impl Noise {
     pub(super) fn new(diff: &Diff) -> Self {
-        Self([period(diff.old).unwrap_or(0.0) * diff.scale(), period(diff.new).unwrap_or(0.0)])
+        let [old, new] = [diff.old, diff.new].map(|view| view.repeats.weight as f64);
+        Self([diff.sampling[0].period * old * diff.scale(), diff.sampling[1].period * new])
     }
 
     /// The standard deviation of the difference between two costs, since n samples vary by √n.
@@ -35,37 +33,21 @@ impl Diff<'_> {
         Noise::new(self).sample() > 0.0
     }
 
-    /// By how much the totals of two runs of one program differ in 19 of 20 cases, if they are sampled.
+    /// By how much the totals of the same code differ at most, in 19 of 20 cases.
     pub fn noise(&self) -> Option<u64> {
-        let [old, new] = [self.old, self.new].map(|view| view.costs().total() as f64);
-        Some((2.0 * Noise::new(self).deviation(old, new)) as u64)
-            .filter(|&it| it > 0 && !self.is_normalized)
+        self.total_growth().noise().filter(|_| !self.is_normalized)
     }
-}
 
-fn period(view: &View) -> Option<f64> {
-    let (header, event, costs) = (view.part.header(), view.metric().event(), view.costs());
-    let stacks = view.part.stacks().into_iter();
-    let samples: f64 = stacks.flat_map(|it| it.all().map(|at| it.tally(at).samples as f64)).sum();
-    // OProfile's events are in capitals, and gprof samples self costs.
-    let is_of_oprofile = event.name.len() > 4 && !event.name.iter().any(u8::is_ascii_lowercase);
-    let counts_samples = event.name.to_ascii_lowercase().starts_with(b"samples") || is_of_oprofile;
-    let is_sampled = samples > 0.0
-        || header.has(Caveat::CallsAreSamples)
-        || header.has(Caveat::CallCostsFromCounts);
-    match view.graph.nodes().map(|node| costs.own(node)).fold(0, greatest_divisor) {
-        _ if header.has(Caveat::EveryBlock) => None,
-        _ if counts_samples && event.unit() == Unit::Count => Some(1.0),
-        _ if !is_sampled || matches!(event.unit(), Unit::Memory(_)) => None,
-        // A strip leaves few functions, whose costs may share a far larger divisor by chance.
-        period @ 100.. if samples > 0.0 && is_multiple(period, costs.total() as f64 / samples) => {
-            Some(costs.total() as f64 / samples)
-        }
-        period @ 100.. => Some(period as f64),
-        _ => (samples > 0.0).then(|| costs.total() as f64 / samples),
+    /// The cost of a sample below a function of the changes. In a heap it depends on the blocks' size.
+    pub(super) fn sample_below(&self, function: usize) -> f64 {
+        let change = &self.changes[function];
+        let sides =
+            [(self.old, change.old), (self.new, change.new)].into_iter().zip(&self.sampling);
+        let samples = sides.filter_map(|((view, figures), sampling)| {
+            let (node, total) = figures.map(|it| (it.node, it.inclusive.value))?;
+            let variance = sampling.variance(view, Some(&[node]), total);
+            Some(variance / total.max(1) as f64 * view.repeats.weight as f64)
+        });
+        samples.fold(0.0, f64::max)
     }
-}
-
-fn is_multiple(number: u64, of: f64) -> bool {
-    of.fract() == 0.0 && number.is_multiple_of(of as u64)
 }

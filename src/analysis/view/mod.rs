@@ -2,6 +2,7 @@
 
 pub(super) mod coverage;
 pub(super) mod forest;
+pub(super) mod repeats;
 pub(super) mod site;
 pub(super) mod start_up;
 
@@ -13,6 +14,7 @@ use bstr::ByteSlice;
 use crate::graph::{Amount, Bound, CallGraph, Costs};
 use crate::model::{Caveat, ColdSort, Event, Marks, Metric, Part, Symbols};
 use crate::names::{Keep, Owner, Ownership, Pattern, closest, is_stand_in, labels, shown_name};
+use repeats::Repeats;
 
 /// An event and its costs.
 pub struct Measure {
@@ -36,6 +38,8 @@ pub struct View<'a> {
     /// One at least. The first decides order, size and colour.
     pub measures: Vec<Measure>,
     pub has_full_names: bool,
+    /// In a diff, its part may be a sum of runs whose mean is shown.
+    pub repeats: Repeats,
     ownership: OnceCell<Ownership>,
 }
 
@@ -49,7 +53,8 @@ impl<'a> View<'a> {
         let graph = CallGraph::new(part);
         let measure = |metric| Measure { costs: graph.costs(&metric), metric };
         let measures = metrics.into_iter().map(measure).collect();
-        Self { symbols, part, graph, measures, has_full_names, ownership: OnceCell::new() }
+        let (repeats, ownership) = (Repeats::ONE, OnceCell::new());
+        Self { symbols, part, graph, measures, has_full_names, repeats, ownership }
     }
 
     /// Turns to another event, which spares making the graph again.

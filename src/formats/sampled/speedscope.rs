@@ -150,6 +150,9 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
             })?;
             header.events = ["Bytes", "Allocations"].map(Event::new).into();
         }
+        if matches!(thread.kind, Kind::Evented) || given.is_some() || header.events.len() > 1 {
+            header.events.clone().iter().for_each(|event| header.set_uncounted(event));
+        }
         state.add_part(header, &stacks)?;
     }
     Ok(())

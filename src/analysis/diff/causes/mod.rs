@@ -70,6 +70,8 @@ pub struct Causes<'a> {
     pub drift: Option<f64>,
     /// Whether there are causes, and all are too small to be named.
     pub are_too_small: bool,
+    /// The noise of the total, if its change is within that.
+    pub noise: Option<u64>,
 }
 
 impl Causes<'_> {
@@ -101,6 +103,9 @@ impl<'a> Diff<'a> {
             self.is_normalized && old.abs_diff(new) <= old / 100
         };
         terms.retain(|(term, _)| term.change.abs() >= 1.0 && !is_unchanged(term.place));
+        if self.new.part.header().heap_period().is_some() {
+            terms.retain(|(term, _)| sampled::is_beyond_own_noise(&paired, term.place));
+        }
         terms.cold_sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
 
         let run = self.old.costs().total().max(self.new.costs().total()) as f64;
@@ -116,6 +121,7 @@ impl<'a> Diff<'a> {
             are_too_small: largest.is_some_and(|largest| largest < floor),
             named,
             drift,
+            noise: self.noise().filter(|&noise| whole.unsigned_abs() <= noise.into()),
         }
     }
 

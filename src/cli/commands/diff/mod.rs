@@ -1,29 +1,35 @@
-//! `callgrind-diff`: reading two profiles alike, and judging the change.
+//! `callgrind-diff`: its options, and the comparison of one benchmark.
+//!
+//! `folders` finds benchmarks and their runs, `runs` reads both sides of one, and `checks` holds it to
+//! the limits. `suite` does that for many.
 
-use std::path::PathBuf;
+mod checks;
+mod folders;
+mod runs;
+mod suite;
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use clap::Parser;
 
-use crate::analysis::{Allowance, Check, CostLimit, Diff, GroupKey, Obstacle, Side};
-use crate::cli::comparing::{refuse_two_streams, views};
-use crate::cli::parted::Parted;
-use crate::cli::select::Misses;
-use crate::cli::view::event_names;
+use crate::analysis::{Allowance, Check, CostLimit, Diff, GroupKey, Judge, Verdict, View};
+use crate::cli::comparing::refuse_two_streams;
+use crate::cli::failure::place;
 use crate::cli::{
-    Console, Extent, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group_key,
+    Console, Failure, Limit, Loader, Outcome, Output, Title, ViewArgs, choice, group_key,
     percentage,
 };
-use crate::formats::InlinedCode;
-use crate::model::SampleDetail;
-use crate::names::{Pattern, printable};
+use crate::names::Pattern;
 use crate::render;
 use crate::render::{Changes, Findings};
-use crate::transform::hide_arguments;
+use folders::{Entry, Given, Match};
+use runs::Sides;
 
 const MARKDOWN_ROWS: usize = 10;
 
-/// Show what changed between two profiles, and which lines caused it
+/// Show what changed between two profiles or suites, and which lines caused it
 #[derive(Parser)]
 #[command(name = "callgrind-diff")]
 #[command(
@@ -33,9 +39,9 @@ const MARKDOWN_ROWS: usize = 10;
 #[command(mut_arg("all", |arg| arg.hide(true)))]
 #[command(mut_arg("title", |arg| arg.requires("markdown").help("With --markdown, show TEXT in place of the programs")))]
 pub struct Compare {
-    /// The earlier profile, in any format; - is standard input
+    /// The earlier profile in any format, a folder of runs or of benchmarks, or - for input
     old: PathBuf,
-    /// The later profile
+    /// The later one
     new: PathBuf,
     /// Compare self or total cost [default: self]
     #[arg(long = "sort", value_name = "KEY", default_value = "self", hide_default_value = true)]
@@ -47,11 +53,11 @@ pub struct Compare {
     /// Add up cost by package, object, file, class, thread or label:KEY
     #[arg(long, value_name = "WHAT", value_parser = group_key)]
     group: Option<GroupKey>,
-    /// Show the call tree of the change, down to --depth N [default: 100]
+    /// Show the tree of changes; --threshold PERCENT and --depth N prune it
     #[arg(long, conflicts_with_all = ["compared", "filter", "group", "json", "top", "all"])]
     tree: bool,
     /// Prune the tree at this share of the largest change
-    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = percentage, requires = "tree")]
+    #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = percentage, requires = "tree", hide = true)]
     threshold: f64,
     /// Cut the tree at this depth
     #[arg(long, value_name = "N", default_value_t = 100, requires = "tree", hide = true)]
@@ -65,6 +71,13 @@ pub struct Compare {
     /// Exit with 1 if a total is higher: [PATTERN=]COST; repeatable
     #[arg(long, value_name = "LIMIT", value_parser = cost_limit)]
     max_cost: Vec<CostLimit>,
+    /// How sure growth must be, or --fail-inconclusive; 0 ignores noise
+    #[arg(long, value_name = "PERCENT", default_value_t = Judge::USUAL_CONFIDENCE)]
+    #[arg(value_parser = confidence, hide_default_value = true)]
+    confidence: f64,
+    /// Exit with 1 also if growth above a limit may be noise
+    #[arg(long, requires = "fail_above", hide = true)]
+    fail_inconclusive: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -92,6 +105,12 @@ enum Compared {
     Total,
 }
 
+/// 0.95 is most likely meant for 95, and would fail on nearly all noise.
+fn confidence(text: &str) -> Result<f64, &'static str> {
+    let fits = |percent: &f64| *percent == 0.0 || (50.0..100.0).contains(percent);
+    percentage(text).ok().filter(fits).ok_or("expected 0, or a percentage from 50 to below 100")
+}
+
 fn growth_limit(text: &str) -> Result<CostLimit, &'static str> {
     limit(text, |number| percentage(number).map(Allowance::Growth))
 }
@@ -114,152 +133,111 @@ fn limit(
 
 impl Compare {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let files = [self.old.clone(), self.new.clone()];
-        refuse_two_streams(files.iter().map(PathBuf::as_path))?;
+        refuse_two_streams([&self.old, &self.new].into_iter().map(PathBuf::as_path))?;
         if self.normalize && self.fail_above.iter().any(|limit| limit.pattern.is_none()) {
             return Err(Failure::new(
                 "with --normalize the total cannot grow, so --fail-above needs a pattern",
             ));
         }
-        let (old, misses_in_old) = self.load(&files[..1], console)?;
-        let (new, misses_in_new) = self.load(&files[1..], console)?;
-        misses_in_old.shared_with(&misses_in_new).warn(console);
-        self.require_focus(&misses_in_new)?;
-        let sides = [old, new];
-        let profiles = sides.each_ref().map(Parted::sum);
-        let parts = profiles.map(|profile| &profile.parts[0]);
-        let views_of = |event| views(event, profiles, self.view_args.full_names);
-        let events: Vec<_> = self.event.iter().flat_map(|list| event_names(&parts, list)).collect();
-        let [old, new] = views_of(events.first().copied())?;
-        let compares_inclusive =
-            self.tree || self.compared == Compared::Total && self.group.is_none();
-        let diff = Diff::new(&old, &new, compares_inclusive, self.normalize);
-
-        let mut checks = self.check(&diff, self.fail_above.iter().chain(&self.max_cost))?;
-        for &event in events.iter().skip(1) {
-            let [old, new] = views_of(Some(event))?;
-            checks.extend(
-                self.check(&Diff::new(&old, &new, false, self.normalize), self.fail_above.iter())?,
-            );
-        }
-        let findings = self.findings(&diff, &sides, checks, console)?;
-        match (self.json, self.markdown) {
-            (true, _) => self.output.write(console, |out| render::diff_json(&findings, out))?,
-            (_, true) => {
-                self.output.print(&render::markdown(&findings, self.title.text()), console)?
+        let given = |path| Given::at(path, &self.loader, console);
+        match [given(&self.old)?, given(&self.new)?] {
+            [Given::Suite(old), Given::Suite(new)] => {
+                self.run_suite(&folders::matches([old, new])?, console)
             }
-            _ => self.output.print(&render::diff(&findings, self.output.look()), console)?,
-        }
-        let broken = findings.checks.iter().filter(|check| !check.has_passed());
-        let broken: Vec<_> = broken.map(|check| render::verdict(check, events.len() > 1)).collect();
-        if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
-    }
-
-    fn load(&self, file: &[PathBuf], console: &mut Console) -> Outcome<(Parted, Misses)> {
-        let mut options = self.view_args.options_for_blame(InlinedCode::ALL);
-        options.fold.clones = true;
-        if let Some(key) = &self.group {
-            Parted::ask_for(key.detail(), &mut options);
-        }
-        let load =
-            |options, console: &mut _| self.loader.load(file, Extent::WholeRuns, options, console);
-        let (mut profile, misses) =
-            self.view_args.pipeline().run_with_misses(options, console, load)?;
-        if self.markdown {
-            hide_arguments(&mut profile);
-        }
-        Ok((Parted::new(profile, SampleDetail::NONE)?, misses))
-    }
-
-    /// A limit would pass on a selection that has lost its functions, threads or labels.
-    fn require_focus(&self, misses_in_new: &Misses) -> Outcome {
-        let has_limits = !(self.fail_above.is_empty() && self.max_cost.is_empty());
-        let kept = self.view_args.select.options().kept();
-        match kept.iter().find(|(_, pattern)| has_limits && misses_in_new.lacks(pattern)) {
-            Some((option, pattern)) => Err(Failure::in_file(
-                &self.new,
-                format_args!(
-                    "no limit can be checked, because the {option} `{pattern}` matches nothing in it"
-                ),
-            )),
-            None => Ok(()),
+            // A script that is given folders gets `benchmarks`, however many there are.
+            [Given::Benchmark(old), Given::Benchmark(new)]
+                if self.json && (old.is_found || new.is_found) =>
+            {
+                self.run_suite(&[Match::new([Some(old), Some(new)])], console)
+            }
+            [Given::Benchmark(old), Given::Benchmark(new)] => self.run_one([&old, &new], console),
+            [Given::Suite(_), _] => Err(not_alike(&self.old, &self.new)),
+            [_, Given::Suite(_)] => Err(not_alike(&self.new, &self.old)),
         }
     }
 
-    fn check<'a>(
+    fn run_one(&self, entries: [&Entry; 2], console: &mut Console) -> Outcome {
+        // Each of several runs would repeat the notes of the first.
+        let mut held = console.holding();
+        let has_repeats = entries.iter().any(|entry| entry.runs.len() > 1);
+        let sides = self.read_sides(entries, if has_repeats { &mut held } else { console });
+        if has_repeats {
+            console.absorb(held);
+        }
+        let sides = ManuallyDrop::new(sides?);
+        let [in_old, in_new] = sides.sides.each_ref().map(|side| &side.misses);
+        in_old.clone().shared_with(in_new).warn(console);
+
+        let [old, new] = sides.views(0, self.view_args.full_names)?;
+        let diff = self.diff(&old, &new, &sides);
+        let checks = self.checks(&diff, &sides, entries, false)?;
+        let benchmark = (diff.total_growth(), &checks[..]);
+        let judge = Judge::new(self.confidence, self.fail_inconclusive, [benchmark].into_iter());
+        let is_exceeded = checks.iter().any(|check| check.is_exceeded);
+        let mut findings = self.findings(&diff, &sides, is_exceeded, console)?;
+        // That remark is about a change in either direction, and the verdict about growth.
+        if checks.iter().any(|check| judge.shows_growth_of_total(check)) {
+            findings.causes.noise = None;
+        }
+        if self.json {
+            self.output.write(console, |out| render::diff_json(&findings, &checks, &judge, out))?;
+        } else if self.markdown {
+            let text = render::markdown(&findings, &checks, &judge, self.title.text());
+            self.output.print(&text, console)?;
+        } else {
+            self.output
+                .print(&render::diff(&findings, &checks, &judge, self.output.look()), console)?;
+        }
+        let shows_event = sides.events.len() > 1;
+        self.conclude(
+            checks.iter().map(|check| (String::new(), check, shows_event)),
+            &judge,
+            console,
+        )
+    }
+
+    fn compares_totals(&self) -> bool {
+        self.compared == Compared::Total
+    }
+
+    /// In the first event.
+    fn diff<'a>(&self, old: &'a View<'a>, new: &'a View<'a>, sides: &Sides) -> Diff<'a> {
+        let compares_inclusive = self.tree || self.compares_totals() && self.group.is_none();
+        let mut diff = Diff::new(old, new, compares_inclusive, self.normalize);
+        diff.totals_of_runs = sides.figures(0, 0);
+        diff
+    }
+
+    /// Each check comes with the start of its line, and with whether to name its event.
+    fn conclude<'a>(
         &self,
-        diff: &Diff<'a>,
-        limits: impl Iterator<Item = &'a CostLimit>,
-    ) -> Outcome<Vec<Check>> {
-        let checks = limits.map(|limit| diff.check(limit)).collect::<Result<_, _>>();
-        checks.map_err(|obstacle| self.explain(obstacle, diff))
-    }
-
-    fn explain(&self, obstacle: Obstacle, diff: &Diff) -> Failure {
-        let (side, flaw) = match obstacle {
-            Obstacle::Incomplete(side) => (
-                side,
-                "it is incomplete: an input was cut short, or has lost some of its cost".into(),
-            ),
-            Obstacle::OnlyLastDump(side, dumps) => {
-                (side, format!("it is only the last of the {dumps} dumps of its run"))
+        checks: impl Iterator<Item = (String, &'a Check, bool)>,
+        judge: &Judge,
+        console: &Console,
+    ) -> Outcome {
+        let is_text_on_screen = !(self.json || self.markdown || self.output.file().is_some());
+        let mut broken = Vec::new();
+        for (start, check, shows_event) in checks.filter(|(_, check, _)| check.is_exceeded) {
+            let (verdict, text) =
+                (judge.verdict(check), render::verdict(check, judge, shows_event));
+            let word = if verdict == Verdict::Inconclusive { "inconclusive: " } else { "" };
+            if judge.fails(verdict) {
+                broken.push(format!("{start}{word}{text}"));
+            } else if !is_text_on_screen {
+                console.note(format_args!("{start}{word}{text}"));
             }
-            Obstacle::SomeDumps(side) => {
-                let view = if side == Side::Old { diff.old } else { diff.new };
-                let dumps = render::some_dumps(view.part.header()).unwrap_or_default();
-                (side, format!("it has {dumps}"))
-            }
-            Obstacle::Inlined(pattern, caller) => {
-                let caller = diff.new.labels([caller]).concat();
-                let flaw = format!(
-                    "`{pattern}` is gone and its caller {caller} has grown, as when it is inlined; \
-                     set the limit on the caller"
-                );
-                (Side::New, flaw)
-            }
-            Obstacle::LacksCalls(side, pattern) => {
-                let flaw = format!(
-                    "it has lost some callers, so the total of `{pattern}` is only a lower bound; \
-                     record whole stacks, as `perf record --call-graph dwarf` does"
-                );
-                (side, flaw)
-            }
-            Obstacle::NewHasNoCost => (Side::New, "it has no cost at all".into()),
-            Obstacle::LostNames(side, pattern, object) => {
-                let place = if object == b"???" { "it".into() } else { printable(object) };
-                (
-                    side,
-                    format!(
-                        "code in {place} has lost its names, and `{pattern}` may be that code; record a build that has symbols, and keep it in place or give --symfs DIR"
-                    ),
-                )
-            }
-            Obstacle::OtherSelection => {
-                (Side::New, "it was selected otherwise than the old profile".into())
-            }
-            Obstacle::Unmatched(pattern) if diff.new.is_selected() => {
-                return Failure::new(format!(
-                    "the limit for `{pattern}` matches nothing that the selection has left"
-                ));
-            }
-            Obstacle::Unmatched(pattern) => {
-                let closest = diff.new.closest(pattern).join(", ");
-                return Failure::new(format!(
-                    "the limit for `{pattern}` matches in neither profile; closest: {closest}"
-                ));
-            }
-        };
-        let file = if side == Side::Old { &self.old } else { &self.new };
-        Failure::in_file(file, format_args!("no limit can be checked, because {flaw}"))
+        }
+        if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
     }
 
     fn findings<'a>(
         &self,
         diff: &'a Diff<'a>,
-        [old, new]: &[Parted; 2],
-        checks: Vec<Check>,
+        sides: &Sides,
+        is_exceeded: bool,
         console: &mut Console,
     ) -> Outcome<Findings<'a>> {
+        let [old, new] = sides.sides.each_ref().map(|side| &side.profile);
         let most = match self.markdown && self.limit.is_default() {
             true => MARKDOWN_ROWS,
             false => self.limit.rows(self.json),
@@ -297,11 +275,18 @@ impl Compare {
         }
         Ok(Findings {
             diff,
-            causes: diff.causes(checks.iter().any(|check| !check.has_passed())),
-            checks,
+            causes: diff.causes(is_exceeded),
             rows,
             changed,
             unchanged: all - changed,
         })
     }
+}
+
+fn not_alike(suite: &Path, benchmark: &Path) -> Failure {
+    let text = format!(
+        "this is a suite, but {} is one benchmark; repeated runs are named run-1.callgrind, run-2.callgrind and so on",
+        place(benchmark, None)
+    );
+    Failure::in_file(suite, text)
 }

@@ -147,7 +147,8 @@ impl Report {
             Some(key) => (Detail::Function, key.detail()),
             None => (if self.lines { Detail::Line } else { Detail::Function }, SampleDetail::NONE),
         };
-        let profile = Parted::new(self.load_with(detail, samples, console)?, SampleDetail::NONE)?;
+        let profile = self.load_with(detail, samples, console)?;
+        let profile = ManuallyDrop::new(Parted::new(profile, SampleDetail::NONE)?);
         let view = if self.json && self.event.is_empty() {
             let mut view = self.view_args.view_of_first_event(profile.sum());
             view.add_other_events();

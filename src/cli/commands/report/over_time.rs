@@ -1,5 +1,7 @@
 //! `--list-parts` and `--timeline`, which show a run piece by piece.
 
+use std::mem::ManuallyDrop;
+
 use super::Report;
 use crate::analysis::Timeline;
 use crate::cli::parted::Parted;
@@ -46,7 +48,8 @@ impl Report {
     pub(super) fn timeline(&self, console: &mut Console) -> Outcome {
         let samples = SampleDetail::ALL;
         // Whose a function is depends on all its lines.
-        let profile = Parted::new(self.load_with(Detail::Line, samples, console)?, samples)?;
+        let profile = self.load_with(Detail::Line, samples, console)?;
+        let profile = ManuallyDrop::new(Parted::new(profile, samples)?);
         let view = match self.json && self.event.is_empty() {
             true => self.view_args.view_of_first_event(profile.sum()),
             false => self.view_args.view_of_one(profile.sum(), &self.event, console)?,

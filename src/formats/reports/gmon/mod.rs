@@ -12,16 +12,14 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counted::CountedProfile;
-use super::gprof::{NO_SAMPLES, event_of_unit};
+use super::gprof::{NO_SAMPLES, event_of_unit, sampled_header};
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::debug_info::DebugInfo;
 use crate::formats::symbols::elf::SourceMap;
 use crate::formats::symbols::search::FileSearch;
 use crate::graph::apportion;
-use crate::model::{
-    Call, Caveat, Event, FunctionId, Header, Namesakes, Overflow, Position, Positions,
-};
+use crate::model::{Call, Caveat, Event, FunctionId, Namesakes, Overflow, Position, Positions};
 use crate::names::printable;
 use data::{Data, Histogram};
 
@@ -105,10 +103,10 @@ fn add_records(
         profile.add_call(Some(places.function(site, state)), call);
     }
 
-    let mut header = Header::new([event]);
+    let period = if data.histograms.is_empty() { 0 } else { scale.0 / scale.1 };
+    let mut header = sampled_header(event, period as u64);
     header.set_program(&executable.path);
     header.positions = Positions::BOTH;
-    header.add(Caveat::CallCostsFromCounts);
     if has_shared_bins {
         header.add(Caveat::SharedBins);
     }

@@ -17,7 +17,7 @@ use report::{Entry, Report};
 use rows::GraphRow;
 use unit::Unit;
 
-pub(super) use unit::event_of_unit;
+pub(super) use unit::{event_of_unit, sampled_header};
 
 pub(super) const NO_SAMPLES: &str = "the run has no samples: it was too short, or it waited or spent \
     its time in shared libraries, which gprof does not see; perf and Callgrind see those";

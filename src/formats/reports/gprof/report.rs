@@ -7,11 +7,11 @@ use bstr::BString;
 use rustc_hash::FxHashMap;
 
 use super::rows::{FlatRow, Label, Reference};
-use super::unit::Unit;
+use super::unit::{Unit, sampled_header};
 use crate::formats::input::state::ReadState;
 use crate::formats::reports::counted::CountedProfile;
 use crate::model::{
-    Call, Caveat, ColdSort, FunctionId, Header, IndexMap, Namesakes, Overflow, Position, Positions,
+    Call, ColdSort, FunctionId, IndexMap, Namesakes, Overflow, Position, Positions,
 };
 
 /// A function, or in line mode a part of one.
@@ -126,7 +126,7 @@ impl Report {
         }
         self.nodes.sort_unstable_keys();
         let (mut profile, mut namesakes) = (CountedProfile::default(), Namesakes::default());
-        let mut header = Header::new([unit.event()]);
+        let mut header = sampled_header(unit.event(), unit.period());
         let mut add = |node: &Node| -> (FunctionId, Position) {
             let label = Label::parse(&node.label);
             let function = state.unfolded_function(b"", label.file, label.name);
@@ -158,7 +158,6 @@ impl Report {
                 Call { target_address: target.address, target_line: target.line, ..call },
             );
         }
-        header.add(Caveat::CallCostsFromCounts);
         profile.add_records(header, state)
     }
 

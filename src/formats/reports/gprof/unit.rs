@@ -1,7 +1,7 @@
 //! What a report's figures measure. It is seconds, except on some embedded targets.
 
 use crate::formats::input::fields::{MICROSECONDS, fixed_point, words};
-use crate::model::Event;
+use crate::model::{Caveat, Event, Header};
 
 /// Figures are read in millionths, since BSD's layout names its unit only after the call graph.
 const PLACES: usize = 6;
@@ -10,6 +10,8 @@ const PLACES: usize = 6;
 pub(super) struct Unit {
     /// From `Each sample counts as`.
     name: Option<Vec<u8>>,
+    /// From there too, in millionths.
+    period: Option<u64>,
     /// From the heading of the flat profile, which cuts it short.
     column_name: Option<Vec<u8>>,
     /// From the heading of the call graph, where GNU's says `seconds` whatever was counted.
@@ -30,6 +32,11 @@ impl Unit {
         event_of_unit(self.name())
     }
 
+    /// What a sample adds to the event, or 0 if the report does not say.
+    pub(super) fn period(&self) -> u64 {
+        self.cost(self.period.unwrap_or(0))
+    }
+
     /// How many decimal places of a figure are read.
     pub(super) fn places(&self) -> usize {
         self.magnitude + PLACES
@@ -48,7 +55,8 @@ impl Unit {
     pub(super) fn read_heading(&mut self, line: &[u8]) -> bool {
         let words: Vec<_> = words(line).collect();
         match words[..] {
-            [b"Each", b"sample", b"counts", b"as", _, ref unit @ ..] => {
+            [b"Each", b"sample", b"counts", b"as", period, ref unit @ ..] => {
+                self.period = fixed_point(period, PLACES);
                 self.name = Some(bstr::join(" ", unit.iter().map(|word| name(word))));
                 return false;
             }
@@ -88,6 +96,17 @@ fn name(word: &[u8]) -> Vec<u8> {
         .copied()
         .filter(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"_-/".contains(byte))
         .collect()
+}
+
+/// The header for gprof's figures, where a sample adds `period` to the event.
+pub(in crate::formats) fn sampled_header(event: Event, period: u64) -> Header {
+    let mut header = Header::new([event.clone()]);
+    header.add(Caveat::CallCostsFromCounts);
+    let is_usual = event.name == MICROSECONDS && period == Header::USUAL_GPROF_PERIOD;
+    if period > 0 && !is_usual {
+        header.set_period(&event, period);
+    }
+    header
 }
 
 /// The event for a unit as gprof spells it.

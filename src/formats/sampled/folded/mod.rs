@@ -153,7 +153,12 @@ fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause> {
         return Err(Cause::invalid("no line is a stack with a count, such as `main;parse 12`"));
     }
     let event = stated.map(String::from).or_else(|| state.unstated_event());
-    header.events.push(fractions.settle(&mut stacks, event.as_deref().unwrap_or("Samples"))?);
+    let event = fractions.settle(&mut stacks, event.as_deref().unwrap_or("Samples"))?;
+    // Austin, which states its unit, has a line for each sample. Other lines are sums.
+    if stated.is_none() && !event.is_named_samples() {
+        header.set_uncounted(&event);
+    }
+    header.events.push(event);
     stacks.samples.name_threads(|thread| threads.name(thread));
     Ok(add_records(&header, stacks, &frame_cache, state)?)
 }

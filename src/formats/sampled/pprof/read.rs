@@ -11,7 +11,9 @@ use super::tables::Tables;
 use crate::formats::Cause;
 use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
-use crate::model::{self, Caveat, ColdSort, Event, Frame, FunctionId, Header, Position, Stacks};
+use crate::model::{
+    self, Caveat, ColdSort, Event, Frame, FunctionId, Header, Metric, Position, Stacks,
+};
 use crate::names::printable;
 
 /// The limit for distinct stacks and their prefixes, each of which takes over 100 bytes.
@@ -134,6 +136,7 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
         let order = in_order.iter().map(|column| &column.event.name[..]).collect();
         header.descriptions.insert(0, Kind { order, period }.description());
     }
+    describe_sampling(&mut header, period, tables.period);
     if !tables.string(tables.drop_frames)?.is_empty() {
         state.warnings.note(
             "the profile asks pprof to hide some frames, which are kept here; \
@@ -141,6 +144,26 @@ fn header(tables: &Tables, columns: &[Column], state: &mut ReadState) -> Result<
         );
     }
     Ok(header)
+}
+
+/// `period_type` is a name and a unit. The comments of our own files may have described it already.
+fn describe_sampling(header: &mut Header, period_type: [&[u8]; 2], period: u64) {
+    if period_type == [b"space", b"bytes"] && period > 1 {
+        header.set_heap_period(period);
+    }
+    if header.heap_period().is_some() || header.events.iter().any(|event| event.name == "samples") {
+        return;
+    }
+    // Without that column, a record is a sum of any number of samples, or of exact figures.
+    for (column, event) in header.events.clone().iter().enumerate() {
+        if *event == Event::with_unit(period_type[0], period_type[1]) && period > 1 {
+            header.set_period(event, period);
+        } else if !event.is_named_samples()
+            && header.period(&Metric::of_column(header, column)).is_none()
+        {
+            header.set_uncounted(event);
+        }
+    }
 }
 
 fn stacks(

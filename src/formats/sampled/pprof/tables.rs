@@ -18,6 +18,7 @@ pub(super) struct Tables<'a> {
     pub sample_types: Vec<ValueType>,
     pub default_sample_type: u64,
     pub period_type: Option<ValueType>,
+    pub period: u64,
     pub mappings: FxHashMap<u64, Mapping>,
     /// The file of the first mapping, which is the main executable.
     pub program: Option<u64>,
@@ -70,6 +71,7 @@ impl<'a> Tables<'a> {
             }
             Field::String(text) => self.strings.push(text),
             Field::PeriodType(bytes) => self.period_type = Some(decode(bytes)?),
+            Field::Period(period) => self.period = period,
             Field::DropFrames(index) => self.drop_frames = index,
             Field::DefaultSampleType(index) => self.default_sample_type = index,
             Field::Comment(index) => _ = self.comments.insert(index),

@@ -49,6 +49,9 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     };
     let (mut header, mut stacks) =
         (Header::new(columns), Stacks::keeping(state.detail_for_threads()));
+    if !spans.is_empty() {
+        header.set_uncounted(&header.events[header.events.len() - 1].clone());
+    }
     v8::add_samples(recordings, &mut stacks, &mut header, state)?;
     spans.add_samples(header.events.len() - 1, &mut threads, &mut stacks, state)?;
     Ok(state.add_threads(&header, &stacks)?)

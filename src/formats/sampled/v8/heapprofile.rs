@@ -29,6 +29,14 @@ struct Recording {
     head: Vec<Node>,
 }
 
+/// V8 does not state it. A small block stands for about one period, and the usual ones are powers of two.
+fn period(nodes: &[Node]) -> u64 {
+    const OF_NODE: u64 = 512 << 10;
+    let smallest = nodes.iter().filter_map(|node| node.count).filter(|&bytes| bytes > 0).min();
+    let period = smallest.unwrap_or(OF_NODE).min(OF_NODE);
+    1 << (period + period / 2).ilog2()
+}
+
 fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
     let Recording { head: nodes } = nested::parse(text, FORMAT.description)?;
     let (mut header, mut stacks) = (Header::new([Event::new("Bytes")]), state.new_stacks());
@@ -44,6 +52,7 @@ fn read(text: &[u8], state: &mut ReadState) -> Result<(), Cause> {
             "V8 names no file for CommonJS in a heap profile, so such code has no lines or source maps, and counts as yours; ES modules have them",
         );
     }
+    header.set_heap_period(period(&nodes));
     for (node, stack) in nodes.iter().zip(tree.stacks) {
         let bytes = node
             .count

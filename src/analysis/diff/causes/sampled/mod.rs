@@ -84,6 +84,15 @@ pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
     findings
 }
 
+/// The search takes all samples to be alike. In a heap, one of tiny blocks stands for many more.
+pub(super) fn is_beyond_own_noise(paired: &Paired, place: Place) -> bool {
+    let function = match place {
+        Place::Call(call) => paired.calls[call].callee,
+        _ => paired.function(place),
+    };
+    change_score(paired.scaled_costs(place)) > LEAST_SCORE * paired.diff.sample_below(function)
+}
+
 /// Scales the side that has more at a place down, until new and old have this ratio there.
 fn level(sides: &mut [Side; 2], place: usize, [old, new]: [f64; 2], ratio: f64) {
     if new > ratio * old {

@@ -1,0 +1,257 @@
+//! The benchmarks in a folder, and the runs of each.
+//!
+//! Whatever is skipped counts as gone, and so passes. Therefore only what is surely no benchmark is.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bstr::{BString, ByteSlice};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cli::failure::place;
+use crate::cli::files::real_path;
+use crate::cli::load::Recording;
+use crate::cli::{Console, Failure, Loader, Outcome};
+use crate::formats::{Content, Run};
+use crate::model::ColdSort;
+
+/// One side of a benchmark.
+pub(super) struct Entry {
+    pub path: PathBuf,
+    /// There is at least one.
+    pub runs: Vec<Recording>,
+    /// Whether it was found in a folder, where nobody has vouched for it.
+    pub is_found: bool,
+}
+
+/// What is given as the old or the new side.
+pub(super) enum Given {
+    Benchmark(Entry),
+    Suite(Suite),
+}
+
+pub(super) struct Suite {
+    folder: PathBuf,
+    entries: Vec<Entry>,
+    skipped: Vec<PathBuf>,
+}
+
+/// A benchmark that is in one suite at least.
+pub(super) struct Match {
+    pub name: BString,
+    pub entries: [Option<Entry>; 2],
+}
+
+/// What a folder holds, in the order of the names.
+#[derive(Default)]
+struct Listing {
+    recordings: Vec<Recording>,
+    folders: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
+}
+
+impl Given {
+    pub(super) fn at(path: &Path, loader: &Loader, console: &Console) -> Outcome<Self> {
+        if !path.is_dir() || is_of_perf(path) {
+            let runs = vec![Recording::named(path)];
+            return Ok(Self::Benchmark(Entry { path: path.into(), runs, is_found: false }));
+        }
+        let listing = Listing::of(path, loader)?;
+        let has_only_runs = listing.recordings.iter().all(|run| is_named_as_run(&run.path));
+        if has_only_runs
+            && !listing.recordings.is_empty()
+            && !listing.has_benchmark_folders(loader)?
+        {
+            let mut skipped = Vec::new();
+            let entry = listing.into_runs(path, loader, &mut skipped)?;
+            tell_of_skipped(&skipped, console);
+            return Ok(Self::Benchmark(entry));
+        }
+        let Listing { recordings, folders, mut skipped } = listing;
+        let of_file =
+            |run: Recording| Entry { path: run.path.clone(), runs: vec![run], is_found: true };
+        let mut entries = Vec::from_iter(recordings.into_iter().map(of_file));
+        for folder in folders {
+            entries.push(Listing::of(&folder, loader)?.into_runs(&folder, loader, &mut skipped)?);
+        }
+        tell_of_skipped(&skipped, console);
+        match entries.is_empty() {
+            true => Err(Failure::in_file(path, "this folder holds no profile")),
+            false => Ok(Self::Suite(Suite { folder: path.into(), entries, skipped })),
+        }
+    }
+}
+
+impl Listing {
+    fn of(folder: &Path, loader: &Loader) -> Outcome<Self> {
+        let paths = fs::read_dir(folder).and_then(|all| all.map(|it| Ok(it?.path())).collect());
+        let mut paths: Vec<PathBuf> = paths.map_err(|error| Failure::in_file(folder, error))?;
+        paths.cold_sort();
+        let runs = Run::all_among(&paths);
+        let in_runs = runs.iter().flat_map(|run| run.others.iter().chain([&run.path]));
+        let in_runs = FxHashSet::from_iter(in_runs.cloned());
+        let mut listing = Self {
+            recordings: runs.into_iter().map(Recording::of_run).collect(),
+            ..Self::default()
+        };
+        // A shell has emptied the file that it sends our output to.
+        let output = real_path(Path::new("/dev/stdout"));
+        for path in paths.into_iter().filter(|path| !in_runs.contains(path)) {
+            if name_of(&path).starts_with(b".") || real_path(&path) == output {
+                listing.skipped.push(path);
+            } else if path.is_dir() && !is_of_perf(&path) {
+                listing.folders.push(path);
+            } else if path.is_dir() || is_profile(&path, loader)? {
+                listing.recordings.push(Recording::alone(path));
+            } else {
+                listing.skipped.push(path);
+            }
+        }
+        listing.recordings.cold_sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(listing)
+    }
+
+    fn has_benchmark_folders(&self, loader: &Loader) -> Outcome<bool> {
+        for folder in &self.folders {
+            if !Self::of(folder, loader)?.recordings.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn into_runs(self, path: &Path, loader: &Loader, skipped: &mut Vec<PathBuf>) -> Outcome<Entry> {
+        if self.has_benchmark_folders(loader)? {
+            let text = "the folder of a benchmark holds its runs, but this has folders of profiles; \
+                        compare it as a suite of its own";
+            return Err(Failure::in_file(path, text));
+        } else if self.recordings.is_empty() {
+            let text =
+                "this benchmark has no runs; if it is no benchmark, move it out of the suite";
+            return Err(Failure::in_file(path, text));
+        }
+        skipped.extend(self.skipped.into_iter().chain(self.folders));
+        Ok(Entry { path: path.into(), runs: self.recordings, is_found: true })
+    }
+}
+
+/// Whether it is the folder of `perf record --threads`.
+fn is_of_perf(folder: &Path) -> bool {
+    let content = || Loader::default().content(&folder.join("data")).ok();
+    folder.join("data.0").is_file() && content() == Some(Content::PerfData)
+}
+
+fn is_profile(path: &Path, loader: &Loader) -> Outcome<bool> {
+    if path.exists() && !path.is_file() {
+        return Ok(false);
+    }
+    let name = name_of(path);
+    Ok(match loader.content(path)? {
+        Content::Empty => {
+            let text =
+                "this is empty, as after a run that was killed; record it again, or remove it";
+            return Err(Failure::in_file(path, text));
+        }
+        // perf keeps the recording that it replaces.
+        Content::PerfData if name.ends_with(b".old") => !path.with_extension("").exists(),
+        // Reading it will say what is wrong.
+        Content::UnknownText | Content::UnknownBinary | Content::Executable => {
+            let suffixes =
+                [".callgrind", ".cpuprofile", ".heapprofile", ".folded", ".pprof", ".jfr"];
+            suffixes.iter().any(|suffix| unpacked(name).ends_with_str(suffix))
+        }
+        _ => true,
+    })
+}
+
+fn name_of(path: &Path) -> &[u8] {
+    path.file_name().map_or(b"", OsStr::as_encoded_bytes)
+}
+
+/// A stored side may be packed, or have one file where the other has a folder of runs.
+fn loose_name_of(path: &Path) -> &[u8] {
+    let name = unpacked(name_of(path));
+    name.strip_suffix(b".callgrind").unwrap_or(name)
+}
+
+fn unpacked(name: &[u8]) -> &[u8] {
+    name.strip_suffix(b".gz").or(name.strip_suffix(b".zst")).unwrap_or(name)
+}
+
+/// As by `callgrind-record --runs`.
+pub(super) fn is_named_as_run(path: &Path) -> bool {
+    let name = unpacked(name_of(path));
+    let number = name.strip_prefix(b"run-").and_then(|rest| rest.strip_suffix(b".callgrind"));
+    number.is_some_and(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit))
+}
+
+fn tell_of_skipped(paths: &[PathBuf], console: &Console) {
+    const MOST: usize = 5;
+    let mut names = Vec::from_iter(paths.iter().take(MOST).map(|path| place(path, None)));
+    names.extend((paths.len() > MOST).then(|| format!("and {} more", paths.len() - MOST)));
+    if !names.is_empty() {
+        console
+            .note(format_args!("skipped what is no profile of a benchmark: {}", names.join(", ")));
+    }
+}
+
+/// The benchmarks of both suites, in the order of their names.
+pub(super) fn matches([old, new]: [Suite; 2]) -> Outcome<Vec<Match>> {
+    for (suite, other) in [(&old, &new), (&new, &old)] {
+        let names = FxHashSet::from_iter(other.entries.iter().map(|entry| name_of(&entry.path)));
+        let is_own = |path: &&PathBuf| path.parent() == Some(&suite.folder);
+        if let Some(path) =
+            suite.skipped.iter().filter(is_own).find(|it| names.contains(name_of(it)))
+        {
+            let text = "this is no profile, but the other side has a benchmark of this name";
+            return Err(Failure::in_file(path, text));
+        }
+    }
+    let examples = [&old, &new].map(|suite| place(&suite.entries[0].path, None));
+    let (mut matches, mut unmatched) = (Vec::new(), [old.entries, new.entries]);
+    for key in [name_of, loose_name_of] {
+        unmatched = match_by(key, unmatched, &mut matches);
+    }
+    if matches.is_empty() {
+        return Err(Failure::new(format!(
+            "the folders have no benchmark in common, as {} and {} show; give each the same name on both sides",
+            examples[0], examples[1]
+        )));
+    }
+    let [gone, new] = unmatched;
+    matches.extend(gone.into_iter().map(|entry| Match::new([Some(entry), None])));
+    matches.extend(new.into_iter().map(|entry| Match::new([None, Some(entry)])));
+    matches.cold_sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(matches)
+}
+
+/// Returns the entries that are left.
+fn match_by(
+    key: fn(&Path) -> &[u8],
+    [old, new]: [Vec<Entry>; 2],
+    matches: &mut Vec<Match>,
+) -> [Vec<Entry>; 2] {
+    let key_of = |entry: &Entry| key(&entry.path).to_vec();
+    let places: FxHashMap<_, usize> = old.iter().map(key_of).zip(0..).collect();
+    let (mut old, mut left) = (Vec::from_iter(old.into_iter().map(Some)), Vec::new());
+    for entry in new {
+        match places.get(&key_of(&entry)).and_then(|&place| old[place].take()) {
+            Some(earlier) => matches.push(Match::new([Some(earlier), Some(entry)])),
+            None => left.push(entry),
+        }
+    }
+    [old.into_iter().flatten().collect(), left]
+}
+
+impl Match {
+    pub(super) fn new(entries: [Option<Entry>; 2]) -> Self {
+        let latest = &entries.iter().flatten().last().expect("it is in one at least").path;
+        Self { name: name_of(&real_name(latest)).into(), entries }
+    }
+}
+
+/// `.` has no name of its own.
+fn real_name(path: &Path) -> PathBuf {
+    if path.file_name().is_some() { path.into() } else { real_path(path) }
+}

@@ -71,6 +71,17 @@ def tenfold(source: Path) -> Path:
     return made(f"tenfold-{source.name}", copy)
 
 
+def suite(source: Path, count: int) -> Path:
+    """A folder in which each benchmark is the same file."""
+
+    def link(path: Path) -> None:
+        path.mkdir()
+        for number in range(count):
+            (path / f"benchmark{number}").hardlink_to(source)
+
+    return made(f"suite-{count}-{source.name}", link)
+
+
 def gzipped(source: Path) -> Path:
     def pack(path: Path) -> None:
         path.write_bytes(gzip.compress(source.read_bytes(), compresslevel=6))

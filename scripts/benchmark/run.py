@@ -82,6 +82,11 @@ def rows() -> Iterator[Row]:
     for command in ["callgrind-report", "callgrind-merge"]:
         line = f"{command} {copies}"
         yield Row(line, f"{ONE_CORE} {line}", Path(os.devnull), "callers, 8 files", size)
+    plain = inputs.recorded("plain.callgrind")
+    line = f"callgrind-diff --fail-above 2 {inputs.suite(plain, 200)} {inputs.suite(plain, 200)}"
+    size = 400 * plain.stat().st_size / 1e6
+    for peer in [f"{ONE_CORE} {line}", f"callgrind-diff --fail-above 2 {plain} {plain}"]:
+        yield Row(line, peer, Path(os.devnull), "200 benchmarks", size)
     packed = inputs.gzipped(profiles["instructions"])
     yield of_file("callgrind-report", "gzip -dc", packed, "instructions, gzipped")
     yield of_file("op2callgrind", "op2calltree", inputs.opreport(30), "opreport")

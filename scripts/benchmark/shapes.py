@@ -48,6 +48,18 @@ def many_programs(folder: Path, n: int) -> None:
     (folder / "in").write_text("".join(f"in{i}\n" for i in range(n)))
 
 
+def benchmarks(folder: Path, n: int) -> None:
+    (folder / "in").mkdir()
+    for i in range(n):
+        (folder / "in" / f"in-{i}").write_text(f"main;f{i} 100\n")
+
+
+def repeated_runs(folder: Path, n: int) -> None:
+    (folder / "in").mkdir()
+    for i in range(n):
+        (folder / "in" / f"run-{i}.callgrind").write_text(f"main;f{i} {100 + i % 7}\n")
+
+
 def fan_into_chain(folder: Path, n: int) -> None:
     fan = (call(f"f{i}", 1, line=i + 1) for i in range(n))
     chain = (f"fn=f{i}\n{call(f'f{i + 1}' if i + 1 < n else 'leaf', i + 1)}" for i in range(n))

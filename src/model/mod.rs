@@ -217,6 +217,10 @@ impl Part {
         self.totals.iter().any(|&total| total > 0)
     }
 
+    pub(crate) fn has_timed_samples(&self) -> bool {
+        self.samples().is_some_and(|samples| samples.timed().next().is_some())
+    }
+
     pub(crate) fn has_calls(&self) -> bool {
         self.bodies.values().any(|body| body.calls().len() > 0)
     }

@@ -31,6 +31,7 @@ macro_rules! row_id {
         pub(crate) struct $name(u32);
 
         impl $crate::model::RowId for $name {
+            #[inline]
             fn from_index(index: usize) -> Self {
                 Self(index.try_into().expect("memory runs out before 2^32 rows"))
             }
@@ -144,11 +145,13 @@ impl<I: RowId, K: Copy + Eq + Hash, V> Tree<I, K, V> {
         (0..self.len()).map(I::from_index)
     }
 
+    #[inline]
     pub(crate) fn parent(&self, path: I) -> Option<I> {
         (self.links[path.index()].0 as usize).checked_sub(1).map(I::from_index)
     }
 
     /// The last key of a path.
+    #[inline]
     pub(crate) fn key(&self, path: I) -> K {
         self.links[path.index()].1
     }

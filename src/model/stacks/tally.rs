@@ -32,6 +32,7 @@ impl Tally {
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn add_cost(&mut self, event: usize, cost: u64) -> Result<(), Overflow> {
         if cost == 0 {
             return Ok(());
@@ -40,6 +41,7 @@ impl Tally {
         add_costs(&mut self.costs[event..], &[cost])
     }
 
+    #[inline]
     pub(crate) fn add_costs(&mut self, costs: &[u64]) -> Result<(), Overflow> {
         costs.iter().enumerate().try_for_each(|(event, &cost)| self.add_cost(event, cost))
     }

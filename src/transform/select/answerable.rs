@@ -40,11 +40,10 @@ pub(crate) fn require(parts: &[Part], wanted: SampleDetail) -> Result<(), Lack> 
         return Ok(());
     }
     let has_times = |part: &Part| part.samples().is_some_and(|it| it.has_times_for(part.totals()));
-    let has_any_time = |part: &Part| part.samples().is_some_and(|it| it.timed().next().is_some());
     let has_labels = |part: &Part| part.samples().is_some_and(|it| !it.keys().is_empty());
     if wanted.times && !parts().all(has_times) {
         let is_of_heap = parts().any(|part| part.header().peak().is_some());
-        Err(match parts().any(has_any_time) {
+        Err(match parts().any(Part::has_timed_samples) {
             true => Lack::SomeTimes,
             false if is_of_heap => Lack::HeapTimes,
             false => Lack::Times,

@@ -53,8 +53,7 @@ fn has_own_code(profile: Profile) -> Result<bool, Overflow> {
 }
 
 fn has_times(part: &Part) -> bool {
-    part.header().heap_sizes.is_some()
-        || part.samples().is_some_and(|it| it.timed().next().is_some())
+    part.header().heap_sizes.is_some() || part.has_timed_samples()
 }
 
 fn event(profile: &Profile, profiler: &Profiler, measure: Measure) -> Option<String> {

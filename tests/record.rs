@@ -61,6 +61,7 @@ fn perf_recordings_of_c_find_the_planted_function() {
     assert_has(&ran.err, "--event wall");
     assert_eq!(costliest(&shell, "--event off-cpu --label state=blocked"), "planted");
     assert_has(&shell.ok("callgrind-record true").err, "too short to sample; --with callgrind");
+    shell.ok("callgrind-record -q --runs 3 -o short true; ls short/run-{1,2,3}.callgrind");
     assert_has(&shell.ok("callgrind-record --waiting sleep 0.1").err, "--event");
 }
 

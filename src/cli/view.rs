@@ -162,11 +162,15 @@ pub struct OneEventArgs {
 /// The profile is never dropped, because the end of the process frees it faster.
 pub(super) fn with_a_part(mut profile: Profile) -> Outcome<ManuallyDrop<Profile>> {
     if profile.parts.is_empty() {
-        let mut builder = Builder::default();
-        builder.open_part(Header::new([Event::new("Samples")]));
-        profile = builder.finish()?;
+        profile = empty_profile()?;
     }
     Ok(ManuallyDrop::new(profile))
+}
+
+pub(super) fn empty_profile() -> Outcome<Profile> {
+    let mut builder = Builder::default();
+    builder.open_part(Header::new([Event::new("Samples")]));
+    Ok(builder.finish()?)
 }
 
 /// The first event, or the first with any cost if that has none. A selection does not change it.

@@ -15,6 +15,7 @@ use crate::cli::files::{STANDARD_STREAM, folder_of};
 use crate::cli::hidden::PrivateFolder;
 use crate::cli::replacing::Guard;
 use crate::cli::staged::cannot_write;
+use crate::cli::view::empty_profile;
 use crate::cli::{Console, Failure, Outcome, Output};
 use crate::formats::{self, Format};
 use crate::record::{Profiler, Request};
@@ -81,25 +82,31 @@ impl Results {
         console: &mut Console,
     ) -> Outcome<Option<Written>> {
         folder.remove_on_signal();
-        let mut written: Option<Written> = None;
+        let (mut written, mut result) = (None, None::<PathBuf>);
         for (run, number) in runs.iter().zip(1..) {
             let mut has_lost_data = !run.recordings.is_empty();
             let mut convert = || {
-                let Some(profile) = run.read(profiler, request, console)? else {
+                let profile = run.read(profiler, request, console)?;
+                if profile.is_none() {
                     has_lost_data = false;
-                    return self.refuse_stale(number);
+                    self.refuse_stale(number)?;
+                    // A script expects its file, and a mean without the shortest runs is too high.
+                    if self.given.is_none() && !self.is_folder {
+                        return Ok(());
+                    }
+                }
+                let path = result.take().map_or_else(|| self.create(), Ok)?;
+                let result = &*result.insert(path);
+                let file = if self.is_folder { run_file(result, number) } else { result.clone() };
+                let output = Output::to_file(&file);
+                let Some(profile) = profile else {
+                    let empty = empty_profile()?;
+                    return output.write_callgrind(console, |out| formats::write(&empty, out));
                 };
-                let result =
-                    written.as_ref().map_or_else(|| self.create(), |it| Ok(it.result.clone()))?;
-                let file = if self.is_folder { run_file(&result, number) } else { result.clone() };
-                Output::to_file(&file)
-                    .write_callgrind(console, |out| formats::write(&profile, out))?;
+                output.write_callgrind(console, |out| formats::write(&profile, out))?;
                 if written.is_none() {
-                    written = Some(Written {
-                        file,
-                        result,
-                        advice: Advice::new(profile, profiler, request.measure)?,
-                    });
+                    let advice = Advice::new(profile, profiler, request.measure)?;
+                    written = Some(Written { file, result: result.clone(), advice });
                 }
                 Ok(())
             };

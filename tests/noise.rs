@@ -59,11 +59,11 @@ fn growth_by_15_percent_is_caught_85_times_in_100() {
 
 #[test]
 fn growth_that_may_be_noise_is_inconclusive() {
-    // Both deviations are 100, so the error is 81.6, and t is 2.132 for 4 degrees of freedom.
+    // The interval is that of `scipy.stats.ttest_ind` on the logarithms.
     let shell = runs([900, 1000, 1100], [1000, 1100, 1200]);
     let diff = "callgrind-diff old new --fail-above 5";
     let sentence =
-        "grew by 10.00% (-7.4% to +27.4%), which is more than 5%, but may be noise; about 14 runs";
+        "grew by 10.00% (-6.9% to +30.1%), which is more than 5%, but may be noise; about 14 runs";
     assert_has(&shell.ok(diff).out, sentence);
     let markdown = shell.ok(&format!("{diff} --markdown"));
     assert!(markdown.out.starts_with("### Inconclusive") && markdown.err.contains(sentence));
@@ -93,7 +93,7 @@ fn the_confidence_holds_for_the_whole_suite() {
         write_runs(&shell, &format!("new/{name}"), new);
         shell.run("callgrind-diff old new --fail-above 5").status
     };
-    // t is 2.45, between the 2.132 of one benchmark and the 2.776 of two.
+    // t is 2.44, between the 2.14 of one benchmark and the 2.79 of two.
     assert_eq!(add("grown", [1050, 1100, 1150]), 1);
     shell.ok("printf 'events: Ir\\nfn=f\\n1 9\\n' | tee old/exact > new/exact");
     assert_eq!(shell.run("callgrind-diff old new --fail-above 5").status, 1);
@@ -121,11 +121,27 @@ fn two_sampled_files_are_tested_and_exact_ones_are_not() {
         assert!(options.contains('0') || ran.status == 0 || !ran.out.contains("within sampling"));
         ran.status
     };
-    // One side of the normal distribution ends at 1.645 × √(old + new), and a sample is added.
-    assert_eq!([status(200, 235, ""), status(200, 236, "")], [0, 1]);
+    // One side of the normal distribution ends at 1.645 × √(old + new), which is 34.3.
+    assert_eq!([status(200, 234, ""), status(200, 235, "")], [0, 1]);
     assert_eq!(status(200, 211, "--confidence 0"), 1);
     assert_eq!(status(200, 211, "--unit us"), 1);
     assert_eq!(status(200, 211, "--unit allocations"), 1);
+}
+
+#[test]
+fn one_slow_run_does_not_hide_a_regression() {
+    let shell = runs([100, 101, 99, 100, 100], [150, 151, 149, 150, 400]);
+    assert_eq!(shell.run("callgrind-diff old new --fail-above 5").status, 1);
+}
+
+#[test]
+fn growth_beyond_the_noise_of_the_runs_is_not_put_down_to_the_machine() {
+    let shell = Shell::new();
+    shell.ok(r"mkdir old new; for run in 1 2 3 4 5; do
+        printf 'main;parse %s\nmain;rank 12\nmain;sort 12\n' $((13 + run % 2)) > old/run-$run.callgrind
+        printf 'main;parse %s\nmain;rank 12\nmain;sort 12\n' $((26 + run % 2)) > new/run-$run.callgrind; done");
+    let causes = &shell.json("callgrind-diff --json old new")["benchmarks"][0]["causes"];
+    assert_eq!(causes[0]["function"], "parse");
 }
 
 #[test]
@@ -145,7 +161,10 @@ fn go(kind: &str, new: &str, options: &str) -> Value {
 fn gos_waits_are_exact() {
     let (block, mutex) = (go("block", "30", ""), go("mutex", "30", ""));
     assert_eq!([&block["noise"], &mutex["noise"]], [&Value::Null; 2]);
-    assert_eq!(block["causes"][0]["function"], "main.waitForTide");
+    let causes = block["causes"].as_array().unwrap().iter().take(2);
+    let mut functions = Vec::from_iter(causes.map(|it| it["function"].as_str().unwrap()));
+    functions.sort_unstable();
+    assert_eq!(functions, ["main.main", "main.waitForTide"]);
     assert_eq!(mutex["causes"][0]["function"], "main.holdDeck");
 }
 

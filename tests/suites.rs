@@ -55,11 +55,20 @@ fn a_pattern_must_match_somewhere_in_the_suite() {
     assert_eq!(verdicts(&shell, "old new --fail-above check_row=5").0, 1);
     assert_eq!(verdicts(&shell, "old new --fail-above 5 --focus check_row --strict").0, 1);
     assert_eq!(verdicts(&shell, "old new --fail-above 5 --focus crunch --strict").0, 0);
+    assert_has(
+        &shell.ok("callgrind-diff old new --focus crunch --mine=crunch --strict").out,
+        "\nselected: focus crunch\n",
+    );
     let error = |options| shell.error(&format!("callgrind-diff old new {options}"));
     assert_has(&error("--fail-above cranch=5"), "`cranch` matches in no benchmark");
     assert_has(&error("--fail-above 5 --focus cranch"), "`cranch` matches nothing");
     assert_has(&error("--fail-above 5 --ignore '*'"), "leaves no cost");
+    assert_has(&error("--time 1s.."), "old/audit: ");
     shell.ok("cp small new/large");
+    assert_has(
+        &shell.ok("callgrind-diff old new --fail-above crunch=5").err,
+        "large: `crunch` is gone",
+    );
     assert_has(&error("--fail-above 5 --focus crunch"), "new/large: no limit can be checked");
 }
 
@@ -71,7 +80,20 @@ fn a_damaged_or_empty_benchmark_is_an_error() {
         ("echo 'Segmentation fault' > new/small", "new/small: this is no profile"),
         ("echo 'Segmentation fault' > new/added.callgrind", "new/added.callgrind: "),
         ("head -n 9000 old/audit > new/audit", "new/audit: this run is incomplete"),
-        ("mkdir new/added; echo Killed. > new/added/log", "new/added: this benchmark has no runs"),
+        ("mkdir new/added", "new/added: this benchmark has no runs"),
+        (
+            "rm new/small; mkdir new/small; echo Killed. > new/small/log",
+            "new/small: this is no profile",
+        ),
+        ("mkdir new/run-1; cp small large new/run-1", "not one for each run"),
+        (
+            "mkdir new/g; for n in a b; do (echo version: 1; echo cmd: $n; cat small) > new/g/$n; done",
+            "different programs",
+        ),
+        (
+            "mkdir new/g; for n in small large; do (echo version: 1; echo cmd: app $n; cat $n) > new/g/$n; done",
+            "their arguments",
+        ),
         ("mkdir -p new/group/one; cp small new/group/one", "new/group: the folder of a benchmark"),
         ("ln -s nowhere new/added", "new/added: No such file"),
         ("rm new/*; cp small new/other", "no benchmark in common"),
@@ -91,11 +113,14 @@ fn a_damaged_or_empty_benchmark_is_an_error() {
 fn what_is_no_profile_is_skipped_with_a_note() {
     let shell = suites();
     shell.ok(
-        "echo 'Read me.' > old/README; touch new/.gitkeep; mkdir new/.git; cp /bin/true new/app",
+        "echo 'Read me.' > old/README; touch new/.gitkeep old/run.log; mkdir old/logs; cp old/README old/logs; mkdir new/.git; cp /bin/true new/app",
     );
     let ran = shell.ok("callgrind-diff old new --strict > new/summary; cat new/summary");
     assert!(ran.out.starts_with("Compared 3 benchmarks\n"), "{}", ran.out);
-    assert_has(&ran.err, "note: skipped what is no profile of a benchmark: old/README\n");
+    assert_has(
+        &ran.err,
+        "note: skipped what is no profile of a benchmark: old/README, old/run.log, old/logs\n",
+    );
     assert_has(&ran.err, "new/.git, new/.gitkeep, new/app, new/summary\n");
     assert_has(
         &shell.error("rm new/summary; callgrind-diff old new -o new/small"),
@@ -130,6 +155,16 @@ fn the_threads_and_dumps_of_a_run_belong_together() {
     }
     let script = "cp -r samples/callgrind/dumps a; cp -r a b; rm b/*.2; callgrind-diff a b";
     assert_has(&Shell::new().error(script), "incomplete");
+}
+
+#[test]
+fn the_files_of_nodes_workers_belong_to_their_run() {
+    let shell = Shell::new();
+    shell.ok("mkdir -p a/one; for name in 101.7.0.001 101.7.1.002 102.8.0.001 102.8.1.002 103.7.0.001 103.7.1.002; do
+        cp samples/modern/docs.cpuprofile.gz a/one/CPU.20260101.$name.cpuprofile.gz; done");
+    let one = shell.report("cat samples/modern/docs.cpuprofile.gz").totals[0];
+    let row = &shell.json("callgrind-diff --json a a")["benchmarks"][0];
+    assert_eq!([&row["old_runs"], &row["old_total"]], [3, 2 * one]);
 }
 
 #[test]

@@ -23,12 +23,17 @@ pub struct Console {
     is_strict: bool,
     about_inputs: Vec<(PathBuf, Warning)>,
     warnings: IndexSet<String>,
-    /// Where notes wait, if this is the console of one job among several.
-    held_notes: Option<Mutex<Vec<String>>>,
-    /// Those of the jobs that were printed.
-    told: IndexSet<String>,
+    /// If this is the console of one job among several.
+    held: Option<Held>,
     pub(super) files_read: FilesRead,
     pub(super) left_out: Option<LeftOut>,
+}
+
+#[derive(Default)]
+struct Held {
+    notes: Mutex<Vec<String>>,
+    /// Each with the names that come closest.
+    unmatched: Vec<(Pattern, Vec<String>)>,
 }
 
 /// The functions of a profile before it was narrowed, to tell why a pattern no longer matches.
@@ -46,8 +51,7 @@ impl Console {
             is_strict,
             about_inputs: Vec::new(),
             warnings: IndexSet::default(),
-            held_notes: None,
-            told: IndexSet::default(),
+            held: None,
             files_read: FilesRead::default(),
             left_out: None,
         }
@@ -55,25 +59,29 @@ impl Console {
 
     /// A console that prints nothing until it is [absorbed](Self::absorb).
     pub(super) fn holding(&self) -> Self {
-        Self {
-            held_notes: Some(Mutex::default()),
-            ..Self::new(&self.command, true, self.is_strict)
-        }
+        Self { held: Some(Held::default()), ..Self::new(&self.command, true, self.is_strict) }
     }
 
-    /// Takes over the messages of a job. What several jobs say alike is said once.
-    pub(super) fn absorb(&mut self, job: Self) {
-        for note in job.held_notes.and_then(|notes| notes.into_inner().ok()).unwrap_or_default() {
-            if self.told.insert(note.clone()) {
-                self.note(note);
+    /// Takes over the messages of jobs. What several say alike is said once, and a pattern counts as
+    /// unmatched only if it is so in all.
+    pub(super) fn absorb(&mut self, jobs: Vec<Self>) {
+        let (mut told, mut in_all) = (IndexSet::default(), None::<Vec<(Pattern, _)>>);
+        for job in jobs {
+            let Held { notes, unmatched } = job.held.unwrap_or_default();
+            told.extend(notes.into_inner().unwrap_or_default());
+            let in_all = in_all.get_or_insert_with(|| unmatched.clone());
+            in_all.retain(|(pattern, _)| unmatched.iter().any(|(other, _)| other == pattern));
+            for (path, warning) in job.about_inputs {
+                self.warn_about(&path, vec![warning]);
             }
+            self.warnings.extend(job.warnings);
+            self.files_read.profiles.extend(job.files_read.profiles);
+            self.left_out = job.left_out;
         }
-        for (path, warning) in job.about_inputs {
-            self.warn_about(&path, vec![warning]);
+        told.iter().for_each(|note| self.note(note));
+        for (pattern, closest) in in_all.unwrap_or_default() {
+            self.warn_unmatched(&pattern, &closest);
         }
-        self.warnings.extend(job.warnings);
-        self.files_read.profiles.extend(job.files_read.profiles);
-        self.left_out = job.left_out;
     }
 
     pub(super) fn command(&self) -> &str {
@@ -89,6 +97,9 @@ impl Console {
     }
 
     pub(super) fn warn_unmatched(&mut self, pattern: &Pattern, closest: &[String]) {
+        if let Some(held) = &mut self.held {
+            return held.unmatched.push((pattern.clone(), closest.into()));
+        }
         let mut text = format!("nothing matches `{pattern}`");
         if pattern.to_string().contains(['|', '^', '$']) || pattern.to_string().contains(r"\.") {
             text += "; a pattern is no regular expression: use * and ?, and repeat the option for alternatives";
@@ -127,7 +138,7 @@ impl Console {
 
     /// Something worth knowing that is nobody's fault, so that `--strict` lets it pass.
     pub(super) fn note(&self, text: impl Display) {
-        match self.held_notes.as_ref().and_then(|notes| notes.lock().ok()) {
+        match self.held.as_ref().and_then(|held| held.notes.lock().ok()) {
             Some(mut notes) => notes.push(text.to_string()),
             None => self.summary(&format!("{}: note: {text}\n", self.command)),
         }

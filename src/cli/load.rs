@@ -31,20 +31,22 @@ pub(super) struct Recording {
     pub path: PathBuf,
     /// If Callgrind has spread it over several files.
     run: Option<Run>,
+    /// The files of Node's other threads.
+    pub workers: Vec<PathBuf>,
 }
 
 impl Recording {
     /// With the files of its run that lie beside it.
     pub(super) fn named(path: &Path) -> Self {
-        Self { path: path.into(), run: Run::ending_in(path) }
+        Self { run: Run::ending_in(path), ..Self::alone(path.into()) }
     }
 
     pub(super) fn alone(path: PathBuf) -> Self {
-        Self { path, run: None }
+        Self { path, run: None, workers: Vec::new() }
     }
 
     pub(super) fn of_run(run: Run) -> Self {
-        Self { path: run.path.clone(), run: Some(run) }
+        Self { path: run.path.clone(), run: Some(run), workers: Vec::new() }
     }
 }
 
@@ -155,12 +157,13 @@ impl Loader {
 
     pub(super) fn load_recording(
         &self,
-        Recording { path, run }: &Recording,
+        Recording { path, run, workers }: &Recording,
         options: ReadOptions,
         console: &mut Console,
     ) -> Outcome<Profile> {
         let first = (run.is_none() || path.exists()).then(|| main_file(path));
-        self.read_runs(Vec::from_iter(first), run.as_slice(), options, console)
+        let files = first.into_iter().chain(workers.iter().cloned()).collect();
+        self.read_runs(files, run.as_slice(), options, console)
     }
 
     /// What a file would be read as.

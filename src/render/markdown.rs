@@ -29,7 +29,8 @@ pub fn markdown(
         _ if checks.is_empty() => "Profile comparison".into(),
         Verdict::Failed => format!("Failed: {count} of {} limits broken", checks.len()),
         Verdict::Inconclusive => {
-            format!("Inconclusive: {count} of {} limits may be broken", checks.len())
+            let outcome = if judge.fails(worst) { ", which fails the check" } else { "" };
+            format!("Inconclusive{outcome}: {count} of {} limits may be broken", checks.len())
         }
         _ => "Passed: all limits hold".into(),
     };

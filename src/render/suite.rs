@@ -13,6 +13,7 @@ use super::site::Quote;
 use super::table::{BOLD, Column, DIM, Look, Page, Table};
 use super::verdicts::{interval, quoted_verdict};
 use crate::analysis::{Causes, Check, Diff, Growth, Judge, Side, Verdict, View};
+use crate::model::Topic;
 use crate::names::printable;
 
 /// What is shown of one benchmark. It outlives the profiles, and has no verdict until all are known.
@@ -22,6 +23,8 @@ pub struct Benchmark {
     pub growth: Option<Growth>,
     pub checks: Vec<Check>,
     event: String,
+    /// What was selected of it.
+    selection: Vec<String>,
     /// By side. A side that lacks the benchmark has no runs.
     totals: [Figure; 2],
     runs: [u64; 2],
@@ -54,6 +57,12 @@ impl Benchmark {
             growth: None,
             checks: Vec::new(),
             event: printable(view.metric().name()).into(),
+            selection: view
+                .part
+                .header()
+                .notes(Topic::Selected)
+                .map(|it| printable(it).into())
+                .collect(),
             totals: Default::default(),
             runs: [0; 2],
             causes: Vec::new(),
@@ -74,6 +83,9 @@ impl Benchmark {
         let causes = Causes { noise: None, ..causes };
         self.causes = causes.named.iter().map(|it| cause(diff, it, quote)).collect();
         self.remarks = remarks(diff, &causes, quote);
+        if self.causes.is_empty() {
+            self.remarks.extend(largest_growth(diff, quote));
+        }
     }
 
     pub(super) fn verdict(&self, judge: &Judge) -> Verdict {
@@ -104,6 +116,17 @@ impl Benchmark {
     }
 }
 
+/// Where no cause is found, a suite has no table of functions to turn to.
+fn largest_growth(diff: &Diff, quote: Quote) -> Option<String> {
+    const MOST: usize = 3;
+    let grown = Vec::from_iter(diff.changes.iter().filter(|it| diff.growth(it) > 0).take(MOST));
+    let texts = grown.iter().zip(diff.labels(&grown)).map(|(change, label)| {
+        format!("{} {}", quote(&label), diff.new.show_mean_change(diff.growth(change)))
+    });
+    (!grown.is_empty())
+        .then(|| format!("Self cost grew most in {}.", Vec::from_iter(texts).join(", ")))
+}
+
 impl Suite<'_> {
     pub(super) fn verdict(&self) -> Verdict {
         self.benchmarks[0].verdict(&self.judge).min(Verdict::Passed)
@@ -120,6 +143,9 @@ impl Suite<'_> {
         let summary = match verdict {
             _ if !self.has_limits => format!("Compared {all}"),
             Verdict::Failed => format!("Failed: {of_all} broke a limit"),
+            Verdict::Inconclusive if self.judge.fails(verdict) => {
+                format!("Inconclusive, which fails the check: {of_all} may have broken a limit")
+            }
             Verdict::Inconclusive => format!("Inconclusive: {of_all} may have broken a limit"),
             _ => format!("Passed: all limits hold in {all}"),
         };
@@ -127,6 +153,13 @@ impl Suite<'_> {
         let others = others.filter(|&it| it != verdict && count(it) > 0);
         let others = others.map(|it| format!(", {} {}", separated(count(it) as u64), it.word()));
         summary + &String::from_iter(others)
+    }
+
+    /// What all costs are of, unless that is the whole.
+    pub(super) fn selection(&self) -> Option<String> {
+        let texts =
+            self.benchmarks.iter().map(|it| &it.selection).find(|texts| !texts.is_empty())?;
+        Some(format!("selected: {}", texts.join("; ")))
     }
 
     /// They go with the [`HEADINGS`].
@@ -171,7 +204,7 @@ impl Suite<'_> {
             has_means.then(|| "costs are means of the runs".into()),
             has_intervals.then(|| {
                 format!(
-                    "each end of the intervals holds with {}% confidence",
+                    "with {}% confidence, no change is below its interval, and likewise none above",
                     self.judge.confidence
                 )
             }),
@@ -181,10 +214,11 @@ impl Suite<'_> {
     }
 }
 
-/// `command` shows the first benchmark in full.
-pub fn suite(suite: &Suite, command: Option<String>, look: Look) -> String {
+/// `paths` show the first benchmark in full.
+pub fn suite(suite: &Suite, paths: Option<String>, look: Look) -> String {
     let mut page = Page::new(look);
     page.add_text(&suite.heading(), BOLD);
+    page.add_text(&suite.selection().unwrap_or_default(), BOLD);
     let [verdict, old, new, change, interval, runs, event, name] = HEADINGS;
     let mut table = Table::new([
         Column::text(verdict),
@@ -214,7 +248,9 @@ pub fn suite(suite: &Suite, command: Option<String>, look: Look) -> String {
         }
     }
     let mut notes = suite.notes(rows);
-    notes.extend(command.map(|command| format!("for the functions of one benchmark: {command}")));
+    notes.extend(
+        paths.map(|paths| format!("for the functions of one benchmark, name it alone: {paths}")),
+    );
     if !notes.is_empty() {
         page.add_gap();
     }

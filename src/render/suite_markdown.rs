@@ -32,9 +32,14 @@ pub fn suite_markdown(suite: &Suite, title: Option<&str>) -> String {
     let notes = suite.notes(rows.len()).join("; ").replace('~', r"\~");
 
     let title = title.map(|text| code(&printable(text.as_bytes()))).unwrap_or_default();
+    let selection = suite.selection().map(|text| code(&text)).unwrap_or_default();
     let table =
         if rows.is_empty() { String::new() } else { [&head[..], &rows].concat().join("\n") };
-    joined([format!("### {}", suite.heading()), title, table, notes].into_iter().chain(sections))
+    joined(
+        [format!("### {}", suite.heading()), title, selection, table, notes]
+            .into_iter()
+            .chain(sections),
+    )
 }
 
 /// The first texts, as many as fit.

@@ -7,7 +7,7 @@ use super::{Diff, Side};
 use crate::analysis::View;
 use crate::analysis::view::forest::distances;
 use crate::graph::{Amount, Direction};
-use crate::model::{Caveat, Metric, Topic};
+use crate::model::{Caveat, Metric, Topic, Unit};
 use crate::names::Pattern;
 
 #[derive(Clone, Copy)]
@@ -33,6 +33,18 @@ pub struct Check {
     pub growth: Growth,
     /// Whether the figures pass the limit, be it by chance.
     pub is_exceeded: bool,
+    /// Whether its pattern matches only in the old profile.
+    pub is_gone: bool,
+}
+
+impl Check {
+    /// Whether the machine's speed is in its growth, and was not allowed for.
+    pub fn lacks_repeats(&self) -> bool {
+        let is_time = matches!(self.metric.event().unit(), Unit::Time(_));
+        matches!(self.limit.allowance, Allowance::Growth(_))
+            && is_time
+            && self.growth.has_single_runs
+    }
 }
 
 /// By side: the [`run_figure`] of each run, if there are several.
@@ -68,9 +80,11 @@ pub enum Obstacle<'a> {
 impl<'a> Diff<'a> {
     pub fn check(&self, limit: &'a CostLimit, runs: &RunFigures) -> Result<Check, Obstacle<'a>> {
         self.require_whole_runs()?;
+        let mut is_gone = false;
         let ([old, new], growth) = match &limit.pattern {
             Some(pattern) => {
                 let [in_old, in_new] = self.nodes_matching(pattern)?;
+                is_gone = in_new.is_empty();
                 let totals @ [old, new] =
                     [joint_total(self.old, &in_old), joint_total(self.new, &in_new)];
                 let sides = [
@@ -88,7 +102,7 @@ impl<'a> Diff<'a> {
         };
         let [old, new] = [old, new].map(|sum| Amount { value: repeats.mean(sum.value), ..sum });
         let (limit, metric) = (limit.clone(), self.new.metric().clone());
-        Ok(Check { limit, metric, old, new, growth, is_exceeded })
+        Ok(Check { limit, metric, old, new, growth, is_exceeded, is_gone })
     }
 
     pub fn total_growth(&self) -> Growth {
@@ -107,14 +121,12 @@ impl<'a> Diff<'a> {
         runs: &'r RunFigures,
     ) -> Observed<'r> {
         let (view, sampling) = (self.view(side), &self.sampling[side as usize]);
-        let sampling_variance = sampling.variance(view, nodes, cost);
-        let period = if cost > 0 { sampling_variance / cost as f64 } else { 0.0 };
-        Observed {
-            mean: cost as f64,
-            runs: &runs[side as usize],
-            period: period * view.repeats.divisor() as f64,
-            sampling_variance,
-        }
+        let period = match cost {
+            0 => sampling.period,
+            _ => sampling.variance(view, nodes, cost) / cost as f64,
+        };
+        let period = period * view.repeats.divisor() as f64;
+        Observed { mean: cost as f64, runs: &runs[side as usize], period }
     }
 
     /// A run that was recorded only in part costs less.

@@ -35,7 +35,7 @@ impl Diff<'_> {
 
     /// By how much the totals of the same code differ at most, in 19 of 20 cases.
     pub fn noise(&self) -> Option<u64> {
-        self.total_growth().noise().filter(|_| !self.is_normalized)
+        self.total_growth().noise.filter(|_| !self.is_normalized)
     }
 
     /// The cost of a sample below a function of the changes. In a heap it depends on the blocks' size.

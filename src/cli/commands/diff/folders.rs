@@ -73,7 +73,20 @@ impl Given {
             |run: Recording| Entry { path: run.path.clone(), runs: vec![run], is_found: true };
         let mut entries = Vec::from_iter(recordings.into_iter().map(of_file));
         for folder in folders {
-            entries.push(Listing::of(&folder, loader)?.into_runs(&folder, loader, &mut skipped)?);
+            let listing = Listing::of(&folder, loader)?;
+            if listing.recordings.is_empty()
+                && listing.folders.is_empty()
+                && listing.has_other_files()
+            {
+                skipped.push(folder);
+            } else if listing.recordings.len() > 1
+                && after_run_number(name_of(&folder)) == Some(b"")
+            {
+                let text = "a suite has a folder for each benchmark with its runs in it, not one for each run";
+                return Err(Failure::in_file(&folder, text));
+            } else {
+                entries.push(listing.into_runs(&folder, loader, &mut skipped)?);
+            }
         }
         tell_of_skipped(&skipped, console);
         match entries.is_empty() {
@@ -108,8 +121,14 @@ impl Listing {
                 listing.skipped.push(path);
             }
         }
+        listing.recordings = with_workers_joined(listing.recordings);
         listing.recordings.cold_sort_by(|a, b| a.path.cmp(&b.path));
         Ok(listing)
+    }
+
+    /// As a folder of logs has.
+    fn has_other_files(&self) -> bool {
+        self.skipped.iter().any(|path| !name_of(path).starts_with(b"."))
     }
 
     fn has_benchmark_folders(&self, loader: &Loader) -> Outcome<bool> {
@@ -136,6 +155,38 @@ impl Listing {
     }
 }
 
+/// Node writes `CPU.DATE.TIME.PROCESS.THREAD.NUMBER.cpuprofile` for each thread, and the main one is 0.
+fn with_workers_joined(recordings: Vec<Recording>) -> Vec<Recording> {
+    let (mut joined, mut place_of_process) = (Vec::<Recording>::new(), FxHashMap::default());
+    for recording in recordings {
+        let pieces = Vec::from_iter(unpacked(name_of(&recording.path)).split_str("."));
+        if let [
+            kind @ (b"CPU" | b"Heap"),
+            _,
+            _,
+            process,
+            thread,
+            _,
+            b"cpuprofile" | b"heapprofile",
+        ] = pieces[..]
+        {
+            // In containers, each run may have the same process id.
+            let (place, has_main) =
+                place_of_process.entry([kind, process].concat()).or_insert((joined.len(), false));
+            if *has_main && thread == b"0" {
+                *place = joined.len();
+            }
+            *has_main |= thread == b"0";
+            if let Some(run) = joined.get_mut(*place) {
+                run.workers.push(recording.path);
+                continue;
+            }
+        }
+        joined.push(recording);
+    }
+    joined
+}
+
 /// Whether it is the folder of `perf record --threads`.
 fn is_of_perf(folder: &Path) -> bool {
     let content = || Loader::default().content(&folder.join("data")).ok();
@@ -148,6 +199,7 @@ fn is_profile(path: &Path, loader: &Loader) -> Outcome<bool> {
     }
     let name = name_of(path);
     Ok(match loader.content(path)? {
+        Content::Empty if [".log", ".err", ".md"].iter().any(|it| name.ends_with_str(it)) => false,
         Content::Empty => {
             let text =
                 "this is empty, as after a run that was killed; record it again, or remove it";
@@ -165,7 +217,7 @@ fn is_profile(path: &Path, loader: &Loader) -> Outcome<bool> {
     })
 }
 
-fn name_of(path: &Path) -> &[u8] {
+pub(super) fn name_of(path: &Path) -> &[u8] {
     path.file_name().map_or(b"", OsStr::as_encoded_bytes)
 }
 
@@ -181,9 +233,14 @@ fn unpacked(name: &[u8]) -> &[u8] {
 
 /// As by `callgrind-record --runs`.
 pub(super) fn is_named_as_run(path: &Path) -> bool {
-    let name = unpacked(name_of(path));
-    let number = name.strip_prefix(b"run-").and_then(|rest| rest.strip_suffix(b".callgrind"));
-    number.is_some_and(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit))
+    after_run_number(unpacked(name_of(path))) == Some(b".callgrind")
+}
+
+/// What follows `run-N`.
+fn after_run_number(name: &[u8]) -> Option<&[u8]> {
+    let rest = name.strip_prefix(b"run-")?;
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0).then(|| &rest[digits..])
 }
 
 fn tell_of_skipped(paths: &[PathBuf], console: &Console) {
@@ -215,7 +272,7 @@ pub(super) fn matches([old, new]: [Suite; 2]) -> Outcome<Vec<Match>> {
     }
     if matches.is_empty() {
         return Err(Failure::new(format!(
-            "the folders have no benchmark in common, as {} and {} show; give each the same name on both sides",
+            "the folders have no benchmark in common, as {} and {} show; give each the same name on both sides. Repeated runs go in a folder within the suite, or are named run-1.callgrind and so on",
             examples[0], examples[1]
         )));
     }

@@ -5,6 +5,7 @@
 
 mod checks;
 mod folders;
+mod likeness;
 mod runs;
 mod suite;
 
@@ -162,7 +163,7 @@ impl Compare {
         let has_repeats = entries.iter().any(|entry| entry.runs.len() > 1);
         let sides = self.read_sides(entries, if has_repeats { &mut held } else { console });
         if has_repeats {
-            console.absorb(held);
+            console.absorb(vec![held]);
         }
         let sides = ManuallyDrop::new(sides?);
         let [in_old, in_new] = sides.sides.each_ref().map(|side| &side.misses);
@@ -216,16 +217,27 @@ impl Compare {
         console: &Console,
     ) -> Outcome {
         let is_text_on_screen = !(self.json || self.markdown || self.output.file().is_some());
-        let mut broken = Vec::new();
-        for (start, check, shows_event) in checks.filter(|(_, check, _)| check.is_exceeded) {
-            let (verdict, text) =
-                (judge.verdict(check), render::verdict(check, judge, shows_event));
-            let word = if verdict == Verdict::Inconclusive { "inconclusive: " } else { "" };
-            if judge.fails(verdict) {
-                broken.push(format!("{start}{word}{text}"));
-            } else if !is_text_on_screen {
-                console.note(format_args!("{start}{word}{text}"));
+        let (mut broken, mut lacks_repeats) = (Vec::new(), false);
+        for (start, check, shows_event) in checks {
+            if let Some(pattern) = check.limit.pattern.as_ref().filter(|_| check.is_gone) {
+                console.note(format_args!(
+                    "{start}`{pattern}` is gone, so its limit holds; if it was renamed, change the limit"
+                ));
             }
+            let verdict = judge.verdict(check);
+            let word = if verdict == Verdict::Inconclusive { "inconclusive: " } else { "" };
+            let text = || format!("{start}{word}{}", render::verdict(check, judge, shows_event));
+            if judge.fails(verdict) {
+                broken.push(text());
+                lacks_repeats |= check.lacks_repeats();
+            } else if check.is_exceeded && !is_text_on_screen {
+                console.note(text());
+            }
+        }
+        if lacks_repeats {
+            console.note(
+                "single runs cannot show how much the machine's speed varies; to allow for that, compare folders of repeated runs",
+            );
         }
         if broken.is_empty() { Ok(()) } else { Err(Failure::Regression(broken)) }
     }

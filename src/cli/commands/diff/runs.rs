@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use bstr::BString;
+
 use super::Compare;
 use super::folders::Entry;
+use super::likeness::Likeness;
 use crate::analysis::{Repeats, RunFigures, View, run_figure};
 use crate::cli::comparing::metrics;
 use crate::cli::failure::place;
@@ -14,9 +17,11 @@ use crate::cli::select::Misses;
 use crate::cli::view::event_names;
 use crate::cli::{Console, Failure, Outcome};
 use crate::formats::{InlinedCode, ReadOptions};
-use crate::model::{Caveat, Header, Metric, Part, SampleDetail};
-use crate::names::{Pattern, base_name, printable};
+use crate::model::{Caveat, Metric, Part, SampleDetail};
+use crate::names::{Pattern, printable};
 use crate::transform::{RunSum, hide_arguments};
+
+const GO_HARNESS: &str = "testing.(*B).launch";
 
 /// One run, or the sum of all runs of a side.
 pub(super) struct Side {
@@ -24,6 +29,8 @@ pub(super) struct Side {
     pub repeats: Repeats,
     /// Those of all runs.
     pub misses: Misses,
+    /// With the arguments, which the profile may have lost.
+    command: Option<BString>,
     /// By event, then by [subject](Compare::subjects), then by run. It is empty for a single run.
     figures: Vec<Vec<Vec<f64>>>,
 }
@@ -38,6 +45,12 @@ pub(super) struct Sides<'a> {
 impl Side {
     pub(super) fn part(&self) -> &Part {
         &self.profile.sum().parts[0]
+    }
+
+    fn likeness<'a>(&self, metric: &Metric, path: &'a Path) -> Likeness<'a> {
+        let header = self.part().header();
+        let (program, command) = (header.program().map(Into::into), self.command.clone());
+        Likeness { path, program, command, total: self.part().whole(&metric.for_part(header)) }
     }
 
     pub(super) fn view(&self, metric: Metric, full_names: bool) -> View<'_> {
@@ -121,13 +134,20 @@ impl Compare {
 
     fn read_run(&self, entry: &Entry, run: &Recording, console: &mut Console) -> Outcome<Side> {
         let load = |options, console: &mut _| self.loader.load_recording(run, options, console);
-        let (mut profile, misses) =
-            self.view_args.pipeline().run_with_misses(self.read_options(), console, load)?;
+        let read = self.view_args.pipeline().run_with_misses(self.read_options(), console, load);
+        let (mut profile, misses) = read.map_err(|failure| about(entry, failure))?;
+        let command = profile.parts.first().and_then(|part| part.header().command.clone());
+        let symbols = &profile.symbols;
+        if !self.fail_above.is_empty() && symbols.names().any(|it| symbols.name(it) == GO_HARNESS) {
+            console.note(
+                "Go repeats a benchmark until a second is over, which hides any growth, unless it is given a count such as -benchtime=1000x",
+            );
+        }
         if self.markdown {
             hide_arguments(&mut profile);
         }
         let profile = Parted::new(profile, SampleDetail::NONE)?;
-        let side = Side { profile, repeats: Repeats::ONE, misses, figures: Vec::new() };
+        let side = Side { profile, repeats: Repeats::ONE, misses, command, figures: Vec::new() };
         if entry.is_found {
             require_sound(&run.path, &side)?;
         }
@@ -145,19 +165,19 @@ impl Compare {
         if repeats.runs == 1 {
             return Ok(Side { profile: first.profile.weighted(repeats.weight)?, repeats, ..first });
         }
-        let model = first.part().header().clone();
+        let model = first.likeness(&metrics[0], &entry.runs[0].path);
         let mut figures = vec![vec![Vec::new(); self.subjects().count()]; metrics.len()];
         let (mut sum, mut first, mut misses) =
             (RunSum::new(folding(&self.read_options())), Some(first), None::<Misses>);
         for recording in &entry.runs {
             let run = first.take().map_or_else(|| self.read_run(entry, recording, console), Ok)?;
-            warn_of_other_program(&entry.path, [&model, run.part().header()], console);
             for (metric, figures) in metrics.iter().zip(&mut figures) {
                 let view = run.view(in_run(metric, &run, &recording.path)?, false);
                 for (pattern, figures) in self.subjects().zip(figures) {
                     figures.push(run_figure(&view, pattern, self.normalize));
                 }
             }
+            model.require_repeat(&run.likeness(&metrics[0], &recording.path), console)?;
             sum.add(run.profile.whole())?;
             misses = Some(match misses {
                 Some(earlier) => earlier.shared_with(&run.misses),
@@ -165,14 +185,16 @@ impl Compare {
             });
         }
         let profile = Parted::new(sum.finish()?, SampleDetail::NONE)?.weighted(repeats.weight)?;
-        Ok(Side { profile, repeats, misses: misses.unwrap_or_default(), figures })
+        Ok(Side { profile, repeats, misses: misses.unwrap_or_default(), command: None, figures })
     }
 }
 
 /// In a suite, a message must say which benchmark it is about.
 fn about(entry: &Entry, failure: Failure) -> Failure {
     match failure {
-        Failure::Error(text) if entry.is_found => Failure::in_file(&entry.path, text),
+        Failure::Error(text) if entry.is_found && !text.starts_with(&place(&entry.path, None)) => {
+            Failure::in_file(&entry.path, text)
+        }
         failure => failure,
     }
 }
@@ -183,7 +205,10 @@ fn require_sound(path: &Path, run: &Side) -> Outcome {
         let text = "this run is incomplete: it was cut short, or has lost some of its cost";
         Err(Failure::in_file(path, text))
     } else if !part.has_cost() && header.unselected.iter().all(|&cost| cost == 0) {
-        Err(Failure::in_file(path, "this run is empty: it has no cost at all"))
+        Err(Failure::in_file(
+            path,
+            "this run is empty; if it was too short to sample, give it more work",
+        ))
     } else {
         Ok(())
     }
@@ -197,17 +222,4 @@ fn in_run(metric: &Metric, run: &Side, path: &Path) -> Outcome<Metric> {
         return Err(Failure::in_file(path, text));
     }
     Ok(found)
-}
-
-fn warn_of_other_program(folder: &Path, headers: [&Header; 2], console: &mut Console) {
-    if let [Some(first), Some(other)] = headers.map(|it| it.program().map(|path| base_name(path)))
-        && first != other
-    {
-        console.warn(format_args!(
-            "{} counts as repeated runs of one benchmark, but has profiles of {} and of {}",
-            place(folder, None),
-            printable(first),
-            printable(other)
-        ));
-    }
 }

@@ -84,8 +84,8 @@ impl Compare {
         } else if self.markdown {
             self.output.print(&render::suite_markdown(&suite, self.title.text()), console)?;
         } else {
-            let command = command_for(order[0].1, console.command());
-            self.output.print(&render::suite(&suite, command, self.output.look()), console)?;
+            let paths = paths_of(order[0].1);
+            self.output.print(&render::suite(&suite, paths, self.output.look()), console)?;
         }
         let checks = suite.benchmarks.iter().flat_map(|benchmark| {
             let prefix = format!("{}: ", printable(&benchmark.name));
@@ -198,19 +198,18 @@ fn in_parallel(
     });
     let mut done = done.into_inner().expect("a panic ends the process");
     done.cold_sort_by_key(|&(index, ..)| index);
-    let told = done.into_iter().map(|(_, held, outcome)| {
-        console.absorb(held);
-        outcome
-    });
-    told.collect()
+    let (consoles, outcomes): (_, Vec<_>) =
+        done.into_iter().map(|(_, held, outcome)| (held, outcome)).unzip();
+    console.absorb(consoles);
+    outcomes.into_iter().collect()
 }
 
-/// The command that shows one benchmark in full. Other folders of runs would be taken for suites.
-fn command_for(Match { entries, .. }: &Match, command: &str) -> Option<String> {
+/// The paths that show one benchmark in full. Other folders of runs would be taken for suites.
+fn paths_of(Match { entries, .. }: &Match) -> Option<String> {
     let word = |entry: &Option<Entry>| {
         let Entry { path, runs, .. } = entry.as_ref()?;
         let is_one = runs.iter().all(|run| run.path == *path || is_named_as_run(&run.path));
         (is_one && path.exists()).then(|| shell_word_of(path.as_os_str()))
     };
-    Some(format!("{command} {} {}", word(&entries[0])?, word(&entries[1])?))
+    Some(format!("{} {}", word(&entries[0])?, word(&entries[1])?))
 }

@@ -29,6 +29,9 @@ const MOST_ROUNDS: usize = 10;
 /// A run that is this many times slower or faster in all its parts is not put down to the machine.
 const MOST_DRIFT: f64 = 1.5;
 
+/// A place with this share of the other stacks stands for them.
+const MOST_OF_REST: f64 = 0.9;
+
 #[derive(Default)]
 pub(super) struct Findings {
     pub terms: Vec<Term>,
@@ -66,10 +69,22 @@ pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
     let has_drifted =
         old.min(new) > 0.0 && search.is_beyond_chance(change_score(rest), LEAST_SCORE, rest);
     let mut drift = Some(new / old).filter(|_| has_drifted && !diff.is_normalized);
+    // Repeated runs show how much the machine varies.
+    let is_beyond_runs = !diff.total_growth().has_single_runs
+        && diff.noise().is_some_and(|noise| diff.growth_of_total().unsigned_abs() > noise.into());
+    let may_be_machine = drift.is_some_and(|drift| (1.0 / MOST_DRIFT..MOST_DRIFT).contains(&drift));
     if found.is_empty() {
-        let is_machine = drift.is_some_and(|drift| (1.0 / MOST_DRIFT..MOST_DRIFT).contains(&drift));
-        found.extend(search.best_change(&measured, is_machine));
+        found.extend(search.best_change(&measured, may_be_machine && !is_beyond_runs));
         drift = drift.filter(|_| found.is_empty());
+    } else if drift.is_some() && !may_be_machine && noise.sample() == 0.0 {
+        // Exact costs may have few stacks, and the rest is then one more place.
+        let most = search.best_change(&untouched, false).filter(|&(place, _)| {
+            untouched
+                .iter()
+                .all(|side| side.totals(places.len())[place] >= MOST_OF_REST * side.total())
+        });
+        drift = drift.filter(|_| most.is_none());
+        found.extend(most);
     }
 
     let (mut sides, mut findings) = (measured, Findings { drift, ..Findings::default() });

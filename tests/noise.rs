@@ -145,6 +145,18 @@ fn growth_beyond_the_noise_of_the_runs_is_not_put_down_to_the_machine() {
 }
 
 #[test]
+fn lines_that_samples_catch_by_chance_do_not_count_as_moved() {
+    let stacks = |lines: &[(u32, u32)]| {
+        let line = |(line, samples): &_| format!("main (a.py:1);copy (b.py:{line}) {samples}\n");
+        String::from_iter(lines.iter().map(line)) + "main (a.py:2) 1500\n"
+    };
+    let shell =
+        Shell::with("old", stacks(&[(369, 1), (370, 2), (371, 5), (374, 1), (375, 16), (376, 1)]))
+            .and("new", stacks(&[(368, 1), (369, 3), (371, 6), (375, 23), (377, 1)]));
+    assert_eq!(shell.json("callgrind-diff --json old new")["causes"], json!([]));
+}
+
+#[test]
 fn runs_with_equal_counts_of_samples_are_not_exact() {
     assert_has(
         &runs([4, 4], [5, 5]).ok("callgrind-diff old new --fail-above 5").out,

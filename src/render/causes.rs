@@ -110,8 +110,14 @@ pub(super) fn remarks(diff: &Diff, causes: &Causes, quote: Quote) -> Vec<String>
         )),
     };
     let drift = causes.drift.map(|ratio| {
-        let (subject, percent) = (if named.is_empty() { "The run" } else { "The rest" }, 100.0 * (ratio - 1.0));
-        format!("{subject} changed by {percent:+.0}% throughout, as with another load on the machine or another input.")
+        let (subject, percent) =
+            (if named.is_empty() { "The run" } else { "The rest" }, 100.0 * (ratio - 1.0));
+        let reason = if has_repeats && noise.is_none() {
+            ""
+        } else {
+            ", as with another load on the machine or another input"
+        };
+        format!("{subject} changed by {percent:+.0}% throughout{reason}.")
     });
     let rivals = named.first().filter(|cause| !cause.rivals.is_empty()).map(|Cause { rivals, .. }| {
         let places = rivals.iter().map(|&(function, site)| subject(diff, function, site, quote));

@@ -39,8 +39,9 @@ pub(super) struct Alignment {
 }
 
 impl Alignment {
-    /// `functions` have their old and new activity.
-    pub(super) fn new(symbols: [&Symbols; 2], functions: &[[Activity; 2]]) -> Self {
+    /// `functions` have their old and new activity. `sample` is the cost of one, or 0 where costs or
+    /// counts are exact.
+    pub(super) fn new(symbols: [&Symbols; 2], functions: &[[Activity; 2]], sample: f64) -> Self {
         let mut alignment = Self { files: counterparts(symbols), origins: FxHashMap::default() };
         let suggested = alignment.suggested_shifts(functions).into_iter();
         let edited = suggested.filter(|(_, shifts)| shifts.len() > 1);
@@ -61,6 +62,7 @@ impl Alignment {
                 }
             }
         }
+        edited.retain(|_, (_, marks)| may_have_moved(marks, sample));
         for (file, (shifts, [mut old, new])) in edited {
             old.values_mut().for_each(|marks| marks.cold_sort_by_key(|mark| (mark.0, mark.1)));
             alignment.origins.insert(file, origins_of(&old, &new, &shifts).into_iter().collect());
@@ -123,6 +125,20 @@ impl Alignment {
         }
         extents
     }
+}
+
+/// Whether any line differs by more than three deviations from that of its number. Otherwise a shift
+/// would only fit the lines that samples have caught by chance.
+fn may_have_moved(sides: &[Marks; 2], sample: f64) -> bool {
+    let mut figures: FxHashMap<_, [f64; 2]> = FxHashMap::default();
+    for (side, marks) in sides.iter().enumerate() {
+        for (&line, marks) in marks {
+            for &(function, callee, figure) in marks {
+                figures.entry((line, function, callee)).or_default()[side] += figure;
+            }
+        }
+    }
+    figures.values().any(|[old, new]| (new - old).powi(2) >= 9.0 * sample * (old + new))
 }
 
 /// By old file: of the new files with its name, the one whose path ends most alike.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::activity::{Activity, Record};
 use super::alignment::Alignment;
+use crate::analysis::diff::noise::Noise;
 use crate::analysis::{Diff, View};
 use crate::graph::Topology;
 use crate::model::{ColdSort, Position};
@@ -100,7 +101,8 @@ impl<'a> Paired<'a> {
                 activities[numbers[node]][side] = activity;
             }
         }
-        let alignment = Alignment::new(views.map(|view| view.symbols), &activities);
+        let sample = if diff.counts_calls() { 0.0 } else { Noise::new(diff).sample() };
+        let alignment = Alignment::new(views.map(|view| view.symbols), &activities, sample);
         let mut calls: Vec<PairedCall> = Vec::new();
         for (caller, [old, new]) in activities.iter().enumerate() {
             let gone = old.calls.keys().filter(|callee| !new.calls.contains_key(*callee));

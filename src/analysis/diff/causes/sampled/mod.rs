@@ -76,8 +76,8 @@ pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
     if found.is_empty() {
         found.extend(search.best_change(&measured, may_be_machine && !is_beyond_runs));
         drift = drift.filter(|_| found.is_empty());
-    } else if drift.is_some() && !may_be_machine && noise.sample() == 0.0 {
-        // Exact costs may have few stacks, and the rest is then one more place.
+    } else if drift.is_some() && (is_beyond_runs || !may_be_machine && noise.sample() == 0.0) {
+        // The rest may be one more place.
         let most = search.best_change(&untouched, false).filter(|&(place, _)| {
             untouched
                 .iter()

@@ -85,9 +85,13 @@ fn a_damaged_or_empty_benchmark_is_an_error() {
             "rm new/small; mkdir new/small; echo Killed. > new/small/log",
             "new/small: this is no profile",
         ),
+        (
+            "mkdir new/g; cp small new/g/1.out; echo Killed. > new/g/2.out",
+            "2.out: this is named like a run",
+        ),
         ("mkdir new/run-1; cp small large new/run-1", "not one for each run"),
         (
-            "mkdir new/g; for n in a b; do (echo version: 1; echo cmd: $n; cat small) > new/g/$n; done",
+            "mkdir new/g; for n in small large; do (echo version: 1; echo cmd: $n; cat $n) > new/g/$n; done",
             "different programs",
         ),
         (

@@ -1,11 +1,12 @@
 //! `callgrind-diff`: its options, and the comparison of one benchmark.
 //!
 //! `folders` finds benchmarks and their runs, `runs` reads both sides of one, and `checks` holds it to
-//! the limits. `suite` does that for many.
+//! the limits. `suite` does that for all that `matching` has paired.
 
 mod checks;
 mod folders;
 mod likeness;
+mod matching;
 mod runs;
 mod suite;
 
@@ -25,7 +26,8 @@ use crate::cli::{
 use crate::names::Pattern;
 use crate::render;
 use crate::render::{Changes, Findings};
-use folders::{Entry, Given, Match};
+use folders::{Entry, Given};
+use matching::{Match, matches};
 use runs::Sides;
 
 const MARKDOWN_ROWS: usize = 10;
@@ -143,7 +145,7 @@ impl Compare {
         let given = |path| Given::at(path, &self.loader, console);
         match [given(&self.old)?, given(&self.new)?] {
             [Given::Suite(old), Given::Suite(new)] => {
-                self.run_suite(&folders::matches([old, new])?, console)
+                self.run_suite(&matches([old, new])?, console)
             }
             // A script that is given folders gets `benchmarks`, however many there are.
             [Given::Benchmark(old), Given::Benchmark(new)]

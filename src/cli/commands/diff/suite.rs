@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tempfile::SpooledTempFile;
 
 use super::Compare;
-use super::folders::{Entry, Match, is_named_as_run};
+use super::folders::{Entry, is_named_as_run};
+use super::matching::Match;
 use crate::analysis::{Judge, Side};
 use crate::cli::console::shell_word_of;
 use crate::cli::select::Misses;

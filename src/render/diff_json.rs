@@ -162,7 +162,7 @@ pub fn suite_json(
     writeln!(out, "]}}")
 }
 
-/// The [`fields`] of a benchmark that only this side has.
+/// The fields of a benchmark that only this side has, without braces.
 pub fn alone_json(view: &View, side: Side) -> Vec<u8> {
     let (mut totals, mut runs) = ([None; 2], [0; 2]);
     totals[side as usize] = Some(view.repeats.mean(view.costs().total()));
@@ -172,7 +172,7 @@ pub fn alone_json(view: &View, side: Side) -> Vec<u8> {
     fields(&Alone { event, old_total, new_total, old_runs, new_runs })
 }
 
-/// The [`fields`] that need no verdict.
+/// The fields that need no verdict, without braces.
 pub fn changes_json(findings: &Findings) -> Vec<u8> {
     let (diff, repeats) = (findings.diff, findings.diff.new.repeats);
     let side = |view: &View, Figures { node, own, inclusive, .. }| SideRow {

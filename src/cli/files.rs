@@ -1,5 +1,6 @@
 //! The files that a command names, and those that it has read.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::path::PathBuf;
@@ -21,6 +22,10 @@ pub(super) struct FilesRead {
 pub(super) fn real_path(path: &Path) -> PathBuf {
     let path = if path == STANDARD_STREAM { Path::new("/dev/stdin") } else { path };
     fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+pub(super) fn name_of(path: &Path) -> &[u8] {
+    path.file_name().map_or(b"", OsStr::as_encoded_bytes)
 }
 
 /// The folder of a file, which can be opened even if the path names none.

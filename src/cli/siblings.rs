@@ -1,7 +1,6 @@
 //! Callgrind spreads one run over `X`, `X.1` and `X-02`, and KCachegrind loads all that start
 //! with `X`. Both surprise people, so these messages tell of them.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,15 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Console;
 use super::console::shell_word;
 use super::failure::place;
-use super::files::{STANDARD_STREAM, folder_of, real_path};
+use super::files::{STANDARD_STREAM, folder_of, name_of, real_path};
 use super::staged::asks_for_gzip;
 use crate::formats::Run;
 use crate::model::{Caveat, Profile, Topic};
 use crate::names::printable;
-
-fn name_of(path: &Path) -> &[u8] {
-    path.file_name().map_or(b"", OsStr::as_encoded_bytes)
-}
 
 /// For a command that takes only the files that are named.
 pub(super) fn warn_of_unread_dumps(runs: &[Run], named: &[PathBuf], console: &mut Console) {

@@ -2,7 +2,6 @@
 //!
 //! Whatever is skipped counts as gone, and so passes. Therefore only what is surely no benchmark is.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cli::failure::place;
-use crate::cli::files::real_path;
+use crate::cli::files::{name_of, real_path};
 use crate::cli::load::Recording;
 use crate::cli::{Console, Failure, Loader, Outcome};
 use crate::formats::{Content, Run};
@@ -215,10 +214,6 @@ fn is_profile(path: &Path, loader: &Loader) -> Outcome<bool> {
         }
         _ => true,
     })
-}
-
-pub(super) fn name_of(path: &Path) -> &[u8] {
-    path.file_name().map_or(b"", OsStr::as_encoded_bytes)
 }
 
 pub(super) fn unpacked(name: &[u8]) -> &[u8] {

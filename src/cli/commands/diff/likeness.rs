@@ -6,9 +6,9 @@ use std::path::Path;
 
 use bstr::BString;
 
-use super::folders::{differ_only_in_digits, name_of};
+use super::folders::differ_only_in_digits;
 use crate::cli::failure::place;
-use crate::cli::files::folder_of;
+use crate::cli::files::{folder_of, name_of};
 use crate::cli::{Console, Failure, Outcome};
 use crate::names::{base_name, printable};
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::folders::{Entry, Suite, name_of, unpacked};
+use super::folders::{Entry, Suite, unpacked};
 use crate::cli::failure::place;
-use crate::cli::files::real_path;
+use crate::cli::files::{name_of, real_path};
 use crate::cli::{Failure, Outcome};
 use crate::model::ColdSort;
 

@@ -168,8 +168,7 @@ impl Compare {
             console.absorb(vec![held]);
         }
         let sides = ManuallyDrop::new(sides?);
-        let [in_old, in_new] = sides.sides.each_ref().map(|side| &side.misses);
-        in_old.clone().shared_with(in_new).warn(console);
+        sides.shared_misses().warn(console);
 
         let [old, new] = sides.views(0, self.view_args.full_names)?;
         let diff = self.diff(&old, &new, &sides);

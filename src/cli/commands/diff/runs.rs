@@ -68,6 +68,11 @@ impl Sides<'_> {
         Ok([old.view(in_old, full_names), new.view(in_new, full_names)])
     }
 
+    pub(super) fn shared_misses(&self) -> Misses {
+        let [old, new] = &self.sides;
+        old.misses.clone().shared_with(&new.misses)
+    }
+
     pub(super) fn figures(&self, event: usize, subject: usize) -> RunFigures {
         let of_side = |side: &Side| Some(side.figures.get(event)?.get(subject)?.clone());
         self.sides.each_ref().map(|side| of_side(side).unwrap_or_default())

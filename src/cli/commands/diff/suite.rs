@@ -13,6 +13,7 @@ use super::matching::Match;
 use crate::analysis::{Judge, Side};
 use crate::cli::console::shell_word_of;
 use crate::cli::select::Misses;
+use crate::cli::staged::cannot_write;
 use crate::cli::{Console, Failure, Outcome};
 use crate::model::ColdSort;
 use crate::names::{Pattern, printable};
@@ -43,9 +44,7 @@ impl Spool {
             file.write_all(text)?;
             Ok(start..start + text.len() as u64)
         });
-        written.map_err(|error| {
-            Failure::in_file(&std::env::temp_dir(), format!("cannot write: {error}"))
-        })
+        written.map_err(|error| cannot_write(&std::env::temp_dir(), &error))
     }
 
     fn copy(&self, range: &Range<u64>, out: &mut dyn Write) -> io::Result<()> {
@@ -142,8 +141,7 @@ impl Compare {
         } else if is_exceeded {
             benchmark.explain(&diff, diff.causes(true), self.markdown);
         }
-        let [in_old, in_new] = sides.sides.each_ref().map(|side| &side.misses);
-        Ok(Compared { benchmark, misses: in_old.clone().shared_with(in_new), matched, json })
+        Ok(Compared { benchmark, misses: sides.shared_misses(), matched, json })
     }
 
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {

@@ -40,11 +40,15 @@ export const launch = () =>
 export const launchFirefox = () =>
   puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr" });
 
-/** Waits until the page has drawn what its address asks for. */
+/** Waits for a whole frame in which nothing is left to draw. Only a frame finds what was resized. */
 export const settled = (page) =>
   page.evaluate(async () => {
-    do await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    while (document.body.ariaBusy !== "false");
+    const isBusy = () => document.body.ariaBusy !== "false" || document.querySelector("[aria-busy=true]");
+    let wasBusy;
+    do {
+      wasBusy = isBusy();
+      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    } while (wasBusy || isBusy());
   });
 
 /** A page, and a list that fills with its errors and its requests for anything but itself. */

@@ -113,6 +113,12 @@ export function keepingFocus(redraw) {
 
 /** @type {(watched: Element, redraw: () => void) => void} */
 export function onResize(watched, redraw) {
-  // A redraw may bring a scroll bar, which is another resize.
-  new ResizeObserver(() => requestAnimationFrame(() => watched.clientWidth > 0 && redraw())).observe(watched);
+  new ResizeObserver(() => {
+    watched.ariaBusy = "true";
+    // A redraw may bring a scroll bar, which is another resize.
+    requestAnimationFrame(() => {
+      watched.ariaBusy = "false";
+      if (watched.clientWidth > 0) redraw();
+    });
+  }).observe(watched);
 }

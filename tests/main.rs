@@ -62,6 +62,7 @@ mod java;
 mod languages;
 mod laws;
 mod layers;
+mod leaf;
 mod limits;
 mod manual;
 mod other_programs;

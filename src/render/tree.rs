@@ -12,15 +12,19 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
         Column::figures("%"),
         Column::figures("self %").dispensable(3),
         Column::figures("calls").dispensable(1),
-        Column::text("function"),
+        Column::text(if options.is_upward { "function, then its callers" } else { "function" }),
     ]);
     let (costs, counts_calls) = (view.costs(), view.graph.counts_calls());
-    let mut trunks = Trunks::default();
+    let (mut trunks, mut owner) = (Trunks::default(), 0);
     for (row, label) in rows.iter().zip(view.labels(rows.iter().map(|row| row.node))) {
+        // From the bottom, all figures are those of the leaf.
+        if row.depth == 0 || !options.is_upward {
+            owner = row.node;
+        }
         let text = trunks.row(&label, row.depth, row.is_last_child, row.repeat);
         let others = [
             row.own
-                .map(|value| share_of(Amount { value, ..view.own(row.node) }, costs.total()))
+                .map(|value| share_of(Amount { value, ..view.own(owner) }, costs.total()))
                 .unwrap_or_default(),
             count_cell(row.calls, counts_calls),
             text.into(),
@@ -37,7 +41,8 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
         (None, _) => "the total".into(),
         (Some(root), 1) => format!("the cost of {}", view.labels([root]).concat()),
         (Some(root), _) => {
-            format!("the cost of the largest root, {},", view.labels([root]).concat())
+            let kind = if options.is_upward { "leaf" } else { "root" };
+            format!("the cost of the largest {kind}, {},", view.labels([root]).concat())
         }
     };
     let small =
@@ -72,6 +77,8 @@ impl Trunks {
             Some(Repeat::Elsewhere) => " (repeated: opened under another caller)",
             Some(Repeat::ForAllCallers) => " (opened for all its callers)",
             Some(Repeat::TooDeep) => " (deeper calls left out)",
+            Some(Repeat::TooHigh) => " (further callers left out)",
+            Some(Repeat::ThroughCycle) => " (through a cycle)",
         };
         self.0.truncate(depth);
         let text = format!("{}{branch}{label}{remark}", self.0.concat());

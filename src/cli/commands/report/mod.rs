@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use clap::{ArgGroup, Parser};
 
-use crate::analysis::{Contexts, Group, GroupKey, Order, StartUp, Sum, TreeOptions, View};
+use crate::analysis::{Contexts, Group, GroupKey, Order, Sum, TreeOptions, View};
 use crate::cli::options::detail_for;
 use crate::cli::parted::Parted;
 use crate::cli::pipeline::folding;
@@ -67,11 +67,15 @@ pub struct Report {
     /// Print the call tree, down to --depth N [default: 100]
     #[arg(long)]
     tree: bool,
-    /// Start the tree at these functions
+    /// Start the tree at these functions; --leaf PATTERN goes up to callers
     #[arg(long, value_name = "PATTERN", value_parser = pattern(), conflicts_with_all = ["function", "why", "source", "asm"])]
     root: Vec<Pattern>,
+    /// Start the tree at these functions, and go up to their callers
+    #[arg(long, value_name = "PATTERN", value_parser = pattern(), hide = true)]
+    #[arg(conflicts_with_all = ["root", "table", "json", "timeline", "list_parts", "function", "why", "source", "asm"])]
+    leaf: Vec<Pattern>,
     /// Leave out calls in the tree below this share
-    #[arg(long, value_name = "PERCENT", default_value = "0.5", value_parser = percentage)]
+    #[arg(long, value_name = "PERCENT", default_value_t = TreeOptions::THRESHOLD, value_parser = percentage)]
     threshold: f64,
     /// Cut the tree at this depth
     #[arg(long, value_name = "N", default_value_t = 100, hide = true)]
@@ -119,7 +123,7 @@ impl Report {
             self.timeline(console)
         } else if self.json && self.function.is_some() {
             Err(Failure::new("--function cannot be used with --json, except in --list-parts"))
-        } else if self.tree || !self.root.is_empty() {
+        } else if self.tree || !self.root.is_empty() || !self.leaf.is_empty() {
             self.tree(console)
         } else if let Some(pattern) = &self.function {
             self.each_match(pattern, Detail::Function, console, |page, view, node, _| {
@@ -216,10 +220,12 @@ impl Report {
     fn tree(&self, console: &mut Console) -> Outcome {
         let profile = self.load(Detail::Function, console)?;
         let view = self.view_args.view_of_one(&profile, &self.event, console)?;
-        let roots = matching(&view, &self.root, console);
-        let start_up = if self.root.is_empty() { StartUp::find(&view) } else { StartUp::default() };
-        let has_found = roots.is_empty() == self.root.is_empty();
-        let options = TreeOptions { roots, start_up, threshold: self.threshold, depth: self.depth };
+        let is_upward = !self.leaf.is_empty();
+        let patterns = if is_upward { &self.leaf } else { &self.root };
+        let roots = matching(&view, patterns, console);
+        let has_found = roots.is_empty() == patterns.is_empty();
+        let usual = TreeOptions::new(&view, roots, is_upward, self.depth);
+        let options = TreeOptions { threshold: self.threshold, ..usual };
         let rows = if has_found { analysis::tree(&view, &options) } else { Vec::new() };
         self.print(&view, console, |page| render::tree(page, &view, &rows, &options))
     }

@@ -57,6 +57,10 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod render;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod terminal;
+
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod record;
 

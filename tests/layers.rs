@@ -5,8 +5,18 @@ use std::path::Path;
 
 use crate::support::root;
 
-const LAYERS: [&str; 9] =
-    ["model", "names", "graph", "formats", "transform", "analysis", "render", "record", "cli"];
+const LAYERS: [&str; 10] = [
+    "model",
+    "names",
+    "graph",
+    "formats",
+    "transform",
+    "analysis",
+    "render",
+    "terminal",
+    "record",
+    "cli",
+];
 
 /// The code of all files below a folder, without comments.
 fn code_in(folder: &Path) -> String {

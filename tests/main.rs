@@ -3,6 +3,9 @@
 mod support;
 
 mod bounds;
+mod browse_figures;
+mod browse_keys;
+mod browse_terminal;
 mod causes;
 mod change_views;
 mod code;

@@ -13,7 +13,7 @@ pub(crate) struct Sum<'a> {
     /// With one part.
     pub profile: Cow<'a, Profile>,
     /// With the same ids, if there are several and they may be dumps.
-    parts: Vec<Part>,
+    pub dumps: Vec<Part>,
 }
 
 impl<'a> Sum<'a> {
@@ -25,7 +25,7 @@ impl<'a> Sum<'a> {
     ) -> Result<Self, Overflow> {
         let folded =
             |grouping| fold(profile, &FoldOptions { grouping, samples: Some(samples), ..folding });
-        let (profile, parts) = match &profile.parts[..] {
+        let (profile, dumps) = match &profile.parts[..] {
             [_] if is_folded(profile, &folding) => (Cow::Borrowed(profile), Vec::new()),
             [first, _, ..] if first.header().trigger().is_some() => {
                 let Profile { symbols, parts } = folded(Grouping::Parts)?;
@@ -33,7 +33,7 @@ impl<'a> Sum<'a> {
             }
             _ => (Cow::Owned(folded(Grouping::Sum)?), Vec::new()),
         };
-        Ok(Self { profile, parts })
+        Ok(Self { profile, dumps })
     }
 
     pub(crate) fn part(&self) -> &Part {
@@ -42,10 +42,21 @@ impl<'a> Sum<'a> {
 
     /// `view` is of this sum.
     pub(crate) fn timeline(&self, view: &View) -> Timeline {
-        match require(&self.profile.parts, SampleDetail::TIMES) {
-            Ok(()) => Timeline::of_samples(view, |_| COLUMNS),
-            Err(_) if self.parts.is_empty() => Timeline::default(),
-            Err(_) => Timeline::of_dumps(view, &self.parts, |_| COLUMNS).unwrap_or_default(),
+        Timeline::of_run(view, &self.dumps, &|_| COLUMNS)
+    }
+}
+
+impl Timeline {
+    /// That of its samples or else of its dumps, or an empty one.
+    pub(crate) fn of_run(
+        view: &View,
+        dumps: &[Part],
+        columns: &dyn Fn(&[String]) -> usize,
+    ) -> Self {
+        match require(std::slice::from_ref(view.part), SampleDetail::TIMES) {
+            Ok(()) => Self::of_samples(view, columns),
+            Err(_) if dumps.is_empty() => Self::default(),
+            Err(_) => Self::of_dumps(view, dumps, columns).unwrap_or_default(),
         }
     }
 }

@@ -25,13 +25,14 @@ pub struct Console {
     warnings: IndexSet<String>,
     /// If this is the console of one job among several.
     held: Option<Held>,
+    /// The notes and warnings so far, printed or not.
+    told: Mutex<Vec<String>>,
     pub(super) files_read: FilesRead,
     pub(super) left_out: Option<LeftOut>,
 }
 
 #[derive(Default)]
 struct Held {
-    notes: Mutex<Vec<String>>,
     /// Each with the names that come closest.
     unmatched: Vec<(Pattern, Vec<String>)>,
 }
@@ -52,9 +53,20 @@ impl Console {
             about_inputs: Vec::new(),
             warnings: IndexSet::default(),
             held: None,
+            told: Mutex::default(),
             files_read: FilesRead::default(),
             left_out: None,
         }
+    }
+
+    /// A console that prints nothing, for whoever shows its [messages](Self::messages) otherwise.
+    pub(super) fn silent() -> Self {
+        Self::new("", true, false)
+    }
+
+    /// The notes, and the warnings that were flushed.
+    pub(super) fn messages(&self) -> Vec<String> {
+        self.told.lock().map(|told| told.clone()).unwrap_or_default()
     }
 
     /// A console that prints nothing until it is [absorbed](Self::absorb).
@@ -67,8 +79,8 @@ impl Console {
     pub(super) fn absorb(&mut self, jobs: Vec<Self>) {
         let (mut told, mut in_all) = (IndexSet::default(), None::<Vec<(Pattern, _)>>);
         for job in jobs {
-            let Held { notes, unmatched } = job.held.unwrap_or_default();
-            told.extend(notes.into_inner().unwrap_or_default());
+            told.extend(job.messages());
+            let Held { unmatched } = job.held.unwrap_or_default();
             let in_all = in_all.get_or_insert_with(|| unmatched.clone());
             in_all.retain(|(pattern, _)| unmatched.iter().any(|(other, _)| other == pattern));
             for (path, warning) in job.about_inputs {
@@ -138,9 +150,13 @@ impl Console {
 
     /// Something worth knowing that is nobody's fault, so that `--strict` lets it pass.
     pub(super) fn note(&self, text: impl Display) {
-        match self.held.as_ref().and_then(|held| held.notes.lock().ok()) {
-            Some(mut notes) => notes.push(text.to_string()),
-            None => self.summary(&format!("{}: note: {text}\n", self.command)),
+        self.summary(&format!("{}: note: {text}\n", self.command));
+        self.remember(text.to_string());
+    }
+
+    fn remember(&self, message: String) {
+        if let Ok(mut told) = self.told.lock() {
+            told.push(message);
         }
     }
 
@@ -171,8 +187,11 @@ impl Console {
             }
         }
         lines.extend(self.warnings.drain(..).map(|text| format!("warning: {text}")));
-        if self.is_strict || !self.is_quiet {
-            lines.iter().for_each(|line| self.error(line));
+        for line in &lines {
+            if self.is_strict || !self.is_quiet {
+                self.error(line);
+            }
+            self.remember(line.clone());
         }
         match self.is_strict && !lines.is_empty() {
             true => Err(Failure::new("stopped, because --strict makes a warning an error")),

@@ -7,7 +7,7 @@ use crate::formats::FileError;
 use crate::model::Overflow;
 use crate::names::printable;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Failure {
     Error(String),
     /// No file is named, and standard input is a terminal.
@@ -26,6 +26,14 @@ impl Failure {
 
     pub(super) fn in_file(path: &Path, text: impl Display) -> Self {
         Self::Error(format!("{}: {text}", place(path, None)))
+    }
+
+    /// For a failure that does not end the command.
+    pub(super) fn into_text(self) -> String {
+        match self {
+            Self::Error(text) => text,
+            other => format!("{other:?}"),
+        }
     }
 }
 

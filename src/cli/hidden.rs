@@ -95,6 +95,11 @@ pub(super) fn fatal_signals() -> impl Iterator<Item = i32> {
     fatal.into_iter().filter(move |signal| ignored >> (signal - 1) & 1 == 0)
 }
 
+#[cfg(not(unix))]
+pub(super) fn fatal_signals() -> impl Iterator<Item = i32> {
+    std::iter::empty()
+}
+
 #[cfg(unix)]
 fn remove_all_on_signal() {
     // Without the handler, only the cleaning up is lost.

@@ -1,7 +1,7 @@
 //! From the files on a command line to one profile.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -75,6 +75,19 @@ impl Inputs {
         self.files.iter().map(PathBuf::as_path).chain(standard_input)
     }
 
+    /// Copies the inputs that can be read only once to temporary files without a name, so that
+    /// they can be loaded again. Returns the size of all inputs.
+    pub(super) fn keep_streams(&mut self) -> Outcome<u64> {
+        let mut size = 0;
+        for path in Vec::from_iter(self.files().map(main_file)) {
+            size += match is_stream(&path) {
+                true => self.loader.keep_copy(path)?,
+                false => fs::metadata(path).map_or(0, |file| file.len()),
+            };
+        }
+        Ok(size)
+    }
+
     pub(super) fn symfs(&self) -> Option<&Path> {
         self.loader.symfs.as_deref()
     }
@@ -91,9 +104,8 @@ impl Inputs {
             )
         };
         // A pipe can be read only once, and is no source file.
-        let is_stream =
-            path == STANDARD_STREAM || path.exists() && !path.is_file() && !path.is_dir();
-        let is_claimed = self.files.is_empty() && (is_stream || path.is_file() && is_profile());
+        let is_claimed =
+            self.files.is_empty() && (is_stream(path) || path.is_file() && is_profile());
         self.files.extend(is_claimed.then(|| path.into()));
         is_claimed
     }
@@ -129,6 +141,9 @@ pub struct Loader {
     /// The only format that a converter takes.
     #[arg(skip)]
     only: Option<Format>,
+    /// Of streams, each under the path that it was named by.
+    #[arg(skip)]
+    copies: Vec<(PathBuf, File)>,
 }
 
 impl Loader {
@@ -164,6 +179,29 @@ impl Loader {
         let first = (run.is_none() || path.exists()).then(|| main_file(path));
         let files = first.into_iter().chain(workers.iter().cloned()).collect();
         self.read_runs(files, run.as_slice(), options, console)
+    }
+
+    /// Returns its size.
+    fn keep_copy(&mut self, path: PathBuf) -> Outcome<u64> {
+        let mut stream = open(&path)?.0;
+        let copied =
+            tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut stream, &mut copy)?, copy)));
+        let (size, copy) = copied.map_err(|error| {
+            let folder = place(&std::env::temp_dir(), None);
+            Failure::in_file(&path, format_args!("cannot keep a copy in {folder}: {error}"))
+        })?;
+        self.copies.push((path, copy));
+        Ok(size)
+    }
+
+    /// As [`open`], which takes a stream's copy from its start.
+    fn open(&self, path: &Path) -> Outcome<Opened> {
+        let Some((_, copy)) = self.copies.iter().find(|(named, _)| named == path) else {
+            return open(path);
+        };
+        let rewound = copy.try_clone().and_then(|mut copy| copy.rewind().map(|()| copy));
+        let stream = rewound.map_err(|error| Failure::in_file(path, error))?;
+        Ok((Box::new(stream), copy.try_clone().ok()))
     }
 
     /// What a file would be read as.
@@ -255,7 +293,7 @@ impl Loader {
         reader: &mut FileReader,
         progress: &ProgressBar,
     ) -> Outcome {
-        let (source, file) = open(path)?;
+        let (source, file) = self.open(path)?;
         let input = Input::open_owned(progress.wrap_read(source), file);
         let mut input = input.map_err(|error| FileError(path.into(), error))?;
         if let Some(format) = self.from {
@@ -356,8 +394,14 @@ fn joined(
     (reader, outcome)
 }
 
-/// The stream, and a second handle on its file.
-fn open(path: &Path) -> Outcome<(Box<dyn Read + Send>, Option<File>)> {
+fn is_stream(path: &Path) -> bool {
+    path == STANDARD_STREAM || path.exists() && !path.is_file() && !path.is_dir()
+}
+
+/// A stream, and a second handle on its file.
+type Opened = (Box<dyn Read + Send>, Option<File>);
+
+fn open(path: &Path) -> Outcome<Opened> {
     if path != STANDARD_STREAM {
         let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
         let handle = file.try_clone().ok();

@@ -29,6 +29,13 @@ impl Mine {
         self.mine.as_ref().is_some_and(Vec::is_empty) && self.except.is_empty()
     }
 
+    /// Each option with its values as they are typed.
+    pub(super) fn as_options(&self) -> impl Iterator<Item = (&'static str, Vec<String>)> {
+        let typed = |patterns: &[Pattern]| patterns.iter().map(Pattern::to_string).collect();
+        [("mine", typed(self.mine.as_deref().unwrap_or_default())), ("except", typed(&self.except))]
+            .into_iter()
+    }
+
     pub(super) fn options(&self) -> StripOptions {
         let (owned, except) = (self.mine.clone().unwrap_or_default(), self.except.clone());
         StripOptions { mine: true, owned, except, ..StripOptions::default() }

@@ -10,6 +10,7 @@ mod files;
 mod hidden;
 mod invocation;
 mod load;
+mod machine_code;
 mod mine;
 mod nearby;
 mod options;

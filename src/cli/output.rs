@@ -53,6 +53,7 @@ impl Output {
         Look {
             width: terminal_size::terminal_size().map(|(width, _)| width.0.into()),
             has_color: colors != anstream::ColorChoice::Never,
+            scrolls: false,
         }
     }
 

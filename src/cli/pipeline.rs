@@ -5,7 +5,7 @@ use super::mine::tell_about;
 use super::select::{Misses, end_of, has_cost};
 use super::{Console, Extent, Failure, Outcome};
 use crate::formats::{InlinedCode, ReadOptions};
-use crate::model::{CanonicalOrder, Detail, Grouping, Part, Profile};
+use crate::model::{CanonicalOrder, Detail, FunctionId, Grouping, Part, Profile};
 use crate::names::Fold;
 use crate::transform::{
     FoldOptions, SelectOptions, Selection, StripOptions, StripPlan, Stripped, fold, fold_parts,
@@ -68,36 +68,39 @@ impl Pipeline {
         let unfolded = self.unfolded(&options);
         let is_grouped_alike = (unfolded.grouping, unfolded.sample_detail())
             == (options.grouping, options.sample_detail());
-        let mut profile = read(unfolded, console)?;
-        if self.strip.is_some()
-            && self.select.samples.parts.is_empty()
-            && options.grouping == Grouping::Sum
-        {
-            profile = with_runs_added(profile)?;
+        let (profile, removed, misses) =
+            self.narrow(read(unfolded, console)?, options.grouping, console)?;
+        if self.strip.is_none() && is_grouped_alike && is_folded(&profile, &folding(&options)) {
+            console.left_out = Some(LeftOut { symbols: profile.symbols.clone(), removed });
+            return Ok((profile, misses));
         }
-        let Narrowed { profile, strip, misses } = self.select(profile)?;
-        let (profile, removed) = match strip {
-            Some(plan) => {
-                let stripped = plan.apply(profile)?;
-                tell_about(&stripped, console);
-                (stripped.profile, stripped.removed)
-            }
-            None if is_grouped_alike && is_folded(&profile, &folding(&options)) => {
-                console.left_out =
-                    Some(LeftOut { symbols: profile.symbols.clone(), removed: Vec::new() });
-                return Ok((profile, misses));
-            }
-            None => (profile, Vec::new()),
-        };
         // `--mine` promises the very output of a pipe through strip. Otherwise sorting is not needed.
         let order = match self.strip {
             Some(_) => CanonicalOrder::new(&profile.symbols),
             None => CanonicalOrder::of_ids(&profile.symbols),
         };
         let folded = fold_parts(&profile.symbols, &profile.parts, &folding(&options), order)?;
-        let removed = removed.into_iter().map(|removal| removal.function).collect();
         console.left_out = Some(LeftOut { symbols: profile.symbols, removed });
         Ok((folded, misses))
+    }
+
+    /// Selects and strips, for a result with this grouping. It also returns the removed functions.
+    pub(super) fn narrow(
+        &self,
+        mut profile: Profile,
+        grouping: Grouping,
+        console: &mut Console,
+    ) -> Outcome<(Profile, Vec<FunctionId>, Misses)> {
+        if self.strip.is_some() && self.select.samples.parts.is_empty() && grouping == Grouping::Sum
+        {
+            profile = with_runs_added(profile)?;
+        }
+        let Narrowed { profile, strip, misses } = self.select(profile)?;
+        let Some(plan) = strip else { return Ok((profile, Vec::new(), misses)) };
+        let stripped = plan.apply(profile)?;
+        tell_about(&stripped, console);
+        let removed = stripped.removed.into_iter().map(|removal| removal.function).collect();
+        Ok((stripped.profile, removed, misses))
     }
 
     /// Levels, contexts and stacks make a selection more exact. A strip gains from lines and parts too.

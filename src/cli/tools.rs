@@ -8,7 +8,7 @@ use clap::{Arg, CommandFactory, value_parser};
 #[cfg(target_os = "linux")]
 use super::commands::Record;
 use super::commands::{
-    AnyToCallgrind, Compare, FnccheckToCallgrind, GprofToCallgrind, Merge, OpToCallgrind,
+    AnyToCallgrind, Browse, Compare, FnccheckToCallgrind, GprofToCallgrind, Merge, OpToCallgrind,
     PerfToCallgrind, PoseToCallgrind, Report, SplitUp, Strip, ToDot, ToFolded, ToHtml, ToMap,
     ToPprof, ToVcg,
 };
@@ -35,6 +35,7 @@ const TOOLS: &[Tool] = &[
     #[cfg(target_os = "linux")]
     tool!("callgrind-record", Record),
     tool!("callgrind-report", Report),
+    tool!("callgrind-browse", Browse),
     tool!("callgrind2html", ToHtml),
     tool!("callgrind-diff", Compare),
     tool!("callgrind2dot", ToDot),
@@ -60,6 +61,7 @@ Usage: callgrind-tools COMMAND [OPTIONS] [FILE]...
 
   record               Run a program under the profiler that suits it
   report               Print functions, lines, a tree or a timeline, or why a count is so high
+  browse               Browse all views in the terminal
   html                 Write one web page with all views
   diff                 Name the lines that caused a change, and fail a CI job
 Draw and export:

@@ -26,6 +26,16 @@ impl Thread {
         }
     }
 
+    /// For `--thread`: its name, or its id if that name would take others too.
+    pub(crate) fn as_argument(&self, has_namesake: bool) -> BString {
+        match self.id {
+            Some(id) if has_namesake || self.name.find_byteset(b"*?").is_some() => {
+                id.to_string().into()
+            }
+            _ => self.shown_name(),
+        }
+    }
+
     pub(crate) fn as_labels(&self) -> impl Iterator<Item = Label> + use<> {
         let [name_key, id_key, process_key] = Self::KEYS;
         let name = Label { key: name_key.into(), value: self.shown_name(), unit: None };

@@ -84,6 +84,31 @@ impl Pattern {
         found.into_iter().map(|head| families.family(head)).collect()
     }
 
+    /// The shortest spelling of a function's name that selects it with the fewest other families,
+    /// and how many those are. `None` if `symbols` has no such function.
+    pub(crate) fn for_function(symbols: &Symbols, name: &[u8]) -> Option<(Self, usize)> {
+        let (families, name) = (FunctionFamilies::new(symbols), Context::parse(name).function);
+        let declaration = Declaration::parse(name);
+        let shorter = [Keep::NAME, Keep::PARAMETERS, Keep::TEMPLATE_ARGUMENTS, Keep::BOTH];
+        let mut spellings = Vec::from(shorter.map(|keep| declaration.render(keep)));
+        spellings.push(name.into());
+        spellings.dedup();
+        let mut best: Option<(Self, usize)> = None;
+        for pattern in spellings.into_iter().map(Self::new) {
+            let matches = pattern.select_families(symbols, &families).len();
+            let Some(others) = matches.checked_sub(1).filter(|_| pattern.matches_function(name))
+            else {
+                continue;
+            };
+            if others == 0 {
+                return Some((pattern, 0));
+            } else if best.as_ref().is_none_or(|best| others < best.1) {
+                best = Some((pattern, others));
+            }
+        }
+        best
+    }
+
     fn matches_shown_name(&self, symbols: &Symbols, function: FunctionId) -> bool {
         shown_names(symbols, function)
             .iter()

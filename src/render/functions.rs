@@ -1,14 +1,11 @@
-//! The tables of functions, of groups, and of one function's callers and callees.
-
-use std::cmp::Reverse;
-
-use anstyle::Style;
+//! The tables of functions and of groups.
 
 use super::figures::{Figure, Signs, counted, marked, separated, share, share_of};
-use super::table::{BOLD, Column, DIM, Page, Table, heat};
+use super::line::Link;
+use super::table::{Column, DIM, Page, Table, heat};
 use crate::analysis::{Group, GroupKey, Measure, View};
-use crate::graph::{Amount, Direction};
-use crate::model::{ColdSort, Marks, Unit};
+use crate::graph::Amount;
+use crate::model::Unit;
 use crate::names::printable;
 
 /// The rows that a table shows, of how many there are.
@@ -105,6 +102,7 @@ pub fn functions(page: &mut Page, view: &View, nodes: &Shown<usize>) {
             label.into(),
         ]);
         table.add(cells, heat(view.costs().own(node), total));
+        table.link(Link::node(node, inclusive.value));
     }
     let shown = nodes.shown.iter().map(|&node| view.costs().own(node));
     add_with_footer(page, view, &table, shown, nodes.available, "function");
@@ -151,76 +149,4 @@ pub(super) fn add_with_footer(
         ),
     };
     page.add_text(&footer, DIM);
-}
-
-/// A function with its callers and callees.
-pub fn neighbours(page: &mut Page, view: &View, node: usize) {
-    let (graph, costs, counts_calls) = (&view.graph, view.costs(), view.graph.counts_calls());
-    let sides = [Direction::Incoming, Direction::Outgoing].map(|direction| {
-        let mut side: Vec<_> = graph.topology().onward(node, direction).collect();
-        side.cold_sort_by_key(|&(edge, far)| {
-            (
-                Reverse((costs.edge(edge).map(|it| it.value), graph.edges()[edge].count)),
-                view.name(far),
-            )
-        });
-        side
-    });
-    let mut labels = view
-        .labels([node].into_iter().chain(sides.iter().flatten().map(|&(_, far)| far)))
-        .into_iter();
-
-    page.add_gap();
-    page.add_text(&labels.next().unwrap_or_default(), BOLD);
-    let function = graph.function(node);
-    let places = [view.symbols.file_of(function), view.symbols.object_of(function)];
-    let places: Vec<_> =
-        places.into_iter().filter(|&place| place != "???").map(|place| printable(place)).collect();
-    page.add_text(&places.join(" in "), DIM);
-
-    let mut table = Table::new([
-        Column::figures("cost"),
-        Column::figures("%"),
-        Column::figures("calls"),
-        Column::text(""),
-    ]);
-    let mut add = |cost, calls, text: String, style| {
-        table.add(cost_cells(view, cost).into_iter().chain([calls, text.into()]), style)
-    };
-    add(
-        Some(costs.inclusive(node)),
-        calls_of(view, node, counts_calls),
-        "total".into(),
-        Style::new(),
-    );
-    add(Some(view.own(node)), Figure::default(), "self".into(), Style::new());
-    for (side, name) in sides.iter().zip(["callers", "callees"]) {
-        add(
-            None,
-            Figure::default(),
-            if side.is_empty() { format!("no {name}") } else { format!("{name}:") },
-            BOLD,
-        );
-        for (&(edge, far), label) in side.iter().zip(labels.by_ref()) {
-            let remark = match costs.edge(edge) {
-                _ if far == node => " (recursion)",
-                None if graph.has_levels() => " (recursion)",
-                None => " (within the cycle)",
-                _ if graph.edges()[edge].marks.contains(Marks::THROUGH_REMOVED) => {
-                    match view.part.header().is_stripped() {
-                        true => " (through removed code)",
-                        false => " (through frames that were not recorded)",
-                    }
-                }
-                _ => "",
-            };
-            add(
-                costs.edge(edge),
-                count_cell(view.calls_along(edge), counts_calls),
-                format!("  {label}{remark}"),
-                Style::new(),
-            );
-        }
-    }
-    page.add_table(&table);
 }

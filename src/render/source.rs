@@ -8,6 +8,7 @@ use anstyle::Style;
 use super::Shown;
 use super::figures::{counted, counted_calls, share};
 use super::functions::{add_with_footer, cost_columns, measured_cells, own_cells};
+use super::line::Link;
 use super::site::how_to_get_the_line;
 use super::source_text::{Excerpt, SourceFault, SourceText, SourceTexts, add_remarks, code};
 use super::table::{BOLD, Column, DIM, Page, Table, heat};
@@ -125,6 +126,7 @@ impl<'a> Listing<'a> {
                 .chain([place.into(), text.into()]),
             style,
         );
+        self.table.link(Link { cost: own.first().copied().unwrap_or(0), ..Link::default() });
 
         let mut calls: Vec<_> = costs.iter().flat_map(|costs| &costs.calls).collect();
         calls.cold_sort_by_key(|(callee, call)| {
@@ -137,6 +139,7 @@ impl<'a> Listing<'a> {
             }
             let cells = measured_cells(self.view, call.costs.iter().copied());
             self.table.add(cells.into_iter().chain(["".into(), text.into()]), DIM);
+            self.table.link(Link::node(*callee, call.costs.first().map_or(0, |cost| cost.value)));
         }
     }
 }

@@ -9,6 +9,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::figures::{Figure, Signs};
+use super::line::{Line, LineKind, Link};
 use super::text::{elided, wrapped};
 use super::title::{caveats, title};
 use crate::analysis::View;
@@ -23,6 +24,8 @@ pub(super) const DIM: Style = Style::new().dimmed();
 pub struct Look {
     pub width: Option<usize>,
     pub has_color: bool,
+    /// Whether the last column of a table stays whole, because the output can scroll sideways.
+    pub scrolls: bool,
 }
 
 pub(super) struct Column {
@@ -50,7 +53,13 @@ impl Column {
 /// Columns without any content are left out. The last column shrinks to fit.
 pub(super) struct Table {
     columns: Vec<Column>,
-    rows: Vec<(Vec<Figure>, Style)>,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    cells: Vec<Figure>,
+    style: Style,
+    link: Option<Link>,
 }
 
 impl Table {
@@ -62,13 +71,19 @@ impl Table {
     }
 
     pub(super) fn add(&mut self, cells: impl IntoIterator<Item = impl Into<Figure>>, style: Style) {
-        self.rows.push((cells.into_iter().map(Into::into).collect(), style));
+        let cells = cells.into_iter().map(Into::into).collect();
+        self.rows.push(Row { cells, style, link: None });
+    }
+
+    /// Says what the last row stands for.
+    pub(super) fn link(&mut self, link: Link) {
+        self.rows.last_mut().expect("a row was added").link = Some(link);
     }
 
     /// The columns that are shown, with their widths.
     fn layout(&self, room: Option<usize>) -> Vec<(usize, usize)> {
         let width_of = |(index, column): (usize, &Column)| {
-            let widest = self.rows.iter().map(|(cells, _)| cells[index].text.width()).max()?;
+            let widest = self.rows.iter().map(|row| row.cells[index].text.width()).max()?;
             (widest > 0).then(|| (index, widest.max(column.heading.width())))
         };
         let mut shown: Vec<_> = self.columns.iter().enumerate().filter_map(width_of).collect();
@@ -101,14 +116,14 @@ pub(super) fn heat(part: u64, whole: u64) -> Style {
 /// A report as it is put together.
 pub struct Page {
     look: Look,
-    text: String,
+    lines: Vec<Line>,
     /// Those that it shows, which its end explains.
     signs: Signs,
 }
 
 impl Page {
     pub fn new(look: Look) -> Self {
-        Self { look, text: String::new(), signs: Signs::empty() }
+        Self { look, lines: Vec::new(), signs: Signs::empty() }
     }
 
     pub fn titled(view: &View, look: Look) -> Self {
@@ -119,14 +134,28 @@ impl Page {
 
     /// The text, ending with what a reader must know about the figures under this header.
     pub fn finish(mut self, header: &Header) -> String {
-        for line in &caveats(header, self.signs) {
-            self.add_text(line, DIM);
-        }
-        self.text
+        self.add_caveats(header);
+        self.into_text()
+    }
+
+    /// Ends the page with what a reader must know about its figures, and returns that.
+    pub fn add_caveats(&mut self, header: &Header) -> Vec<String> {
+        let caveats = caveats(header, self.signs);
+        caveats.iter().for_each(|caveat| self.add_text(caveat, DIM));
+        caveats
     }
 
     pub(super) fn into_text(self) -> String {
-        self.text
+        let mut all = String::new();
+        for Line { text, style, .. } in self.lines {
+            let style = if self.look.has_color { style } else { Style::new() };
+            writeln!(all, "{style}{text}{style:#}").expect("a string takes any text");
+        }
+        all
+    }
+
+    pub fn into_lines(self) -> Vec<Line> {
+        self.lines
     }
 
     /// Records that a sentence shows this figure, so that its sign is explained.
@@ -135,7 +164,7 @@ impl Page {
     }
 
     pub(super) fn add_gap(&mut self) {
-        self.text.push('\n');
+        self.add_line("", Style::new());
     }
 
     pub(super) fn add_text(&mut self, text: &str, style: Style) {
@@ -144,35 +173,53 @@ impl Page {
         }
     }
 
+    /// Adds text that stands for something.
+    pub(super) fn add_linked(&mut self, text: &str, style: Style, link: Link) {
+        let first = self.lines.len();
+        self.add_text(text, style);
+        if let Some(line) = self.lines.get_mut(first) {
+            line.link = Some(link);
+        }
+    }
+
     pub(super) fn add_table(&mut self, table: &Table) {
         let layout = table.layout(self.look.width);
-        let headings =
-            (table.columns.iter().map(|column| column.heading.clone().into()).collect(), BOLD);
-        let has_headings =
-            !layout.is_empty() && table.columns.iter().any(|column| !column.heading.is_empty());
-        for (cells, style) in has_headings.then_some(&headings).into_iter().chain(&table.rows) {
-            let mut line = String::new();
-            for (place, &(index, width)) in layout.iter().enumerate() {
-                let cell = elided(&cells[index].text, width);
-                let padding = width.saturating_sub(cell.width());
-                let (before, after) = match table.columns[index].is_text {
-                    true if place + 1 == layout.len() => (0, 0),
-                    true => (0, padding),
-                    false => (padding, 0),
-                };
-                self.signs |= cells[index].sign;
-                line.extend([&" ".repeat(before), &*cell, &" ".repeat(after + Table::GAP)]);
-            }
-            self.add_line(line.trim_end(), *style);
+        if !layout.is_empty() && table.columns.iter().any(|column| !column.heading.is_empty()) {
+            let cells = table.columns.iter().map(|column| column.heading.clone().into()).collect();
+            let line = self.line_of(table, &layout, &Row { cells, style: BOLD, link: None });
+            self.lines.push(Line { kind: LineKind::Heading, ..line });
         }
+        for row in &table.rows {
+            let line = self.line_of(table, &layout, row);
+            self.lines.push(line);
+        }
+    }
+
+    fn line_of(&mut self, table: &Table, layout: &[(usize, usize)], row: &Row) -> Line {
+        let (mut text, mut last_column) = (String::new(), 0);
+        for (place, &(index, width)) in layout.iter().enumerate() {
+            let (Figure { text: cell, sign }, is_last) =
+                (&row.cells[index], place + 1 == layout.len());
+            let cell = if is_last && self.look.scrolls { cell.into() } else { elided(cell, width) };
+            let padding = width.saturating_sub(cell.width());
+            let (before, after) = match table.columns[index].is_text {
+                true if is_last => (0, 0),
+                true => (0, padding),
+                false => (padding, 0),
+            };
+            self.signs |= *sign;
+            last_column = text.len();
+            text.extend([&" ".repeat(before), &*cell, &" ".repeat(after + Table::GAP)]);
+        }
+        text.truncate(text.trim_end().len());
+        Line { text, style: row.style, kind: LineKind::Row(last_column), link: row.link }
     }
 
     pub(super) fn look(&self) -> Look {
         self.look
     }
 
-    pub(super) fn add_line(&mut self, line: &str, style: Style) {
-        let style = if self.look.has_color { style } else { Style::new() };
-        writeln!(self.text, "{style}{line}{style:#}").expect("a string takes any text");
+    pub(super) fn add_line(&mut self, text: &str, style: Style) {
+        self.lines.push(Line { text: text.into(), style, kind: LineKind::Text, link: None });
     }
 }

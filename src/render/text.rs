@@ -8,7 +8,7 @@ use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 
 /// The text with its middle left out, if it is wider than `width` columns.
-pub(super) fn elided(text: &str, width: usize) -> Cow<'_, str> {
+pub fn elided(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
         return text.into();
     }
@@ -19,7 +19,7 @@ pub(super) fn elided(text: &str, width: usize) -> Cow<'_, str> {
 }
 
 /// Lines of at most `width` columns, broken after a space, `::` or `/` where there is one.
-pub(super) fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
+pub fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
     let options = Options::new(width.max(2))
         .word_separator(WordSeparator::Custom(words))
         .word_splitter(WordSplitter::NoHyphenation);

@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::figures::{counted, marked, share, share_of};
 use super::json;
+use super::line::Link;
 use super::table::{Column, DIM, Look, Page, Table};
 use super::text::elided;
 use crate::analysis::{Axis, Lane, Phase, Timeline, View};
@@ -66,9 +67,7 @@ fn add_chart(page: &mut Page, view: &View, Timeline { axis, lanes, phases, .. }:
         format!("{name}{cost:>padding$}  {cells}").trim_end().to_owned()
     };
     let highest = lanes.iter().flat_map(|lane| &lane.costs).copied().max().unwrap_or(0).max(1);
-    let block = |&cost: &u64| {
-        BLOCKS[((8.0 * cost as f64 / highest as f64).round() as usize).max((cost > 0).into())]
-    };
+    let block = |&cost: &u64| block(cost, highest);
     let is_estimate = view.total(&view.measures[0]).is_estimate;
     page.shows(Amount::new(0, is_estimate));
     for lane in lanes {
@@ -76,12 +75,7 @@ fn add_chart(page: &mut Page, view: &View, Timeline { axis, lanes, phases, .. }:
         page.add_line(&row(&lane.name, &cost, &mut lane.costs.iter().map(block)), Style::new());
     }
     if !phases.is_empty() {
-        let mut marks = vec![' '; axis.columns];
-        for (phase, mark) in phases.iter().zip('1'..='9').collect::<Vec<_>>().into_iter().rev() {
-            let last = axis.column_of(phase.span.end - 1).min(axis.columns - 1);
-            marks[axis.column_of(phase.span.start.max(axis.start))..=last].fill(mark);
-        }
-        page.add_line(&row(PHASES, "", &mut marks.into_iter()), DIM);
+        page.add_line(&row(PHASES, "", &mut phase_marks(axis, phases).into_iter()), DIM);
     }
     for line in axis_lines(axis, width, room) {
         page.add_line(format!("{:margin$}{line}", "").trim_end(), DIM);
@@ -99,12 +93,25 @@ fn add_chart(page: &mut Page, view: &View, Timeline { axis, lanes, phases, .. }:
     );
 }
 
+pub(super) fn block(cost: u64, highest: u64) -> char {
+    BLOCKS[((8.0 * cost as f64 / highest as f64).round() as usize).max((cost > 0).into())]
+}
+
+/// By column: the number of the costliest phase there, or a space.
+pub(super) fn phase_marks(axis: &Axis, phases: &[Phase]) -> Vec<char> {
+    let mut marks = vec![' '; axis.columns];
+    for (phase, mark) in phases.iter().zip('1'..='9').collect::<Vec<_>>().into_iter().rev() {
+        marks[axis.columns_of(&phase.span)].fill(mark);
+    }
+    marks
+}
+
 fn total(lane: &Lane) -> u64 {
     lane.costs.iter().copied().fold(0, u64::saturating_add)
 }
 
 /// The line with its ticks, and their labels.
-fn axis_lines(axis: &Axis, width: usize, room: usize) -> [String; 2] {
+pub(super) fn axis_lines(axis: &Axis, width: usize, room: usize) -> [String; 2] {
     let (mut line, mut labels) = (vec!['─'; axis.columns * width], String::new());
     let every =
         [1, 2, 5, COLUMNS_PER_TICK].into_iter().find(|every| every * width >= 8).unwrap_or(1);
@@ -144,14 +151,16 @@ fn add_phases(
     ]);
     let is_estimate = view.total(&view.measures[0]).is_estimate;
     let labels = view.labels(phases.iter().map(|phase| phase.node));
-    for ((phase, label), number) in phases.iter().zip(labels).zip(1..) {
+    for (place, (phase, label)) in phases.iter().zip(labels).enumerate() {
         let thread = elided(&phase.thread_name, LONGEST_NAME).into_owned();
         let id = phase.thread.id.filter(|_| phase.needs_id).map(|id| id.to_string());
         let cost = Amount::new(phase.cost, is_estimate);
         let figures = [view.unit().show_amount(cost), share_of(cost, view.costs().total())];
-        let texts = [number.to_string(), argument(axis, phase), thread, id.unwrap_or_default()]
-            .map(Into::into);
+        let texts =
+            [(place + 1).to_string(), argument(axis, phase), thread, id.unwrap_or_default()]
+                .map(Into::into);
         table.add(texts.into_iter().chain(figures).chain([label.into()]), Style::new());
+        table.link(Link::item(place));
     }
     page.add_table(&table);
     if *phases_left_out > 0 {
@@ -159,15 +168,9 @@ fn add_phases(
     }
 }
 
-/// The first and the last row of a phase in the list of parts.
-fn rows(axis: &Axis, phase: &Phase) -> Option<(usize, usize)> {
-    let rows = axis.rows_of_dumps.as_ref()?;
-    Some((rows[phase.span.start as usize].0, rows[phase.span.end as usize - 1].1))
-}
-
 /// What selects a phase, as a value of `--time` or `--part`.
 pub(super) fn argument(axis: &Axis, phase: &Phase) -> String {
-    match rows(axis, phase) {
+    match axis.rows_of(&phase.span) {
         Some((first, last)) if first == last => first.to_string(),
         Some((first, last)) => format!("{first}-{last}"),
         None => TimeRange { from: phase.span.start, to: Some(phase.span.end) }.to_string(),
@@ -207,7 +210,7 @@ pub fn timeline_json(view: &View, timeline: &Timeline, out: &mut dyn Write) -> i
     let Timeline { axis, lanes, phases, phases_left_out } = timeline;
     let in_seconds = |time: u64| time as f64 / 1e9;
     let phases = phases.iter().map(|phase| {
-        let [from, to] = match rows(axis, phase) {
+        let [from, to] = match axis.rows_of(&phase.span) {
             Some(rows) => [rows.0, rows.1].map(Number::from),
             None => [phase.span.start, phase.span.end]
                 .map(|it| Number::from_f64(in_seconds(it)).expect("it is finite")),
@@ -215,7 +218,7 @@ pub fn timeline_json(view: &View, timeline: &Timeline, out: &mut dyn Write) -> i
         PhaseRow {
             from,
             to,
-            part: rows(axis, phase).map(|_| argument(axis, phase)),
+            part: axis.rows_of(&phase.span).map(|_| argument(axis, phase)),
             thread: &phase.thread_name,
             thread_id: phase.thread.id,
             function: view.name(phase.node).to_str_lossy(),

@@ -39,6 +39,18 @@ pub(super) fn subject(title: Option<&str>, header: &Header) -> Option<String> {
 /// The pieces of the title, with the [`subject`] first. A brief one has `93.4M` for `93,443,067`.
 pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<String> {
     let header = view.part.header();
+    let others = other_events(header, view.measures.iter().map(|it| &it.metric));
+    subject(given, header)
+        .into_iter()
+        .chain(totals(view, is_brief))
+        .chain(extent(view))
+        .chain(stripping(header))
+        .chain(others)
+        .chain(label_keys(view).filter(|_| !is_brief))
+        .collect()
+}
+
+pub(super) fn totals(view: &View, is_brief: bool) -> Vec<String> {
     let total = |measure @ Measure { metric, costs }: &Measure| {
         let (unit, event) = (metric.event().unit(), printable(metric.event().quantity()));
         let total = if is_brief {
@@ -65,23 +77,16 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
             },
         }
     };
+    view.measures.iter().map(total).collect()
+}
+
+pub(super) fn stripping(header: &Header) -> impl Iterator<Item = String> {
     let stripped = [
         (Caveat::ChargedToCallers, "removed code charged to its caller"),
         (Caveat::ChargedToLibraries, "removed code charged to its library"),
         (Caveat::CostDiscarded, "cost of removed code discarded"),
     ];
-    let stripped = stripped.into_iter().filter(|&(caveat, _)| header.has(caveat));
-    let totals = view.measures.iter().map(total);
-    let others = other_events(header, view.measures.iter().map(|it| &it.metric));
-    let stripped = stripped.map(|(_, text)| text.into());
-    subject(given, header)
-        .into_iter()
-        .chain(totals)
-        .chain(extent(view))
-        .chain(stripped)
-        .chain(others)
-        .chain(label_keys(view).filter(|_| !is_brief))
-        .collect()
+    stripped.into_iter().filter(|&(caveat, _)| header.has(caveat)).map(|(_, text)| text.into())
 }
 
 pub(super) fn description(event: &Event) -> Option<String> {
@@ -91,6 +96,11 @@ pub(super) fn description(event: &Event) -> Option<String> {
 
 /// How much of the run the figures cover, where that is more or less than the named files suggest.
 pub(super) fn extent(view: &View) -> Vec<String> {
+    extent_of_run(view).into_iter().chain(selection(view)).collect()
+}
+
+/// The same without the selection.
+pub(super) fn extent_of_run(view: &View) -> Vec<String> {
     let header = view.part.header();
     let incomplete =
         header.has(Caveat::Incomplete).then(|| "incomplete: some cost is missing".into());
@@ -103,7 +113,7 @@ pub(super) fn extent(view: &View) -> Vec<String> {
     // The note on its files is that of one run.
     let run = run.filter(|_| view.repeats.runs == 1);
     let pieces = mean.into_iter().chain(incomplete).chain(last_dump).chain(run);
-    pieces.chain(sum_of_peaks(view)).chain(selection(view)).collect()
+    pieces.chain(sum_of_peaks(view)).collect()
 }
 
 fn sum_of_peaks(view: &View) -> Option<String> {
@@ -124,15 +134,18 @@ fn selection(view: &View) -> Option<String> {
     let notes: Vec<_> =
         view.part.header().notes(Topic::Selected).map(|text| printable(text)).collect();
     let what = elided(&notes.join("; "), LONGEST).into_owned();
-    if view.part.header().unselected.is_empty() {
-        return view.is_selected().then_some(what);
+    match selected_share(view) {
+        Some(share) => Some(format!("{what}: {share}")),
+        None => view.is_selected().then_some(what),
     }
-    let (total, whole) = (view.total(&view.measures[0]), view.part.whole(view.metric()));
-    Some(format!(
-        "{what}: {} of {}",
-        share_of(total, whole),
-        view.show_mean(Amount::measured(whole))
-    ))
+}
+
+/// `4.1% of 93,443,067`, if a selection has left cost out.
+pub(super) fn selected_share(view: &View) -> Option<String> {
+    (!view.part.header().unselected.is_empty()).then(|| {
+        let (total, whole) = (view.total(&view.measures[0]), view.part.whole(view.metric()));
+        format!("{} of {}", share_of(total, whole), view.show_mean(Amount::measured(whole)))
+    })
 }
 
 /// `only dumps 1-3 5 of its run`.

@@ -2,6 +2,7 @@
 
 use super::figures::share_of;
 use super::functions::{cost_cells, count_cell};
+use super::line::Link;
 use super::table::{Column, DIM, Page, Table, heat};
 use crate::analysis::{Repeat, TreeOptions, TreeRow, View};
 use crate::graph::Amount;
@@ -33,6 +34,8 @@ pub fn tree(page: &mut Page, view: &View, rows: &[TreeRow], options: &TreeOption
             cost_cells(view, row.cost).into_iter().chain(others),
             heat(row.own.unwrap_or(0), costs.total()),
         );
+        let cost = row.cost.unwrap_or_default().value;
+        table.link(Link { depth: row.depth, ..Link::node(row.node, cost) });
     }
     page.add_gap();
     page.add_table(&table);

@@ -30,19 +30,24 @@ pub fn why(
     let labels = view.labels(matches.iter().copied());
     page.add_gap();
     page.add_text(&format!("{} costs {}.", labels[0], cost_and_calls(view, node)), BOLD);
-    for (text, _) in sentences(view, node, &explanation.answer) {
-        page.add_text(&text, Style::new());
-    }
-    let counts = explanation.answer.multipliers().flat_map(|step| [step.entries, step.calls]);
-    for amount in counts.chain([view.costs().inclusive(node), view.calls(node)]) {
-        page.shows(amount);
-    }
+    answer(page, view, node, &explanation.answer);
     add_callers(page, view, node, explanation, most);
     if !others.is_empty() {
         let other = |(&node, label)| format!("{label} with {}", cost_and_calls(view, node));
         let named = matches.iter().zip(&labels).skip(1).map(other).collect();
         page.add_gap();
         page.add_text(&format!("The pattern also matches {}.", listed(named, others.len())), DIM);
+    }
+}
+
+/// Only the sentences of [`why`].
+pub fn answer(page: &mut Page, view: &View, node: usize, answer: &Answer) {
+    for (text, _) in sentences(view, node, answer) {
+        page.add_text(&text, Style::new());
+    }
+    let counts = answer.multipliers().flat_map(|step| [step.entries, step.calls]);
+    for amount in counts.chain([view.costs().inclusive(node), view.calls(node)]) {
+        page.shows(amount);
     }
 }
 

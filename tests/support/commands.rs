@@ -35,7 +35,7 @@ pub struct Command {
 }
 
 impl Command {
-    /// All that read a profile. A new command fails every test that uses this, until it is listed here.
+    /// All that turn a profile into a file. A new command fails every test that uses this, until it is listed here.
     pub fn all() -> Vec<Self> {
         let describe = |name: String| {
             let (role, sample) = match &*name {
@@ -54,7 +54,9 @@ impl Command {
             };
             Self { name, role, sample }
         };
-        commands().into_iter().filter(|name| name != "callgrind-record").map(describe).collect()
+        let writes_no_file =
+            |name: &String| ["callgrind-record", "callgrind-browse"].contains(&&**name);
+        commands().into_iter().filter(|name| !writes_no_file(name)).map(describe).collect()
     }
 
     pub fn with_roles(roles: &[Role]) -> Vec<Self> {

@@ -7,6 +7,7 @@ pub mod page;
 mod profiles;
 mod random;
 mod recording;
+mod screen;
 mod shell;
 
 use std::fs;
@@ -17,6 +18,7 @@ pub use commands::{Command, Role, commands, filters, views};
 pub use profiles::{Function, Report, canonical, parse, records};
 pub use random::Random;
 pub use recording::Script;
+pub use screen::{Screen, single_spaced};
 pub use shell::{Shell, sh};
 
 pub const SHOP: &str = "samples/shop/shop-10000.callgrind";

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Measure;
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
-use crate::model::{Call, ColdSort, FileId, IndexMap, Marks, Position, StackId};
+use crate::model::{Call, ColdSort, FileId, FunctionId, IndexMap, Marks, Position, StackId};
 use crate::names::{Owner, Pattern};
 
 /// What was measured at one line or instruction.
@@ -99,28 +99,43 @@ pub struct SourceFile {
 
 /// The user's files, or the functions and files that `pattern` matches. The costliest comes first.
 pub fn source_files(view: &View, pattern: Option<&Pattern>) -> Vec<SourceFile> {
-    let (symbols, ownership) = (view.symbols, view.ownership());
+    let symbols = view.symbols;
     let is_wanted: Vec<bool> = symbols
         .files()
         .map(|it| pattern.is_some_and(|pattern| pattern.matches_path(symbols.file(it))))
         .collect();
     let functions = || view.graph.nodes().map(|node| view.graph.function(node));
-    let named = FxHashSet::from_iter(match pattern {
-        Some(pattern) if is_wanted.contains(&true) => pattern.select_strictly(symbols, functions()),
-        Some(pattern) => pattern.select(symbols, functions()),
-        None => Vec::new(),
+    let named = pattern.map(|pattern| match is_wanted.contains(&true) {
+        true => pattern.select_strictly(symbols, functions()),
+        false => pattern.select(symbols, functions()),
     });
+    files_of(view, named.map(FxHashSet::from_iter), &is_wanted)
+}
+
+/// The files that one function has lines in.
+pub fn source_of_function(view: &View, node: usize) -> Vec<SourceFile> {
+    let named = FxHashSet::from_iter([view.graph.function(node)]);
+    files_of(view, Some(named), &vec![false; view.symbols.files().len()])
+}
+
+/// The lines of the `named` functions or else of the user's, and all in the files that are wanted.
+fn files_of(
+    view: &View,
+    named: Option<FxHashSet<FunctionId>>,
+    is_wanted: &[bool],
+) -> Vec<SourceFile> {
+    let (symbols, ownership) = (view.symbols, view.ownership());
     let mut files: IndexMap<FileId, SourceFile> = IndexMap::default();
 
     each_record(view, |node, at, own, call| {
         let function = view.graph.function(node);
         let verdict = ownership.verdict(function);
         let is_users = verdict.owner == Owner::User;
-        let is_chosen = match pattern {
-            Some(_) => is_wanted[verdict.home.index()] || named.contains(&function),
+        let is_chosen = match &named {
+            Some(named) => is_wanted[verdict.home.index()] || named.contains(&function),
             None => is_users,
         };
-        let holds_users_lines = pattern.is_none() && verdict.host.is_some();
+        let holds_users_lines = named.is_none() && verdict.host.is_some();
         // Where a position is shown: at a line of a file, or among the function's inlined code.
         let place = match at.file {
             file if is_wanted[file.index()] => Some((file, Some(at.line))),
@@ -194,9 +209,6 @@ fn sites_in_cycles(view: &View, stacked: &Stacked) -> FxHashMap<usize, Sites> {
 }
 
 impl SourceFile {
-    /// How many lines are shown on each side of one that has a cost.
-    const CONTEXT: u32 = 2;
-
     fn new(file: FileId) -> Self {
         let (lines, inlined, last_lines) = Default::default();
         Self { file, own: 0, lines, inlined, has_inlined_packages: false, last_lines }
@@ -211,11 +223,10 @@ impl SourceFile {
         }
     }
 
-    /// The lines that have a cost or a call, and those round them.
-    pub fn lines_in_context(&self) -> BTreeSet<u32> {
-        let around = |&line: &u32| {
-            line.saturating_sub(Self::CONTEXT).max(1)..=line.saturating_add(Self::CONTEXT)
-        };
+    /// The lines that have a cost or a call, and so many on each side of them.
+    pub fn lines_in_context(&self, context: u32) -> BTreeSet<u32> {
+        let around =
+            |&line: &u32| line.saturating_sub(context).max(1)..=line.saturating_add(context);
         self.lines.keys().filter(|&&line| line > 0).flat_map(around).collect()
     }
 }

@@ -1,5 +1,6 @@
-//! Cost by call path: as a tree, and as stacks.
+//! Cost by call path: as a tree, as a flame graph, and as stacks.
 
+pub(super) mod flame;
 pub(super) mod flows;
 pub(super) mod paths;
 pub(super) mod rows;

@@ -3,3 +3,4 @@
 pub(super) mod groups;
 pub(super) mod labels;
 pub(super) mod parts;
+pub(super) mod threads;

@@ -6,8 +6,8 @@ pub(super) mod repeats;
 pub(super) mod site;
 pub(super) mod start_up;
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 
@@ -40,7 +40,7 @@ pub struct View<'a> {
     pub has_full_names: bool,
     /// In a diff, its part may be a sum of runs whose mean is shown.
     pub repeats: Repeats,
-    ownership: OnceCell<Ownership>,
+    ownership: OnceLock<Ownership>,
 }
 
 impl<'a> View<'a> {
@@ -53,7 +53,7 @@ impl<'a> View<'a> {
         let graph = CallGraph::new(part);
         let measure = |metric| Measure { costs: graph.costs(&metric), metric };
         let measures = metrics.into_iter().map(measure).collect();
-        let (repeats, ownership) = (Repeats::ONE, OnceCell::new());
+        let (repeats, ownership) = (Repeats::ONE, OnceLock::new());
         Self { symbols, part, graph, measures, has_full_names, repeats, ownership }
     }
 
@@ -141,7 +141,8 @@ impl<'a> View<'a> {
                 Order::Total => (total, own),
                 Order::Calls => (self.graph.calls(node), total),
             };
-            (Reverse(figures), self.name(node), node)
+            let function = self.graph.function(node);
+            (Reverse(figures), self.name(node), self.symbols.file_of(function), node)
         };
         if order == Order::Name {
             let shown =

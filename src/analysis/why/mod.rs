@@ -40,6 +40,11 @@ impl Answer {
         Self { steps: multipliers::of(view, chain.known_hops()), fork: chain.fork.clone() }
     }
 
+    /// That of [`explain`], without the work for the callers.
+    pub fn about(view: &View, contexts: &Contexts, node: usize) -> Self {
+        Self::new(view, &Chain::to_root(contexts, view.graph.topology(), node))
+    }
+
     /// How many calls the steps account for.
     pub fn product(&self) -> f64 {
         self.steps.iter().map(Step::factor).product()

@@ -1,5 +1,6 @@
 //! Each command, with its options and its flow.
 
+mod browse;
 mod convert;
 mod converter;
 mod diff;
@@ -14,6 +15,7 @@ mod report;
 mod split;
 mod strip;
 
+pub use browse::Browse;
 pub use convert::{
     AnyToCallgrind, FnccheckToCallgrind, GprofToCallgrind, OpToCallgrind, PerfToCallgrind,
     PoseToCallgrind,

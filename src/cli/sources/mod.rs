@@ -17,7 +17,7 @@ use bstr::ByteSlice;
 
 use super::failure::place;
 use super::files::{FilesRead, real_path};
-use crate::analysis::{RecordedFile, View, recorded_files};
+use crate::analysis::{RecordedFile, SourceFile, View, recorded_files};
 use crate::formats::EmbeddedSources;
 use crate::model::{IndexMap, Topic};
 use crate::names::printable;
@@ -136,6 +136,19 @@ impl<'a> Sources<'a> {
             }
             Ok((lines, _)) => SourceText { lines, fault: self.later_edit(file, path) },
         }
+    }
+
+    /// A file with the text of its costly lines, and of `context` lines on each side of them.
+    pub(super) fn beside(
+        &self,
+        view: &View,
+        file: SourceFile,
+        context: u32,
+        read: &mut FilesRead,
+    ) -> (SourceFile, SourceText) {
+        let wanted = file.lines_in_context(context);
+        let text = self.text(view.symbols.file(file.file), Some(&wanted), read);
+        (file, text)
     }
 
     /// These lines of several files.

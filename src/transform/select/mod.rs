@@ -31,7 +31,7 @@ pub(crate) use time::{TimeRange, seconds};
 
 /// Which cost to keep. The patterns of one field are alternatives. Each matches functions, or if it
 /// matches none, files, objects and packages.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SelectOptions {
     /// Keep only the cost that arose while one of these was on the stack.
@@ -59,16 +59,19 @@ impl SelectOptions {
         focus.chain(threads).chain(labels).collect()
     }
 
-    /// `focus parse or emit, ignore malloc`.
-    fn description(&self) -> String {
+    /// Each option that is given, with its alternatives as they are typed.
+    pub(crate) fn as_options(&self) -> impl Iterator<Item = (&'static str, Vec<String>)> {
         let fields = [("focus", &self.focus), ("ignore", &self.ignore), ("hide", &self.hide)];
         let fields =
             fields.map(|(option, it)| (option, it.iter().map(Pattern::to_string).collect()));
-        let given =
-            self.samples.description().into_iter().chain(fields).filter(|(_, it)| !it.is_empty());
+        self.samples.description().into_iter().chain(fields).filter(|(_, it)| !it.is_empty())
+    }
+
+    /// `focus parse or emit, ignore malloc`.
+    fn description(&self) -> String {
         let describe =
             |(option, values): (&str, Vec<String>)| format!("{option} {}", values.join(" or "));
-        Vec::from_iter(given.map(describe)).join(", ")
+        Vec::from_iter(self.as_options().map(describe)).join(", ")
     }
 }
 

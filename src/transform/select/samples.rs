@@ -15,7 +15,7 @@ use crate::transform::build::build_part;
 use crate::transform::merge::time_order;
 
 /// The items of one field are alternatives, except for labels with different keys.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SampleFilter {
     /// Rows of the list of parts, from 1.
     pub parts: Vec<RangeInclusive<usize>>,

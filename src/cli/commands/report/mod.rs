@@ -1,6 +1,5 @@
 //! `callgrind-report`: from a question to the page that answers it.
 
-mod machine_code;
 mod over_time;
 
 use std::ffi::OsString;
@@ -17,8 +16,8 @@ use crate::cli::pipeline::folding;
 use crate::cli::sources::{Search, Sources, profile_date};
 use crate::cli::view::{matching, postpone_folding};
 use crate::cli::{
-    Console, Extent, Failure, Inputs, Limit, Outcome, Output, ViewArgs, choice, group_key, pattern,
-    percentage,
+    Console, Extent, Failure, Inputs, Limit, Outcome, Output, ViewArgs, choice, group_key,
+    machine_code, pattern, percentage,
 };
 use crate::formats::InlinedCode;
 use crate::model::{ColdSort, Detail, Profile, SampleDetail};
@@ -32,6 +31,9 @@ const ORDERS: &[(&str, Order)] = &[
     ("calls", Order::Calls),
     ("name", Order::Name),
 ];
+
+/// How many lines of source are shown on each side of one that has a cost.
+const CONTEXT: u32 = 2;
 
 /// Show where the time goes, and why
 #[derive(Parser)]
@@ -127,14 +129,15 @@ impl Report {
             self.tree(console)
         } else if let Some(pattern) = &self.function {
             self.each_match(pattern, Detail::Function, console, |page, view, node, _| {
-                render::neighbours(page, view, node);
+                render::neighbours(page, view, node, |_| {});
                 Ok(())
             })
         } else if let Some(pattern) = &self.why {
             self.why(pattern, console)
         } else if let Some(pattern) = &self.asm {
             self.each_match(pattern, Detail::Instruction, console, |page, view, node, console| {
-                self.add_machine_code(page, view, node, console)
+                let (search, read) = (self.search(console), &mut console.files_read);
+                machine_code::add(page, view, node, search, self.limit.all, read)
             })
         } else if let Some(value) = self.source.take() {
             // In `--source callgrind.out.1234`, the value is meant as the input.
@@ -212,7 +215,8 @@ impl Report {
         let path = |file| view.symbols.file(file).as_bytes();
         let places =
             lines.iter().filter(|line| line.line > 0).map(|line| (path(line.file), line.line));
-        let texts = self.sources(view, [], console).texts(places, &mut console.files_read);
+        let texts =
+            Sources::new(view, [], self.search(console)).texts(places, &mut console.files_read);
         let lines = Shown { shown: lines, available };
         self.print(view, console, |page| render::lines(page, view, &lines, &texts))
     }
@@ -257,14 +261,11 @@ impl Report {
         {
             return self.print(&view, console, |_| {});
         }
-        let sources = self.sources(&view, [], console);
-        let with_text = |file: analysis::SourceFile| {
-            let (name, wanted) = (view.symbols.file(file.file), file.lines_in_context());
-            (file, sources.text(name, Some(&wanted), &mut console.files_read))
-        };
+        let (sources, available) = (Sources::new(&view, [], self.search(console)), files.len());
+        let with_text = |file| sources.beside(&view, file, CONTEXT, &mut console.files_read);
         let files = Shown {
-            available: files.len(),
             shown: files.into_iter().take(self.rows()).map(with_text).collect(),
+            available,
         };
         self.print(&view, console, |page| render::source(page, &view, &files))
     }
@@ -297,33 +298,9 @@ impl Report {
         self.output.print(&page.finish(view.part.header()), console)
     }
 
-    fn add_machine_code(
-        &self,
-        page: &mut Page,
-        view: &View,
-        node: usize,
-        console: &mut Console,
-    ) -> Outcome {
-        let rows = analysis::annotate(
-            view,
-            node,
-            machine_code::instructions(view, node, self.inputs.symfs())?,
-        );
-        let lines = rows.iter().map(|row| (&row.instruction.file[..], row.instruction.line));
-        let sources = self.sources(view, lines.clone().map(|(file, _)| file), console);
-        let texts = sources.texts(lines, &mut console.files_read);
-        render::instructions(page, view, node, &rows, &texts, self.limit.all);
-        Ok(())
-    }
-
-    fn sources<'a>(
-        &self,
-        view: &View<'a>,
-        others: impl IntoIterator<Item = &'a [u8]>,
-        console: &Console,
-    ) -> Sources<'a> {
+    fn search(&self, console: &Console) -> Search<'_> {
         let (symfs, profile_date) = (self.inputs.symfs(), profile_date(&console.files_read));
-        Sources::new(view, others, Search { folders: &self.source_dir, symfs, profile_date })
+        Search { folders: &self.source_dir, symfs, profile_date }
     }
 
     fn rows(&self) -> usize {

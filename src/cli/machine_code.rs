@@ -1,4 +1,4 @@
-//! `--asm`: finding a function's file, and having objdump list its instructions.
+//! Machine code: finding a function's file, and having objdump list its instructions.
 
 use std::ffi::OsString;
 use std::fs;
@@ -8,10 +8,13 @@ use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 
-use crate::analysis::{View, recorded_code};
-use crate::cli::{Console, Failure, Outcome, sources};
+use super::files::FilesRead;
+use super::sources::{self, Search, Sources};
+use super::{Console, Failure, Outcome};
+use crate::analysis::{View, annotate, recorded_code};
 use crate::formats::{Disassembly, Instruction};
 use crate::names::is_kernel;
+use crate::render::{self, Page};
 
 /// A function that was inlined in more places than this is better seen through its hosts.
 const MOST_RANGES: usize = 100;
@@ -33,11 +36,23 @@ fn is_in_kernel(view: &View, node: usize) -> bool {
     is_kernel(view.symbols.object_of(view.graph.function(node)))
 }
 
-pub(super) fn instructions(
+/// Unless it `shows_all`, long runs without a cost are left out.
+pub(super) fn add(
+    page: &mut Page,
     view: &View,
     node: usize,
-    symfs: Option<&Path>,
-) -> Outcome<Vec<Instruction>> {
+    search: Search,
+    shows_all: bool,
+    read: &mut FilesRead,
+) -> Outcome {
+    let rows = annotate(view, node, instructions(view, node, search.symfs)?);
+    let lines = rows.iter().map(|row| (&row.instruction.file[..], row.instruction.line));
+    let sources = Sources::new(view, lines.clone().map(|(file, _)| file), search);
+    render::instructions(page, view, node, &rows, &sources.texts(lines, read), shows_all);
+    Ok(())
+}
+
+fn instructions(view: &View, node: usize, symfs: Option<&Path>) -> Outcome<Vec<Instruction>> {
     let (recorded, label) = (recorded_code(view, node), view.labels([node]).concat());
     if recorded.lines.is_empty() && is_in_kernel(view, node) {
         return Err(Failure::new(format!("{label} {IN_KERNEL}")));

@@ -163,3 +163,10 @@ fn the_advice_to_name_all_dumps_leaves_out_those_of_another_run() {
     let advice = shell.ok(&format!("callgrind-merge {LAST}")).err;
     assert_has(&advice, &format!("callgrind-merge {LAST} {LAST}.1 {LAST}.2 {LAST}.3\n"));
 }
+
+#[test]
+fn dumps_that_single_threads_caused_by_a_call_leave_the_run_whole() {
+    let report =
+        Shell::new().ok("callgrind-report samples/callgrind/threads-dumps/callgrind.out.30695");
+    assert_has(&report.out, "147,508 instructions (Ir) · the whole run, from 6 files");
+}

@@ -57,7 +57,10 @@ impl Levels {
     ) -> OpenPart {
         let run = header.process.filter(|_| dialect.has(Quirks::VALGRIND_DUMP));
         let origin = run.map(|it| ((it, header.command.clone()), Place::of(&header)));
-        let is_requested = header.trigger().is_some_and(|it| it.starts_with(b"Client Request"));
+        let is_requested = header.trigger().is_some_and(|trigger| {
+            let requests = ["Client Request", "--dump-before=", "--dump-after="];
+            requests.iter().any(|request| trigger.starts_with(request.as_bytes()))
+        });
         // Unless the part says more, the calls above discarded cost are only estimates.
         let stated = header.has(Caveat::CostDiscarded).then_some(Evidence::Pairs);
         // Other threads may start late, and the first is in every dump.

@@ -23,7 +23,7 @@ impl Place {
 
 pub(in crate::formats) struct RunPart {
     pub part: OpenPart,
-    /// The program asked for this dump, which then has a file only for the thread that did.
+    /// One thread caused this dump, by a request or by a call, and only it has a file for it.
     pub is_requested: bool,
     /// The levels of its run's other files do not vouch for it.
     pub has_false_levels: bool,

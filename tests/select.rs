@@ -313,3 +313,10 @@ fn the_habits_of_pprofs_users_work_or_get_a_hint() {
         "no regular expression",
     );
 }
+
+#[test]
+fn a_star_in_a_functions_full_name_is_only_a_star() {
+    let shell = Shell::with("in", "V::operator*(V) 9\nV::operator|(V) 5\n");
+    assert_eq!(report(&shell, "in --focus 'V::operator*(V)'").totals, [9]);
+    assert_eq!(report(&shell, "in --focus 'V::operator*'").totals, [14]);
+}

@@ -77,7 +77,16 @@ impl Pattern {
             let original = without_build_suffixes(name);
             self.matches_function(name) || original != name && self.matches_function(original)
         };
-        let mut found: Vec<_> = heads().filter(matches).collect();
+        // The stars in `operator*(char*)` are meant as they stand.
+        let is_pasted = |&head: &FunctionId| {
+            let name = Context::parse(symbols.name_of(head)).function;
+            self.0 == name || self.0 == without_build_suffixes(name)
+        };
+        let mut found =
+            Vec::from_iter(heads().filter(|_| self.0.contains(&b'*')).filter(is_pasted));
+        if found.is_empty() {
+            found.extend(heads().filter(matches));
+        }
         if found.is_empty() {
             found.extend(heads().filter(|&head| self.matches_shown_name(symbols, head)));
         }

@@ -53,6 +53,7 @@ export class Matcher {
       name === pattern || (mayMatchReturnType && fits(name));
     /** @type {((id: number) => boolean)[]} */
     const attempts = [
+      (id) => pattern.includes("*") && spellings[id].full.includes(pattern),
       (id) => spellings[id].strict.some(fits) || spellings[id].full.some(fitsFullName),
       (id) => spellings[id].shown.some(fits),
       this.#placeTest(pattern),

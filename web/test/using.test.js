@@ -462,3 +462,14 @@ test("the heap is drawn with its peak, whatever is selected", () =>
     await visit(page, { focus: "feed" });
     assert.match(await text(page, "#heap-caption"), /peak: 4\.37 MiB.*not the selection/);
   }));
+
+test("a star in a function's full name is only a star", () => {
+  const input = written("stars.folded", "V::operator*(V) 9\nV::operator|(V) 5\n");
+  return withPage(browser, pageOf(input), async (page) => {
+    await visit(page, { focus: "V::operator*(V)" });
+    assert.deepEqual(
+      (await rowsOf(page, "#functions")).map((row) => row.label),
+      ["V::operator*"],
+    );
+  });
+});

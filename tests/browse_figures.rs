@@ -41,7 +41,6 @@ fn the_table_and_the_tree_are_the_reports_in_every_format() {
         assert_shows(&screen, &format!("--all {sample}"));
         assert_shows(screen.press("m"), &format!("--all --mine {sample}"));
         assert_shows(screen.press("⎋s"), &format!("--all --sort total {sample}"));
-        // The function with most self cost is in any tree.
         assert_shows(screen.press("⎋3"), &format!("--tree --depth 1000 {sample}"));
     }
 }
@@ -73,7 +72,7 @@ fn the_trees_start_at_the_current_function() {
     }
     // This one is too cheap for the whole tree.
     let mut screen = Screen::large(SHOP);
-    assert_shows(screen.press("/_dl_init⏎3"), &format!("--tree --root _dl_init {SHOP}"));
+    assert_shows(screen.press("/_dl_init⏎3z"), &format!("--tree --root _dl_init {SHOP}"));
 }
 
 #[test]
@@ -200,7 +199,11 @@ fn the_machine_code_is_the_reports() {
     let input = "--symfs samples/perf-data samples/perf-data/fp.data.gz";
     let mut screen = Screen::large(input);
     assert_shows(screen.press("/grind⏎7"), &format!("--all --asm grind {input}"));
-    assert_has(&screen.cursor(), "%");
+    assert_eq!(screen.cursor(), "60.0 ms 63.2% 11ba mov %rcx,%rax");
+
+    // From a line of source, the cursor goes to that line's costliest instruction.
+    assert_eq!(screen.press("6").cursor(), "7.50 ms 7.9% 16");
+    assert_eq!(screen.press("7").cursor(), "7.50 ms 7.9% 11ce add $0x1,%rdx");
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_search_follows_what_is_typed_and_escape_takes_it_back() {
     assert_eq!(name(screen.press("5")), "f75");
     assert_eq!(name(screen.press("⎋")), "f1");
     assert_eq!(name(screen.press("/00⏎")), "f100");
-    assert_eq!(name(screen.press("gjjjjjjjjjj/f9⏎")), "f9", "a whole word comes first");
+    assert_eq!(name(screen.press("gjjjjjjjjjj/f9⏎")), "f9", "a whole name comes first");
     assert_eq!(name(screen.press("nn")), "f91");
     assert_eq!(screen.press("NNN").status(), "match 11 of 11; n and N go on");
     assert_eq!(screen.press("/Fq⏎").status(), "nothing in this pane matches `Fq`");
@@ -95,10 +95,8 @@ fn names_stay_in_sight_in_a_deep_tree_and_beyond_the_deepest_flame() {
     assert_has(&screen.press("/step900⏎3").cursor(), "└ step900");
     assert_has(&screen.text(), "step895");
     assert_has(&screen.press("G").cursor(), "step1001 (deeper");
-    assert_has(
-        &screen.press("5G").status(),
-        "step999: total 5 (100.0%); 1 callee with 5 (100.0%) not drawn",
-    );
+    assert_eq!(screen.press("5G").status(), "step999: total 5 (100.0%)");
+    assert_has(&screen.text(), "1 callee with 5 (100.0%) not drawn");
     assert_has(&screen.press("zG").status(), "step1200: total 5 (100.0%), self 5");
 }
 
@@ -106,10 +104,8 @@ fn names_stay_in_sight_in_a_deep_tree_and_beyond_the_deepest_flame() {
 fn a_flame_graph_says_what_is_too_narrow_and_a_zoom_shows_it() {
     let (_shell, mut screen) = of_text("main;big 975\nmain;small;a 15\nmain;small;b 10\n");
     assert_eq!(screen.press("5").status(), "big: total 975 (97.5%), self 975 (97.5%)");
-    assert_eq!(
-        screen.press("l").status(),
-        "small: total 25 (2.5%); 1 callee with 10 (1.0%) not drawn"
-    );
+    assert_eq!(screen.press("l").status(), "small: total 25 (2.5%)");
+    assert_has(&screen.text(), "1 callee with 10 (1.0%) not drawn");
     assert_eq!(screen.press("zjl").status(), "b: total 10 (1.0%), self 10 (1.0%)");
     assert_eq!(screen.place_of(">b").0, 48);
     assert_eq!(screen.press("⏎").cursor(), "b");
@@ -147,7 +143,7 @@ fn what_cannot_be_done_is_said_and_changes_nothing() {
     let (_shell, mut screen) = of_text("main;work 5\n");
     for (keys, message) in [
         ("t", "the profile has no threads"),
-        ("p", "the profile has no times"),
+        ("p", "the profile has neither times nor several dumps"),
         ("e", "the profile has only one event"),
         ("i", "--ignore work leaves no cost"),
     ] {
@@ -168,7 +164,11 @@ fn a_pattern_tells_overloads_apart_and_says_where_it_cannot() {
         "events: X\nfl=a.c\nfn=f(int)\n1 9\nfn=f(char)\n1 5\nfn=g\n1 3\nfl=b.c\nfn=g\n1 2\n";
     let (_shell, mut screen) = of_text(calls);
     assert_eq!(screen.press("f").options(), "--focus 'f(int)'");
-    assert_eq!(screen.press("⎋Gf").status(), "`g` also matches another function of that name");
+    assert_has(&screen.press("⎋Gf").status(), "`g` also matches another function");
+
+    let (_shell, mut screen) = of_text("V::operator*(V) 9\nV::operator|(V) 5\n");
+    assert_eq!(screen.press("f").options(), "--focus 'V::operator*(V)'");
+    assert_has(&screen.text(), "1 function, none left out");
 }
 
 #[test]
@@ -224,4 +224,52 @@ fn any_keys_on_any_screen_leave_it_usable() {
         }
         assert_has(&screen.resize(80, 24).press("⎋1").text(), "[1 Functions]");
     }
+}
+
+#[test]
+fn a_function_that_is_spread_thin_stays_current_in_the_whole_tree_and_flame_graph() {
+    let stacks = (1..=300).map(|it| format!("main;f{it};leaf {}\n", if it == 7 { 4 } else { 3 }));
+    let (_shell, mut screen) = of_text(String::from_iter(stacks));
+    for pane in ["3", "5"] {
+        assert_has(&screen.press("1").press(pane).status(), "leaf has too little on each path");
+        assert_has(&screen.text(), "main");
+    }
+    assert_eq!(screen.press("z").status(), "leaf: total 4 (0.4%), self 4 (0.4%)");
+    assert_has(&screen.press("3z").cursor(), "901 100.0%");
+}
+
+#[test]
+fn a_box_that_is_too_narrow_loses_the_scopes_of_its_name() {
+    let (_shell, mut screen) = of_text("com.example.shop.Cart.total 15\ncom.example.Shop.run 85\n");
+    assert_has(&screen.press("5").text(), ">com.example.Shop.run");
+    assert_has(&screen.text(), "▏total");
+}
+
+#[test]
+fn a_selection_keeps_a_row_that_was_chosen() {
+    let mut screen = Screen::open(SHOP);
+    assert_eq!(name(screen.press("m")), "text::key");
+    assert_eq!(name(screen.press("/tidy⏎m")), "tidy");
+}
+
+#[test]
+fn a_phase_is_sought_in_the_selected_thread_and_dumps_stand_in_for_phases() {
+    let mut screen = Screen::open(DEPOT);
+    assert_eq!(screen.press("ttp").options(), "--thread worker-0 --time 0.363s..0.423s");
+    assert_has(&screen.press("⎋tp").status(), "this thread has no phase");
+    assert_eq!(screen.options(), "--thread worker-1");
+
+    let mut screen = Screen::open("samples/callgrind/threads-dumps/callgrind.out.30695");
+    screen.resize(200, 24);
+    for options in ["--part 1", "--part 2", "--part 3-5", ""] {
+        assert_eq!(screen.press("p").options(), options);
+    }
+}
+
+#[test]
+fn long_options_break_between_two_as_a_shell_would_take_them() {
+    let names = ["first_function_with_a_long_name", "second function with a long name"];
+    let (_shell, mut screen) = of_text(format!("{} 9\n{} 5\nrest 1\n", names[0], names[1]));
+    let expected = [format!(r"--ignore {} \", names[0]), format!("--ignore '{}'", names[1])];
+    assert_eq!(screen.press("ii").lines()[1..3], expected);
 }

@@ -107,3 +107,17 @@ fn the_terminal_is_restored_however_it_ends() {
     tmux.wait_for("q quit");
     tmux.wait_for("compared 0");
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn it_ends_with_its_terminal_also_where_no_signal_says_so() {
+    let script = format!("trap '' HUP; callgrind-browse {SHOP} 2> errors; echo $? > status");
+    let tmux = Tmux::new();
+    std::fs::write(tmux.0.path("script"), script).unwrap();
+    tmux.enter("sh script");
+    tmux.wait_for("q quit");
+    tmux.command("kill-server");
+    let ended =
+        tmux.0.ok("timeout 60 sh -c 'until [ -s status ]; do sleep 0.05; done'; cat status errors");
+    assert_has(&ended.out, "2\ncallgrind-browse: the terminal failed");
+}

@@ -13,21 +13,31 @@ use super::timeline::{axis_lines, block, phase_marks};
 use super::title::{description, extent_of_run, program, selected_share, stripping, totals};
 use crate::analysis::{ThreadCost, Timeline, View};
 use crate::graph::Amount;
-use crate::model::Metric;
+use crate::model::{Caveat, Metric};
 use crate::names::printable;
 
-/// The title, and below it the selection as `options`.
-pub fn heading(page: &mut Page, view: &View, options: &str) {
-    const SHORTEST_PROGRAM: usize = 24;
+/// The title, and below it the selection as `options`. If those `say_strip`, the title does not.
+pub fn heading(page: &mut Page, view: &View, options: &[String], say_strip: bool) {
+    const SHORTEST_PROGRAM: usize = 20;
     let (header, width) = (view.part.header(), page.look().width.unwrap_or(usize::MAX));
-    let facts = [totals(view, false), extent_of_run(view)].concat().join(" · ");
+    let facts =
+        totals(view, false).into_iter().chain(selected_share(view)).chain(extent_of_run(view));
+    let stripped = stripping(header).filter(|it| !(say_strip && it.0 == Caveat::ChargedToCallers));
+    let facts = Vec::from_iter(facts.chain(stripped.map(|(_, text)| text.into()))).join(" · ");
     let room = width.saturating_sub(facts.width() + " · ".width()).max(SHORTEST_PROGRAM);
     let program = program(header).map(|it| format!("{} · ", elided(&it, room)));
     page.add_text(&(program.unwrap_or_default() + &facts), BOLD);
 
-    let options = if options.is_empty() { "no selection" } else { options };
-    let pieces = [options.into()].into_iter().chain(selected_share(view)).chain(stripping(header));
-    page.add_text(&Vec::from_iter(pieces).join(" · "), Style::new());
+    // The lines can be pasted into a shell.
+    let mut line = options.first().map_or("no selection", String::as_str).to_owned();
+    for option in options.iter().skip(1) {
+        match line.width() + option.width() + r"  \".len() <= width {
+            true => line.push(' '),
+            false => page.add_text(&format!(r"{} \", std::mem::take(&mut line)), Style::new()),
+        }
+        line += option;
+    }
+    page.add_text(&line, Style::new());
 }
 
 pub fn remark(page: &mut Page, text: &str) {
@@ -94,6 +104,8 @@ impl Chart {
             String::from_iter(cells.into_iter().flat_map(|cell| std::iter::repeat_n(cell, width)))
         };
         let [line, labels] = axis_lines(axis, width, room);
+        // The last label may reach beyond the line.
+        let line = format!("{line:0$}", labels.len());
         let labels = labels.chars().chain(std::iter::repeat(' '));
         let columns = |span| axis.columns_of(span);
         Self {

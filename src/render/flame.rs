@@ -19,8 +19,10 @@ pub struct FlameBox {
     /// Never empty.
     pub columns: Range<usize>,
     pub label: String,
-    /// Its costs, and what is left out below it.
+    /// `total 50 (5.0%), self 10 (1.0%)`.
     pub figures: String,
+    /// `2 callees with 7 (0.7%) not drawn`, or nothing.
+    pub left_out: String,
 }
 
 struct Placed {
@@ -45,8 +47,8 @@ pub fn flame(page: &mut Page, view: &View, flame: &Flame, top: usize) -> Vec<Fla
             Ok(_) => labels.next().unwrap_or_default(),
             Err(name) => printable(name).into(),
         };
-        let (node, figures) = (frame.function.ok(), figures(view, &frame, &left_out));
-        FlameBox { path, node, row, columns, label, figures }
+        let [figures, left_out] = figures(view, &frame, &left_out);
+        FlameBox { path, node: frame.function.ok(), row, columns, label, figures, left_out }
     };
     placed.into_iter().zip(frames).map(boxed).collect()
 }
@@ -71,8 +73,7 @@ fn place(flame: &Flame, top: usize, whole: u64, width: usize) -> Vec<Placed> {
     placed
 }
 
-/// `total 50 (5.0%), self 10 (1.0%); 2 callees with 7 (0.7%) not drawn`.
-fn figures(view: &View, frame: &FlameFrame, left_out: &[u64]) -> String {
+fn figures(view: &View, frame: &FlameFrame, left_out: &[u64]) -> [String; 2] {
     let spelled = |cost: Amount| {
         format!("{} ({})", view.unit().show_amount(cost), share_of(cost, view.costs().total()))
     };
@@ -80,10 +81,8 @@ fn figures(view: &View, frame: &FlameFrame, left_out: &[u64]) -> String {
     if frame.own.value > 0 {
         text += &format!(", self {}", spelled(frame.own));
     }
-    if !left_out.is_empty() {
-        let cost = Amount { value: left_out.iter().sum(), ..frame.total };
-        text +=
-            &format!("; {} with {} not drawn", counted(left_out.len(), "callee"), spelled(cost));
-    }
-    text
+    let cost = Amount { value: left_out.iter().sum(), ..frame.total };
+    let rest = (!left_out.is_empty())
+        .then(|| format!("{} with {} not drawn", counted(left_out.len(), "callee"), spelled(cost)));
+    [text, rest.unwrap_or_default()]
 }

@@ -62,6 +62,7 @@ pub(crate) fn instructions(
         }
         listing.add(
             Some(costs),
+            line,
             format!("{:x}", instruction.address),
             format!("  {}", code(&with_short_target(view, &instruction.text))),
         );

@@ -20,7 +20,7 @@ pub enum LineKind {
     Row(usize),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Link {
     pub target: Target,
     pub cost: u64,
@@ -28,11 +28,10 @@ pub struct Link {
     pub depth: usize,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
-    /// A line of source, or an instruction.
-    #[default]
-    Code,
+    /// A line of source or an instruction, with the number of its line or 0.
+    Code(u32),
     Node(usize),
     /// The place in a list of phases, threads or events.
     Item(usize),
@@ -53,7 +52,11 @@ impl Link {
         Self { target: Target::Node(node), cost, depth: 0 }
     }
 
+    pub(super) fn code(line: u32, cost: u64) -> Self {
+        Self { target: Target::Code(line), cost, depth: 0 }
+    }
+
     pub(super) fn item(place: usize) -> Self {
-        Self { target: Target::Item(place), ..Self::default() }
+        Self { target: Target::Item(place), cost: 0, depth: 0 }
     }
 }

@@ -68,16 +68,17 @@ fn annotated(view: &View, file: &SourceFile, text: &Excerpt) -> Table {
         if line > 0 {
             listing.add(
                 file.lines.get(&line),
+                line,
                 line.to_string(),
                 text.get(&line).map(|it| code(it)).unwrap_or_default(),
             );
         } else if let Some(costs) = file.lines.get(&0) {
-            listing.add(Some(costs), String::new(), "(at no known line)".into());
+            listing.add(Some(costs), 0, String::new(), "(at no known line)".into());
         }
         for node in inlined.get(&line).into_iter().flatten() {
             let whose = if file.has_inlined_packages { "library" } else { "system" };
             let text = format!("({whose} code inlined into {})", listing.labels[node]);
-            listing.add(Some(&file.inlined[node]), String::new(), text);
+            listing.add(Some(&file.inlined[node]), 0, String::new(), text);
         }
     }
     listing.table
@@ -117,7 +118,13 @@ impl<'a> Listing<'a> {
         );
     }
 
-    pub(super) fn add(&mut self, costs: Option<&LineCosts>, place: String, text: String) {
+    pub(super) fn add(
+        &mut self,
+        costs: Option<&LineCosts>,
+        line: u32,
+        place: String,
+        text: String,
+    ) {
         let own = costs.map_or(&[][..], |costs| &costs.own);
         let style = own.first().map_or(Style::new(), |&own| heat(own, self.view.costs().total()));
         self.table.add(
@@ -126,7 +133,7 @@ impl<'a> Listing<'a> {
                 .chain([place.into(), text.into()]),
             style,
         );
-        self.table.link(Link { cost: own.first().copied().unwrap_or(0), ..Link::default() });
+        self.table.link(Link::code(line, own.first().copied().unwrap_or(0)));
 
         let mut calls: Vec<_> = costs.iter().flat_map(|costs| &costs.calls).collect();
         calls.cold_sort_by_key(|(callee, call)| {

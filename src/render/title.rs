@@ -44,7 +44,7 @@ pub(super) fn title(view: &View, given: Option<&str>, is_brief: bool) -> Vec<Str
         .into_iter()
         .chain(totals(view, is_brief))
         .chain(extent(view))
-        .chain(stripping(header))
+        .chain(stripping(header).map(|(_, text)| text.into()))
         .chain(others)
         .chain(label_keys(view).filter(|_| !is_brief))
         .collect()
@@ -80,13 +80,13 @@ pub(super) fn totals(view: &View, is_brief: bool) -> Vec<String> {
     view.measures.iter().map(total).collect()
 }
 
-pub(super) fn stripping(header: &Header) -> impl Iterator<Item = String> {
+pub(super) fn stripping(header: &Header) -> impl Iterator<Item = (Caveat, &'static str)> {
     let stripped = [
         (Caveat::ChargedToCallers, "removed code charged to its caller"),
         (Caveat::ChargedToLibraries, "removed code charged to its library"),
         (Caveat::CostDiscarded, "cost of removed code discarded"),
     ];
-    stripped.into_iter().filter(|&(caveat, _)| header.has(caveat)).map(|(_, text)| text.into())
+    stripped.into_iter().filter(|&(caveat, _)| header.has(caveat))
 }
 
 pub(super) fn description(event: &Event) -> Option<String> {

@@ -16,7 +16,7 @@ use super::search::Search;
 use super::steps::{Arrival, Step};
 use super::style::Paint;
 use super::work::{Charted, Message, Work};
-use super::{Answers, Question, Selection};
+use super::{Answers, Change, Question, Selection};
 use crate::names::printable;
 use crate::render::Chart;
 
@@ -91,6 +91,7 @@ impl Browser {
             place: &mut self.here,
             message: waiting.or(self.message.as_deref()),
             is_typing: self.search.is_typed(),
+            has_history: !self.history.is_empty(),
             paint: Paint { has_color: self.has_color, search: &self.search.text },
         };
         self.areas = screen.draw(frame.buffer_mut());
@@ -197,7 +198,9 @@ impl Browser {
                 (false, Motion::Right) => self.act(Action::Open),
                 (false, _) => self.act(Action::Back),
             },
-            Action::Keys if self.here.question == Question::Keys => self.act(Action::Back),
+            Action::Keys if matches!(self.here.question, Question::Keys(_)) => {
+                self.act(Action::Back)
+            }
             Action::Back => match self.history.pop() {
                 Some(place) => self.here = place,
                 None if self.search.text.is_empty() => {
@@ -240,7 +243,11 @@ impl Browser {
         if let Some(&(_, tab)) = tabs.iter().find(|(area, _)| area.contains(at)) {
             self.act(Action::Show(tab));
         } else if let Some(phase) = drawn.and_then(|(chart, _)| chart.phase_at(at.x.into())) {
-            self.work.start(Step::to_phase(phase, &self.here), &self.here, self.width);
+            self.work.start(
+                Step::changing(Change::Phase(phase), &self.here),
+                &self.here,
+                self.width,
+            );
         } else if pane.contains(at) && self.here.point_at((at.y - pane.y).into(), at.x.into()) {
             self.act(if self.here.flame_box().is_some() { Action::Zoom } else { Action::Open });
         }

@@ -6,6 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 use rustc_hash::FxBuildHasher;
+use unicode_width::UnicodeWidthStr;
 
 use super::keys::Motion;
 use super::style::{CURSOR, MATCH, Paint, clipped};
@@ -87,7 +88,7 @@ impl Flames {
                 (false, false) => Style::new(),
             };
             let room = it.columns.len() - 1;
-            let label = if room < 3 { "".into() } else { clipped(&it.label, room) };
+            let label = if room < 3 { "".into() } else { clipped(fitted(&it.label, room), room) };
             let edge = if index == self.cursor { '>' } else { '▏' };
             // Without colour, a filler shows where a box ends.
             let filler = if paint.has_color { " " } else { "·" }.repeat(room);
@@ -99,6 +100,28 @@ impl Flames {
 fn box_at(boxes: &[FlameBox], row: usize, column: usize) -> Option<usize> {
     let index = boxes.partition_point(|it| (it.row, it.columns.end) <= (row, column));
     boxes.get(index).filter(|it| it.row == row && it.columns.contains(&column)).map(|_| index)
+}
+
+/// A label that is too wide loses its scopes, since many share those.
+fn fitted(label: &str, room: usize) -> &str {
+    if label.width() <= room {
+        return label;
+    }
+    let (mut depth, mut start) = (0_usize, 0);
+    for (index, letter) in label.char_indices() {
+        match letter {
+            '(' | '<' | '[' | '{' => depth += 1,
+            ')' | '>' | ']' | '}' => depth = depth.saturating_sub(1),
+            ' ' if depth == 0 => break,
+            ':' | '.' | '/' | '\\' if depth == 0 => {
+                let starts_name =
+                    label[index + 1..].starts_with(|it: char| it.is_alphabetic() || it == '_');
+                start = if starts_name { index + 1 } else { start };
+            }
+            _ => {}
+        }
+    }
+    &label[start..]
 }
 
 /// A function has one colour wherever it is.

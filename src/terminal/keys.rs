@@ -54,10 +54,10 @@ impl Pane {
             Question::Calls(_) => Some(Self::Calls),
             Question::Down(_) => Some(Self::Down),
             Question::Up(_) => Some(Self::Up),
-            Question::Flame(_) => Some(Self::Flame),
+            Question::Flame(_) | Question::FlameAt(_) => Some(Self::Flame),
             Question::Source(_) => Some(Self::Source),
             Question::Code(_) => Some(Self::Code),
-            Question::Timeline | Question::Threads | Question::Events | Question::Keys => None,
+            Question::Timeline | Question::Threads | Question::Events | Question::Keys(_) => None,
         }
     }
 
@@ -174,40 +174,32 @@ impl Action {
 }
 
 /// The most useful keys, for the last line. Those at the end are dropped first.
-pub(super) fn hints(question: &Question) -> &'static [&'static str] {
-    match question {
-        Question::Functions(_) => &[
+pub(super) fn hints(question: &Question, has_history: bool, has_times: bool) -> Vec<&'static str> {
+    let (first, others): (_, &[_]) = match question {
+        Question::Functions(_) if has_times => (
             "Enter calls",
-            "/ search",
-            "m mine",
-            "f focus",
-            "i ignore",
-            "Esc back",
-            "s sort",
-            "t thread",
-            "e event",
-        ],
-        Question::Calls(_) => {
-            &["Enter open", "Esc back", "6 source", "f focus", "m mine", "/ search", "i ignore"]
+            &["m mine", "f focus", "t thread", "p phase", "/ search", "i ignore", "s sort"],
+        ),
+        Question::Functions(_) => {
+            ("Enter calls", &["/ search", "m mine", "f focus", "i ignore", "e event", "s sort"])
         }
-        Question::Down(_) | Question::Up(_) => &[
-            "Enter calls",
-            "Esc back",
-            "h l fold",
-            "z start here",
-            "/ search",
-            "f focus",
-            "m mine",
-        ],
-        Question::Flame(_) => {
-            &["hjkl move", "z zoom", "Enter calls", "Esc back", "/ search", "f focus", "m mine"]
+        Question::Calls(_) => {
+            ("Enter open", &["6 source", "f focus", "m mine", "/ search", "i ignore"])
+        }
+        Question::Down(_) | Question::Up(_) => {
+            ("Enter calls", &["h l fold", "z start here", "/ search", "f focus", "m mine"])
+        }
+        Question::Flame(_) | Question::FlameAt(_) => {
+            ("Enter calls", &["hjkl move", "z zoom", "/ search", "f focus", "m mine"])
         }
         Question::Source(_) | Question::Code(_) => {
-            &["] [ costly lines", "Enter follow call", "Esc back", "h l scroll", "/ search"]
+            ("] [ costly lines", &["Enter follow call", "h l scroll", "/ search"])
         }
         Question::Timeline | Question::Threads | Question::Events => {
-            &["Enter choose", "Esc back", "/ search"]
+            ("Enter choose", &["/ search"])
         }
-        Question::Keys => &["j k scroll", "Esc back"],
-    }
+        Question::Keys(_) => ("j k scroll", &[]),
+    };
+    let back = has_history.then_some("Esc back");
+    [first].into_iter().chain(back).chain(others.iter().copied()).collect()
 }

@@ -243,14 +243,23 @@ impl List {
         self.top = self.top.min(self.last_top());
     }
 
+    /// Shifts a tree so that the cursor's row has room, and by the indent that all rows share.
+    fn follow_indent(&mut self, lines: &[Line], width: usize) {
+        let Some(line) = self.line() else { return };
+        let room = width.saturating_sub(lines[line].split().0.width());
+        let in_sight = self.visible.iter().skip(self.top + 1).take(self.height.saturating_sub(1));
+        let shared = in_sight.filter_map(|&line| Some(lines[line].link?.depth)).min().unwrap_or(0);
+        let [shared, indent] = [shared, self.depth(lines, self.cursor)].map(|depth| INDENT * depth);
+        let most = indent.saturating_sub(2 * INDENT);
+        let least = indent.saturating_sub(room / 3).max(shared.saturating_sub(2 * INDENT));
+        self.shift = self.shift.clamp(least.min(most), most);
+    }
+
     pub(super) fn draw(&mut self, lines: &[Line], paint: Paint, area: Rect, buffer: &mut Buffer) {
         self.follow_cursor(area.height.into());
         let width = usize::from(area.width).saturating_sub(GUTTER);
-        if let Some(line) = self.line().filter(|_| self.shape == Shape::Tree) {
-            let room = width.saturating_sub(lines[line].split().0.width());
-            let indent = INDENT * self.depth(lines, self.cursor);
-            let most = indent.saturating_sub(2 * INDENT);
-            self.shift = self.shift.clamp(indent.saturating_sub(room / 2).min(most), most);
+        if self.shape == Shape::Tree {
+            self.follow_indent(lines, width);
         }
         for (row, area) in area.rows().enumerate() {
             let Some(index) = self.shown_at(lines, row) else { break };
@@ -273,23 +282,26 @@ impl List {
     /// The last column of a line, in so many columns.
     fn fitted(&self, line: &Line, room: usize) -> String {
         let text = line.split().1;
-        let shift = match (line.kind, self.shape) {
-            (LineKind::Row(_), Shape::Table) => return elided(text, room).into(),
-            // No row loses more than its indent, so each keeps its name.
+        match (line.kind, self.shape) {
+            (LineKind::Row(_), Shape::Table) => elided(text, room).into(),
             (LineKind::Row(_), Shape::Tree) => {
-                self.shift.min((INDENT * line.link.map_or(0, |it| it.depth)).saturating_sub(1))
+                let indent = INDENT * line.link.map_or(0, |link| link.depth);
+                let name = text.char_indices().nth(indent).map_or(text.len(), |(start, _)| start);
+                // No row loses more than its indent, so each keeps its name.
+                let trunks = shifted(&text[..name], self.shift.min(indent.saturating_sub(1)));
+                let name = elided(&text[name..], room.saturating_sub(trunks.width()).max(room / 3));
+                clipped(&(trunks + &name), room).into()
             }
-            (LineKind::Row(_), Shape::Code) => self.shift,
-            (LineKind::Text | LineKind::Heading, _) => 0,
-        };
-        match shift {
-            _ if text.is_empty() => String::new(),
-            0 => clipped(text, room).into(),
-            _ => clipped(
-                &String::from_iter(['‹'].into_iter().chain(text.chars().skip(shift + 1))),
-                room,
-            )
-            .into(),
+            (LineKind::Row(_), Shape::Code) => clipped(&shifted(text, self.shift), room).into(),
+            (LineKind::Text | LineKind::Heading, _) => clipped(text, room).into(),
         }
+    }
+}
+
+/// The text without its first columns, and with a mark for them.
+fn shifted(text: &str, shift: usize) -> String {
+    match shift == 0 || text.is_empty() {
+        true => text.into(),
+        false => ['‹'].into_iter().chain(text.chars().skip(shift + 1)).collect(),
     }
 }

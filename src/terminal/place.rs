@@ -10,7 +10,8 @@ use super::keys::Motion;
 use super::list::{List, Shape};
 use super::style::{Fit, Paint};
 use super::{Content, Function, Question, Selection, Sheet};
-use crate::names::{base_name, printable};
+use crate::analysis::Flame;
+use crate::names::{base_name, printable, short_name};
 use crate::render::{FlameBox, Line, Target};
 
 #[derive(Clone)]
@@ -23,6 +24,8 @@ pub(super) struct Place {
     pub is_provisional: bool,
     /// The current function on arrival, which stays so where the cursor is on none.
     brought: Option<Function>,
+    /// Where the cursor started, if that function has no row or box in a tree or a flame graph.
+    astray_at: Option<usize>,
     /// The sheet's content says which of the two is used.
     list: List,
     flames: Flames,
@@ -43,10 +46,23 @@ impl Place {
         };
         let (list, flames) = (List::new(lines_of(&sheet), shape), Flames::default());
         let is_provisional = sheet.is_provisional;
-        let mut place =
-            Self { selection, question, sheet, width, is_provisional, brought, list, flames };
-        if let Some(start) = place.start() {
-            place.jump(start);
+        let mut place = Self {
+            selection,
+            question,
+            sheet,
+            width,
+            is_provisional,
+            brought,
+            astray_at: None,
+            list,
+            flames,
+        };
+        let shows_paths =
+            matches!(place.question, Question::Down(None) | Question::Flame(Flame::ALL));
+        match place.start() {
+            Some(start) => place.jump(start),
+            None if shows_paths && place.has_brought() => place.astray_at = Some(place.cursor()),
+            None => {}
         }
         place
     }
@@ -56,13 +72,47 @@ impl Place {
         let mut links = self.list.links(lines_of(&self.sheet));
         match self.question {
             Question::Source(_) | Question::Code(_) => self.sheet.hot_lines.first().copied(),
-            Question::Functions(_) | Question::Down(None) | Question::Flame(0) => self.brought_at(),
+            Question::Functions(_) | Question::Down(None) | Question::Flame(Flame::ALL) => {
+                self.brought_at()
+            }
             _ => links.find(|(_, it)| Some(it.target) == chosen.map(Target::Item)).map(|it| it.0),
         }
     }
 
+    fn has_brought(&self) -> bool {
+        self.brought.as_ref().is_some_and(|function| self.sheet.functions.contains(function))
+    }
+
+    /// The function that was brought here and is not to be seen, until the cursor moves.
+    pub(super) fn missed(&self) -> Option<&Function> {
+        self.brought.as_ref().filter(|_| self.astray_at == Some(self.cursor()))
+    }
+
+    /// The line of source that the cursor is on, or on a call from.
+    pub(super) fn source_line(&self) -> Option<u32> {
+        let mut above =
+            self.list.links(lines_of(&self.sheet)).rev().filter(|it| it.0 <= self.cursor());
+        above.find_map(|(_, link)| match link.target {
+            Target::Code(line) => Some(line),
+            Target::Node(_) | Target::Item(_) => None,
+        })
+    }
+
+    /// Goes to the costliest code of a line of source, if it has any here.
+    pub(super) fn go_to_source_line(&mut self, line: u32) {
+        let links = self.list.links(lines_of(&self.sheet)).rev();
+        let found = links.filter(|it| it.1.target == Target::Code(line)).max_by_key(|it| it.1.cost);
+        if let Some((index, _)) = found {
+            self.jump(index);
+        }
+    }
+
+    pub(super) fn is_at_first_row(&self) -> bool {
+        self.list.links(lines_of(&self.sheet)).next().is_none_or(|it| it.0 == self.cursor())
+    }
+
     /// The costliest line or box of the function that was brought here.
-    pub(super) fn brought_at(&self) -> Option<usize> {
+    fn brought_at(&self) -> Option<usize> {
         let node = self.sheet.functions.get_index_of(self.brought.as_ref()?)?;
         let costs: Vec<(usize, u64)> = match &self.sheet.content {
             Content::Lines(lines) => {
@@ -111,7 +161,7 @@ impl Place {
     pub(super) fn pointed(&self) -> Option<&Function> {
         match self.target()? {
             Target::Node(node) => self.sheet.functions.get_index(node),
-            Target::Code | Target::Item(_) => None,
+            Target::Code(_) | Target::Item(_) => None,
         }
     }
 
@@ -119,13 +169,16 @@ impl Place {
     pub(super) fn function(&self) -> Option<&Function> {
         match &self.question {
             Question::Source(function) | Question::Code(function) => Some(function),
-            _ => self.pointed().or(self.brought.as_ref()),
+            _ => self.missed().or(self.pointed()).or(self.brought.as_ref()),
         }
     }
 
     /// What there is to say about the place of the cursor.
     pub(super) fn status(&self) -> (String, String) {
-        if let Some(FlameBox { label, figures, .. }) = self.flame_box() {
+        if let Some(function) = self.missed() {
+            let name = printable(&short_name(&function.name)).into();
+            return (name, " has too little on each path to show; z starts at it".into());
+        } else if let Some(FlameBox { label, figures, .. }) = self.flame_box() {
             return (label.clone(), format!(": {figures}"));
         }
         let function = self.pointed().filter(|_| self.list_shows_functions());
@@ -143,6 +196,7 @@ impl Place {
 
     /// Returns whether the motion means anything here.
     pub(super) fn go(&mut self, motion: Motion) -> bool {
+        self.astray_at = None;
         match &self.sheet.content {
             Content::Lines(lines) => return self.list.go(lines, motion),
             Content::Flames(boxes) => self.flames.go(boxes, motion),
@@ -185,7 +239,7 @@ impl Place {
         let (lines, cursor) = (&self.sheet.hot_lines, self.cursor());
         let rank = match lines.iter().position(|&line| line == cursor) {
             _ if lines.is_empty() => {
-                return "] and [ go to costly lines of code, in panes 6 and 7".into();
+                return "there is no line of code with a cost here".into();
             }
             Some(rank) if is_forward => (rank + 1) % lines.len(),
             Some(rank) => (rank + lines.len() - 1) % lines.len(),

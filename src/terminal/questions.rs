@@ -50,18 +50,25 @@ pub(crate) enum Question {
     Up(Function),
     /// With the path of the top box.
     Flame(usize),
+    /// From the costliest box of a function.
+    FlameAt(Function),
     Source(Function),
     Code(Function),
     Timeline,
     Threads,
     Events,
-    Keys,
+    /// With the caveats of the place that it was asked at.
+    Keys(Vec<String>),
 }
 
 impl Question {
     pub(crate) fn function(&self) -> Option<&Function> {
         match self {
-            Self::Calls(it) | Self::Up(it) | Self::Source(it) | Self::Code(it) => Some(it),
+            Self::Calls(it)
+            | Self::Up(it)
+            | Self::Source(it)
+            | Self::Code(it)
+            | Self::FlameAt(it) => Some(it),
             Self::Down(root) => root.as_ref(),
             _ => None,
         }

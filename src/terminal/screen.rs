@@ -24,6 +24,7 @@ pub(super) struct Screen<'a> {
     pub message: Option<&'a str>,
     /// Whether the search is being typed.
     pub is_typing: bool,
+    pub has_history: bool,
     pub paint: Paint<'a>,
 }
 
@@ -69,7 +70,8 @@ impl Screen<'_> {
             put(buffer, last_row, [(format!("/{text}"), Style::new())]);
             areas.caret = Some(Position::new(last_row.x + 1 + text.width() as u16, last_row.y));
         } else {
-            put(buffer, last_row, [(hint_line(hints(&self.place.question), width), DIM)]);
+            let hints = hints(&self.place.question, self.has_history, self.chart.is_some());
+            put(buffer, last_row, [(hint_line(&hints, width), DIM)]);
         }
         let status = match self.message {
             Some(text) => {
@@ -78,6 +80,9 @@ impl Screen<'_> {
             None => vec![(status_line(self.place, width), Style::new())],
         };
         put(buffer, rest.bottom(status.len()), status);
+        if let Some(flame_box) = self.place.flame_box() {
+            put(buffer, rest.bottom(1), [(flame_box.left_out.clone(), DIM)]);
+        }
         let heading = sheet.heading.iter().map(|it| (it.text.clone(), self.paint.style(it.style)));
         put(buffer, rest.top(sheet.heading.len()), heading);
         if let Some((chart, is_current)) = self.chart {
@@ -97,7 +102,7 @@ impl Screen<'_> {
         let is_all_in_sight =
             matches!(&sheet.content, Content::Lines(it) if it.len() <= rest.0.height.into());
         if !sheet.caveats.is_empty() && !is_all_in_sight {
-            put(buffer, rest.bottom(1), [(sheet.caveats.join("; "), DIM)]);
+            put(buffer, rest.bottom(1), [(caveat_line(&sheet.caveats, width), DIM)]);
         }
         areas.pane = rest.0;
         self.place.draw(self.paint, areas.pane, buffer);
@@ -144,6 +149,14 @@ fn draw_tabs(shown: Option<Pane>, area: Rect, buffer: &mut Buffer) -> Vec<(Rect,
 fn status_line(place: &Place, width: usize) -> String {
     let (name, rest) = place.status();
     elided(&name, width.saturating_sub(rest.width()).max(width / 4)).into_owned() + &rest
+}
+
+/// All, or else the first without its reason, and where the rest is.
+fn caveat_line(caveats: &[String], width: usize) -> String {
+    match caveats.join("; ") {
+        all if all.width() <= width => all,
+        all => format!("{}; more under ?", all.split([':', ';']).next().unwrap_or_default()),
+    }
 }
 
 fn hint_line(hints: &[&str], width: usize) -> String {

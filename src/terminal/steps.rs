@@ -23,6 +23,8 @@ pub(super) struct Step {
     question: Question,
     /// Where the cursor starts.
     function: Option<Function>,
+    /// And at which line, between source and machine code.
+    line: Option<u32>,
     remark: Option<String>,
 }
 
@@ -34,7 +36,7 @@ pub(super) struct Arrival {
 impl Step {
     pub(super) fn first(selection: Selection) -> Self {
         let question = Question::Functions(Order::Own);
-        Self { selection, change: None, question, function: None, remark: None }
+        Self { selection, change: None, question, function: None, line: None, remark: None }
     }
 
     /// `Ok(None)` if the action leads nowhere from here. `history` ends with the latest place.
@@ -53,11 +55,13 @@ impl Step {
         let in_pane = in_pane.cloned().unwrap_or(Question::Functions(order));
 
         let current = || here.function().cloned().ok_or("the cursor is on no function");
-        let asking = |question| {
+        let asking = |question: Question| {
             let (selection, function) = (here.selection.clone(), here.function().cloned());
-            Self { selection, change: None, question, function, remark: None }
+            let stays = question.function() == here.question.function();
+            let line = here.source_line().filter(|_| stays);
+            Self { selection, change: None, question, function, line, remark: None }
         };
-        let changing = |change| Self { change: Some(change), ..asking(here.question.clone()) };
+        let changing = |change| Self::changing(change, here);
         let showing = |pane| {
             Ok::<_, &str>(asking(match pane {
                 Pane::Functions => Question::Functions(order),
@@ -72,7 +76,10 @@ impl Step {
         Ok(Some(match (action, &here.question) {
             (Action::Open, question) => match (here.target(), here.pointed().cloned()) {
                 (Some(Target::Item(item)), _) => {
-                    Self { selection: here.sheet.items[item].clone(), ..asking(in_pane) }
+                    let step =
+                        Self { selection: here.sheet.items[item].clone(), ..asking(in_pane) };
+                    let is_table = matches!(step.question, Question::Functions(_));
+                    Self { function: step.function.filter(|_| !is_table), ..step }
                 }
                 (_, Some(function)) => asking(opening(question, function)),
                 (_, None) => return Ok(None),
@@ -93,6 +100,7 @@ impl Step {
             (Action::Zoom, Question::Down(_)) => asking(Question::Down(Some(current()?))),
             (Action::Zoom, Question::Up(_)) => asking(Question::Up(current()?)),
             (Action::Zoom, _) => match here.flame_box() {
+                Some(_) if here.missed().is_some() => asking(Question::FlameAt(current()?)),
                 Some(top) => asking(Question::Flame(top.path)),
                 None => return Err("z zooms in the trees and the flame graph, panes 3 to 5".into()),
             },
@@ -107,15 +115,23 @@ impl Step {
             (Action::Events, _) => asking(Question::Events),
             (Action::Threads, _) => asking(Question::Threads),
             (Action::Timeline, _) => asking(Question::Timeline),
-            (Action::Keys, _) => asking(Question::Keys),
+            (Action::Keys, _) => asking(Question::Keys(here.sheet.caveats.clone())),
             _ => return Ok(None),
         }))
     }
 
-    pub(super) fn to_phase(phase: usize, here: &Place) -> Self {
-        let (question, function) = (here.question.clone(), here.function().cloned());
-        let change = Some(Change::Phase(phase));
-        Self { selection: here.selection.clone(), change, question, function, remark: None }
+    pub(super) fn changing(change: Change, here: &Place) -> Self {
+        // Who has chosen no row wants to see the top of the new table.
+        let stays_on_top =
+            matches!(here.question, Question::Functions(_)) && here.is_at_first_row();
+        Self {
+            selection: here.selection.clone(),
+            change: Some(change),
+            question: here.question.clone(),
+            function: here.function().cloned().filter(|_| !stays_on_top),
+            line: here.source_line(),
+            remark: None,
+        }
     }
 
     /// `start` is the selection that it comes from.
@@ -125,17 +141,14 @@ impl Step {
         start: &Selection,
         width: usize,
     ) -> Result<Arrival, String> {
-        let Self { mut selection, change, mut question, mut function, mut remark } = self;
+        let Self { mut selection, change, mut question, function, line, mut remark } = self;
         if let Some(change) = change {
             Changed { selection, remark } = answers.change(&selection, change)?;
         }
         let is_selecting = selection != *start;
-        match question {
-            // Each selection numbers its paths anew.
-            Question::Flame(_) if is_selecting => question = Question::Flame(Flame::ALL),
-            // The top of a new table is what the user has come for.
-            Question::Functions(_) if is_selecting => function = None,
-            _ => {}
+        // Each selection numbers its paths anew.
+        if is_selecting && matches!(question, Question::Flame(_) | Question::FlameAt(_)) {
+            question = Question::Flame(Flame::ALL);
         }
         let visit = |question: Question| {
             let sheet = ask(answers, &selection, &question, width, false)?;
@@ -143,19 +156,15 @@ impl Step {
             Ok::<_, String>(sheet.map(place))
         };
         let mut place = visit(question.clone())?;
-        let is_too_small = |place: &Place| function.is_some() && place.brought_at().is_none();
-        if question == Question::Down(None)
-            && !is_selecting
-            && place.as_ref().is_some_and(is_too_small)
-        {
-            place = visit(Question::Down(function.clone()))?.or(place);
-        }
         if let Some(lost) = question.function().filter(|_| place.is_none()) {
             let name = short_name(&lost.name);
             remark = Some(format!("{} is not in this selection", printable(&name)));
             place = visit(Question::Functions(Order::Own))?;
         }
-        let place = place.expect("the table needs no function");
+        let mut place = place.expect("the table needs no function");
+        if let Some(line @ 1..) = line {
+            place.go_to_source_line(line);
+        }
         let notes = place.sheet.notes.iter().filter(|_| is_selecting).cloned();
         let remarks = Vec::from_iter(remark.into_iter().chain(notes));
         Ok(Arrival { place, remark: (!remarks.is_empty()).then(|| remarks.join("; ")) })
@@ -180,7 +189,7 @@ pub(super) fn ask(
     width: usize,
     is_patient: bool,
 ) -> Result<Option<Arc<Sheet>>, String> {
-    let gutter = if matches!(question, Question::Flame(_)) { 0 } else { GUTTER };
+    let gutter = if Pane::of(question) == Some(Pane::Flame) { 0 } else { GUTTER };
     let width = width.saturating_sub(gutter).max(1);
     Ok(answers.sheet(selection, question, width, is_patient)?.map(Arc::new))
 }

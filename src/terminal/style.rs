@@ -20,11 +20,11 @@ pub(super) struct Paint<'a> {
     pub search: &'a str,
 }
 
-/// How well a text matches the search.
+/// How well a text matches the search: anywhere, or as the end of a name after its scope.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Part,
-    Word,
+    Name,
 }
 
 impl Paint<'_> {
@@ -48,11 +48,12 @@ impl Paint<'_> {
             _ => text.to_lowercase().into(),
         };
         let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let fit = |(start, found): (usize, &str)| match text[..start].ends_with(is_in_word)
-            || text[start + found.len()..].starts_with(is_in_word)
-        {
-            true => Fit::Part,
-            false => Fit::Word,
+        let fit = |(start, found): (usize, &str)| {
+            let goes_on = text[start + found.len()..].starts_with(|next| !" (".contains(next));
+            match text[..start].ends_with(is_in_word) || goes_on {
+                true => Fit::Part,
+                false => Fit::Name,
+            }
         };
         text.match_indices(self.search).map(fit).max()
     }

@@ -1,6 +1,8 @@
 //! The real terminal: taking it over, and giving it back however the process ends.
 
 use std::io::{self, BufWriter, IsTerminal};
+use std::mem::ManuallyDrop;
+use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ratatui::Terminal;
@@ -38,6 +40,7 @@ pub(crate) fn run(browser: &mut Browser, fatal_signals: Vec<i32>) -> io::Result<
 }
 
 fn show(browser: &mut Browser) -> io::Result<()> {
+    report_hangup(browser.work.inbox());
     let inbox = browser.work.inbox();
     // Keys come from the controlling terminal if standard input is none.
     std::thread::spawn(move || {
@@ -49,7 +52,10 @@ fn show(browser: &mut Browser) -> io::Result<()> {
             }
         }
     });
-    let blank = || Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())));
+    // Dropping it would print an error if the terminal is closed.
+    let blank = || {
+        Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout()))).map(ManuallyDrop::new)
+    };
     let mut terminal = blank()?;
     loop {
         let drawing = lock();
@@ -102,6 +108,21 @@ fn give_back_on(signals: Vec<i32>) -> io::Result<()> {
     Ok(())
 }
 
+/// Where no SIGHUP comes, as under `nohup`, `crossterm` would read a closed terminal for ever.
+#[cfg(target_os = "linux")]
+fn report_hangup(inbox: Sender<Message>) {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    std::thread::spawn(move || {
+        let screen = io::stdout();
+        let hangup =
+            rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&screen, PollFlags::HUP)], None));
+        if hangup.is_ok() {
+            _ = inbox.send(Message::Input(Err(io::Error::other("it was closed"))));
+        }
+    });
+}
+
 /// A raw terminal sends Ctrl-Z as a key. It stops the whole job, as the terminal would.
 #[cfg(target_os = "linux")]
 fn suspend() -> io::Result<()> {
@@ -114,6 +135,9 @@ fn suspend() -> io::Result<()> {
 fn give_back_on(_: Vec<i32>) -> io::Result<()> {
     Ok(())
 }
+
+#[cfg(not(target_os = "linux"))]
+fn report_hangup(_: Sender<Message>) {}
 
 #[cfg(not(target_os = "linux"))]
 fn suspend() -> io::Result<()> {

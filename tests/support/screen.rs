@@ -115,7 +115,7 @@ impl Screen {
 
     /// The selection in the heading, on a screen that has room for it in one line.
     pub fn options(&self) -> String {
-        self.lines()[1].split(" · ").next().unwrap().replace("no selection", "")
+        self.lines()[1].replace("no selection", "")
     }
 }
 

@@ -86,6 +86,13 @@ impl Flame {
         }
     }
 
+    /// The costliest path that ends in a node.
+    pub fn costliest(&self, node: usize) -> Option<usize> {
+        let ends_there =
+            |&path: &usize| self.functions[self.paths[path].function.index()] == Ok(node);
+        (1..self.paths.len()).rev().filter(ends_there).max_by_key(|&path| self.paths[path].total)
+    }
+
     /// Each with its total, the costliest first.
     pub fn callees(&self, path: usize) -> Vec<(usize, u64)> {
         let linked = |index: u32| (index > 0).then_some(index as usize);

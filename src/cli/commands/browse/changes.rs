@@ -27,16 +27,10 @@ pub(super) fn apply(recording: &Recording, old: &Selection, change: Change) -> O
             let each = of_threads(&threads, old).into_iter().filter(|_| threads.len() > 1);
             new = after(old, each, "there is only one thread here")?;
         }
-        Change::NextPhase | Change::Phase(_) => {
-            let timeline = recording.scene(&old.at_all_times(), Form::Parts)?.timeline(None);
-            if timeline.lanes.is_empty() {
-                require(&recording.whole()?.parts, SampleDetail::TIMES).map_err(Failure::new)?;
-            }
-            let phases = of_phases(&timeline, old);
-            new = match change {
-                Change::Phase(place) => phases.get(place).unwrap_or(old).clone(),
-                _ => after(old, [old.at_all_times()].into_iter().chain(phases), NO_PHASES)?,
-            };
+        Change::NextPhase => new = next_phase(&*timeline_beside(recording, old)?, old)?,
+        Change::Phase(place) => {
+            let phases = of_phases(&*timeline_beside(recording, old)?, old);
+            new = phases.into_iter().nth(place).unwrap_or(new);
         }
         Change::Focus(ref function) | Change::Ignore(ref function) | Change::Hide(ref function) => {
             let pattern;
@@ -46,19 +40,60 @@ pub(super) fn apply(recording: &Recording, old: &Selection, change: Change) -> O
                 // Several would be alternatives, and widen the selection.
                 Change::Focus(_) if focus[..] == [pattern.clone()] => focus.clear(),
                 Change::Focus(_) => *focus = vec![pattern],
-                Change::Ignore(_) => ignore.push(pattern),
-                _ => hide.push(pattern),
+                Change::Ignore(_) if !ignore.contains(&pattern) => ignore.push(pattern),
+                Change::Hide(_) if !hide.contains(&pattern) => hide.push(pattern),
+                _ => {}
             }
         }
     }
     let is_narrower = !matches!(change, Change::NextEvent | Change::Clear);
     if is_narrower && !recording.scene(&new, Form::Functions)?.view().part.has_cost() {
-        return Err(Failure::new(format!("{} leaves no cost", recording.options(&new))));
+        return Err(Failure::new(format!(
+            "{} leaves no cost",
+            recording.reading.options(&new).join(" ")
+        )));
     }
     Ok(Changed { selection: new, remark })
 }
 
-const NO_PHASES: &str = "no phases: no stretch of this run stands out from the rest";
+pub(super) const NO_TIMES: &str = "the profile has neither times nor several dumps";
+
+fn timeline_beside(recording: &Recording, selection: &Selection) -> Outcome<Arc<Timeline>> {
+    let scene = recording.scene(&selection.at_all_times(), Form::Parts)?;
+    match scene.timeline(None) {
+        timeline if !timeline.lanes.is_empty() => Ok(timeline),
+        _ if scene.view().part.header().heap_sizes.is_some() => {
+            Err(Failure::new("a heap has no phases; P draws its size"))
+        }
+        _ => Err(Failure::new(NO_TIMES)),
+    }
+}
+
+/// After the last comes the whole run. Where no dump stands out, each is taken in turn.
+fn next_phase(timeline: &Timeline, old: &Selection) -> Outcome<Selection> {
+    let (mut all, whole) = (of_phases(timeline, old), old.at_all_times());
+    if all.is_empty() {
+        let dumps = timeline.axis.rows_of_dumps.iter().flatten();
+        all.extend(dumps.map(|&(first, last)| {
+            let mut dump = whole.clone();
+            dump.select.samples.parts.push(first..=last);
+            dump
+        }));
+    }
+    if let Some(place) = all.iter().position(|phase| phase == old) {
+        return Ok(all.into_iter().nth(place + 1).unwrap_or(whole));
+    }
+    let threads = &old.select.samples.threads;
+    let first = match all
+        .iter()
+        .find(|it| threads.is_empty() || it.select.samples.threads == *threads)
+    {
+        None if all.is_empty() => Err("no phases: no stretch of this run stands out from the rest"),
+        None => Err("this thread has no phase; c takes all threads"),
+        Some(first) => Ok(first.clone()),
+    };
+    first.map_err(Failure::new)
+}
 
 /// The next of `all`, or the first if `old` is the last or none of them.
 fn after(old: &Selection, all: impl Iterator<Item = Selection>, lack: &str) -> Outcome<Selection> {
@@ -128,8 +163,8 @@ fn pattern_for(recording: &Recording, function: &Identity) -> Outcome<(Pattern, 
         Failure::new(format!("{name} stands for removed code; press m, and choose among that"))
     })?;
     let remark = (others > 0).then(|| match others {
-        1 => format!("`{pattern}` also matches another function of that name"),
-        _ => format!("`{pattern}` also matches {others} other functions of that name"),
+        1 => format!("`{pattern}` also matches another function, and no pattern tells them apart"),
+        _ => format!("`{pattern}` also matches {others} others, and no pattern tells them apart"),
     });
     Ok((pattern, remark))
 }

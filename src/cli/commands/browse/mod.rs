@@ -1,9 +1,11 @@
 //! `callgrind-browse`: the profile behind the terminal's browser.
 //!
-//! A `Recording` holds the whole profile, and makes a `Scene` of it for each selection. `sheets`
-//! answers the browser's questions from a scene, and `changes` finds the next selection.
+//! `Reading` has the inputs. A `Recording` holds the whole profile, and makes a `Scene` of it for
+//! each selection. `sheets` answers the browser's questions from a scene, and `changes` finds the
+//! next selection.
 
 mod changes;
+mod reading;
 mod recording;
 mod scene;
 mod sheets;
@@ -46,12 +48,12 @@ impl Browse {
                 as_invoked("callgrind-report")
             )));
         }
-        let (recording, start) = Recording::open(self, console)?;
-        let mut browser = browser(&recording, start.clone(), Output::STANDARD.look())?;
+        let recording = Recording::open(self, console)?;
+        let mut browser = browser(&recording, Output::STANDARD.look())?;
         terminal::run(&mut browser, hidden::fatal_signals().collect())
             .map_err(|error| Failure::new(format!("the terminal failed: {error}")))?;
-        let options = recording.options(browser.selection());
-        if *browser.selection() != start && !options.is_empty() {
+        let options = recording.reading.options(browser.selection()).join(" ");
+        if *browser.selection() != recording.reading.selection() && !options.is_empty() {
             console.note(format_args!("the last selection was {options}"));
         }
         // The end of the process frees it faster.
@@ -61,19 +63,20 @@ impl Browse {
 
     /// For a screen other than the terminal, as in tests.
     pub fn browser(self, look: Look) -> Outcome<Browser> {
-        let (recording, start) = Recording::open(self, &mut Console::new("", false, false))?;
-        browser(&recording, start, look)
+        let recording = Recording::open(self, &mut Console::new("", false, false))?;
+        browser(&recording, look)
     }
 }
 
-fn browser(recording: &Arc<Recording>, start: Selection, look: Look) -> Outcome<Browser> {
+fn browser(recording: &Arc<Recording>, look: Look) -> Outcome<Browser> {
     let message = match &recording.messages[..] {
         [] => None,
         [only] => Some(only.clone()),
         [first, others @ ..] => Some(format!("{first} (and {} more under ?)", others.len())),
     };
     let screen = (look.width.unwrap_or(80), look.has_color);
-    Browser::new(recording.clone(), start, screen, message).map_err(Failure::new)
+    Browser::new(recording.clone(), recording.reading.selection(), screen, message)
+        .map_err(Failure::new)
 }
 
 impl Answers for Recording {

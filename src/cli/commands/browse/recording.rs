@@ -1,4 +1,4 @@
-//! Reading the profile, and narrowing it to a scene.
+//! The whole profile, and the scenes that were last made of it.
 //!
 //! A selection needs the whole profile with its levels, parts and samples, which takes several
 //! times as long to read as a report. So a large input is first read as the report does. That
@@ -6,19 +6,16 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::SystemTime;
 
 use super::Browse;
+use super::reading::Reading;
 use super::scene::{Narrowed, Scene};
-use crate::cli::console::shell_word;
 use crate::cli::pipeline::folding;
-use crate::cli::sources::{Search, profile_date};
 use crate::cli::view::with_a_part;
-use crate::cli::{Console, Extent, Failure, Outcome, Pipeline};
-use crate::formats::{InlinedCode, ReadOptions};
-use crate::model::{CanonicalOrder, Detail, Grouping, Profile, SampleDetail};
+use crate::cli::{Console, Outcome};
+use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
 use crate::terminal::Selection;
-use crate::transform::{fold_parts, sort_by_time};
+use crate::transform::fold_parts;
 
 /// The bytes of input from which a sketch is worth reading twice.
 const LARGE: u64 = 1 << 20;
@@ -41,68 +38,40 @@ pub(super) enum Form {
 type Slot = Arc<OnceLock<Outcome<Arc<Scene>>>>;
 
 pub(super) struct Recording {
-    args: Browse,
-    /// What the user was told while it was read.
+    pub reading: Reading,
+    /// What the user was told while it was first read.
     pub messages: Vec<String>,
-    date: Option<SystemTime>,
-    sketch: Option<(Selection, Arc<Scene>)>,
+    /// Of the command line's selection.
+    sketch: Option<Arc<Scene>>,
     whole: OnceLock<Outcome<Arc<Profile>>>,
     /// The one that was used last comes last.
     scenes: Mutex<Vec<(Selection, Form, Slot)>>,
-    /// Held while reading, since all readers of a stream's copy share its position.
-    reading: Mutex<()>,
 }
 
 impl Recording {
-    /// With the selection to start at.
-    pub(super) fn open(mut args: Browse, console: &mut Console) -> Outcome<(Arc<Self>, Selection)> {
-        let size = args.inputs.keep_streams()?;
-        let start = Selection {
-            select: args.view_args.select.options(),
-            is_mine: args.view_args.mine.is_on(),
-            event: args.event.clone(),
-        };
-        let (messages, date, sketch, whole, scenes, reading) = Default::default();
-        let mut recording = Self { args, messages, date, sketch, whole, scenes, reading };
-        if size < LARGE {
-            recording.whole = Ok(recording.read_whole(console)?).into();
+    /// Reads as much as the first screen needs.
+    pub(super) fn open(args: Browse, console: &mut Console) -> Outcome<Arc<Self>> {
+        let (reading, (messages, sketch, whole, scenes)) =
+            (Reading::new(args)?, Default::default());
+        let mut recording = Self { reading, messages, sketch, whole, scenes };
+        let (reading, start) = (&recording.reading, recording.reading.selection());
+        if reading.size < LARGE {
+            recording.whole = Ok(reading.read_whole(console)?).into();
             let form = recording.needed(Form::Functions, &start);
             _ = recording.slot(&start, form).set(Ok(recording.make(&start, form, console)?));
         } else {
-            let sketch = Arc::new(recording.read_sum(&start, Detail::Function, console)?);
-            let sketch = Scene::new(sketch, &recording.args.view_args, &start.event, console)?;
-            recording.sketch = Some((start.clone(), Arc::new(sketch)));
+            let sum =
+                Arc::new(Narrowed::of_sum(reading.read_sum(&start, Detail::Function, console)?));
+            let sketch = Scene::new(sum, &reading.args.view_args, &start.event, console)?;
+            recording.sketch = Some(Arc::new(sketch));
         }
         console.flush()?;
-        recording.date = profile_date(&console.files_read);
         recording.messages = if console.is_quiet() { Vec::new() } else { console.messages() };
-        Ok((Arc::new(recording), start))
-    }
-
-    pub(super) fn search(&self) -> Search<'_> {
-        let (folders, symfs) = (&self.args.source_dir, self.args.inputs.symfs());
-        Search { folders, symfs, profile_date: self.date }
-    }
-
-    /// A selection as it is typed on the command line.
-    pub(super) fn options(&self, selection: &Selection) -> String {
-        let mine = self.args.view_args.mine.as_options().filter(|_| selection.is_mine);
-        let event = selection.event.iter().map(|name| ("event", vec![name.clone()]));
-        let mut words = Vec::new();
-        for (option, values) in mine.chain(selection.select.as_options()).chain(event) {
-            if values.is_empty() && option == "mine" {
-                words.push("--mine".into());
-            }
-            words.extend(values.iter().map(|value| {
-                let joint = if option == "mine" || value.starts_with('-') { '=' } else { ' ' };
-                format!("--{option}{joint}{}", shell_word(value))
-            }));
-        }
-        words.join(" ")
+        Ok(Arc::new(recording))
     }
 
     pub(super) fn whole(&self) -> Outcome<&Arc<Profile>> {
-        let read = || self.read_whole(&mut Console::silent());
+        let read = || self.reading.read_whole(&mut Console::silent());
         self.whole.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
@@ -121,7 +90,7 @@ impl Recording {
 
     /// A scene of functions, if this is the selection to start at and the input is large.
     pub(super) fn sketch(&self, selection: &Selection) -> Option<Arc<Scene>> {
-        self.sketch.as_ref().filter(|(of, _)| of == selection).map(|(_, sketch)| sketch.clone())
+        self.sketch.clone().filter(|_| *selection == self.reading.selection())
     }
 
     /// `Lines` serves for all forms in which the selection comes out the same.
@@ -129,8 +98,10 @@ impl Recording {
         let parts = self.whole.get().into_iter().flatten().flat_map(|whole| &whole.parts);
         let may_estimate =
             !selection.select.is_empty() && parts.clone().any(|it| it.stacks().is_none());
-        let read =
-            self.pipeline(selection).unfolded(&self.args.view_args.options(Detail::Function));
+        let read = self
+            .reading
+            .pipeline(selection)
+            .unfolded(&self.reading.args.view_args.options(Detail::Function));
         match form {
             Form::Functions if may_estimate && read.detail == Detail::Function => form,
             Form::Parts if may_estimate && read.grouping == Grouping::Sum && parts.count() > 1 => {
@@ -161,12 +132,12 @@ impl Recording {
     ) -> Outcome<Arc<Scene>> {
         let narrowed = match self.in_another_event(selection, form) {
             Some(narrowed) => narrowed,
-            None if form == Form::Instructions => {
-                Arc::new(self.read_sum(selection, Detail::Instruction, console)?)
-            }
+            None if form == Form::Instructions => Arc::new(Narrowed::of_sum(
+                self.reading.read_sum(selection, Detail::Instruction, console)?,
+            )),
             None => Arc::new(self.narrow(selection, form, console)?),
         };
-        let scene = Scene::new(narrowed, &self.args.view_args, &selection.event, console)?;
+        let scene = Scene::new(narrowed, &self.reading.args.view_args, &selection.event, console)?;
         if form == Form::Lines {
             // So that the first function opens as fast as the next.
             scene.contexts();
@@ -188,8 +159,8 @@ impl Recording {
         form: Form,
         console: &mut Console,
     ) -> Outcome<Narrowed> {
-        let (pipeline, whole) = (self.pipeline(selection), self.whole()?);
-        let last = folding(&self.read_options());
+        let (pipeline, whole) = (self.reading.pipeline(selection), self.whole()?);
+        let last = folding(&self.reading.read_options());
         if pipeline.select.is_empty() && pipeline.strip.is_none() {
             return Narrowed::new(whole.clone(), last, Vec::new());
         }
@@ -197,7 +168,7 @@ impl Recording {
         let grouping = if form == Form::Parts { Grouping::Parts } else { Grouping::Sum };
         let is_summed = form != Form::Parts && self.needed(Form::Parts, selection) == Form::Parts;
         let profile = if form == Form::Functions || is_summed {
-            let as_read = pipeline.unfolded(&self.args.view_args.options(detail));
+            let as_read = pipeline.unfolded(&self.reading.args.view_args.options(detail));
             let (symbols, order) = (&whole.symbols, CanonicalOrder::of_ids(&whole.symbols));
             fold_parts(symbols, &whole.parts, &folding(&as_read), order)?
         } else {
@@ -208,51 +179,6 @@ impl Recording {
         console.flush()?;
         let profile = ManuallyDrop::into_inner(with_a_part(profile)?);
         Narrowed::new(Arc::new(profile), last, console.messages())
-    }
-
-    fn pipeline(&self, selection: &Selection) -> Pipeline {
-        let strip = selection.is_mine.then(|| self.args.view_args.mine.options());
-        Pipeline { select: selection.select.clone(), strip }
-    }
-
-    fn read_options(&self) -> ReadOptions {
-        let options = self.args.view_args.options_with(Detail::Line, SampleDetail::ALL);
-        ReadOptions { inlined: Some(InlinedCode::ALL), ..options }
-    }
-
-    fn read_whole(&self, console: &mut Console) -> Outcome<Arc<Profile>> {
-        // A strip needs the most, and `m` may ask for one.
-        let strip = Some(self.args.view_args.mine.options());
-        let options =
-            Pipeline { strip, ..self.args.view_args.pipeline() }.unfolded(&self.read_options());
-        let mut profile = ManuallyDrop::into_inner(with_a_part(self.read(options, console)?)?);
-        sort_by_time(&mut profile.parts);
-        Ok(Arc::new(profile))
-    }
-
-    /// As the report reads it.
-    fn read_sum(
-        &self,
-        selection: &Selection,
-        detail: Detail,
-        console: &mut Console,
-    ) -> Outcome<Narrowed> {
-        let (options, read) =
-            (self.args.view_args.options(detail), |it, console: &mut _| self.read(it, console));
-        let sum = with_a_part(self.pipeline(selection).run(options, console, read)?)?;
-        Ok(Narrowed::of_sum(ManuallyDrop::into_inner(sum)))
-    }
-
-    fn read(&self, options: ReadOptions, console: &mut Console) -> Outcome<Profile> {
-        let _reading = lock(&self.reading);
-        let profile = self.args.inputs.load(Extent::WholeRuns, options, console)?;
-        let dates = (self.date, profile_date(&console.files_read));
-        match dates {
-            (Some(first), Some(now)) if first != now => Err(Failure::new(
-                "the profile has changed since it was opened; start again to see the new one",
-            )),
-            _ => Ok(profile),
-        }
     }
 }
 

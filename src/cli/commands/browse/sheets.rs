@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::changes::{events, of_phases, of_threads, threads_beside};
+use super::changes::{NO_TIMES, events, of_phases, of_threads, threads_beside};
 use super::recording::{Form, Recording};
 use super::scene::Scene;
 use crate::analysis::{self, Answer, TreeOptions, View};
 use crate::cli::files::FilesRead;
 use crate::cli::sources::Sources;
 use crate::cli::{Failure, Outcome, machine_code};
-use crate::model::{ColdSort, SampleDetail};
+use crate::model::ColdSort;
+use crate::names::is_stand_in;
 use crate::render::{self, Line, Look, Page, Shown, Target};
 use crate::terminal::{Content, KEYS, Question, Selection, Sheet};
-use crate::transform::require;
 
 /// The screen scrolls, so it has room for more than the report.
 const DEEPEST_TREE: usize = 1000;
@@ -29,7 +29,9 @@ pub(super) fn answer(
     let scene = match (question, recording.sketch(selection)) {
         (Question::Source(_), _) => recording.scene(selection, Form::Lines)?,
         // Paths need the levels that a sketch has lost.
-        (Question::Flame(_), _) | (_, None) => recording.scene(selection, Form::Functions)?,
+        (Question::Flame(_) | Question::FlameAt(_), _) | (_, None) => {
+            recording.scene(selection, Form::Functions)?
+        }
         (_, Some(sketch)) => sketch,
     };
     let node = match question.function().map(|it| scene.functions.get_index_of(it)) {
@@ -43,8 +45,10 @@ pub(super) fn answer(
 
     let Draft { mut page, items, scene, is_provisional, .. } = draft;
     let (view, mut heading) = (scene.view(), Page::new(look));
-    render::heading(&mut heading, view, &recording.options(selection));
-    let caveats = page.add_caveats(view.part.header());
+    let says_strip = selection.is_mine || !selection.select.hide.is_empty();
+    render::heading(&mut heading, view, &recording.reading.options(selection), says_strip);
+    let shows_figures = !matches!(question, Question::Keys(_));
+    let caveats = if shows_figures { page.add_caveats(view.part.header()) } else { Vec::new() };
     let mut lines = page.into_lines();
     // The report's gap below its title.
     lines.drain(..lines.iter().take_while(|line| line.text.is_empty()).count());
@@ -96,6 +100,11 @@ impl Draft<'_> {
             (&Question::Flame(top), _) => {
                 return Ok(Some(render::flame(page, view, scene.flame()?, top)));
             }
+            (Question::Source(_) | Question::Code(_), Some(node))
+                if is_stand_in(view.graph.function(node), view.symbols) =>
+            {
+                render::remark(page, "This row stands for removed code. Press m to see that.");
+            }
             (Question::Source(_), Some(node)) => self.add_source(view, node),
             (Question::Code(_), _) => {
                 // A pane that says why it is empty does not stop Tab.
@@ -114,13 +123,21 @@ impl Draft<'_> {
                 (metrics, self.items) = events(&scene, self.selection).into_iter().unzip();
                 render::events(page, view, &metrics);
             }
-            (Question::Keys, _) => {
+            (Question::Keys(caveats), _) => {
                 render::keys(page, KEYS);
                 let (first, later) = (&self.recording.messages, &scene.narrowed().notes);
                 let messages = first.iter().chain(later.iter().filter(|it| !first.contains(it)));
-                messages.for_each(|message| render::remark(page, message));
+                caveats.iter().chain(messages).for_each(|text| render::remark(page, text));
             }
-            (Question::Calls(_) | Question::Source(_), None) => unreachable!("it names a function"),
+            (Question::FlameAt(_), Some(node)) => {
+                let top = scene.flame()?.costliest(node);
+                let top =
+                    top.ok_or_else(|| Failure::new("it is too cheap to have a path of its own"))?;
+                return Ok(Some(render::flame(page, view, scene.flame()?, top)));
+            }
+            (Question::Calls(_) | Question::Source(_) | Question::FlameAt(_), None) => {
+                unreachable!("it names a function")
+            }
         }
         Ok(None)
     }
@@ -148,7 +165,7 @@ impl Draft<'_> {
 
     fn add_source(&mut self, view: &View, node: usize) {
         let (sources, mut read) =
-            (Sources::new(view, [], self.recording.search()), FilesRead::default());
+            (Sources::new(view, [], self.recording.reading.search()), FilesRead::default());
         let files = analysis::source_of_function(view, node).into_iter();
         let shown =
             Vec::from_iter(files.map(|it| sources.beside(view, it, LINES_OF_CONTEXT, &mut read)));
@@ -160,7 +177,7 @@ impl Draft<'_> {
         let node = question.function().and_then(|it| self.scene.functions.get_index_of(it));
         let node =
             node.ok_or_else(|| Failure::new("the function has no machine code of its own"))?;
-        let (search, mut read) = (self.recording.search(), FilesRead::default());
+        let (search, mut read) = (self.recording.reading.search(), FilesRead::default());
         machine_code::add(&mut self.page, self.scene.view(), node, search, true, &mut read)
     }
 
@@ -172,7 +189,7 @@ impl Draft<'_> {
         }
         let timeline = scene.timeline_beside(&|names| render::columns_for(names, self.look));
         if timeline.lanes.is_empty() {
-            require(&self.recording.whole()?.parts, SampleDetail::TIMES).map_err(Failure::new)?;
+            return Err(Failure::new(NO_TIMES));
         }
         render::timeline(&mut self.page, scene.view(), &timeline);
         self.items = of_phases(&timeline, self.selection);
@@ -186,10 +203,13 @@ fn hot_lines(lines: &[Line]) -> Vec<usize> {
     let links = lines.iter().enumerate().filter_map(|(index, line)| Some((index, line.link?)));
     let mut links = Vec::from_iter(links.filter(|(_, link)| link.cost > 0));
     let cost_of = |is_own: bool| {
-        let chosen = links.iter().filter(|(_, link)| (link.target == Target::Code) == is_own);
+        let chosen =
+            links.iter().filter(|(_, link)| matches!(link.target, Target::Code(_)) == is_own);
         chosen.map(|(_, link)| link.cost).fold(0, u64::saturating_add)
     };
     let works_itself = cost_of(true) >= cost_of(false) / 100;
-    links.cold_sort_by_key(|(_, it)| (works_itself && it.target != Target::Code, Reverse(it.cost)));
+    links.cold_sort_by_key(|(_, it)| {
+        (works_itself && !matches!(it.target, Target::Code(_)), Reverse(it.cost))
+    });
     links.into_iter().map(|(index, _)| index).collect()
 }

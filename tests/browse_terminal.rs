@@ -27,20 +27,26 @@ impl Tmux {
     /// The screen, once it has this text.
     #[track_caller]
     fn wait_for(&self, text: &str) -> String {
-        let start = Instant::now();
-        loop {
-            let screen = self.command("capture-pane -p");
-            if screen.contains(text) {
-                return screen;
-            }
-            assert!(start.elapsed() < Duration::from_secs(60), "no `{text}` in\n{screen}");
-            std::thread::sleep(Duration::from_millis(20));
-        }
+        self.answer_with("capture-pane -p", text)
     }
 
     /// Whether the alternate screen, the mouse and the cursor are on.
-    fn modes(&self) -> String {
-        self.command("display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}'").trim().into()
+    #[track_caller]
+    fn wait_for_modes(&self, modes: &str) {
+        self.answer_with("display -p '#{alternate_on}#{mouse_any_flag}#{cursor_flag}'", modes);
+    }
+
+    #[track_caller]
+    fn answer_with(&self, command: &str, text: &str) -> String {
+        let start = Instant::now();
+        loop {
+            let answer = self.command(command);
+            if answer.contains(text) {
+                return answer;
+            }
+            assert!(start.elapsed() < Duration::from_secs(60), "no `{text}` in\n{answer}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 }
 
@@ -61,11 +67,12 @@ fn it_takes_a_pipe_and_keys_and_follows_a_resize() {
     let tmux = Tmux::new();
     tmux.enter(&format!("cat {SHOP} | NO_COLOR=1 callgrind-browse; echo status $?"));
     assert_has(&tmux.wait_for("q quit"), "7,279,332  7.8%");
-    assert_eq!(tmux.modes(), "110");
+    tmux.wait_for_modes("110");
     assert_lacks(&tmux.command("capture-pane -p -e"), "38;5;");
     // All at once, so that most are typed ahead of their screen.
     tmux.command("send-keys m /lookup Enter Enter j Enter");
-    assert_has(&tmux.wait_for("> check_row"), "The count multiplies in audit");
+    tmux.wait_for("> check_row");
+    tmux.wait_for("The count multiplies in audit");
     // This reads the pipe's copy again.
     tmux.command("send-keys 7");
     tmux.wait_for("the profile has no addresses for check_row");
@@ -91,7 +98,7 @@ fn the_terminal_is_restored_however_it_ends() {
         tmux.wait_for("ready:");
         tmux.enter("echo status $?");
         tmux.wait_for(&format!("status {status}"));
-        assert_eq!(tmux.modes(), "001", "{ending}");
+        tmux.wait_for_modes("001");
     }
     tmux.enter("clear; fg");
     tmux.wait_for("q quit");
@@ -100,11 +107,11 @@ fn the_terminal_is_restored_however_it_ends() {
     tmux.wait_for("ready:");
 
     // bash mends the settings after a signal, so a plain shell has to look at them.
-    let check =
-        "stty -g > before; timeout --foreground 2 callgrind-browse $0; stty -g | cmp - before";
+    let check = format!("stty -g > before; {browse}; stty -g | cmp - before");
     std::fs::write(tmux.0.path("check"), check).unwrap();
-    tmux.enter(&format!("clear; sh -c \". ./check\" {SHOP}; echo compared $?"));
+    tmux.enter("clear; sh check; echo compared $?");
     tmux.wait_for("q quit");
+    tmux.0.ok("kill $(cat pid)");
     tmux.wait_for("compared 0");
 }
 

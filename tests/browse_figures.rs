@@ -96,6 +96,18 @@ fn one_key_selects_and_the_heading_has_the_options() {
 }
 
 #[test]
+fn the_estimates_and_counts_of_a_selection_are_the_reports_to_the_last_digit() {
+    for (input, search) in [(SHOP, "malloc"), ("samples/modern/twig.xdebug.gz", "autoload.php:6")] {
+        for key in ["f", "i"] {
+            let mut screen = Screen::large(input);
+            let options = screen.press(&format!("/{search}⏎{key}g")).options();
+            assert_has(&options, search);
+            assert_selects(&screen, input, &options);
+        }
+    }
+}
+
+#[test]
 fn threads_come_by_cost_and_then_all_again() {
     let mut screen = Screen::large(DEPOT);
     for thread in ["worker-2", "worker-0", "worker-1", "worker-3", "depot"] {

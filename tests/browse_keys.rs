@@ -240,9 +240,12 @@ fn a_function_that_is_spread_thin_stays_current_in_the_whole_tree_and_flame_grap
 
 #[test]
 fn a_box_that_is_too_narrow_loses_the_scopes_of_its_name() {
-    let (_shell, mut screen) = of_text("com.example.shop.Cart.total 15\ncom.example.Shop.run 85\n");
+    let (_shell, mut screen) = of_text(
+        "com.example.shop.Cart.total 15\ncom.example.Shop.run 70\nsort_with_buffer.part.0 15\n",
+    );
     assert_has(&screen.press("5").text(), ">com.example.Shop.run");
     assert_has(&screen.text(), "▏total");
+    assert_has(&screen.text(), "▏sort_with");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::keys::Motion;
 use super::style::{CURSOR, MATCH, Paint, clipped};
+use crate::names::without_build_suffixes;
 use crate::render::FlameBox;
 
 /// Yellows and oranges among a terminal's 256 colours.
@@ -108,7 +109,9 @@ fn fitted(label: &str, room: usize) -> &str {
         return label;
     }
     let (mut depth, mut start) = (0_usize, 0);
-    for (index, letter) in label.char_indices() {
+    // The dots in `f.part.0` start no name.
+    let name = label.split(" (").next().unwrap_or(label);
+    for (index, letter) in label[..without_build_suffixes(name.as_bytes()).len()].char_indices() {
         match letter {
             '(' | '<' | '[' | '{' => depth += 1,
             ')' | '>' | ']' | '}' => depth = depth.saturating_sub(1),

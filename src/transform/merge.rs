@@ -22,7 +22,18 @@ pub(crate) fn sum(
     parts: impl IntoIterator<Item = impl Borrow<Part>>,
     samples: SampleDetail,
 ) -> Result<Profile, Overflow> {
-    let mut builder = Builder::new(Detail::Instruction, Grouping::Sum);
+    coarsened(symbols, parts, (Detail::Instruction, Grouping::Sum), samples)
+}
+
+/// What reading them with this detail and grouping would have given: unlike a fold, it keeps all
+/// ids and the order of the functions.
+pub(crate) fn coarsened(
+    symbols: Symbols,
+    parts: impl IntoIterator<Item = impl Borrow<Part>>,
+    (detail, grouping): (Detail, Grouping),
+    samples: SampleDetail,
+) -> Result<Profile, Overflow> {
+    let mut builder = Builder::new(detail, grouping);
     (builder.symbols, builder.sample_detail) = (symbols, samples);
     for part in parts {
         let part = part.borrow();

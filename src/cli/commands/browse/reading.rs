@@ -12,7 +12,6 @@ use crate::cli::{Console, Extent, Failure, Outcome, Pipeline};
 use crate::formats::{InlinedCode, ReadOptions};
 use crate::model::{Detail, Profile, SampleDetail};
 use crate::terminal::Selection;
-use crate::transform::sort_by_time;
 
 pub(super) struct Reading {
     pub args: Browse,
@@ -76,9 +75,7 @@ impl Reading {
         let strip = Some(self.args.view_args.mine.options());
         let options =
             Pipeline { strip, ..self.args.view_args.pipeline() }.unfolded(&self.read_options());
-        let mut profile = ManuallyDrop::into_inner(with_a_part(self.read(options, console)?)?);
-        sort_by_time(&mut profile.parts);
-        Ok(Arc::new(profile))
+        Ok(Arc::new(ManuallyDrop::into_inner(with_a_part(self.read(options, console)?)?)))
     }
 
     /// As the report reads it.

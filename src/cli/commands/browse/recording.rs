@@ -13,9 +13,9 @@ use super::scene::{Narrowed, Scene};
 use crate::cli::pipeline::folding;
 use crate::cli::view::with_a_part;
 use crate::cli::{Console, Outcome};
-use crate::model::{CanonicalOrder, Detail, Grouping, Profile};
+use crate::model::{Caveat, Detail, Grouping, Part, Profile};
 use crate::terminal::Selection;
-use crate::transform::fold_parts;
+use crate::transform::coarsened;
 
 /// The bytes of input from which a sketch is worth reading twice.
 const LARGE: u64 = 1 << 20;
@@ -23,7 +23,7 @@ const LARGE: u64 = 1 << 20;
 /// Enough for the forms of the current scene, its timeline's, that of all its threads, and one before.
 const SCENES_KEPT: usize = 5;
 
-/// How finely a profile is kept while it is narrowed. Without stacks, the estimates of a selection
+/// How finely a profile is kept while it is narrowed. A selection's estimates and counts of calls
 /// depend on that, so each pane takes the form that the report has for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -96,15 +96,16 @@ impl Recording {
     /// `Lines` serves for all forms in which the selection comes out the same.
     fn needed(&self, form: Form, selection: &Selection) -> Form {
         let parts = self.whole.get().into_iter().flatten().flat_map(|whole| &whole.parts);
-        let may_estimate =
-            !selection.select.is_empty() && parts.clone().any(|it| it.stacks().is_none());
+        let is_sampled =
+            |it: &Part| it.stacks().is_some() && it.header().has(Caveat::CallsAreSamples);
+        let may_differ = !selection.select.is_empty() && !parts.clone().all(is_sampled);
         let read = self
             .reading
             .pipeline(selection)
             .unfolded(&self.reading.args.view_args.options(Detail::Function));
         match form {
-            Form::Functions if may_estimate && read.detail == Detail::Function => form,
-            Form::Parts if may_estimate && read.grouping == Grouping::Sum && parts.count() > 1 => {
+            Form::Functions if may_differ && read.detail == Detail::Function => form,
+            Form::Parts if may_differ && read.grouping == Grouping::Sum && parts.count() > 1 => {
                 form
             }
             Form::Instructions => form,
@@ -141,6 +142,7 @@ impl Recording {
         if form == Form::Lines {
             // So that the first function opens as fast as the next.
             scene.contexts();
+            scene.view().ownership();
         }
         Ok(Arc::new(scene))
     }
@@ -169,8 +171,8 @@ impl Recording {
         let is_summed = form != Form::Parts && self.needed(Form::Parts, selection) == Form::Parts;
         let profile = if form == Form::Functions || is_summed {
             let as_read = pipeline.unfolded(&self.reading.args.view_args.options(detail));
-            let (symbols, order) = (&whole.symbols, CanonicalOrder::of_ids(&whole.symbols));
-            fold_parts(symbols, &whole.parts, &folding(&as_read), order)?
+            let (symbols, samples) = (whole.symbols.clone(), as_read.sample_detail());
+            coarsened(symbols, &whole.parts, (as_read.detail, as_read.grouping), samples)?
         } else {
             Profile::clone(whole)
         };

@@ -10,7 +10,7 @@ use crate::cli::{Console, Outcome, ViewArgs};
 use crate::model::{Detail, Part, Profile, SampleDetail};
 use crate::names::Fold;
 use crate::terminal::{Functions, Identity};
-use crate::transform::FoldOptions;
+use crate::transform::{FoldOptions, sort_by_time};
 
 /// Paths below this percentage fold into their caller, as in `callgrind2folded`.
 const LEAST_PATH: f64 = 0.01;
@@ -32,7 +32,8 @@ impl Narrowed {
         notes: Vec<String>,
     ) -> Outcome<Self> {
         let samples = folding.samples.unwrap_or(SampleDetail::NONE);
-        let Sum { profile, dumps } = Sum::new(&unfolded, folding, samples)?;
+        let Sum { profile, mut dumps } = Sum::new(&unfolded, folding, samples)?;
+        sort_by_time(&mut dumps);
         let sum = match profile {
             Cow::Borrowed(_) => unfolded.clone(),
             Cow::Owned(sum) => Arc::new(sum),

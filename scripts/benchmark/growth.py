@@ -34,6 +34,9 @@ CASES = [
     Case("callgrind-diff --fail-above 5 --json in", "n benchmarks", shapes.benchmarks, 1000),
     Case("callgrind-diff --fail-above 5 in", "n runs", shapes.repeated_runs, 1000),
     Case("callgrind-report --why leaf", "calls to all n of a chain", shapes.fan_into_chain, 10_000),
+    Case(
+        "callgrind-report --leaf leaf", "calls to all n of a chain", shapes.fan_into_chain, 10_000
+    ),
     Case("callgrind2html", "a cycle of n functions", shapes.cycle, 10_000),
     Case("callgrind-report --focus f1", "a cycle of n functions", shapes.cycle, 10_000),
     Case("callgrind2map", "a name of n scopes", shapes.scopes, 50_000),

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
+import browse
 import growth
 import inputs
 
@@ -195,6 +196,9 @@ def main(words: list[str]) -> None:
     if not words or "growth" in words:
         print()
         growth.print_table()
+    if not words or "terminal" in words:
+        print()
+        browse.print_table()
     if not words or "page" in words:
         print(flush=True)
         web = inputs.ROOT / "web"

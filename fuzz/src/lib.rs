@@ -80,8 +80,8 @@ fn check_views(profile: &Profile) {
     let drawing = Drawing::new(&view, &options);
     dot(&Picture::new(&view, &drawing, ColorBy::Total, None, None, &Glyphs::UNICODE), &mut sink())
         .unwrap();
-    let start_up = StartUp::find(&view);
-    tree(&view, &TreeOptions { roots: Vec::new(), start_up, threshold: 0.5, depth: 100 });
+    tree(&view, &TreeOptions::new(&view, Vec::new(), false, 100));
+    tree(&view, &TreeOptions::new(&view, view.graph.nodes().take(3).collect(), true, 100));
     let contexts = Contexts::new(&view, &first, Fold::default());
     view.graph.nodes().take(3).for_each(|node| _ = explain(&view, &contexts, node));
 }

@@ -23,18 +23,13 @@ pub struct Console {
     is_strict: bool,
     about_inputs: Vec<(PathBuf, Warning)>,
     warnings: IndexSet<String>,
-    /// If this is the console of one job among several.
-    held: Option<Held>,
+    /// If this is the console of one job among several: the patterns that matched nothing, each
+    /// with the names that come closest.
+    held: Option<Vec<(Pattern, Vec<String>)>>,
     /// The notes and warnings so far, printed or not.
     told: Mutex<Vec<String>>,
     pub(super) files_read: FilesRead,
     pub(super) left_out: Option<LeftOut>,
-}
-
-#[derive(Default)]
-struct Held {
-    /// Each with the names that come closest.
-    unmatched: Vec<(Pattern, Vec<String>)>,
 }
 
 /// The functions of a profile before it was narrowed, to tell why a pattern no longer matches.
@@ -71,7 +66,7 @@ impl Console {
 
     /// A console that prints nothing until it is [absorbed](Self::absorb).
     pub(super) fn holding(&self) -> Self {
-        Self { held: Some(Held::default()), ..Self::new(&self.command, true, self.is_strict) }
+        Self { held: Some(Vec::new()), ..Self::new(&self.command, true, self.is_strict) }
     }
 
     /// Takes over the messages of jobs. What several say alike is said once, and a pattern counts as
@@ -80,7 +75,7 @@ impl Console {
         let (mut told, mut in_all) = (IndexSet::default(), None::<Vec<(Pattern, _)>>);
         for job in jobs {
             told.extend(job.messages());
-            let Held { unmatched } = job.held.unwrap_or_default();
+            let unmatched = job.held.unwrap_or_default();
             let in_all = in_all.get_or_insert_with(|| unmatched.clone());
             in_all.retain(|(pattern, _)| unmatched.iter().any(|(other, _)| other == pattern));
             for (path, warning) in job.about_inputs {
@@ -110,7 +105,7 @@ impl Console {
 
     pub(super) fn warn_unmatched(&mut self, pattern: &Pattern, closest: &[String]) {
         if let Some(held) = &mut self.held {
-            return held.unmatched.push((pattern.clone(), closest.into()));
+            return held.push((pattern.clone(), closest.into()));
         }
         let mut text = format!("nothing matches `{pattern}`");
         if pattern.to_string().contains(['|', '^', '$']) || pattern.to_string().contains(r"\.") {

@@ -85,7 +85,6 @@ pub(crate) fn threads(page: &mut Page, view: &View, threads: &[ThreadCost]) {
 }
 
 /// The cost of all threads over time, in three rows.
-#[derive(Default)]
 pub struct Chart {
     pub blocks: String,
     /// The number of the phase in each column. It is empty if there are no phases.

@@ -19,7 +19,7 @@ const BLACK: Color = Color::Indexed(16);
 const MATCHED: Color = Color::Indexed(117);
 
 /// The boxes come row by row and from the left, and the first spans the screen.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Flames {
     pub cursor: usize,
     /// The first row on the screen.

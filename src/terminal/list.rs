@@ -29,7 +29,6 @@ pub(super) enum Shape {
 
 /// The cursor stops at lines with a link. Those are counted apart, since a new width changes the
 /// number of other lines.
-#[derive(Clone)]
 pub(super) struct List {
     shape: Shape,
     /// By stop: its line.

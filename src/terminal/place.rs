@@ -14,7 +14,6 @@ use crate::analysis::Flame;
 use crate::names::{base_name, printable, short_name};
 use crate::render::{FlameBox, Line, Target};
 
-#[derive(Clone)]
 pub(super) struct Place {
     pub selection: Selection,
     pub question: Question,

@@ -76,7 +76,6 @@ impl Question {
 }
 
 /// From one selection to another.
-#[derive(Clone)]
 pub(crate) enum Change {
     Mine,
     NextEvent,

@@ -7,6 +7,9 @@ use crate::analysis::view::threshold;
 use crate::names::Fold;
 
 impl<'a> Paths<'a> {
+    /// The usual `percent`, and the default of `--threshold`.
+    pub const THRESHOLD: f64 = 0.01;
+
     /// Levels and contexts tell paths apart, so `fold` applies to a name once its path is known.
     /// Paths below `percent` of the total fold into their parent, unless they were measured.
     pub fn new(view: &View<'a>, fold: Fold, percent: f64) -> Self {

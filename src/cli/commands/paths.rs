@@ -17,7 +17,7 @@ use crate::transform::hide_arguments;
 #[derive(Args)]
 struct PathArgs {
     /// Add paths below this share to their parent
-    #[arg(long, value_name = "PERCENT", default_value = "0.01", value_parser = percentage)]
+    #[arg(long, value_name = "PERCENT", default_value_t = Paths::THRESHOLD, value_parser = percentage)]
     threshold: f64,
     #[command(flatten)]
     common: OneEventArgs,

@@ -12,9 +12,6 @@ use crate::names::Fold;
 use crate::terminal::{Functions, Identity};
 use crate::transform::{FoldOptions, sort_by_time};
 
-/// Paths below this percentage fold into their caller, as in `callgrind2folded`.
-const LEAST_PATH: f64 = 0.01;
-
 /// A profile after its selection, which all events share.
 pub(super) struct Narrowed {
     /// With its levels, contexts and parts, unless it was folded as it was read.
@@ -107,7 +104,7 @@ impl Scene {
     fn trace(&self) -> Outcome<Flame> {
         let (view, Narrowed { unfolded, folding, .. }) = (self.view(), &**self.narrowed());
         if view.part.stacks().is_some() {
-            return Ok(Flame::new(view, &Paths::new(view, Fold::default(), LEAST_PATH)));
+            return Ok(Flame::new(view, &Paths::new(view, Fold::default(), Paths::THRESHOLD)));
         }
         // Levels and contexts tell paths apart.
         let (before, after) = folding.fold.around_paths();
@@ -115,7 +112,7 @@ impl Scene {
         let sum = Sum::new(unfolded, folding, SampleDetail::NONE)?;
         let metric = view.metric().for_part(sum.part().header());
         let finer = View::new(&sum.profile.symbols, sum.part(), vec![metric], true);
-        Ok(Flame::new(view, &Paths::new(&finer, after, LEAST_PATH)))
+        Ok(Flame::new(view, &Paths::new(&finer, after, Paths::THRESHOLD)))
     }
 
     /// With at most so many columns. Its phases do not depend on those.

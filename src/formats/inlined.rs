@@ -7,7 +7,7 @@ use std::fs;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::input::options::InlinedCode;
 use super::symbols::debug_info::DebugInfo;
@@ -146,10 +146,7 @@ fn with_inlined_code(
 }
 
 fn add_positions(body: &Body, positions: &mut Vec<Position>) {
-    for file in FxHashSet::from_iter(body.files()) {
-        body.visit_costs(file, |at, _| positions.push(at));
-    }
-    positions.extend(body.calls().map(|(call, _)| call.site));
+    body.visit_sites(|at| positions.push(at));
 }
 
 fn look_up(

@@ -41,6 +41,8 @@ pub struct CallGraph<'a> {
     edges: Vec<Edge>,
     /// The edge of each call, in the order in which the part lists them.
     pub(crate) edge_of_call: Vec<u32>,
+    /// By body: the place of its first call in that order. The last is their number.
+    first_calls: Vec<u32>,
     stacked: Option<Stacked<'a>>,
     /// By node and then by event.
     self_costs: OnceLock<Vec<u64>>,
@@ -55,12 +57,11 @@ impl<'a> CallGraph<'a> {
         let mut functions: Vec<_> = part.bodies().map(|(function, _)| function).collect();
         let mut nodes = vec![0; part.function_bound()];
         functions.iter().zip(1..).for_each(|(function, node)| nodes[function.index()] = node);
-        let calls = part.bodies().map(|(_, body)| body.calls().len()).sum();
-        let mut edges: Vec<Edge> = Vec::with_capacity(calls);
-        let mut edge_of_call = Vec::with_capacity(calls);
+        let (mut edges, mut edge_of_call, mut first_calls) =
+            (Vec::<Edge>::new(), Vec::new(), vec![0]);
         let mut latest_edge_to: Vec<Option<u32>> = Vec::new();
-        for (caller, (_, body)) in part.bodies().enumerate() {
-            for (call, _) in body.calls() {
+        for (caller, (_, body)) in part.prefetched_bodies().enumerate() {
+            body.visit_calls(|call, _| {
                 let node = &mut nodes[call.callee.index()];
                 if *node == 0 {
                     functions.push(call.callee);
@@ -80,7 +81,8 @@ impl<'a> CallGraph<'a> {
                 edges[index].marks |= call.marks;
                 edges[index].enters |= !call.reenters;
                 edge_of_call.push(index as u32);
-            }
+            });
+            first_calls.push(edge_of_call.len() as u32);
         }
         let (self_costs, topology, counts_calls) = Default::default();
         let mut graph = Self {
@@ -89,6 +91,7 @@ impl<'a> CallGraph<'a> {
             nodes,
             edges,
             edge_of_call,
+            first_calls,
             stacked: None,
             self_costs,
             topology,
@@ -155,7 +158,7 @@ impl<'a> CallGraph<'a> {
         let events = self.part.totals().len();
         let all = self.self_costs.get_or_init(|| {
             let mut all = vec![0; self.functions.len() * events];
-            for (node, (_, body)) in self.part.bodies().enumerate() {
+            for (node, (_, body)) in self.part.prefetched_bodies().enumerate() {
                 let sum = body.self_cost();
                 all[node * events..][..sum.len()].copy_from_slice(&sum);
             }
@@ -208,6 +211,19 @@ impl<'a> CallGraph<'a> {
     pub fn cycles(&self) -> impl Iterator<Item = &[usize]> {
         let topology = self.topology();
         topology.components().map(|it| topology.members(it)).filter(|members| members.len() > 1)
+    }
+
+    /// The places of a node's calls among those of the part.
+    pub(crate) fn rows_of(&self, node: usize) -> std::ops::Range<usize> {
+        match self.first_calls.get(node..node + 2) {
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 0..0,
+        }
+    }
+
+    /// The edge of the call that has this place among those of the part.
+    pub(crate) fn edge_of(&self, row: usize) -> &Edge {
+        &self.edges[self.edge_of_call[row] as usize]
     }
 
     /// The edge that each call belongs to, in the order in which the part lists its calls.

@@ -1,6 +1,7 @@
 //! The call graph: cycles, inclusive cost, and sharing cost among callers.
 
 mod amount;
+mod balances;
 mod call_graph;
 mod contradictions;
 mod costs;
@@ -20,4 +21,4 @@ pub(crate) use petgraph::Direction;
 pub(crate) use share::{CountedCall, apportion, claims_on, greatest_divisor, share_by_count};
 pub(crate) use stacked::Stacked;
 pub(crate) use topology::Topology;
-pub(crate) use uncalled::Uncalled;
+pub(crate) use uncalled::{Uncalled, partly_called};

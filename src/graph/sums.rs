@@ -29,12 +29,11 @@ impl Sums {
         let total = metric.of(graph.part.totals());
         let own = graph.nodes().map(|node| metric.of(graph.self_costs(node)).min(total));
         let mut flows = vec![Flow::default(); graph.edges().len()];
-        let calls = graph.part.bodies().flat_map(|(_, body)| body.calls());
-        for (&edge, (call, costs)) in graph.edge_of_call.iter().zip(calls) {
-            let Flow { entering, reentering } = &mut flows[edge as usize];
+        graph.part.visit_calls(|row, call, costs| {
+            let Flow { entering, reentering } = &mut flows[graph.edge_of_call[row] as usize];
             let sum = if call.reenters { reentering } else { entering };
             *sum = sum.saturating_add(metric.of(costs));
-        }
+        });
         Self { own: own.collect(), flows }
     }
 

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::balances::{Balances, CostsByFunction};
 use super::sums::Sums;
 use super::{Amount, CallGraph, apportion, stated};
-use crate::model::{FunctionId, Metric};
+use crate::model::{FunctionId, Metric, Part};
 
 /// The runs that have no caller: those of roots, and of threads of their own.
 pub(crate) struct Uncalled {
-    /// By event, then by node.
-    costs: Vec<Vec<u64>>,
+    /// By event, for the few nodes that have any.
+    costs: FxHashMap<usize, Vec<u64>>,
     /// By node.
     may_be_root: Vec<bool>,
 }
@@ -20,22 +21,21 @@ impl Uncalled {
         for edge in graph.edges().iter().filter(|edge| edge.caller != edge.callee) {
             is_called[edge.callee] = true;
         }
-        let of_event = |_, metric: &Metric| -> Vec<u64> {
-            let sums = Sums::new(graph, metric);
-            // A shortfall shows a lost caller only if calls are measured and have some cost in this
-            // event.
-            let shows_lost_callers =
-                graph.measures_calls() && sums.flows.iter().any(|flow| flow.all() > 0);
-            let uncalled = sums.uncalled(graph, metric);
-            let costs = uncalled.iter().zip(&is_called);
-            costs
-                .map(|(cost, called)| if shows_lost_callers || !called { cost.value } else { 0 })
-                .collect()
-        };
-        let costs = graph.by_event(of_event);
-        let has_cost = |node: usize| costs.iter().any(|costs| costs[node] > 0);
-        let mut may_be_root: Vec<_> =
-            graph.nodes().map(|node| !is_called[node] || has_cost(node)).collect();
+        let mut may_be_root = Vec::from_iter(is_called.iter().map(|is_called| !is_called));
+        let balances = Balances::new(graph.part);
+        let mut costs = FxHashMap::default();
+        for (function, mut uncalled) in balances.uncalled().unwrap_or_else(|| graph.uncalled()) {
+            let node = graph.node(function).expect("a function with cost has a node");
+            for (cost, &has_costly_calls) in uncalled.iter_mut().zip(&balances.has_costly_calls) {
+                // A shortfall shows a lost caller only if calls are measured and have some cost in
+                // this event.
+                if is_called[node] && !(graph.measures_calls() && has_costly_calls) {
+                    *cost = 0;
+                }
+            }
+            may_be_root[node] |= uncalled.iter().any(|&cost| cost > 0);
+            costs.insert(node, uncalled);
+        }
 
         // Pairs of caller and callee do not say which member of a cycle ran first.
         if !graph.measures_cycles()
@@ -54,7 +54,8 @@ impl Uncalled {
 
     /// The cost in one event that these nodes have without a caller.
     pub(crate) fn cost(&self, nodes: &[usize], event: usize) -> u64 {
-        nodes.iter().map(|&node| self.costs[event][node]).fold(0, u64::saturating_add)
+        let costs = nodes.iter().filter_map(|node| self.costs.get(node));
+        costs.map(|costs| costs[event]).fold(0, u64::saturating_add)
     }
 
     /// Whether any of these nodes may have run without a caller.
@@ -118,27 +119,29 @@ impl Sums {
 }
 
 impl CallGraph<'_> {
-    /// The functions that have a caller and also cost without one, with that cost by event.
-    pub(crate) fn partly_called(&self) -> Vec<(FunctionId, Vec<u64>)> {
-        if self.edge_of_call.is_empty() {
-            return Vec::new();
-        }
-        let mut is_called = vec![false; self.nodes().len()];
-        for edge in self.edges_of_calls() {
-            is_called[edge.callee] = true;
-        }
+    fn uncalled(&self) -> CostsByFunction {
         let by_event = self.by_event(|_, metric| {
             let uncalled = Sums::new(self, metric).uncalled(self, metric);
             let costs = uncalled.into_iter().map(|it| it.value).enumerate();
-            Vec::from_iter(costs.filter(|&(node, cost)| is_called[node] && cost > 0))
+            Vec::from_iter(costs.filter(|&(_, cost)| cost > 0))
         });
-        let mut found: FxHashMap<FunctionId, Vec<u64>> = FxHashMap::default();
+        let mut found = CostsByFunction::default();
         for (event, costs) in by_event.iter().enumerate() {
             for &(node, cost) in costs {
                 let none = || vec![0; by_event.len()];
                 found.entry(self.function(node)).or_insert_with(none)[event] = cost;
             }
         }
-        found.into_iter().collect()
+        found
     }
+}
+
+/// The functions that have a caller and also cost without one, with that cost by event.
+pub(crate) fn partly_called(part: &Part) -> Vec<(FunctionId, Vec<u64>)> {
+    if !part.has_calls() {
+        return Vec::new();
+    }
+    let balances = Balances::new(part);
+    let uncalled = balances.uncalled().unwrap_or_else(|| CallGraph::new(part).uncalled());
+    uncalled.into_iter().filter(|&(function, _)| balances.is_called(function)).collect()
 }

@@ -1,6 +1,8 @@
 //! The canonical order of a part's records. It goes by names, so it does not depend on the order
 //! in which an input gave them.
 
+use std::ops::Range;
+
 use rayon::slice::ParallelSliceMut;
 
 use super::{Body, Call, ColdSort, FileId, FunctionId, Jump, Part, Position, Stacks, Symbols};
@@ -11,12 +13,21 @@ pub(crate) struct CanonicalOrder {
     functions: Vec<u32>,
 }
 
-/// The calls and jumps of one function, sorted by file in the order of `files`.
-pub(crate) struct SortedBody<'a> {
+/// The calls and jumps of one function, sorted by file in the order of `files`. One serves for
+/// many functions in turn.
+#[derive(Default)]
+pub(crate) struct SortedBody {
     /// The function's own file comes first, then those of its inlined code.
     pub files: Vec<FileId>,
-    pub calls: Vec<(&'a Call, &'a [u64])>,
-    pub jumps: Vec<&'a Jump>,
+    calls: Vec<(Call, Range<usize>)>,
+    costs: Vec<u64>,
+    pub jumps: Vec<Jump>,
+}
+
+impl SortedBody {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = (&Call, &[u64])> {
+        self.calls.iter().map(|(call, range)| (call, &self.costs[range.clone()]))
+    }
 }
 
 impl CanonicalOrder {
@@ -26,7 +37,8 @@ impl CanonicalOrder {
         let functions = ranks(symbols.functions().map(|id| {
             let function = symbols.function(id);
             let place = (objects[function.object.index()], files[function.file.index()]);
-            (place, symbols.name(function.name))
+            let name = symbols.name(function.name);
+            (place, first_bytes(name), name)
         }));
         Self { files, functions }
     }
@@ -43,22 +55,31 @@ impl CanonicalOrder {
 
     pub(crate) fn bodies<'a>(&self, part: &'a Part) -> Vec<(FunctionId, &'a Body)> {
         let mut bodies: Vec<_> = part.bodies().collect();
-        bodies.cold_sort_by_key(|&(function, _)| self.rank(function));
+        bodies.sort_by_cached_key(|&(function, _)| self.rank(function));
         bodies
     }
 
-    pub(crate) fn sort_body<'a>(&self, own_file: FileId, body: &'a Body) -> SortedBody<'a> {
+    pub(crate) fn sort_body(&self, own_file: FileId, body: &Body, sorted: &mut SortedBody) {
         let file_key = |file: FileId| (file != own_file, self.files[file.index()]);
         let key = |at: Position| (file_key(at.file), at.address, at.line);
+        let SortedBody { files, calls, costs, jumps } = sorted;
 
-        let mut calls: Vec<_> = body.calls().collect();
-        calls.sort_by_key(|(call, _)| (key(call.site), self.rank(call.callee)));
-        let mut jumps: Vec<_> = body.jumps().collect();
-        jumps.cold_sort_by_key(|jump| (key(jump.source), key(jump.target)));
-        let mut files: Vec<_> = body.files().collect();
+        files.clear();
+        files.extend(body.files());
         files.sort_unstable_by_key(|&file| file_key(file));
-        files.dedup();
-        SortedBody { files, calls, jumps }
+        calls.clear();
+        costs.clear();
+        body.visit_calls(|&call, more| {
+            calls.push((call, costs.len()..costs.len() + more.len()));
+            costs.extend_from_slice(more);
+        });
+        calls.sort_by_key(|(call, _)| (key(call.site), self.rank(call.callee)));
+        jumps.clear();
+        body.visit_jumps(|&jump| jumps.push(jump));
+        let jump_key = |jump: &Jump| (key(jump.source), key(jump.target));
+        if !jumps.is_sorted_by_key(jump_key) {
+            jumps.cold_sort_by_key(jump_key);
+        }
     }
 
     /// The rank of each of the stacks' frames.
@@ -69,6 +90,11 @@ impl CanonicalOrder {
             (self.rank(frame.function), place, frame.is_inlined, frame.through_removed)
         }))
     }
+}
+
+/// A number that sorts as the name does. It spares most comparisons a look at the name.
+fn first_bytes(name: &[u8]) -> u64 {
+    u64::from_be_bytes(std::array::from_fn(|index| name.get(index).copied().unwrap_or(0)))
 }
 
 /// The index that each key has once they are sorted.

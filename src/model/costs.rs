@@ -16,6 +16,14 @@ pub(crate) fn add_costs(sums: &mut [u64], costs: &[u64]) -> Result<(), Overflow>
     Ok(())
 }
 
+#[inline(always)]
+pub(super) fn without_trailing_zeros(mut costs: &[u64]) -> &[u64] {
+    while let [rest @ .., 0] = costs {
+        costs = rest;
+    }
+    costs
+}
+
 /// A column of costs, and what is multiplied with a cost on its way there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Column {

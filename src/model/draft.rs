@@ -62,8 +62,8 @@ impl Draft {
         column.convert_in(&mut self.part.header.unselected)?;
         column.convert_in(&mut self.stacked)?;
         for body in self.part.bodies.values_mut() {
-            body.costs.open().convert(column)?;
-            body.calls.convert(column)?;
+            body.open().costs.convert(column)?;
+            body.open().calls.convert(column)?;
         }
         let corrections = self.part.corrections.values_mut();
         for cost in corrections.filter_map(|it| it.overcount.get_mut(column.index)) {

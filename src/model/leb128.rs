@@ -2,7 +2,7 @@
 
 pub(crate) const MORE: u8 = 0x80;
 
-#[inline]
+#[inline(always)]
 pub(super) fn write(mut number: u64, bytes: &mut Vec<u8>) {
     while number >= MORE.into() {
         bytes.push(number as u8 | MORE);
@@ -11,22 +11,24 @@ pub(super) fn write(mut number: u64, bytes: &mut Vec<u8>) {
     bytes.push(number as u8);
 }
 
+pub(super) fn length(number: u64) -> usize {
+    (number | 1).ilog2() as usize / 7 + 1
+}
+
 /// Nothing if the bytes end first, or if the number has more than 64 bits.
-#[inline]
+#[inline(always)]
 pub(crate) fn read(mut next_byte: impl FnMut() -> Option<u8>) -> Option<u64> {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = next_byte()?;
+    let mut byte = next_byte()?;
+    let (mut number, mut shift) = (u64::from(byte & !MORE), 0);
+    while byte >= MORE {
+        (byte, shift) = (next_byte()?, shift + 7);
         number |= u64::from(byte & !MORE).checked_shl(shift)?;
-        if byte < MORE {
-            return Some(number);
-        }
-        shift += 7;
     }
+    Some(number)
 }
 
 /// Reads a number from the start of `bytes`.
-#[inline]
+#[inline(always)]
 pub(crate) fn take(bytes: &mut &[u8]) -> Option<u64> {
     read(|| bytes.split_off_first().copied())
 }

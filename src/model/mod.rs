@@ -1,9 +1,11 @@
 //! The profile in memory, and the builder that every reader fills it through.
 
+mod bodies;
 mod body;
 mod builder;
 mod canonical;
 mod cold_sort;
+mod cores;
 mod costs;
 mod doubts;
 mod draft;
@@ -20,19 +22,22 @@ mod peaks;
 mod periods;
 mod position;
 mod positions;
+mod records;
 mod recursion;
-mod rows;
-mod self_costs;
 mod stacks;
 mod symbols;
 mod threads;
 mod tree;
 mod units;
 
-pub use body::{Body, Call, Jump, Marks};
+use bodies::Bodies;
+pub use body::Body;
+pub(crate) use body::prefetched;
+pub(crate) use builder::Entry;
 pub use builder::{Builder, Detail, Grouping, OpenPart};
 pub(crate) use canonical::{CanonicalOrder, SortedBody};
 pub(crate) use cold_sort::ColdSort;
+pub(crate) use cores::side_by_side;
 pub use costs::Overflow;
 pub(crate) use costs::add_costs;
 pub(crate) use dumps::Dumps;
@@ -46,6 +51,7 @@ pub use notes::Caveat;
 pub(crate) use notes::Topic;
 pub use position::Position;
 pub use positions::Positions;
+pub use records::{Call, Jump, Marks};
 pub(crate) use recursion::{Correction, Evidence};
 pub(crate) use stacks::{
     Excerpt, Frame, FrameId, LabelsId, Preorder, Sample, SampleDetail, Samples, StackId, StackMap,
@@ -76,7 +82,7 @@ pub struct Profile {
 pub struct Part {
     header: Header,
     totals: Vec<u64>,
-    bodies: IndexMap<FunctionId, Body>,
+    bodies: Bodies,
     stacks: Option<Stacks>,
     evidence: Evidence,
     corrections: rustc_hash::FxHashMap<FunctionId, Correction>,
@@ -97,16 +103,33 @@ impl Part {
 
     /// The functions that have a cost, or make a call or a jump.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = (FunctionId, &Body)> {
-        self.bodies.iter().map(|(&function, body)| (function, body))
+        self.bodies.entries().iter().map(|(function, body)| (*function, body))
+    }
+
+    /// The same for a pass that looks into each.
+    pub(crate) fn prefetched_bodies(&self) -> impl Iterator<Item = (FunctionId, &Body)> {
+        prefetched(self.bodies.entries())
     }
 
     /// What one function holds in this part.
     pub fn body(&self, function: FunctionId) -> Option<&Body> {
-        self.bodies.get(&function)
+        self.bodies.get(function)
+    }
+
+    /// Visits the calls of all functions, each with its place among them.
+    #[inline]
+    pub(crate) fn visit_calls(&self, mut visit: impl FnMut(usize, &Call, &[u64])) {
+        let mut row = 0;
+        for (_, body) in self.prefetched_bodies() {
+            body.visit_calls(|call, costs| {
+                visit(row, call, costs);
+                row += 1;
+            });
+        }
     }
 
     pub(crate) fn body_at(&self, index: usize) -> Option<&Body> {
-        self.bodies.get_index(index).map(|(_, body)| body)
+        self.bodies.entries().get(index).map(|(_, body)| body)
     }
 
     /// A number above the index of every function in this part.
@@ -149,7 +172,7 @@ impl Part {
         is_taken: impl Fn(usize) -> bool,
     ) -> Vec<(usize, FunctionId, Body, Correction)> {
         let (mut taken, mut indexes) = (Vec::new(), 0..);
-        self.bodies.retain(|&function, body| {
+        self.bodies.retain(|function, body| {
             let Some(index) = indexes.next().filter(|&index| is_taken(index)) else { return true };
             self.totals.iter_mut().zip(body.self_cost()).for_each(|(total, cost)| *total -= cost);
             let correction = self.corrections.remove(&function).unwrap_or_default();
@@ -165,8 +188,8 @@ impl Part {
         function: FunctionId,
         moved: impl Fn(Position) -> Position,
     ) -> Result<(), Overflow> {
-        let Some(body) = self.bodies.get_mut(&function) else { return Ok(()) };
-        body.rewrite(
+        let Some(body) = self.bodies.get_mut(function) else { return Ok(()) };
+        body.open().rewrite(
             |at| *at = moved(*at),
             |call| call.site = moved(call.site),
             |jump| (jump.source, jump.target) = (moved(jump.source), moved(jump.target)),
@@ -187,7 +210,7 @@ impl Part {
     /// Keeps only these coordinates in its records and stacks.
     fn trim(&mut self, kept: Positions) -> Result<(), Overflow> {
         for body in self.bodies.values_mut() {
-            body.rewrite(
+            body.open().rewrite(
                 |at| *at = kept.trimmed(*at),
                 |call| kept.trim_call(call),
                 |jump| kept.trim_jump(jump),
@@ -222,7 +245,7 @@ impl Part {
     }
 
     pub(crate) fn has_calls(&self) -> bool {
-        self.bodies.values().any(|body| body.calls().len() > 0)
+        self.bodies().any(|(_, body)| body.call_count() > 0)
     }
 
     /// Names the program, unless the part does.
@@ -238,7 +261,7 @@ impl Part {
 
     /// These may have run inside themselves without a level.
     pub(crate) fn doubt_levels(&mut self, functions: Vec<FunctionId>) {
-        for function in functions.into_iter().filter(|it| self.bodies.contains_key(it)) {
+        for function in functions.into_iter().filter(|&it| self.bodies.get(it).is_some()) {
             self.corrections.entry(function).or_default().is_doubtful = true;
         }
     }

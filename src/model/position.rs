@@ -1,8 +1,6 @@
 //! A place in the code.
 
 use super::FileId;
-use super::costs::Overflow;
-use super::rows::Record;
 
 /// A place in the code. A line or an address of 0 is unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,15 +17,5 @@ impl Position {
     /// A line of a file, at no known address.
     pub fn at_line(file: FileId, line: u32) -> Self {
         Self { file, address: 0, line }
-    }
-}
-
-impl Record for Position {
-    fn key(&self) -> impl Ord + use<> {
-        *self
-    }
-
-    fn absorb(&mut self, _: &Self) -> Result<(), Overflow> {
-        Ok(())
     }
 }

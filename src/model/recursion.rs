@@ -76,7 +76,7 @@ impl Correction {
     pub(crate) fn total(&self, body: &Body) -> Vec<u64> {
         let mut total = Self::default();
         total.add(1, body.self_cost());
-        body.calls().for_each(|(_, costs)| total.add(1, costs.iter().copied()));
+        body.visit_calls(|_, costs| total.add(1, costs.iter().copied()));
         total.add(-1, self.overcount.iter().copied());
         total.overcount.iter().map(|&cost| cost.clamp(0, u64::MAX.into()) as u64).collect()
     }

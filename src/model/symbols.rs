@@ -42,6 +42,18 @@ id!(
     FunctionId
 );
 
+impl FileId {
+    pub(super) fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+}
+
+impl FunctionId {
+    pub(super) fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+}
+
 /// What identifies a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Function {

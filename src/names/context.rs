@@ -16,15 +16,19 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     /// Whether a name is that of a function while it runs inside itself.
     pub(crate) fn is_inner_level(name: &[u8]) -> bool {
-        let precedes_digit = |quote: usize| name.get(quote + 1).is_some_and(u8::is_ascii_digit);
-        memchr::memchr_iter(b'\'', name).any(precedes_digit)
+        // Without an early exit, this is compiled to vector instructions.
+        let pairs = name.iter().zip(name.get(1..).unwrap_or_default());
+        let may_be_level =
+            |(&quote, next): (&u8, &u8)| (quote == b'\'') & matches!(next, b'1'..=b'9');
+        pairs.fold(false, |found, pair| found | may_be_level(pair))
             && !Context::parse(name).level.is_empty()
     }
 
     pub(crate) fn parse(name: &'a [u8]) -> Self {
         let (function, rest) = name.split_at(first_separator(name).unwrap_or(name.len()));
         let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
-        let has_level = digits > 0 && matches!(rest.get(digits + 1), None | Some(b'\''));
+        let has_level =
+            digits > 0 && rest[1] != b'0' && matches!(rest.get(digits + 1), None | Some(b'\''));
         let (level, callers) = rest.split_at(if has_level { digits + 1 } else { 0 });
         Self { function, level, callers }
     }

@@ -25,9 +25,8 @@ pub(crate) fn demangle(name: &[u8]) -> Cow<'_, [u8]> {
 /// The same for a name of Callgrind's, whose level and callers follow after quotes.
 pub(crate) fn demangle_with_context(name: &[u8]) -> Cow<'_, [u8]> {
     // No mangled symbol holds a quote, and most names are not mangled at all.
-    let is_symbol = |start: usize| matches!(name[start..], [b'_', b'Z' | b'R', ..]);
-    let has_symbol = is_symbol(0) || memchr::memchr_iter(b'\'', name).any(|at| is_symbol(at + 1));
-    match has_symbol {
+    let starts_symbol = |letter: usize| matches!(name[..letter], [b'_'] | [.., b'\'', b'_']);
+    match memchr::memchr2_iter(b'Z', b'R', name).any(starts_symbol) {
         true => bstr::join("'", name.split_str("'").map(demangle)).into(),
         false => name.into(),
     }

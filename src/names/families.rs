@@ -44,4 +44,9 @@ impl FunctionFamilies {
     pub(crate) fn head(&self, function: FunctionId) -> FunctionId {
         self.heads[self.family(function)]
     }
+
+    /// A function that was added later has none.
+    pub(crate) fn find(&self, function: FunctionId) -> Option<usize> {
+        self.families.get(function.index()).map(|&family| family as usize)
+    }
 }

@@ -130,12 +130,12 @@ impl<'a> Folder<'a> {
     ) -> Result<(), Overflow> {
         // Calls are counted anew from the stacks once templates are joined.
         let keeps_stacks = !options.drop_stacks || options.fold.templates;
-        let mut opened = Vec::new();
+        let (mut opened, mut sorted) = (Vec::new(), SortedBody::default());
         for part in parts.iter().map(Borrow::borrow) {
             let open = self.builder.open_part(part.header().clone());
             self.builder.set_evidence(&open, part.evidence());
             for (function, body) in self.order.bodies(part) {
-                self.add_function(&open, function, body, part.correction(function))?;
+                self.add_function(&open, function, body, part.correction(function), &mut sorted)?;
             }
             if let Some(stacks) = part.stacks().filter(|_| keeps_stacks) {
                 self.add_stacks(&open, stacks)?;
@@ -158,6 +158,7 @@ impl<'a> Folder<'a> {
         function: FunctionId,
         body: &Body,
         correction: Option<&Correction>,
+        sorted: &mut SortedBody,
     ) -> Result<(), Overflow> {
         let folded = self.function(function);
         self.builder.enter(part, folded)?;
@@ -171,15 +172,13 @@ impl<'a> Folder<'a> {
             self.builder.correct_total(correction);
         }
 
-        let SortedBody { files, calls, jumps } =
-            self.order.sort_body(self.old.function(function).file, body);
-        let (mut calls, mut jumps) = (calls.into_iter().peekable(), jumps.into_iter().peekable());
-        for old_file in files {
-            let (file, mut added) = (self.file(old_file), Ok(()));
-            body.visit_costs(old_file, |at, costs| {
-                added = added.and(self.builder.add_cost(Position { file, ..at }, costs));
-            });
-            added?;
+        self.order.sort_body(self.old.function(function).file, body, sorted);
+        let (mut calls, mut jumps) = (sorted.calls().peekable(), sorted.jumps.iter().peekable());
+        for &old_file in &sorted.files {
+            let file = self.file(old_file);
+            body.try_visit_costs_in(old_file, |at, costs| {
+                self.builder.add_cost(Position { file, ..at }, costs)
+            })?;
             while let Some((&call, costs)) = calls.next_if(|(call, _)| call.site.file == old_file) {
                 let (site, callee) = (Position { file, ..call.site }, self.function(call.callee));
                 self.builder.add_call(Call { site, callee, ..call }, costs)?;

@@ -86,9 +86,9 @@ pub(super) fn copy<'a>(
         if let Some(correction) = part.correction(function) {
             builder.correct_total(correction);
         }
-        body.costs().try_for_each(|(&position, costs)| builder.add_cost(position, costs))?;
-        body.calls().try_for_each(|(&call, costs)| builder.add_call(call, costs))?;
-        body.jumps().try_for_each(|&jump| builder.add_jump(jump))?;
+        body.try_visit_costs(|position, costs| builder.add_cost(position, costs))?;
+        body.try_visit_calls(|&call, costs| builder.add_call(call, costs))?;
+        body.try_visit_jumps(|&jump| builder.add_jump(jump))?;
     }
     Ok(())
 }

@@ -33,13 +33,12 @@ pub fn recorded_files<'a>(
     for (function, body) in view.part.bodies() {
         files[symbols.function(function).file.index()].is_class |=
             has_class_for_file(function, symbols);
-        let sites = body.calls().map(|(call, _)| &call.site);
-        for position in body.costs().map(|(position, _)| position).chain(sites) {
+        body.visit_sites(|position| {
             let file = &mut files[position.file.index()];
             if position.line > file.last_line {
                 (file.last_line, file.object) = (position.line, symbols.object_of(function));
             }
-        }
+        });
     }
     for path in others {
         files.entry(path).or_insert(RecordedFile { path, ..RecordedFile::default() });

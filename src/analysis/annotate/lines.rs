@@ -20,13 +20,16 @@ pub struct CostlyLine {
 pub fn costly_lines(view: &View, only_users: bool) -> Vec<CostlyLine> {
     let mut sums: IndexMap<_, LineCosts> = IndexMap::default();
     for (node, (function, body)) in view.part.bodies().enumerate() {
-        for (at, costs) in body.costs().filter(|(at, _)| at.line > 0) {
+        body.visit_costs(|at, costs| {
+            if at.line == 0 {
+                return;
+            }
             let (file, line) = match only_users && view.ownership().is_foreign(at.file) {
                 true => (view.ownership().verdict(function).home, 0),
                 false => (at.file, at.line),
             };
             sums.entry((file, line, node)).or_default().add_own(view, node, costs);
-        }
+        });
     }
     let line = |((file, line, node), LineCosts { own, .. })| CostlyLine { file, line, node, own };
     let mut lines: Vec<_> = sums.into_iter().map(line).collect();

@@ -171,19 +171,19 @@ pub(in crate::analysis) fn each_record(
 ) {
     let mut sites = view.graph.stacked().map(|it| sites_in_cycles(view, it)).unwrap_or_default();
     for (node, (_, body)) in view.part.bodies().enumerate() {
-        body.costs().for_each(|(position, costs)| add(node, position, costs, None));
+        body.visit_costs(|position, costs| add(node, &position, costs, None));
         for ((site, callee), costs) in sites.remove(&node).into_iter().flatten() {
             add(node, &site, &[], Some((callee, LineCall { costs, ..LineCall::default() })));
         }
-        for (call, costs) in body.calls() {
-            let Some(callee) = view.graph.node(call.callee) else { continue };
+        body.visit_calls(|call, costs| {
+            let Some(callee) = view.graph.node(call.callee) else { return };
             add(
                 node,
                 &call.site,
                 &[],
                 Some((callee, LineCall::of_record(view, node, callee, call, costs))),
             );
-        }
+        });
     }
 }
 

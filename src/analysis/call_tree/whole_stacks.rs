@@ -44,11 +44,11 @@ impl<'a> WholeStacks<'a> {
             let metric = Metric::of_column(part.header(), event);
             let mut unplaced: FxHashMap<_, Unplaced> = FxHashMap::default();
             for (function, body) in part.bodies() {
-                let costs = body.costs().map(|(position, costs)| (*position, metric.of(costs)));
-                unplaced
-                    .entry(folded[&function])
-                    .or_default()
-                    .extend(costs.filter(|&(_, cost)| cost > 0));
+                let unplaced = unplaced.entry(folded[&function]).or_default();
+                body.visit_costs(|position, costs| {
+                    unplaced
+                        .extend(Some((position, metric.of(costs))).filter(|&(_, cost)| cost > 0));
+                });
             }
             let view = View::new(symbols, part, vec![metric], true);
             whole.add_paths(&Paths::new(&view, fold, percent), event, unplaced)?;

@@ -167,9 +167,9 @@ fn pair_overloads(
 }
 
 fn first_line(view: &View, node: usize) -> Option<u32> {
-    let body = view.graph.body(node)?;
-    let of_calls = body.calls().map(|(call, _)| call.site.line);
-    body.costs().map(|(at, _)| at.line).chain(of_calls).filter(|&line| line > 0).min()
+    let mut lines = Vec::new();
+    view.graph.body(node)?.visit_sites(|at| lines.push(at.line));
+    lines.into_iter().filter(|&line| line > 0).min()
 }
 
 /// The name of `f:12` or `f:12:5`, and its line and column.

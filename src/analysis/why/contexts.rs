@@ -122,14 +122,14 @@ fn of_records(view: &View, unfolded: &Profile, fold: Fold) -> (Vec<usize>, CallS
         let metric = part.header().metric(view.metric().name());
         let metric = metric.map(|metric| metric.in_unit_of(view.metric()));
         for (function, body) in part.bodies() {
-            for (call, costs) in body.calls() {
+            body.visit_calls(|call, costs| {
                 let [caller, callee] = [function, call.callee].map(|it| contexts.insert_full(it).0);
                 let site =
                     Position::at_line(file_by_path[symbols.file(call.site.file)], call.site.line);
                 let is_estimate = call.marks.contains(Marks::ESTIMATED_COUNT);
                 let cost = metric.as_ref().map_or(0, |metric| metric.of(costs));
                 add(&mut sums, (caller, site, callee), Amount::new(call.count, is_estimate), cost);
-            }
+            });
         }
     }
     let node = |function| {

@@ -62,6 +62,10 @@ pub(super) struct Columns {
 }
 
 impl Columns {
+    pub(super) fn count(self) -> usize {
+        [self.has_address, self.has_block, self.has_line].map(usize::from).iter().sum()
+    }
+
     fn parse(text: &[u8]) -> Option<Self> {
         let mut words = words(text).peekable();
         let [has_address, has_block, has_line] =

@@ -113,14 +113,7 @@ impl Levels {
         name
     }
 
-    /// Says what the block that the builder has just entered adds to its function's total.
-    pub(super) fn enter(&mut self, function: FunctionId, is_inner: bool, state: &mut ReadState) {
-        match (is_inner, state.options.fold.recursion) {
-            (true, true) => state.builder.state_total(&[]),
-            // One name stands for all deeper levels.
-            (true, false) => state.builder.correct_total(&Correction::doubt()),
-            (false, _) => {}
-        }
+    pub(super) fn enter(&mut self, function: FunctionId, is_inner: bool, state: &ReadState) {
         if is_inner {
             self.inner_blocks.insert(function);
         }

@@ -1,18 +1,22 @@
 //! The callgrind format, in the dialects of all who write it.
 
 mod balance;
+mod batches;
 mod checks;
+mod figures;
 mod header;
 mod heap_sizes;
 mod held;
 mod levels;
 mod names;
 mod numbers;
+mod plain;
 mod read;
 mod records;
 mod samples;
 mod self_costs;
 mod stacks;
+mod watched;
 mod write;
 mod writers;
 

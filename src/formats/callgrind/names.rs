@@ -33,14 +33,14 @@ impl<T: Copy> IdTable<T> {
     pub(super) fn resolve(
         &mut self,
         text: &[u8],
-        intern: impl FnOnce(&[u8]) -> T,
+        intern: impl FnOnce(&[u8], &Self) -> T,
     ) -> Result<T, Undefined> {
         let text = text.trim_ascii_start();
         match split_id(text) {
-            None => Ok(intern(text)),
+            None => Ok(intern(text, self)),
             Some((id, [])) => self.get(id).ok_or(Undefined(id)),
             Some((id, name)) => {
-                let value = intern(name);
+                let value = intern(name, self);
                 match id {
                     ..SMALL_IDS => *slot(&mut self.small, id as usize) = Some(value),
                     _ => _ = self.large.insert(id, value),
@@ -52,15 +52,17 @@ impl<T: Copy> IdTable<T> {
 }
 
 impl IdTable<Name> {
-    /// Spells out `(7) (3)'2'(5)`, as `--compress-mangled=yes` names a level or a context.
-    pub(super) fn spelled_out(&self, text: &[u8], symbols: &Symbols) -> Option<Vec<u8>> {
-        let (id, name) = split_id(text).filter(|(_, name)| name.starts_with(b"("))?;
+    /// Spells out `(3)'2'(5)`, as `--compress-mangled=yes` names a level or a context.
+    pub(super) fn spelled_out(&self, name: &[u8], symbols: &Symbols) -> Option<Vec<u8>> {
+        if !name.starts_with(b"(") || !name.contains(&b'\'') {
+            return None;
+        }
         let piece = |piece| match split_id(piece) {
             Some((id, [])) => Some(&**symbols.name(self.get(id)?.id)),
             _ => decimal(piece).map(|_| piece),
         };
         let pieces: Vec<&[u8]> = name.split_str("'").map(piece).collect::<Option<_>>()?;
-        Some([format!("({id}) ").as_bytes(), &bstr::join("'", pieces)].concat())
+        Some(bstr::join("'", pieces))
     }
 }
 

@@ -1,18 +1,25 @@
-//! The positions and costs on a line. Nearly all of a callgrind file passes through here.
+//! The positions and costs on a line, in all their spellings.
 //!
 //! Most numbers have a digit or two, so plain loops over bytes beat parsing a word at a time.
-//! All is inlined, which lets the cursor stay in registers. It runs on the reader's own core,
-//! since taking the numbers over from another one costs as much as parsing them.
 
 use std::hint::cold_path;
 
 use super::header::Columns;
+use crate::model::{FileId, Position};
 
 /// A position as the file has it. A basic block's address is not kept.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Coordinates {
     pub address: u64,
     pub line: u64,
+}
+
+impl Coordinates {
+    /// A line number beyond 32 bits is no real one, and counts as unknown.
+    #[inline]
+    pub(super) fn in_file(self, file: FileId) -> Position {
+        Position { file, address: self.address, line: self.line.try_into().unwrap_or(0) }
+    }
 }
 
 /// Why a line of numbers could not be read.
@@ -54,7 +61,7 @@ impl<'a> Numbers<'a> {
     }
 
     /// One coordinate per column, each absolute or relative to `base`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn position(
         &mut self,
         columns: Columns,
@@ -84,7 +91,7 @@ impl<'a> Numbers<'a> {
     }
 
     /// The costs up to the end of the line, which are stored in `costs`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn costs<'c>(&mut self, costs: &'c mut [u64]) -> Result<&'c [u64], Malformed> {
         let mut count = 0;
         loop {
@@ -108,7 +115,7 @@ impl<'a> Numbers<'a> {
     }
 
     /// Cachegrind may write `.` for 0, and Xdebug a negative cost.
-    #[inline(always)]
+    #[inline]
     fn odd_cost(&mut self) -> Result<u64, Malformed> {
         if self.take(b'-') {
             self.has_negative_cost |= self.number()? > 0;
@@ -118,7 +125,7 @@ impl<'a> Numbers<'a> {
         Ok(0)
     }
 
-    #[inline(always)]
+    #[inline]
     fn coordinate(&mut self, base: u64) -> Result<u64, Malformed> {
         let coordinate = loop {
             if self.take(b'+') {
@@ -152,14 +159,14 @@ impl<'a> Numbers<'a> {
     }
 
     /// A decimal or hexadecimal number.
-    #[inline(always)]
+    #[inline]
     fn number(&mut self) -> Result<u64, Malformed> {
         let Some(digits) = self.rest.strip_prefix(b"0x") else { return self.digits(10) };
         self.rest = digits;
         self.digits(16)
     }
 
-    #[inline(always)]
+    #[inline]
     fn digits(&mut self, radix: u32) -> Result<u64, Malformed> {
         let mut number = self.digit(radix).ok_or(Malformed::Number)?;
         while let Some(digit) = self.digit(radix) {
@@ -169,7 +176,7 @@ impl<'a> Numbers<'a> {
         Ok(number)
     }
 
-    #[inline(always)]
+    #[inline]
     fn digit(&mut self, radix: u32) -> Option<u64> {
         let (&first, rest) = self.rest.split_first()?;
         let digit = char::from(first).to_digit(radix)?;
@@ -178,31 +185,31 @@ impl<'a> Numbers<'a> {
     }
 
     /// Whether a field may end here. It takes the blank that follows.
-    #[inline(always)]
+    #[inline]
     fn end_field(&mut self) -> bool {
         self.take(b' ') || self.peek() == b'\n' || self.take(b'\t')
     }
 
     /// Whether there were any.
-    #[inline(always)]
+    #[inline]
     fn skip_blanks(&mut self) -> bool {
         let before = self.rest.len();
         while self.take(b' ') || self.take(b'\t') {}
         self.rest.len() < before
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, byte: u8) -> bool {
         self.rest.strip_prefix(&[byte]).map(|rest| self.rest = rest).is_some()
     }
 
-    #[inline(always)]
+    #[inline]
     fn peek(&self) -> u8 {
         self.rest.first().copied().unwrap_or(b'\n')
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn starts_numbers(first: u8) -> bool {
     matches!(first, b'0'..=b'9' | b'*' | b'+' | b'-')
 }

@@ -18,7 +18,6 @@ use super::{
 use crate::formats::Cause;
 use crate::formats::input::fields::words;
 use crate::formats::input::lines::{Block, Line, Lines};
-use crate::formats::input::problem::quoted;
 use crate::formats::input::state::ReadState;
 use crate::model::Evidence;
 
@@ -31,9 +30,13 @@ pub(super) fn read(lines: &mut Lines, state: &mut ReadState) -> Result<(), Cause
         has_started: false,
         has_parts: false,
     };
-    while let Some(block) = lines.next_block()? {
-        parser.read_block(block)?;
+    let outcome = parser.read_blocks(lines);
+    // The error of another core is on an earlier line.
+    let outcome = parser.records.stop_sharing(parser.state).and(outcome);
+    if let Some(line) = parser.records.failed_line() {
+        lines.go_back_to(line);
     }
+    outcome?;
     let is_whole = parser.close_part(lines.number())?;
     if !is_whole && !parser.header.dialect.has(Quirks::NO_LAST_LINE_END) {
         parser.state.warnings.expect_line_end(lines);
@@ -68,11 +71,22 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    fn read_blocks(&mut self, lines: &mut Lines) -> Result<(), Cause> {
+        while let Some(block) = lines.next_block()? {
+            if block.is_unterminated {
+                // Only this thread knows that a cut line is no error.
+                self.records.stop_sharing(self.state)?;
+            }
+            self.read_block(block)?;
+        }
+        Ok(())
+    }
+
     fn read_block(&mut self, block: Block) -> Result<(), Cause> {
         let mut rest = block.text;
         loop {
             if self.progress.is_open && rest.first().is_some_and(|&first| starts_numbers(first)) {
-                (rest, _) = self.records.add_numbers(rest, block.number, self.state)?;
+                rest = self.records.add_numbers(rest, block.number, self.state)?;
             }
             if rest.is_empty() {
                 return Ok(());
@@ -101,20 +115,16 @@ impl Parser<'_> {
         let is_known = match (key, rest) {
             ([], []) => true,
             ([_, ..], [b'=', value @ ..]) if self.has_started || is_signature(text) => {
-                self.open_part()?;
+                self.open_part(line.number)?;
                 self.progress.is_beyond_cachegrind |= key[0] != b'f' || value.starts_with(b"(1)");
                 self.records.add_line(key, value, line.number, self.state)?
             }
             (_, [b':', value @ ..]) => self.read_header_line(key, value.trim_ascii(), line)?,
             ([], [b'#', ..] | [b'=', ..]) => self.read_comment(line)?,
             ([], &[first, ..]) if starts_numbers(first) && self.has_started => {
-                self.open_part()?;
-                match self.records.add_numbers(text, &mut (line.number - 1), self.state)? {
-                    (_, Some(problem)) => {
-                        return Err(Cause::invalid(format!("{problem}: {}", quoted(text))));
-                    }
-                    (_, None) => true,
-                }
+                self.open_part(line.number)?;
+                self.records.add_odd_numbers(line, self.state)?;
+                true
             }
             _ => false,
         };
@@ -138,13 +148,13 @@ impl Parser<'_> {
         } else if is_ours && self.progress.is_open && line.text == SHARED_SELF_COMMENT.as_bytes() {
             self.records.mark_shared_self(self.state)?;
         } else if let Some(basis) = after(BASIS_COMMENT).filter(|_| is_ours) {
-            self.open_part()?;
+            self.open_part(line.number)?;
             let stated = EVIDENCE_WORDS.iter().find(|(_, word)| word.as_bytes() == basis);
             self.progress.evidence = Some(stated.map_or(Evidence::Pairs, |it| it.0));
             if basis == STACKS.as_bytes() && !self.state.options.drop_stacks {
                 self.progress.stacks =
                     Some(StackLines::new(self.header.columns, self.state.builder.sample_detail));
-                self.records.keep_self_costs(self.state);
+                self.records.keep_self_costs(self.state)?;
             }
         } else if is_ours
             && let Some((key, value)) = line.text.split_once_str(":")
@@ -187,7 +197,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn open_part(&mut self) -> Result<(), Cause> {
+    fn open_part(&mut self, line: u64) -> Result<(), Cause> {
         if self.progress.is_open {
             return Ok(());
         }
@@ -202,7 +212,7 @@ impl Parser<'_> {
         {
             header.rename_event(&header.events[0].name.clone(), name.as_bytes());
         }
-        self.records.open_part(header, &self.header, self.state);
+        self.records.open_part(header, &self.header, line, self.state);
         (self.progress.is_open, self.has_parts) = (true, true);
         Ok(())
     }
@@ -215,7 +225,8 @@ impl Parser<'_> {
             }
             return Ok(false);
         }
-        self.open_part()?;
+        self.open_part(line)?;
+        self.records.stop_sharing(self.state)?;
         let Progress { summary, is_beyond_cachegrind, mut totals, evidence, stacks, .. } =
             std::mem::take(&mut self.progress);
         self.records.close_part(evidence, &mut totals, self.state)?;

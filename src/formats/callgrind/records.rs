@@ -1,65 +1,26 @@
 //! The body of a part: lines that name the current function, and its costs, calls and jumps.
 
-use super::balance::Balance;
-use super::checks::CountWatch;
-use super::header::{Columns, HeaderLines, Key};
+use super::batches::{Batches, Step};
+use super::figures::{Figures, Start};
+use super::header::{HeaderLines, Key};
 use super::held::HeldPart;
 use super::levels::{Levels, Name};
 use super::names::{Functions, IdTable, Undefined, without_go_numbering};
-use super::numbers::{Coordinates, Malformed, Numbers, starts_numbers};
 use super::self_costs::RecordedSelfCosts;
+use super::watched::{Watched, Watchers};
 use super::writers::xdebug::Invocations;
 use super::writers::xtree::Chains;
 use super::writers::{Dialect, Ending, Quirks};
 use super::{DOUBTFUL, GUESSED_PAIRS, MARK_WORDS, NO_CALLER, REENTERS};
 use crate::formats::Cause;
 use crate::formats::input::fields::words;
+use crate::formats::input::lines::Line;
 use crate::formats::input::state::ReadState;
 use crate::model::{
-    Builder, Call, Caveat, Correction, Event, Evidence, FileId, Function, FunctionId, Header, Jump,
-    Marks, NameId, ObjectId, OpenPart, Overflow, Position, Symbols,
+    Caveat, Correction, Event, Evidence, FileId, Function, FunctionId, Header, Marks, NameId,
+    ObjectId, OpenPart, Overflow,
 };
 use crate::names::demangle_with_context;
-
-/// The first line of a record, which the next line of numbers completes.
-#[derive(Clone, Copy)]
-enum Started {
-    Call(Call),
-    Jump(Jump),
-    Ignored,
-}
-
-impl Started {
-    #[inline(never)]
-    fn complete(&self, at: Position, costs: &[u64], builder: &mut Builder) -> Result<(), Overflow> {
-        match *self {
-            Self::Call(call) => builder.add_call(Call { site: at, ..call }, costs),
-            Self::Jump(jump) => {
-                builder.add_jump(Jump { source: at, ..jump })?;
-                if costs.is_empty() { Ok(()) } else { builder.add_cost(at, costs) }
-            }
-            Self::Ignored => Ok(()),
-        }
-    }
-
-    #[inline(never)]
-    fn hold(
-        &self,
-        at: Position,
-        costs: &[u64],
-        held: &mut HeldPart,
-        symbols: &Symbols,
-    ) -> Result<(), Overflow> {
-        match *self {
-            Self::Call(call) => held.add_call(Call { site: at, ..call }, costs, symbols),
-            Self::Jump(jump) => {
-                held.add_jump(Jump { source: at, ..jump });
-                if costs.is_empty() { Ok(()) } else { held.add_cost(at, costs, symbols) }
-            }
-            Self::Ignored => Ok(()),
-        }
-    }
-}
 
 /// What the lines so far have made current.
 #[derive(Default)]
@@ -82,8 +43,6 @@ struct Current {
     /// This outlives its call, and so does the function that it was bound to.
     callee_name: Option<Name>,
     callee: Option<FunctionId>,
-    position: Coordinates,
-    position_before: Coordinates,
     has_php_main: bool,
 }
 
@@ -96,42 +55,47 @@ pub(super) struct Records {
     levels: Levels,
     /// Kept only in a part with stacks, which must give the same.
     self_costs: Option<RecordedSelfCosts>,
-    /// Takes the records in place of the builder, if the part has to be mended.
-    held: Option<Box<HeldPart>>,
-    counts: CountWatch,
-    /// Kept unless the writer is Valgrind or this crate, or its part gets mended.
-    balance: Option<Box<Balance>>,
+    watchers: Watchers,
+    figures: Figures,
+    batches: Batches,
     functions: Functions,
     has_assumed_callees: bool,
     part: OpenPart,
     events: Vec<Event>,
-    columns: Columns,
     dialect: Dialect,
     totals_before: Vec<u64>,
-    /// Room for the costs of one line.
-    costs: Vec<u64>,
     current: Current,
     is_entered: bool,
-    started: Option<Started>,
 }
 
 impl Records {
-    pub(super) fn open_part(&mut self, header: Header, lines: &HeaderLines, state: &mut ReadState) {
+    pub(super) fn open_part(
+        &mut self,
+        header: Header,
+        lines: &HeaderLines,
+        line: u64,
+        state: &mut ReadState,
+    ) {
         let events = header.events.len();
-        self.costs = vec![0; events];
-        (self.columns, self.dialect) = (lines.columns, lines.dialect);
-        (self.is_entered, self.started, self.counts) = (false, None, CountWatch::default());
+        (self.dialect, self.is_entered, self.watchers) =
+            (lines.dialect, false, Watchers::default());
         if lines.has(Key::Events) {
             self.current = Current { marks: self.current.marks, ..Current::default() };
+            self.figures = Figures::default();
         }
+        self.figures.open_part(lines.columns, lines.dialect, events);
         if self.dialect.mend.is_some() {
             let follow = || Invocations::new(events, state.options.drop_stacks);
             let invocations = self.dialect.has(Quirks::BLOCK_PER_INVOCATION).then(follow);
             let chains = self.dialect.has(Quirks::CHAIN_PER_STACK).then(Chains::default);
-            self.held = Some(Box::new(HeldPart::new(header, invocations, chains)));
-        } else {
-            self.balance = (self.dialect.ending != Ending::Totals).then(Box::default);
-            self.open_in_builder(header, state);
+            self.watchers.held = Some(Box::new(HeldPart::new(header, invocations, chains)));
+            return;
+        }
+        self.open_in_builder(header, state);
+        // Valgrind and this crate need no watching.
+        match self.dialect.ending {
+            Ending::Totals => self.batches.allow(&self.part, line),
+            _ => self.watchers.balance = Some(Box::default()),
         }
     }
 
@@ -149,7 +113,7 @@ impl Records {
     }
 
     pub(super) fn is_within_record(&self) -> bool {
-        self.started.is_some()
+        self.figures.is_within_record()
     }
 
     pub(super) fn has_php_main(&self) -> bool {
@@ -171,10 +135,10 @@ impl Records {
         totals: &mut Option<Vec<u64>>,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
-        let (Some(mut held), Some(mend)) = (self.held.take(), self.dialect.mend) else {
+        let (Some(mut held), Some(mend)) = (self.watchers.held.take(), self.dialect.mend) else {
             self.levels.close_part(stated);
             // Valgrind and this crate say what their counts are.
-            if self.counts.are_counts_samples() && self.dialect.ending != Ending::Totals {
+            if self.watchers.counts.are_counts_samples() && self.dialect.ending != Ending::Totals {
                 state.builder.header_mut(&self.part).add(Caveat::CallsAreSamples);
             }
             return Ok(());
@@ -189,11 +153,17 @@ impl Records {
 
     /// See [`Balance::unspent`]. It is empty for a part that was not watched.
     pub(super) fn take_unspent(&mut self) -> Vec<u64> {
-        self.balance.take().map(|balance| balance.unspent(self.events.len())).unwrap_or_default()
+        self.watchers
+            .balance
+            .take()
+            .map(|balance| balance.unspent(self.events.len()))
+            .unwrap_or_default()
     }
 
-    pub(super) fn keep_self_costs(&mut self, state: &ReadState) {
+    pub(super) fn keep_self_costs(&mut self, state: &mut ReadState) -> Result<(), Cause> {
+        self.stop_sharing(state)?;
         self.self_costs = Some(RecordedSelfCosts::new(self.totals(state)));
+        Ok(())
     }
 
     pub(super) fn take_self_costs(&mut self, state: &ReadState) -> Option<RecordedSelfCosts> {
@@ -234,76 +204,65 @@ impl Records {
             state.builder.correct_total(&Correction::guessed_pairs());
             return Ok(true);
         }
-        let Ok(total) = Numbers::new(text).costs(&mut self.costs) else { return Ok(false) };
+        let Some(total) = self.figures.costs(text) else { return Ok(false) };
         if !(self.current.is_inner && state.options.fold.recursion) {
             state.builder.state_total(total);
+            self.batches.add(Step::StateTotal, &[], 0);
         }
         Ok(true)
     }
 
-    /// Takes the well-formed lines of numbers that `text` starts with, raises `line` for each,
-    /// and gives the rest with what is wrong with its first line, if that is one of numbers too.
+    /// Takes the lines of numbers that `text` starts with, raises `line` for each, and gives the
+    /// rest. That may start with one that is malformed.
+    #[inline]
     pub(super) fn add_numbers<'t>(
         &mut self,
-        mut text: &'t [u8],
+        text: &'t [u8],
         line: &mut u64,
         state: &mut ReadState,
-    ) -> Result<(&'t [u8], Option<Malformed>), Overflow> {
+    ) -> Result<&'t [u8], Cause> {
+        if !self.is_entered {
+            self.batches.cut(text, *line, &self.figures, state)?;
+            self.enter(state)?;
+        }
+        if self.batches.is_too_large() {
+            self.catch_up(state)?;
+        }
+        let file = self.current.file;
+        if self.batches.is_open() {
+            return Ok(self.batches.add_numbers(text, file, line));
+        }
+        let sink = &mut Watched(&mut self.watchers, &mut state.builder);
+        Ok(self.figures.add_numbers(text, file, line, sink, &mut state.warnings)?.0)
+    }
+
+    /// Takes a line of numbers that is indented or malformed, or opens its part.
+    pub(super) fn add_odd_numbers(
+        &mut self,
+        line: &Line,
+        state: &mut ReadState,
+    ) -> Result<(), Cause> {
+        self.catch_up(state)?;
         if !self.is_entered {
             self.enter(state)?;
         }
-        let (columns, file) = (self.columns, self.current.file);
-        while text.first().is_some_and(|&first| starts_numbers(first)) {
-            let mut numbers = Numbers::new(text);
-            let coordinates = match numbers.position(columns, self.current.position) {
-                Ok(coordinates) => coordinates,
-                Err(problem) => return Ok((text, Some(problem))),
-            };
-            let costs = match numbers.costs(&mut self.costs) {
-                Ok(costs) => costs,
-                Err(problem) => return Ok((text, Some(problem))),
-            };
-            *line += 1;
-            let at = position(file, coordinates);
-            if let Some(started) = &self.started {
-                if let Started::Call(call) = started {
-                    self.counts.add_call(call.count, costs);
-                    if let Some(balance) = &mut self.balance {
-                        balance.add_call(state.builder.symbols.function(call.callee).name, costs);
-                    }
-                }
-                match &mut self.held {
-                    Some(held) => started.hold(at, costs, held, &state.builder.symbols)?,
-                    None => started.complete(at, costs, &mut state.builder)?,
-                }
-                self.started = None;
-                if !self.dialect.has(Quirks::SECOND_LINE_STAYS) {
-                    self.current.position = coordinates;
-                }
-            } else {
-                match &mut self.held {
-                    Some(held) => held.add_cost(at, costs, &state.builder.symbols)?,
-                    None => state.builder.add_cost(at, costs)?,
-                }
-                if let Some(balance) = &mut self.balance {
-                    balance.add_cost(costs);
-                }
-                self.current.position_before = self.current.position;
-                self.current.position = coordinates;
-            }
-            if numbers.has_negative_cost {
-                state.warnings.warn_with(
-                    Caveat::NegativeCosts,
-                    *line,
-                    "a negative cost counts as 0",
-                );
-            }
-            if numbers.has_negative_position {
-                state.warnings.warn(*line, "a position below 0 counts as unknown");
-            }
-            text = numbers.next_lines();
-        }
-        Ok((text, None))
+        let sink = &mut Watched(&mut self.watchers, &mut state.builder);
+        self.figures.add_line(line, self.current.file, sink, &mut state.warnings)
+    }
+
+    /// Takes in all that other cores are reading, and shares no more of this part with them.
+    pub(super) fn stop_sharing(&mut self, state: &mut ReadState) -> Result<(), Cause> {
+        self.batches.forbid();
+        self.catch_up(state)
+    }
+
+    /// The line of an error that another core has found.
+    pub(super) fn failed_line(&self) -> Option<u64> {
+        self.batches.failed_line
+    }
+
+    fn catch_up(&mut self, state: &mut ReadState) -> Result<(), Cause> {
+        self.batches.catch_up(&mut self.figures, state)
     }
 
     /// Takes a `key=value` line, if it knows the key.
@@ -317,7 +276,7 @@ impl Records {
     ) -> Result<bool, Cause> {
         match key {
             b"fn" => {
-                self.abandon_record(line, state);
+                self.abandon_record(line, state)?;
                 let name = self.name(value, line, state);
                 self.start_function(name, state);
             }
@@ -339,17 +298,15 @@ impl Records {
             // `--dump-bbs=yes` repeats what the cost lines say.
             b"rec" | b"bb" | b"ln" => {}
             b"calls" => {
-                self.abandon_record(line, state);
-                let call = self.call(value, state)?;
-                self.started = Some(match self.current.is_no_caller {
-                    true => Started::Ignored,
-                    false => Started::Call(call),
-                });
+                self.abandon_record(line, state)?;
+                let call = self.call(state)?;
+                self.start_record(call, value, line)?;
             }
             b"jump" | b"jcnd" => {
-                self.abandon_record(line, state);
-                let jump = self.jump(value, key == b"jcnd").map_err(Cause::invalid)?;
-                self.started = Some(Started::Jump(jump));
+                self.abandon_record(line, state)?;
+                let target_file = self.current.jump_file.take().unwrap_or(self.current.file);
+                let jump = Start::Jump { target_file, is_conditional: key == b"jcnd" };
+                self.start_record(jump, value, line)?;
             }
             _ => return Ok(false),
         }
@@ -403,46 +360,59 @@ impl Records {
         let nameless = Function { object, file, name: NameId::UNKNOWN };
         let function = function.unwrap_or_else(|| state.builder.symbols.add_function(nameless));
         self.is_entered = true;
-        if let Some(held) = &mut self.held {
+        if let Some(held) = &mut self.watchers.held {
             held.enter(function, &state.builder.symbols);
             return Ok(());
         }
-        if let Some(balance) = &mut self.balance {
+        if let Some(balance) = &mut self.watchers.balance {
             balance.enter(state.builder.symbols.function(function).name);
         }
         state.builder.enter(&self.part, function)?;
+        self.batches.add(Step::Enter(state.builder.entry()), &[], 0);
         self.levels.enter(function, self.current.is_inner, state);
+        match (self.current.is_inner, state.options.fold.recursion) {
+            (true, true) => {
+                // What `f'2` costs is in the total of `f` already.
+                state.builder.state_total(&[]);
+                self.batches.add(Step::StateTotal, &[], 0);
+            }
+            // One name stands for all deeper levels.
+            (true, false) => state.builder.correct_total(&Correction::doubt()),
+            (false, _) => {}
+        }
         Ok(())
     }
 
-    fn abandon_record(&mut self, line: u64, state: &mut ReadState) {
-        if self.started.take().is_some() {
+    #[inline]
+    fn abandon_record(&mut self, line: u64, state: &mut ReadState) -> Result<(), Cause> {
+        if self.batches.is_within_record() {
+            self.catch_up(state)?;
+        }
+        if self.figures.abandon_record() {
             state.warnings.lost(line, "skipped a call or jump that lacks its second line");
         }
+        Ok(())
     }
 
-    fn call(&mut self, text: &[u8], state: &mut ReadState) -> Result<Call, Cause> {
-        let mut numbers = Numbers::new(text);
-        let (count, _) = numbers.count().map_err(Cause::invalid)?;
+    #[inline]
+    fn start_record(&mut self, start: Start, text: &[u8], line: u64) -> Result<(), Cause> {
+        if !self.batches.is_open() {
+            return self.figures.start_record(start, text).map_err(Cause::invalid);
+        }
+        self.batches.add(Step::Start(start), text, line);
+        Ok(())
+    }
+
+    fn call(&mut self, state: &mut ReadState) -> Result<Start, Cause> {
         let callee = self.callee(state)?;
         let current = &mut self.current;
-        let base = match self.dialect.has(Quirks::TARGET_FROM_EARLIER_LINE) {
-            true => current.position_before,
-            false => current.position,
-        };
-        let target = position(current.file, numbers.target(self.columns, base));
         let is_inner = current.callee_name.is_some_and(|name| name.is_inner);
         if is_inner {
             self.levels.add_inner_call(callee);
         }
         let reenters = std::mem::take(&mut current.reenters) || is_inner;
-        Ok(Call {
-            reenters,
-            target_address: target.address,
-            target_line: target.line,
-            marks: std::mem::take(&mut current.marks),
-            ..Call::new(Position::default(), callee, count)
-        })
+        let call = Start::Call { callee, marks: std::mem::take(&mut current.marks), reenters };
+        Ok(if current.is_no_caller { Start::IgnoredCall } else { call })
     }
 
     /// The callee is bound this late because some writers put `cfi=` after `cfn=`.
@@ -471,40 +441,27 @@ impl Records {
         Ok(callee)
     }
 
-    fn jump(&mut self, text: &[u8], is_conditional: bool) -> Result<Jump, Malformed> {
-        let mut numbers = Numbers::new(text);
-        // Callgrind writes `taken/executed`, and the specification `executed taken`.
-        let (taken, executed) = match numbers.count()? {
-            (taken, _) if !is_conditional => (taken, None),
-            (taken, true) => (taken, Some(numbers.count()?.0)),
-            (executed, false) => (numbers.count()?.0, Some(executed)),
-        };
-        let file = self.current.jump_file.take().unwrap_or(self.current.file);
-        let target = position(file, numbers.target(self.columns, self.current.position));
-        Ok(Jump { source: Position::default(), target, taken, executed })
-    }
-
     #[inline]
     pub(super) fn object(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> ObjectId {
-        let object = self.objects.resolve(text, |path| state.builder.symbols.add_object(path));
+        let object = self.objects.resolve(text, |path, _| state.builder.symbols.add_object(path));
         object.unwrap_or_else(|id| undefined("object", id, line, state))
     }
 
     #[inline]
     pub(super) fn file(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> FileId {
-        let file = self.files.resolve(text, |path| state.builder.symbols.add_file(path));
+        let file = self.files.resolve(text, |path, _| state.builder.symbols.add_file(path));
         file.unwrap_or_else(|id| undefined("file", id, line, state))
     }
 
     #[inline]
     pub(super) fn name(&mut self, text: &[u8], line: u64, state: &mut ReadState) -> Name {
         let is_go = self.dialect.has(Quirks::NUMBERED_CALLEES);
-        let may_have_ids = self.dialect.has(Quirks::VALGRIND_DUMP) && text.contains(&b'\'');
-        let spelled =
-            may_have_ids.then(|| self.names.spelled_out(text, &state.builder.symbols)).flatten();
-        let name = self.names.resolve(spelled.as_deref().unwrap_or(text), |name| {
+        let is_valgrinds = self.dialect.has(Quirks::VALGRIND_DUMP);
+        let name = self.names.resolve(text, |name, names| {
+            let spelled = is_valgrinds.then(|| names.spelled_out(name, &state.builder.symbols));
+            let name = spelled.as_ref().and_then(Option::as_deref).unwrap_or(name);
             // Valgrind drops the hashes of Rust's symbols, unless it leaves them to us.
-            let demangles = self.dialect.has(Quirks::VALGRIND_DUMP) && !state.options.keep_mangled;
+            let demangles = is_valgrinds && !state.options.keep_mangled;
             let name = if demangles { demangle_with_context(name) } else { name.into() };
             self.levels.name(if is_go { without_go_numbering(&name) } else { &name }, state)
         });
@@ -529,10 +486,4 @@ fn undefined<T: Default>(
         format_args!("{kind} ({id}) is used before it is named, and counts as unknown"),
     );
     T::default()
-}
-
-/// A line number beyond 32 bits is no real one, and counts as unknown.
-#[inline]
-pub(super) fn position(file: FileId, Coordinates { address, line }: Coordinates) -> Position {
-    Position { file, address, line: line.try_into().unwrap_or(0) }
 }

@@ -2,7 +2,7 @@
 
 use super::header::Columns;
 use super::numbers::{Coordinates, Numbers};
-use super::records::{Records, position};
+use super::records::Records;
 use super::samples::SampleLines;
 use crate::formats::input::fields::{first_word, words};
 use crate::formats::input::lines::Line;
@@ -105,7 +105,7 @@ impl StackLines {
         let has = |wanted: &str| words(numbers.rest()).any(|word| word == wanted.as_bytes());
         Some(Frame {
             function: state.builder.symbols.add_function(function),
-            position: position(file, coordinates),
+            position: coordinates.in_file(file),
             is_inlined: has(INLINED),
             through_removed: has(THROUGH_REMOVED),
         })

@@ -166,6 +166,11 @@ impl<'a> Lines<'a> {
         self.number
     }
 
+    /// Makes an earlier line the one that an error is about.
+    pub(in crate::formats) fn go_back_to(&mut self, number: u64) {
+        self.number = number;
+    }
+
     /// Whether the input has ended without a line end.
     pub(in crate::formats) fn is_unterminated(&self) -> bool {
         self.ending == Some(Ending::Unterminated)

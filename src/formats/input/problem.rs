@@ -1,5 +1,6 @@
 //! What can be wrong with an input: errors that stop the reading, and warnings that do not.
 
+use std::cmp::min_by_key;
 use std::panic::Location;
 use std::{fmt, io};
 
@@ -159,6 +160,20 @@ impl Warnings {
             if line.text.iter().any(u8::is_ascii_digit) {
                 warning.caveat = Some(Caveat::Incomplete);
             }
+        }
+    }
+
+    /// Adds the warnings about lines that another core has read, each at the place of its line.
+    pub(in crate::formats) fn absorb(&mut self, other: Self) {
+        for mut warning in other.0 {
+            if let Some(index) = self.0.iter().position(|known| known.is_like(&warning)) {
+                let known = self.0.remove(index);
+                let (count, caveat) =
+                    (known.count + warning.count, known.caveat.or(warning.caveat));
+                warning = Warning { count, caveat, ..min_by_key(known, warning, |it| it.line) };
+            }
+            let later = self.0.iter().position(|known| known.line > warning.line);
+            self.0.insert(later.unwrap_or(self.0.len()), warning);
         }
     }
 

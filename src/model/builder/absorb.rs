@@ -51,24 +51,15 @@ impl Builder {
             for (function, mut body) in part.bodies {
                 self.enter(&open, functions[function.index()])?;
                 body.settle()?;
-                body.costs().try_for_each(|(&at, costs)| self.add_cost(moved(at), costs))?;
-                for (&call, costs) in body.calls() {
-                    self.add_call(
-                        Call {
-                            site: moved(call.site),
-                            callee: functions[call.callee.index()],
-                            ..call
-                        },
-                        costs,
-                    )?;
-                }
-                for &jump in body.jumps() {
-                    self.add_jump(Jump {
-                        source: moved(jump.source),
-                        target: moved(jump.target),
-                        ..jump
-                    })?;
-                }
+                body.try_visit_costs(|at, costs| self.add_cost(moved(at), costs))?;
+                body.try_visit_calls(|&call, costs| {
+                    let (site, callee) = (moved(call.site), functions[call.callee.index()]);
+                    self.add_call(Call { site, callee, ..call }, costs)
+                })?;
+                body.try_visit_jumps(|&jump| {
+                    let (source, target) = (moved(jump.source), moved(jump.target));
+                    self.add_jump(Jump { source, target, ..jump })
+                })?;
             }
             for (function, correction) in &part.corrections {
                 self.enter(&open, functions[function.index()])?;

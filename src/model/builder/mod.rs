@@ -1,6 +1,7 @@
 //! The one way to fill a profile.
 
 mod absorb;
+mod fork;
 mod records;
 mod stacks;
 
@@ -10,13 +11,15 @@ use std::sync::Arc;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
+use super::body::Block;
 use super::costs::Column;
 use super::draft::{Contribution, Draft};
 use super::{
-    Body, Call, Caveat, Correction, Dumps, Evidence, FileId, Function, FunctionId, Header,
-    IndexMap, Jump, ObjectId, Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks,
-    Symbols, add_costs,
+    Call, Caveat, Correction, Dumps, Evidence, FileId, Function, FunctionId, Header, IndexMap,
+    Jump, ObjectId, Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks, Symbols,
+    add_costs,
 };
+pub(crate) use fork::Entry;
 
 /// How finely costs are kept. Memory follows the number of distinct positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -147,15 +150,12 @@ pub struct Builder {
     /// Opening a part cannot fail, so an overflow there waits for the next step that can.
     has_overflowed: bool,
     part: OpenPart,
-    function: FunctionId,
-    file: FileId,
-    /// The coordinates that are kept.
-    kept: Positions,
+    entry: Entry,
     /// The self cost since `enter`, and whether any was added, even one of 0.
     own: Vec<u64>,
     has_own: bool,
-    /// The records since `enter`. Gathering them here lets a body be allocated once, at its size.
-    pending: Body,
+    /// The records since `enter`.
+    block: Block,
     /// The total that those records stand for, where it is not their sum.
     stated_total: Option<Vec<u64>>,
     arranged: Vec<u64>,
@@ -236,7 +236,7 @@ impl Builder {
         header: Header,
         is_kept: impl Fn(FunctionId) -> bool,
     ) -> OpenPart {
-        bodies.retain(|&function, body| {
+        bodies.retain(|function, body| {
             if is_kept(function) {
                 return true;
             }
@@ -255,10 +255,9 @@ impl Builder {
     pub fn enter(&mut self, part: &OpenPart, function: FunctionId) -> Result<(), Overflow> {
         self.flush()?;
         self.part.clone_from(part);
-        self.function = function;
-        self.file = self.symbols.function(function).file;
-        self.kept = self.kept_in(part);
-        self.kept.address = self.kept.address && self.keeps_addresses_of(function);
+        let mut kept = self.kept_in(part);
+        kept.address = kept.address && self.keeps_addresses_of(function);
+        self.entry = Entry { function, file: self.symbols.function(function).file, kept };
         self.own.resize(self.drafts[part.draft].part.totals.len(), 0);
         Ok(())
     }
@@ -272,24 +271,31 @@ impl Builder {
         if self.detail == Detail::Function {
             return Ok(());
         }
-        self.pending.costs.open().add(self.kept.trimmed(position), costs)
+        self.block.add_cost(self.entry.kept.trimmed(position), costs)
     }
 
-    /// Takes the calls of the current function out of its part.
-    pub(crate) fn take_calls(&mut self) -> Body {
-        let body = self.drafts[self.part.draft].part.bodies.get_mut(&self.function);
-        let calls = body.map(|body| std::mem::take(&mut body.calls)).unwrap_or_default();
-        Body { calls, ..Body::default() }
+    /// Gives each call of the current function to `replace`, which adds what stands in its place.
+    pub(crate) fn replace_calls(
+        &mut self,
+        mut replace: impl FnMut(&mut Self, &Call, &[u64]) -> Result<(), Overflow>,
+    ) -> Result<(), Overflow> {
+        let (draft, function) = (self.part.draft, self.entry.function);
+        let Some(body) = self.drafts[draft].part.bodies.get_mut(function) else { return Ok(()) };
+        let body = std::mem::take(body);
+        let replaced = body.try_visit_calls(|call, costs| replace(self, call, costs));
+        *self.drafts[draft].part.bodies.get_or_add(function) = body;
+        self.block.replaces_calls = true;
+        replaced
     }
 
     /// Adds a call with its inclusive cost.
     #[inline]
     pub fn add_call(&mut self, mut call: Call, costs: &[u64]) -> Result<(), Overflow> {
-        self.kept.trim_call(&mut call);
+        self.entry.kept.trim_call(&mut call);
         if self.detail == Detail::Function {
-            call.site.file = self.file;
+            call.site.file = self.entry.file;
         }
-        self.pending.calls.add(call, self.part.arrange(costs, &mut self.arranged)?)
+        self.block.rest.calls.add(call, self.part.arrange(costs, &mut self.arranged)?)
     }
 
     /// Adds a jump.
@@ -297,8 +303,8 @@ impl Builder {
         if self.detail == Detail::Function {
             return Ok(());
         }
-        self.kept.trim_jump(&mut jump);
-        self.pending.jumps.get_or_insert_default().add(jump, &[])
+        self.entry.kept.trim_jump(&mut jump);
+        self.block.rest.jumps.get_or_insert_default().add(jump, &[])
     }
 
     /// Says what the totals of the functions in `part` rest on. The default is pairs.
@@ -336,7 +342,7 @@ impl Builder {
             overcount[index] = cost.saturating_mul(factor.into());
         }
         let arranged = Correction { overcount, ..*correction };
-        part.corrections.entry(self.function).or_default().absorb(&arranged);
+        part.corrections.entry(self.entry.function).or_default().absorb(&arranged);
     }
 
     /// Sends all calls so far to the callee that `redirect` gives.
@@ -346,7 +352,9 @@ impl Builder {
     ) -> Result<(), Overflow> {
         self.flush()?;
         let mut bodies = self.drafts.iter_mut().flat_map(|draft| draft.part.bodies.values_mut());
-        bodies.try_for_each(|body| body.calls.rewrite(|call| call.callee = redirect(call.callee)))
+        bodies.try_for_each(|body| {
+            body.open().calls.rewrite(|call| call.callee = redirect(call.callee))
+        })
     }
 
     /// The self cost so far of one of the events of `part`, in the part that it is added to.
@@ -416,34 +424,35 @@ impl Builder {
         positions.unwrap_or(Positions { address: false, line: false })
     }
 
-    fn flush(&mut self) -> Result<(), Overflow> {
+    /// Moves the records since `enter` into their part.
+    pub(crate) fn flush(&mut self) -> Result<(), Overflow> {
         if self.has_overflowed {
             return Err(Overflow);
         }
         if let Some(total) = self.stated_total.take() {
-            let part = &mut self.drafts[self.part.draft].part;
-            let correction = part.corrections.entry(self.function).or_default();
-            let calls = self.pending.calls().map(|(_, costs)| costs);
+            let mut correction = Correction::default();
+            let calls = self.block.rest.calls.iter().map(|(_, costs)| costs);
             calls.chain([&self.own[..]]).for_each(|it| correction.add(1, it.iter().copied()));
             correction.add(-1, total);
+            if correction.has_overcount() {
+                let corrections = &mut self.drafts[self.part.draft].part.corrections;
+                corrections.entry(self.entry.function).or_default().absorb(&correction);
+            }
         }
         if std::mem::take(&mut self.has_own) {
             add_costs(&mut self.drafts[self.part.draft].part.totals, &self.own)?;
             if self.detail == Detail::Function {
-                self.pending.costs.open().add(Position::at_line(self.file, 0), &self.own)?;
+                self.block.add_cost(Position::at_line(self.entry.file, 0), &self.own)?;
             }
         }
-        let Some(positions) = self.part.positions.filter(|_| !self.pending.is_empty()) else {
+        let Some(positions) = self.part.positions.filter(|_| !self.block.is_empty()) else {
             return Ok(());
         };
         let draft = &mut self.drafts[self.part.draft];
         draft.limit_positions(positions);
-        draft.contributions[self.part.contribution].has_calls |= !self.pending.calls.is_empty();
-        let body = draft.part.bodies.entry(self.function).or_default();
-        // Views ask for less detail, and would only unpack the costs again.
-        let sum =
-            (self.detail == Detail::Instruction || self.kept.address).then_some(&self.own[..]);
-        body.take_from(&mut self.pending, sum)?;
+        draft.contributions[self.part.contribution].has_calls |= !self.block.rest.calls.is_empty();
+        let body = draft.part.bodies.get_or_add(self.entry.function);
+        body.take_from(&mut self.block, &self.own)?;
         self.own.fill(0);
         Ok(())
     }

@@ -49,8 +49,9 @@ impl Profile {
             builder.add_records(&open, stacks)?;
             let Self { symbols, parts } = builder.finish()?;
             self.symbols = symbols;
-            for (function, counted) in parts.into_iter().flat_map(|part| part.bodies) {
-                part.bodies.entry(function).or_default().calls = counted.calls;
+            for (function, mut counted) in parts.into_iter().flat_map(|part| part.bodies) {
+                let calls = std::mem::take(&mut counted.open().calls);
+                part.bodies.get_or_add(function).open().calls = calls;
             }
         }
         Ok(())

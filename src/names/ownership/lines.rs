@@ -55,9 +55,9 @@ impl LineOwners {
                 }
             }
         };
-        for (function, body) in parts.iter().flat_map(Part::bodies) {
+        for (function, body) in parts.iter().flat_map(Part::prefetched_bodies) {
             body.files().chain([symbols.function(function).file]).for_each(|it| add(function, it));
-            body.calls().for_each(|(call, _)| add(call.callee, symbols.function(call.callee).file));
+            body.visit_calls(|call, _| add(call.callee, symbols.function(call.callee).file));
         }
         symbols.former_lines.iter().for_each(|&(function, file)| add(function, file));
         for part in parts {

@@ -36,12 +36,16 @@ pub(super) fn adopt_installed(symbols: &Symbols, parts: &[Part], files: &mut [Or
         tail.starts_with(b"bin/") && !base_name(path).contains(&b'.')
             || tail.starts_with(b"Scripts\\")
     };
-    if symbols.files().any(|file| files[file.index()] == USER && !is_launcher(file)) {
+    let has_packages = files.iter().any(|it| matches!(it, Origin::Of(Owner::Package(_))));
+    if !has_packages
+        || symbols.files().any(|file| files[file.index()] == USER && !is_launcher(file))
+    {
         return;
     }
     let file_of = |function: FunctionId| symbols.function(function).file;
-    let bodies =
-        parts.iter().flat_map(Part::bodies).filter(|&(function, _)| is_launcher(file_of(function)));
+    let launchers = Vec::from_iter(symbols.files().map(is_launcher));
+    let bodies = parts.iter().flat_map(Part::bodies);
+    let bodies = bodies.filter(|&(function, _)| launchers[file_of(function).index()]);
     let launched = bodies.flat_map(|(_, body)| body.calls().map(|(call, _)| file_of(call.callee)));
     let run_as_module =
         symbols.files().filter(|&file| base_name(symbols.file(file)) == b"__main__.py");

@@ -1,8 +1,11 @@
 //! The kept functions, with each call into removed code replaced by what it led to.
 
+use std::ops::Range;
+
 use super::Charge;
 use super::doubts::Doubts;
 use super::hand_up::Shares;
+use super::part::PartToStrip;
 use super::removals::Removals;
 use super::removed_cost::{CallShares, Destination};
 use super::stand_ins::StandIns;
@@ -11,36 +14,51 @@ use crate::model::{
     Position, add_costs,
 };
 
-/// Most functions call no removed code, and their records are not touched.
+/// The kept functions whose records change, each with the places of its calls among all.
+pub(super) struct Callers(Vec<(FunctionId, Range<usize>)>);
+
+impl Callers {
+    /// Most functions call no removed code, and their records are not touched.
+    pub(super) fn new(
+        PartToStrip { part, graph, is_removed, .. }: &PartToStrip,
+        doubts: &Doubts,
+    ) -> Self {
+        let changes = |&node: &usize| {
+            graph.rows_of(node).any(|row| is_removed[graph.edge_of(row).callee])
+                || doubts.concern(graph.function(node))
+        };
+        let callers = (0..part.bodies().len()).filter(|&node| !is_removed[node]).filter(changes);
+        Self(callers.map(|node| (graph.function(node), graph.rows_of(node))).collect())
+    }
+}
+
+/// What takes the place of the calls into removed code.
+pub(super) struct Changes<'a> {
+    pub callers: Callers,
+    pub shares: Shares,
+    pub doubts: Doubts<'a>,
+}
+
 pub(super) fn strip(
     old: Part,
     removals: &Removals,
-    shares: &Shares,
-    doubts: &Doubts,
+    Changes { callers, shares, doubts }: &Changes,
     stand_ins: &StandIns,
     header: Header,
     builder: &mut Builder,
 ) -> Result<(), Overflow> {
-    let (mut callers, mut next_row) = (Vec::new(), 0);
-    for (function, body) in old.bodies() {
-        let rows = next_row..next_row + body.calls().len();
-        next_row = rows.end;
-        if rows.clone().any(|row| shares.of_row.contains_key(&row))
-            || doubts.concern(function) && removals.reason(function).is_none()
-        {
-            callers.push((function, rows));
-        }
-    }
     let is_any_cost_shared = header.has(Caveat::SelectionShared);
     let has_levels = old.evidence() == Evidence::Levels;
     let keeps_totals = old.evidence() > Evidence::Pairs;
     let mut total = vec![0; old.totals().len()];
     let part = builder.reopen_part(old, header, |function| removals.reason(function).is_none());
-    for (function, rows) in callers {
+    for (function, mut rows) in callers.0.iter().cloned() {
         builder.enter(&part, function)?;
-        let calls = builder.take_calls();
-        for ((&call, costs), row) in calls.calls().zip(rows) {
-            match shares.of_row.get(&row) {
+        total.fill(0);
+        let mut has_total = keeps_totals;
+        builder.replace_calls(|builder, &call, costs| {
+            has_total = has_total && add_costs(&mut total, costs).is_ok();
+            match rows.next().and_then(|row| shares.of_row.get(&row)) {
                 Some(load) => {
                     let head = |function| removals.head(function);
                     // A guess may give a function its own first call, which is then no entry.
@@ -50,17 +68,16 @@ pub(super) fn strip(
                     if stand_ins.charge == Charge::Caller && load.has_estimates(&call) {
                         builder.correct_total(&Correction::shared_self());
                     }
-                    replace(&call, load, stand_ins, must_reenter, marks_of, builder)?;
+                    replace(&call, load, stand_ins, must_reenter, marks_of, builder)
                 }
                 None => {
                     let marks = call.marks | doubts.marks(function, call.callee);
-                    builder.add_call(Call { marks, ..call }, costs)?;
+                    builder.add_call(Call { marks, ..call }, costs)
                 }
             }
-        }
+        })?;
         // The total stays that of the measured calls, even if the shares do not add up to it.
-        total.fill(0);
-        if keeps_totals && calls.calls().try_for_each(|(_, it)| add_costs(&mut total, it)).is_ok() {
+        if has_total {
             builder.state_total(&total);
         }
         if doubts.has_guessed_pairs(function) {

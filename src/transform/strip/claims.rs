@@ -19,12 +19,12 @@ pub(super) struct Claims {
 
 impl Claims {
     /// `uncalled` is what has no caller, by event.
-    pub(super) fn new(entries: &[&Entry], uncalled: impl Iterator<Item = u64>) -> Self {
+    pub(super) fn new(entries: &[Entry], uncalled: impl Iterator<Item = u64>) -> Self {
         let of_event = |(event, uncalled): (usize, u64)| {
-            let cost = |entry: &&Entry| entry.costs.get(event).copied().unwrap_or(0);
+            let cost = |entry: &Entry| entry.costs.get(event).copied().unwrap_or(0);
             entries.iter().map(cost).chain([uncalled]).collect()
         };
-        let counts = entries.iter().map(|entry| entry.call.count.max(1));
+        let counts = entries.iter().map(|entry| entry.count.max(1));
         Self {
             left: uncalled.enumerate().map(of_event).collect(),
             counts: counts.chain([entries.is_empty().into()]).collect(),

@@ -53,7 +53,7 @@ pub(super) fn without(
     let open = builder.reopen_part(part, header, |function| function != discarded);
     for rows in rows.chunk_by(|a, b| a.caller == b.caller) {
         builder.enter(&open, rows[0].caller)?;
-        builder.take_calls();
+        builder.replace_calls(|_, _, _| Ok(()))?;
         if let Some(correction) = corrections.get(&rows[0].caller) {
             builder.correct_total(correction);
         }
@@ -75,13 +75,14 @@ fn lowered_calls(
 ) -> (Vec<LoweredCall>, FxHashMap<FunctionId, Correction>) {
     let graph = CallGraph::new(part);
     let (topology, uncalled) = (graph.topology(), Uncalled::new(&graph));
-    let calls = part.bodies().flat_map(|(caller, body)| body.calls().map(move |it| (caller, it)));
-    let row = |(caller, (&call, costs)): (_, (&Call, &[u64]))| {
-        let has_estimated_loss =
-            call.callee == discarded && call.marks.contains(Marks::ESTIMATED_COST);
-        LoweredCall { caller, call, costs: costs.into(), has_estimated_loss }
-    };
-    let mut rows: Vec<LoweredCall> = calls.map(row).collect();
+    let mut rows = Vec::new();
+    for (caller, body) in part.bodies() {
+        body.visit_calls(|&call, costs| {
+            let has_estimated_loss =
+                call.callee == discarded && call.marks.contains(Marks::ESTIMATED_COST);
+            rows.push(LoweredCall { caller, call, costs: costs.into(), has_estimated_loss });
+        });
+    }
     let edges: Vec<_> = graph.edges_of_calls().collect();
     let mut links = vec![Links::default(); topology.components().len()];
     for (row, edge) in edges.iter().enumerate() {

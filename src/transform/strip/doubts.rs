@@ -63,19 +63,18 @@ impl<'a> Doubts<'a> {
         let head = |node| families.head(graph.function(node));
         let mut is_called = vec![false; job.part.function_bound()];
         let (mut with_estimates, mut uneven) = (FxHashSet::default(), FxHashSet::default());
-        let calls = job.part.bodies().flat_map(|(_, body)| body.calls());
-        for (row, (edge, (_, costs))) in graph.edges_of_calls().zip(calls).enumerate() {
-            is_called[head(edge.callee).index()] |= !job.is_removed[edge.caller];
-            let Some(load) = shares.of_row.get(&row) else { continue };
+        for edge in graph.edges().iter().filter(|edge| !job.is_removed[edge.caller]) {
+            is_called[head(edge.callee).index()] = true;
+        }
+        for (&row, load) in &shares.of_row {
             for callback in load.callbacks() {
                 is_called[families.head(callback).index()] = true;
             }
-            let caller = head(edge.caller);
+            let caller = head(graph.edge_of(row).caller);
             self.callers.extend(load.is_guess().then_some(caller));
             if load.marks != Marks::NONE {
                 with_estimates.insert(caller);
-                let adds_up = load.adds_up_to(costs, job.part.totals().len());
-                uneven.extend((!adds_up).then_some(caller));
+                uneven.extend(load.is_uneven.then_some(caller));
             }
         }
 

@@ -58,10 +58,10 @@ impl Owners {
 
 pub(super) fn hand_up(
     job: &PartToStrip,
+    removed: Removed,
     uncalled: &Uncalled,
     symbols: &Symbols,
 ) -> Result<Shares, Overflow> {
-    let removed = Removed::new(job.part, &job.graph, job.is_removed);
     let owners = owners(&removed, uncalled);
     let mut loads: FxHashMap<usize, RemovedCost> = FxHashMap::default();
     let (mut shares, mut without_caller) = (Shares::default(), RemovedCost::default());
@@ -72,7 +72,7 @@ pub(super) fn hand_up(
         for &node in members {
             add_function(&mut load, node, job, symbols)?;
         }
-        let entries: Vec<&Entry> = removed.entries(component).collect();
+        let entries = removed.entries(component);
         let claimants = entries.len() + usize::from(uncalled.may_have_root(members));
         // Each caller's sum is measured, but not how it divides among several destinations.
         let work = claimants * load.shares().len();
@@ -88,36 +88,40 @@ pub(super) fn hand_up(
                 load.mark(Marks::ESTIMATED_COST);
             }
         }
-        let events = 0..job.part.totals().len();
-        let mut claims = Claims::new(&entries, events.map(|event| uncalled.cost(members, event)));
+        let claims = || {
+            Claims::new(entries, (0..job.part.totals().len()).map(|it| uncalled.cost(members, it)))
+        };
         let overlaps = job.graph.has_stated_totals() && !entries.is_empty();
-        if overlaps {
-            without_caller.absorb(take_script(&mut load, &mut claims)?)?;
-        }
         let mut portions = match (is_dealt, overlaps) {
-            (false, _) => divide(load, claims, entries.len())?,
-            (true, false) => deal(load, &claims)?,
-            (true, true) => deal_callbacks(load, claims, entries.len())?,
+            (_, false) if claimants == 1 && entries.len() == 1 => {
+                vec![load, RemovedCost::default()]
+            }
+            (false, false) => divide(load, claims(), entries.len())?,
+            (true, false) => deal(load, &claims())?,
+            (_, true) => {
+                let mut claims = claims();
+                without_caller.absorb(take_script(&mut load, &mut claims)?)?;
+                let share_out = if is_dealt { deal_callbacks } else { divide };
+                share_out(load, claims, entries.len())?
+            }
         };
         without_caller.absorb(portions.pop().unwrap_or_default())?;
-        for (entry, mut portion) in entries.into_iter().zip(portions) {
-            if entry.call.marks.contains(Marks::ESTIMATED_COST) {
+        for (entry, mut portion) in entries.iter().zip(portions) {
+            if entry.marks.contains(Marks::ESTIMATED_COST) {
                 shares.has_estimated_costs = true;
                 portion.mark(Marks::ESTIMATED_COST);
             }
             if let Some(caller) = removed.component_of(entry.caller) {
-                if let Some(line) =
-                    job.users_line(job.graph.function(entry.caller), entry.call.site)
-                {
+                if let Some(line) = job.users_line(job.graph.function(entry.caller), entry.site) {
                     portion = portion.through(line)?;
                 }
                 loads.entry(caller).or_default().absorb(portion)?;
             } else {
-                shares.of_row.insert(entry.row, portion.into());
+                shares.of_row.insert(entry.row, CallShares::new(portion, &entry.costs));
             }
         }
     }
-    Ok(Shares { without_caller: without_caller.into(), ..shares })
+    Ok(Shares { without_caller: CallShares::new(without_caller, &[]), ..shares })
 }
 
 /// By component.
@@ -130,7 +134,8 @@ fn owners(removed: &Removed, uncalled: &Uncalled) -> Vec<Owners> {
         };
         let may_be_root = uncalled.may_have_root(&removed.members(component));
         let first = if may_be_root { Owners::NoCaller } else { Owners::None };
-        owners[component] = removed.entries(component).map(of_entry).fold(first, Owners::with);
+        owners[component] =
+            removed.entries(component).iter().map(of_entry).fold(first, Owners::with);
     }
     owners
 }
@@ -154,14 +159,16 @@ fn add_function(
         }
     }
     load.add(Destination::Library { stand_in, site: None }, own)?;
-    for (call, costs) in body.calls().filter(|(call, _)| !job.removes(call.callee)) {
+    body.try_visit_calls(|call, costs| {
+        if job.removes(call.callee) {
+            return Ok(());
+        }
         let marks = call.marks | Marks::THROUGH_REMOVED;
         let Call { callee, target_address: address, target_line: line, reenters, .. } = *call;
         let site = job.users_line(function, call.site);
         let destination = Destination::Callback { callee, address, line, reenters, site };
-        load.add(destination, Share { costs: costs.into(), count: call.count, marks })?;
-    }
-    Ok(())
+        load.add(destination, Share { costs: costs.into(), count: call.count, marks })
+    })
 }
 
 /// Python's `exec` starts the script, which then imports through it. So the largest callback goes

@@ -36,14 +36,17 @@ pub(super) fn without_caller(part: &Part, removals: &Removals) -> Vec<FunctionId
             let is_outside = |callee| {
                 graph.node(callee).and_then(|it| removed.component_of(it)) != Some(component)
             };
-            let calls = body.calls().filter(|(call, _)| is_outside(call.callee));
             cost += metric.of(&body.self_cost()) as f64;
-            cost += calls.map(|(_, costs)| metric.of(costs) as f64).sum::<f64>();
+            body.visit_calls(|call, costs| {
+                if is_outside(call.callee) {
+                    cost += metric.of(costs) as f64;
+                }
+            });
         }
         let (mut entering, mut with_caller) = (0.0, 0.0);
         for entry in removed.entries(component) {
             // Half a unit lets a call without cost count as a call.
-            let cost = metric.of(entry.costs) as f64 + 0.5;
+            let cost = metric.of(&entry.costs) as f64 + 0.5;
             entering += cost;
             let caller = removed.component_of(entry.caller);
             with_caller += cost * (1.0 - caller.map_or(0.0, |it| share_without_caller[it]));

@@ -2,17 +2,19 @@
 
 use bstr::BString;
 
+use super::calls::{Callers, Changes};
 use super::doubts::Doubts;
 use super::part::PartToStrip;
 use super::remarks::Remark;
 use super::removals::Removals;
+use super::removed::Removed;
 use super::stand_ins::StandIns;
 use super::{
     Charge, Removal, StripOptions, Stripped, calls, discard, hand_up, hosts, remarks, stacks,
 };
 use crate::graph::{CallGraph, Uncalled};
 use crate::model::{
-    Caveat, FunctionId, IndexMap, Overflow, Part, Profile, StackMap, Symbols, Topic,
+    Caveat, FunctionId, IndexMap, Overflow, Part, Profile, StackMap, Symbols, Topic, side_by_side,
 };
 use crate::names::Pattern;
 use crate::transform::build::build_part;
@@ -133,11 +135,19 @@ impl StripPlan {
             });
         }
 
-        let uncalled = Uncalled::new(&job.graph);
-        let shares = hand_up::hand_up(&job, &uncalled, symbols)?;
-        let doubts = Doubts::new(&job, &shares, &uncalled, &removals.ownership.families);
-        let false_levels = job.graph.with_false_levels();
+        let size = job.graph.edges().len();
+        let find_removed = || Removed::new(&part, &job.graph, &is_removed);
+        let (removed, uncalled) = side_by_side(size, find_removed, || Uncalled::new(&job.graph));
+        let find_changes = || {
+            let shares = hand_up::hand_up(&job, removed, &uncalled, symbols)?;
+            let doubts = Doubts::new(&job, &shares, &uncalled, &removals.ownership.families);
+            Ok(Changes { callers: Callers::new(&job, &doubts), shares, doubts })
+        };
+        let (changes, false_levels) =
+            side_by_side(size, find_changes, || job.graph.with_false_levels());
         drop((job, uncalled));
+        let changes = changes?;
+        let shares = &changes.shares;
         if shares.has_estimated_callbacks() {
             findings.has_estimated_callbacks = true;
             findings.could_separate_callers |= part.is_from_callgrind();
@@ -146,7 +156,7 @@ impl StripPlan {
             header.add(Caveat::SelfCostsEstimated);
         }
         let mut part = build_part(symbols, |builder| {
-            calls::strip(part, removals, &shares, &doubts, stand_ins, header, builder)
+            calls::strip(part, removals, &changes, stand_ins, header, builder)
         })?;
         part.doubt_levels(false_levels);
         let Some(discarded) = stand_ins.discarded() else { return Ok(part) };

@@ -29,23 +29,25 @@ pub(super) fn of(
     options: &StripOptions,
     removed: usize,
 ) -> Vec<Remark> {
+    let firsts = stripped.parts.iter().filter_map(|part| part.totals().first());
+    let all: u128 = firsts.map(|&it| u128::from(it)).sum();
+    let stands_in = ownership.families.heads().iter().map(|&it| is_stand_in(it, &stripped.symbols));
+    let stands_in = Vec::from_iter(stands_in);
     // The number and the self cost of the functions that are left.
-    let (mut packages, mut others) = ([0_u128; 2], [0_u128; 2]);
+    let (mut packages, mut others) = ([0_u128; 2], [0, all]);
     for (function, body) in stripped.parts.iter().flat_map(Part::bodies) {
-        if !is_stand_in(function, &stripped.symbols) {
-            let is_package = matches!(ownership.of(function), Owner::Package(_));
-            let [count, cost] = if is_package { &mut packages } else { &mut others };
-            *count += 1;
-            *cost += body.self_cost().first().map_or(0, |&it| u128::from(it));
+        let cost = || body.self_cost().first().map_or(0, |&it| u128::from(it));
+        // Only stand-ins are newer than the families.
+        if ownership.families.find(function).is_none_or(|family| stands_in[family]) {
+            others[1] -= cost();
+        } else if matches!(ownership.of(function), Owner::Package(_)) {
+            let cost = cost();
+            (packages, others[1]) = ([packages[0] + 1, packages[1] + cost], others[1] - cost);
+        } else {
+            others[0] += 1;
         }
     }
     let is_mostly_packages = packages.iter().zip(others).any(|(&theirs, others)| theirs > others);
-    let all: u128 = stripped
-        .parts
-        .iter()
-        .filter_map(|part| part.totals().first())
-        .map(|&it| u128::from(it))
-        .sum();
     let is_selected = stripped.parts.iter().any(|part| part.header().is_selected());
     let is_little = others[0] > 0 && 100 * (packages[1] + others[1]) < all && !is_selected;
     let guesses = options.mine && options.owned.is_empty();

@@ -177,17 +177,23 @@ impl RemovedCost {
 pub(super) struct CallShares {
     pub shares: Box<[(Destination, Share)]>,
     pub marks: Marks,
-}
-
-impl From<RemovedCost> for CallShares {
-    fn from(load: RemovedCost) -> Self {
-        let mut shares = Vec::with_capacity(load.shares.len());
-        shares.extend(load.shares);
-        Self { shares: shares.into(), marks: load.marks }
-    }
+    /// Whether they are estimates that do not add up to the cost of the call.
+    pub is_uneven: bool,
 }
 
 impl CallShares {
+    /// `costs` are those of the call.
+    pub(super) fn new(load: RemovedCost, costs: &[u64]) -> Self {
+        let mut shares = Vec::with_capacity(load.shares.len());
+        shares.extend(load.shares);
+        let cost = |costs: &[u64], event| u128::from(costs.get(event).copied().unwrap_or(0));
+        let sum = |event| shares.iter().map(|(_, it)| cost(&it.costs, event)).sum::<u128>();
+        let events = shares.iter().map(|(_, it)| it.costs.len()).fold(costs.len(), usize::max);
+        let is_uneven =
+            load.marks != Marks::NONE && (0..events).any(|event| sum(event) != cost(costs, event));
+        Self { shares: shares.into(), marks: load.marks, is_uneven }
+    }
+
     pub(super) fn callbacks(&self) -> impl Iterator<Item = FunctionId> {
         self.shares.iter().map_while(|(destination, _)| destination.callback())
     }
@@ -201,12 +207,5 @@ impl CallShares {
     /// Whether it is a guess which callbacks it holds.
     pub(super) fn is_guess(&self) -> bool {
         self.marks.contains(Marks::ESTIMATED_COUNT)
-    }
-
-    /// Whether its shares add up to exactly `costs`.
-    pub(super) fn adds_up_to(&self, costs: &[u64], events: usize) -> bool {
-        let cost = |costs: &[u64], event| u128::from(costs.get(event).copied().unwrap_or(0));
-        let sum = |event| self.shares.iter().map(|(_, it)| cost(&it.costs, event)).sum::<u128>();
-        (0..events).all(|event| sum(event) == cost(costs, event))
     }
 }

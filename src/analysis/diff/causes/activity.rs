@@ -31,12 +31,11 @@ impl Activity {
         let mut all = vec![Self::default(); view.graph.nodes().len()];
         for (node, (activity, (_, body))) in all.iter_mut().zip(view.part.bodies()).enumerate() {
             let is_estimate = view.has_estimated_self(node);
-            let line = |(&at, costs): (&Position, &[u64])| Record {
-                at,
-                count: 0,
-                cost: Amount::new(view.metric().of(costs), is_estimate),
-            };
-            activity.lines = body.costs().map(line).collect();
+            activity.lines.reserve_exact(body.cost_count());
+            body.visit_costs(|at, costs| {
+                let cost = Amount::new(view.metric().of(costs), is_estimate);
+                activity.lines.push(Record { at, count: 0, cost });
+            });
         }
         let sums = view.graph.stacked().map_or_else(|| of_records(view), |it| of_stacks(view, it));
         for ((caller, callee, at), (count, cost)) in sums {
@@ -86,7 +85,7 @@ fn of_records(view: &View) -> CallSums {
     let is_recursive: Vec<bool> = graph.nodes().map(runs_inside_itself).collect();
     let mut sums = CallSums::default();
     for (caller, (_, body)) in view.part.bodies().enumerate() {
-        for (call, call_costs) in body.calls() {
+        body.visit_calls(|call, call_costs| {
             let callee = graph.node(call.callee).expect("a callee has a node");
             let may_overlap = is_recursive[caller]
                 && topology.component_of(caller) == topology.component_of(callee)
@@ -97,7 +96,7 @@ fn of_records(view: &View) -> CallSums {
             let (count, sum) = sums.entry((caller, callee, call.site)).or_default();
             *count = count.saturating_add(call.count);
             *sum = [*sum, cost].into_iter().sum::<Amount>().at_most(most);
-        }
+        });
     }
     sums
 }

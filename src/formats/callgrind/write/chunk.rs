@@ -9,9 +9,12 @@ use crate::formats::callgrind::{
 };
 use crate::model::{
     Body, Call, CanonicalOrder, Correction, FileId, FunctionId, Jump, Marks, Part, Positions,
-    SortedBody, Symbols,
+    SortedBody, Symbols, prefetched,
 };
 use crate::names::Context;
+
+/// Of text, and seldom exceeded.
+const BYTES_PER_RECORD: usize = 40;
 
 /// The lines that a gap stands for.
 #[derive(Clone, Copy)]
@@ -42,12 +45,16 @@ impl<'a> OutputChunk<'a> {
     }
 
     pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
-        for &(function, body) in bodies {
+        let mut sorted = SortedBody::default();
+        self.text.reserve(
+            BYTES_PER_RECORD * bodies.iter().map(|(_, body)| body.rough_len()).sum::<usize>(),
+        );
+        for (function, body) in prefetched(bodies) {
             self.mention(NameReference::Function(function));
             if let Some(correction) = part.correction(function) {
                 self.write_total(function, body, correction);
             }
-            self.write_body(function, body);
+            self.write_body(function, body, &mut sorted);
         }
         self
     }
@@ -77,16 +84,15 @@ impl<'a> OutputChunk<'a> {
         Context::is_inner_level(self.symbols.name_of(function))
     }
 
-    fn write_body(&mut self, function: FunctionId, body: &Body) {
+    fn write_body(&mut self, function: FunctionId, body: &Body, sorted: &mut SortedBody) {
         let own_file = self.symbols.function(function).file;
-        let SortedBody { files, calls, jumps } = self.order.sort_body(own_file, body);
-        let mut calls = calls.into_iter().peekable();
-        let mut jumps = jumps.into_iter().peekable();
-        for file in files {
+        self.order.sort_body(own_file, body, sorted);
+        let (mut calls, mut jumps) = (sorted.calls().peekable(), sorted.jumps.iter().peekable());
+        for &file in &sorted.files {
             if file != own_file {
                 self.mention(NameReference::InlinedFile(file));
             }
-            body.visit_costs(file, |at, costs| {
+            body.visit_costs_in(file, |at, costs| {
                 self.text.position(self.positions, at.address, at.line).costs(costs);
             });
             while let Some((call, costs)) = calls.next_if(|(call, _)| call.site.file == file) {

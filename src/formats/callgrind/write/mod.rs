@@ -10,14 +10,17 @@ mod samples;
 mod stacks;
 mod text;
 
+use std::hint::black_box;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use bstr::BStr;
+
 use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
-use crate::graph::CallGraph;
+use crate::graph::partly_called;
 use crate::model::{
     Body, Call, CanonicalOrder, ColdSort, FileId, FunctionId, ObjectId, Part, Position, Positions,
-    Symbols,
+    Symbols, side_by_side,
 };
 use chunk::{NameReference, OutputChunk};
 use header::write_header;
@@ -99,23 +102,21 @@ impl<'a> Writer<'a> {
         let chunks = chunks(&bodies);
         let spell =
             |bodies| OutputChunk::new(symbols, &order, positions).with_functions(part, bodies);
-        let mut partly_called = None;
+        let records = RECORDS_PER_CHUNK * (chunks.len().max(1) - 1);
         let mut write = |chunk| {
-            // Worker threads are already formatting the next functions, so this thread is free.
-            partly_called.get_or_insert_with(|| CallGraph::new(part).partly_called());
             self.fill_in(chunk);
             self.text.pass_on_if_long(output)
         };
-        if chunks.len() > 1 {
-            ahead::in_order(chunks, spell, write)?;
-        } else {
-            write(spell(&bodies))?;
-        }
-        self.write_stand_in_caller(partly_called.unwrap_or_default());
-        Ok(())
+        let write_all = || match chunks.len() {
+            ..=1 => write(spell(&bodies)),
+            _ => ahead::in_order(chunks, spell, write),
+        };
+        let (written, partly_called) = side_by_side(records, write_all, || partly_called(part));
+        written.map(|()| self.write_stand_in_caller(partly_called))
     }
 
     fn fill_in(&mut self, OutputChunk { text, gaps, .. }: OutputChunk) {
+        self.prefetch_new_names(&gaps);
         let mut done = 0;
         for (place, mention) in gaps {
             self.text.add_bytes(&text.bytes()[done..place]);
@@ -139,6 +140,20 @@ impl<'a> Writer<'a> {
             }
         }
         self.text.add_bytes(&text.bytes()[done..]);
+    }
+
+    /// The names lie all over the memory, and waiting for each in turn takes longer than copying it.
+    fn prefetch_new_names(&self, gaps: &[(usize, NameReference)]) {
+        let functions = gaps.iter().filter_map(|(_, mention)| match *mention {
+            NameReference::Function(id) | NameReference::Callee(id, _) => Some(id),
+            _ => None,
+        });
+        let new =
+            Vec::from_iter(functions.filter(|id| self.function_ids.get(id.index()).is_none()));
+        let names = Vec::from_iter(new.into_iter().map(|id| self.symbols.name_of(id)));
+        let some_bytes =
+            |name: &&BStr| [0, 1, 2, 3].map(|third| name[third * (name.len() - 1) / 3]);
+        black_box(names.iter().flat_map(some_bytes).max());
     }
 
     fn start_function(&mut self, id: FunctionId) {
@@ -190,7 +205,7 @@ impl<'a> Writer<'a> {
 fn chunks<'a, 'b>(bodies: &'a [(FunctionId, &'b Body)]) -> Vec<&'a [(FunctionId, &'b Body)]> {
     let mut records = 0;
     let is_last = |(_, body): &(FunctionId, &Body)| {
-        records += 1 + body.len();
+        records += 1 + body.rough_len();
         records >= RECORDS_PER_CHUNK && std::mem::take(&mut records) > 0
     };
     bodies.split_inclusive(is_last).collect()

@@ -4,20 +4,40 @@ use std::io::{self, Write};
 
 use crate::model::Positions;
 
+/// The numbers below 1000, each after a blank. Most are these, and a table spares a branch on their length.
+static SHORT_NUMBERS: [[u8; 4]; 1000] = {
+    let (mut table, mut number) = ([[0; 4]; 1000], 0);
+    while number < table.len() {
+        let digits = [number / 100, number / 10 % 10, number % 10];
+        let [a, b, c] = [b'0' + digits[0] as u8, b'0' + digits[1] as u8, b'0' + digits[2] as u8];
+        table[number] = match number {
+            ..10 => [b' ', c, 0, 0],
+            10..100 => [b' ', b, c, 0],
+            _ => [b' ', a, b, c],
+        };
+        number += 1;
+    }
+    table
+};
+
 /// Text on its way to a file.
 #[derive(Default)]
 pub(super) struct Text(Vec<u8>);
 
 impl Text {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, text: &str) -> &mut Self {
         self.add_bytes(text.as_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_bytes(&mut self, text: &[u8]) -> &mut Self {
         self.0.extend_from_slice(text);
         self
+    }
+
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.0.reserve(bytes);
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -36,15 +56,30 @@ impl Text {
 
     #[inline(always)]
     pub(super) fn number(&mut self, number: u64) -> &mut Self {
-        if number < 10 {
-            self.0.push(b'0' + number as u8);
-            return self;
-        } else if number >= 10_000 {
-            return self.add(itoa::Buffer::new().format(number));
-        }
-        let number = number as u32;
-        let digits = [number / 1000, number / 100 % 10, number / 10 % 10, number % 10];
-        self.digits(u32::from_be_bytes(digits.map(|digit| digit as u8)).into())
+        self.short_or_long(number, 1)
+    }
+
+    /// Writes a blank before it.
+    #[inline(always)]
+    fn next_number(&mut self, number: u64) -> &mut Self {
+        self.short_or_long(number, 0)
+    }
+
+    /// Writes a blank and the number, without the first `skipped` bytes.
+    #[inline(always)]
+    fn short_or_long(&mut self, number: u64, skipped: usize) -> &mut Self {
+        let Some(&text) = usize::try_from(number).ok().and_then(|it| SHORT_NUMBERS.get(it)) else {
+            return self.add(&" "[skipped..]).long_number(number);
+        };
+        let end = self.0.len() + 2 + usize::from(number >= 10) + usize::from(number >= 100);
+        self.0.extend_from_slice(&text[skipped..]);
+        self.0.truncate(end - skipped);
+        self
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self, number: u64) -> &mut Self {
+        self.add(itoa::Buffer::new().format(number))
     }
 
     pub(super) fn in_radix(&mut self, number: u64, radix: u32) -> &mut Self {
@@ -57,7 +92,7 @@ impl Text {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn position(&mut self, columns: Positions, address: u64, line: u32) -> &mut Self {
         if !columns.address {
             return self.number(line.into());
@@ -67,17 +102,17 @@ impl Text {
             0 => self.digits(nibbles(address as u32)),
             high => self.digits(nibbles(high)).padded_digits(nibbles(address as u32), 0),
         };
-        if columns.line { self.add(" ").number(line.into()) } else { self }
+        if columns.line { self.next_number(line.into()) } else { self }
     }
 
     /// Writes a number that is given as one digit in each byte, without leading zeros.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, digits: u64) -> &mut Self {
         self.padded_digits(digits, (digits | 1).leading_zeros() / 8)
     }
 
     /// Copying all eight bytes and cutting some off is faster than copying a varying number.
-    #[inline]
+    #[inline(always)]
     fn padded_digits(&mut self, digits: u64, skipped: u32) -> &mut Self {
         const EACH: u64 = u64::from_ne_bytes([1; 8]);
         let letters = ((digits + 6 * EACH) >> 4) & EACH;
@@ -88,10 +123,10 @@ impl Text {
     }
 
     /// Ends a line with its costs. Some readers want one at least.
-    #[inline]
+    #[inline(always)]
     pub(super) fn costs(&mut self, costs: &[u64]) {
         for &cost in if costs.is_empty() { &[0] } else { costs } {
-            self.add(" ").number(cost);
+            self.next_number(cost);
         }
         self.add("\n");
     }
@@ -112,7 +147,7 @@ impl Text {
 }
 
 /// Each hexadecimal digit in a byte of its own.
-#[inline]
+#[inline(always)]
 fn nibbles(number: u32) -> u64 {
     let halves = (u64::from(number) << 16 | u64::from(number)) & 0x0000_ffff_0000_ffff;
     let bytes = (halves << 8 | halves) & 0x00ff_00ff_00ff_00ff;

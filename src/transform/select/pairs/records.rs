@@ -63,10 +63,9 @@ impl Outcome {
         let (nodes, edges, caveats) = Default::default();
         let mut outcome =
             Self { keep, events, nodes, edges, edge_of_call: graph.edge_of_call.clone(), caveats };
-        let mut first_call = 0;
         for node in graph.nodes() {
+            let first_call = graph.rows_of(node).start;
             outcome.nodes.push(NodeOutcome { first_call, ..outcome.of_node(graph, reach, node) });
-            first_call += graph.body(node).map_or(0, |body| body.calls().len());
         }
         outcome.add_edges(graph, reach);
         outcome.mark_what_is_missing(graph, reach, families);
@@ -124,7 +123,7 @@ impl Outcome {
         // Pairs would take the calls into a function for its total, even if it is a root too.
         let is_called_root = topology.incoming(node).next().is_some()
             && self.events.iter().any(|(weights, ..)| weights.uncalled[node] > 0);
-        let rows = graph.body(node).map_or(0, |body| body.costs().len());
+        let rows = graph.body(node).map_or(0, Body::cost_count);
         NodeOutcome {
             stays: has_calls || self.events.iter().any(has_own),
             // Even an exact share is an estimate for each of several lines.
@@ -249,7 +248,7 @@ impl Outcome {
         if !is_whole {
             for (event, overcount) in correction.overcount.iter_mut().enumerate() {
                 let (weights, shares, _) = &self.events[event];
-                let edges = &self.edge_of_call[self.nodes[node].first_call..][..body.calls().len()];
+                let edges = &self.edge_of_call[self.nodes[node].first_call..][..body.call_count()];
                 let calls = edges
                     .iter()
                     .map(|&edge| (shares.calls[edge as usize], weights.calls[edge as usize]));
@@ -278,16 +277,18 @@ impl Outcome {
         };
         let (mut dividers, mut kept) =
             (Vec::from_iter(self.events.iter().map(divider)), Vec::new());
-        for (&position, costs) in body.costs() {
+        body.try_visit_costs(|position, costs| {
             self.divide(costs, &mut dividers, &mut kept);
             if self.nodes[node].is_whole || kept.iter().any(|&cost| cost > 0) {
                 builder.add_cost(position, &kept)?;
             }
-        }
+            Ok(())
+        })?;
         // A jump has no place for a mark, so it stays only where it is exact.
-        body.jumps()
-            .filter(|_| self.nodes[node].is_whole)
-            .try_for_each(|&jump| builder.add_jump(jump))
+        match self.nodes[node].is_whole {
+            true => body.try_visit_jumps(|&jump| builder.add_jump(jump)),
+            false => Ok(()),
+        }
     }
 
     /// `dividers` are by edge and then by event.
@@ -299,24 +300,22 @@ impl Outcome {
         builder: &mut Builder,
     ) -> Result<(), Overflow> {
         let (events, mut kept) = (self.events.len(), Vec::new());
-        for ((&call, costs), &edge) in
-            body.calls().zip(&self.edge_of_call[self.nodes[node].first_call..])
-        {
+        let mut edges = self.edge_of_call[self.nodes[node].first_call..].iter();
+        body.try_visit_calls(|&call, costs| {
+            let &edge = edges.next().expect("each call has an edge");
             let Some(EdgeOutcome { fraction, marks, rows }) = self.edges[edge as usize] else {
-                continue;
+                return Ok(());
             };
             let mut call = Call { marks: call.marks | marks, ..call };
             let Some(fraction) = fraction else {
-                builder.add_call(call, costs)?;
-                continue;
+                return builder.add_call(call, costs);
             };
             self.divide(costs, &mut dividers[edge as usize * events..][..events], &mut kept);
             call.count = ((call.count as f64 * fraction).round() as u64)
                 .clamp(call.count.min(1), call.count);
             call.marks |= Marks::ESTIMATED_COST.when(rows > 1);
-            builder.add_call(call, &kept)?;
-        }
-        Ok(())
+            builder.add_call(call, &kept)
+        })
     }
 
     /// Puts into `kept` what stays of a row of costs.

@@ -21,11 +21,10 @@ impl Weights {
         let own: Vec<_> = graph.nodes().map(|node| graph.self_costs(node)[event]).collect();
         let uncalled: Vec<_> = graph.nodes().map(|node| uncalled.cost(&[node], event)).collect();
         let mut calls = vec![0_u64; graph.edges().len()];
-        let rows = part.bodies().flat_map(|(_, body)| body.calls());
-        for (&edge, (_, costs)) in graph.edge_of_call.iter().zip(rows) {
-            let cost = &mut calls[edge as usize];
+        part.visit_calls(|row, _, costs| {
+            let cost = &mut calls[graph.edge_of_call[row] as usize];
             *cost = cost.saturating_add(costs.get(event).copied().unwrap_or(0));
-        }
+        });
         let widened = |costs: &[u64]| Vec::from_iter(costs.iter().map(|&cost| sum([cost])));
         let (mut received, mut spent) = (widened(&uncalled), widened(&own));
         for (edge, &cost) in

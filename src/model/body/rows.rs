@@ -2,17 +2,8 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
-use super::costs::{Column, Overflow, add_costs, checked_sum};
-
-/// The key of a row of costs. Records with equal keys become one.
-pub(super) trait Record: Copy {
-    fn key(&self) -> impl Ord + use<Self>;
-
-    /// Takes in what `other` counts, apart from its costs.
-    fn absorb(&mut self, other: &Self) -> Result<(), Overflow>;
-}
+use crate::model::costs::{Column, Overflow, add_costs, checked_sum, without_trailing_zeros};
+use crate::model::records::Record;
 
 #[derive(Clone, Copy, Debug)]
 struct StoredRow<R> {
@@ -36,10 +27,10 @@ impl Span {
 /// Rows are appended as they come, and sorted and added up whenever their number has doubled.
 /// Memory so follows the number of distinct keys, at a fraction of the cost of a hash map.
 #[derive(Clone, Debug)]
-pub(super) struct Rows<R> {
+pub(in crate::model) struct Rows<R> {
     rows: Vec<StoredRow<R>>,
-    /// The costs of all rows, each without its trailing zeros. Most functions need no heap for them.
-    costs: SmallVec<[u64; 2]>,
+    /// The costs of all rows, each without its trailing zeros.
+    costs: Vec<u64>,
     /// How many rows, from the first, are known to be sorted and distinct.
     settled: usize,
 }
@@ -51,8 +42,8 @@ impl<R> Default for Rows<R> {
 }
 
 impl<R> Rows<R> {
-    pub(super) const EMPTY: Self =
-        Self { rows: Vec::new(), costs: SmallVec::new_const(), settled: 0 };
+    pub(in crate::model) const EMPTY: Self =
+        Self { rows: Vec::new(), costs: Vec::new(), settled: 0 };
 }
 
 impl<R: Record> Rows<R> {
@@ -62,16 +53,16 @@ impl<R: Record> Rows<R> {
     /// The rows of a block of input wait longer: they are sorted at its end in any case.
     const BLOCK_SLACK: usize = 4096;
 
-    pub(super) fn with_capacity(rows: usize) -> Self {
+    pub(in crate::model) fn with_capacity(rows: usize) -> Self {
         Self { rows: Vec::with_capacity(rows), ..Self::EMPTY }
     }
 
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&R, &[u64])> + Clone {
+    pub(in crate::model) fn iter(&self) -> impl ExactSizeIterator<Item = (&R, &[u64])> + Clone {
         self.rows.iter().map(|row| (&row.record, self.costs_of(row)))
     }
 
     /// The settled rows after those that `is_before`.
-    pub(super) fn after<F: Fn(&R) -> bool>(
+    pub(in crate::model) fn after<F: Fn(&R) -> bool>(
         &self,
         is_before: F,
     ) -> impl Iterator<Item = (&R, &[u64])> + use<'_, R, F> {
@@ -80,7 +71,10 @@ impl<R: Record> Rows<R> {
     }
 
     /// The distinct values of something that the settled rows are ordered by.
-    pub(super) fn runs<T: PartialEq>(&self, of: impl Fn(&R) -> T) -> impl Iterator<Item = T> {
+    pub(in crate::model) fn runs<T: PartialEq>(
+        &self,
+        of: impl Fn(&R) -> T,
+    ) -> impl Iterator<Item = T> {
         let mut rest = &self.rows[..];
         std::iter::from_fn(move || {
             let value = of(&rest.first()?.record);
@@ -92,26 +86,23 @@ impl<R: Record> Rows<R> {
         })
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::model) fn len(&self) -> usize {
         self.rows.len()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(in crate::model) fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, record: R, mut costs: &[u64]) -> Result<(), Overflow> {
-        while let [rest @ .., 0] = costs {
-            costs = rest;
-        }
-        self.push(record, costs);
+    pub(in crate::model) fn add(&mut self, record: R, costs: &[u64]) -> Result<(), Overflow> {
+        self.push(record, without_trailing_zeros(costs));
         self.settle_beyond(Self::BLOCK_SLACK)
     }
 
     /// Moves all rows of `other` here, and keeps the capacity of `other` for reuse.
     #[inline]
-    pub(super) fn take_from(&mut self, other: &mut Self) -> Result<(), Overflow> {
+    pub(in crate::model) fn take_from(&mut self, other: &mut Self) -> Result<(), Overflow> {
         if other.is_empty() {
             return Ok(());
         }
@@ -123,7 +114,7 @@ impl<R: Record> Rows<R> {
         Ok(())
     }
 
-    fn clear(&mut self) {
+    pub(in crate::model) fn clear(&mut self) {
         self.rows.clear();
         self.costs.clear();
         self.settled = 0;
@@ -143,7 +134,7 @@ impl<R: Record> Rows<R> {
     }
 
     /// Sorts the rows and adds up those with equal keys.
-    pub(super) fn settle(&mut self) -> Result<(), Overflow> {
+    pub(in crate::model) fn settle(&mut self) -> Result<(), Overflow> {
         if self.settled < self.rows.len() {
             *self = self.sorted()?;
         }
@@ -157,7 +148,7 @@ impl<R: Record> Rows<R> {
 
     /// Takes all rows out.
     fn sorted(&mut self) -> Result<Self, Overflow> {
-        let costs = SmallVec::with_capacity(self.costs.len());
+        let costs = Vec::with_capacity(self.costs.len());
         let mut sorted = Self { costs, ..Self::with_capacity(self.len()) };
         self.drain(|record, costs| {
             sorted.push_settled(record, costs);
@@ -170,7 +161,7 @@ impl<R: Record> Rows<R> {
 
     /// Takes all rows out in their order, with those of equal keys added up.
     #[inline]
-    pub(super) fn drain(
+    pub(in crate::model) fn drain(
         &mut self,
         mut take: impl FnMut(R, &[u64]) -> Result<(), Overflow>,
     ) -> Result<(), Overflow> {
@@ -193,7 +184,7 @@ impl<R: Record> Rows<R> {
 
     /// Adds a row whose key follows those of all others.
     #[inline]
-    pub(super) fn push_settled(&mut self, record: R, costs: &[u64]) {
+    pub(in crate::model) fn push_settled(&mut self, record: R, costs: &[u64]) {
         self.push(record, costs);
         self.settled += 1;
     }
@@ -207,12 +198,12 @@ impl<R: Record> Rows<R> {
         self.rows.push(StoredRow { record, costs: Span { start, end } });
     }
 
-    pub(super) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
+    pub(in crate::model) fn convert(&mut self, column: Column) -> Result<(), Overflow> {
         self.rows.iter().try_for_each(|row| column.convert_in(&mut self.costs[row.costs.range()]))
     }
 
     /// Changes every record, and adds up those that become equal.
-    pub(super) fn rewrite(&mut self, change: impl Fn(&mut R)) -> Result<(), Overflow> {
+    pub(in crate::model) fn rewrite(&mut self, change: impl Fn(&mut R)) -> Result<(), Overflow> {
         self.rows.iter_mut().for_each(|row| change(&mut row.record));
         self.settled = 0;
         self.settle()

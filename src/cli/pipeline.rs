@@ -144,7 +144,10 @@ impl Pipeline {
         let end = if self.select.samples.times.is_empty() { None } else { end_of(&profile) };
         let selection =
             (!self.select.is_empty()).then(|| Selection::new(&mut profile, &self.select));
-        let strip = self.strip.as_ref().map(|options| StripPlan::new(&profile, options));
+        let strip = self.strip.as_ref().map(|options| match selection {
+            Some(_) => StripPlan::new(&profile, options),
+            None => StripPlan::undecided(options),
+        });
         let mut misses = Misses::default();
         if let Some(selection) = selection {
             let selected = selection.apply(profile)?;

@@ -45,7 +45,7 @@ pub struct CallGraph<'a> {
     first_calls: Vec<u32>,
     stacked: Option<Stacked<'a>>,
     /// By node and then by event.
-    self_costs: OnceLock<Vec<u64>>,
+    self_costs: Vec<u64>,
     /// Stripping has no use for it.
     topology: OnceLock<Topology>,
     counts_calls: OnceLock<bool>,
@@ -59,8 +59,12 @@ impl<'a> CallGraph<'a> {
         functions.iter().zip(1..).for_each(|(function, node)| nodes[function.index()] = node);
         let (mut edges, mut edge_of_call, mut first_calls) =
             (Vec::<Edge>::new(), Vec::new(), vec![0]);
+        let events = part.totals().len();
+        let mut self_costs = vec![0; functions.len() * events];
         let mut latest_edge_to: Vec<Option<u32>> = Vec::new();
         for (caller, (_, body)) in part.prefetched_bodies().enumerate() {
+            let own = body.self_cost();
+            self_costs[caller * events..][..own.len()].copy_from_slice(&own);
             body.visit_calls(|call, _| {
                 let node = &mut nodes[call.callee.index()];
                 if *node == 0 {
@@ -84,7 +88,7 @@ impl<'a> CallGraph<'a> {
             });
             first_calls.push(edge_of_call.len() as u32);
         }
-        let (self_costs, topology, counts_calls) = Default::default();
+        let (topology, counts_calls) = Default::default();
         let mut graph = Self {
             part,
             functions,
@@ -98,6 +102,7 @@ impl<'a> CallGraph<'a> {
             counts_calls,
         };
         graph.stacked = part.stacks().map(|stacks| graph.add_stacks(stacks));
+        graph.self_costs.resize(graph.functions.len() * events, 0);
         graph
     }
 
@@ -156,15 +161,7 @@ impl<'a> CallGraph<'a> {
     /// By event.
     pub(crate) fn self_costs(&self, node: usize) -> &[u64] {
         let events = self.part.totals().len();
-        let all = self.self_costs.get_or_init(|| {
-            let mut all = vec![0; self.functions.len() * events];
-            for (node, (_, body)) in self.part.prefetched_bodies().enumerate() {
-                let sum = body.self_cost();
-                all[node * events..][..sum.len()].copy_from_slice(&sum);
-            }
-            all
-        });
-        &all[node * events..][..events]
+        &self.self_costs[node * events..][..events]
     }
 
     /// Works something out for each event, on all cores if the graph is large.

@@ -15,6 +15,8 @@
 //! After a second start it errs the other way: it takes the functions that were running at the stop
 //! for running still, and gives them a level. But a call that re-enters closes a cycle.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::sums::Sums;
@@ -34,7 +36,11 @@ pub(super) fn has_stray_reentry(graph: &CallGraph, sums: &Sums, node: usize) -> 
 }
 
 /// By node: whether it is in a cycle of entering calls that breaks a law.
-pub(super) fn find(graph: &CallGraph, sums: &Sums, uncalled: &[Amount]) -> Vec<bool> {
+pub(super) fn find(
+    graph: &CallGraph,
+    sums: &Sums,
+    uncalled: impl Fn(usize) -> Amount,
+) -> Vec<bool> {
     let topology = graph.topology();
     let mut is_contradicted = vec![false; graph.nodes().len()];
     let entering = |node: usize| {
@@ -57,7 +63,7 @@ pub(super) fn find(graph: &CallGraph, sums: &Sums, uncalled: &[Amount]) -> Vec<b
             let costs = edges.map(|edge| {
                 Amount::new(sums.flows[edge].entering, sums.edge(graph, edge).is_estimate)
             });
-            costs.fold(uncalled[node], Amount::plus)
+            costs.fold(uncalled(node), Amount::plus)
         };
         let whole: Amount = members.iter().map(|&node| cost_into(node, &|it| !is_member(it))).sum();
         let breaks_law = |&node: &usize| {
@@ -87,7 +93,8 @@ impl CallGraph<'_> {
         }
         let metric = Metric::of_column(self.part.header(), 0);
         let sums = Sums::new(self, &metric);
-        let is_contradicted = find(self, &sums, &sums.uncalled(self, &metric));
+        let uncalled = LazyCell::new(|| sums.uncalled(self, &metric));
+        let is_contradicted = find(self, &sums, |node| uncalled[node]);
         let is_false =
             |&node: &usize| is_contradicted[node] || has_stray_reentry(self, &sums, node);
         self.nodes().filter(is_false).map(|node| self.function(node)).collect()

@@ -16,7 +16,7 @@ pub(super) fn totals(
 ) -> Totals {
     let topology = graph.topology();
     let mut totals = pairs::totals(graph, sums, uncalled, metric.of(graph.part.totals()));
-    let is_contradicted = contradictions::find(graph, sums, uncalled);
+    let is_contradicted = contradictions::find(graph, sums, |node| uncalled[node]);
     for node in graph.nodes().filter(|&node| graph.body(node).is_some()) {
         if contradictions::has_stray_reentry(graph, sums, node) {
             // Its calls with a level are its outermost ones, as the pairs have taken them.

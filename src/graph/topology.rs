@@ -2,7 +2,7 @@
 
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{Dfs, DfsPostOrder, EdgeRef, Reversed, VisitMap, Walker};
 
 /// A directed graph whose nodes and edges are known by their index.
 ///
@@ -11,11 +11,11 @@ use petgraph::visit::EdgeRef;
 #[derive(Debug)]
 pub(crate) struct Topology {
     graph: DiGraph<(), ()>,
-    component_of: Vec<usize>,
+    component_of: Vec<u32>,
     /// The nodes, ordered by component.
     members: Vec<usize>,
     /// Where each component starts in `members`, and where the last one ends.
-    bounds: Vec<usize>,
+    bounds: Vec<u32>,
 }
 
 impl Topology {
@@ -30,13 +30,24 @@ impl Topology {
         }
         let (mut component_of, mut members, mut bounds) =
             (vec![0; nodes], Vec::with_capacity(nodes), vec![0]);
-        for (component, mut nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
-            nodes.sort_unstable();
-            for node in &nodes {
-                component_of[node.index()] = component;
+        // Kosaraju's algorithm. petgraph's own makes a vector for each component, which takes longer.
+        let (mut backward, mut finished) = (DfsPostOrder::empty(&graph), Vec::with_capacity(nodes));
+        for node in graph.node_indices() {
+            if !backward.discovered.is_visited(&node) {
+                backward.move_to(node);
+                finished.extend((&mut backward).iter(Reversed(&graph)));
             }
-            members.extend(nodes.iter().map(|node| node.index()));
-            bounds.push(members.len());
+        }
+        let mut forward = Dfs::empty(&graph);
+        for node in finished.into_iter().rev() {
+            if !forward.discovered.is_visited(&node) {
+                let start = members.len();
+                forward.move_to(node);
+                members.extend((&mut forward).iter(&graph).map(NodeIndex::index));
+                members[start..].sort_unstable();
+                members[start..].iter().for_each(|&it| component_of[it] = bounds.len() as u32 - 1);
+                bounds.push(members.len() as u32);
+            }
         }
         Self { graph, component_of, members, bounds }
     }
@@ -63,11 +74,11 @@ impl Topology {
     }
 
     pub(crate) fn component_of(&self, node: usize) -> usize {
-        self.component_of[node]
+        self.component_of[node] as usize
     }
 
     pub(crate) fn members(&self, component: usize) -> &[usize] {
-        &self.members[self.bounds[component]..self.bounds[component + 1]]
+        &self.members[self.bounds[component] as usize..self.bounds[component + 1] as usize]
     }
 
     /// Whether an edge stays within a component, as a self-call does.

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use rayon::slice::ParallelSliceMut;
 
-use super::{Body, Call, ColdSort, FileId, FunctionId, Jump, Part, Position, Stacks, Symbols};
+use super::name_order::sorted_by_name;
+use super::{
+    Body, Call, ColdSort, FileId, Function, FunctionId, Jump, Part, Position, Stacks, Symbols,
+};
 
 pub(crate) struct CanonicalOrder {
     /// The rank of each file, and of each function.
@@ -34,12 +37,12 @@ impl CanonicalOrder {
     pub(crate) fn new(symbols: &Symbols) -> Self {
         let objects = ranks(symbols.objects().map(|id| symbols.object(id)));
         let files = ranks(symbols.files().map(|id| symbols.file(id)));
-        let functions = ranks(symbols.functions().map(|id| {
-            let function = symbols.function(id);
-            let place = (objects[function.object.index()], files[function.file.index()]);
-            let name = symbols.name(function.name);
-            (place, first_bytes(name), name)
-        }));
+        let place = |index| {
+            let Function { object, file, .. } = symbols.function(FunctionId::from_index(index));
+            u64::from(objects[object.index()]) << 32 | u64::from(files[file.index()])
+        };
+        let names = Vec::from_iter(symbols.functions().map(|id| &**symbols.name_of(id)));
+        let functions = ranks_in(names.len(), sorted_by_name(&names, place));
         Self { files, functions }
     }
 
@@ -92,11 +95,6 @@ impl CanonicalOrder {
     }
 }
 
-/// A number that sorts as the name does. It spares most comparisons a look at the name.
-fn first_bytes(name: &[u8]) -> u64 {
-    u64::from_be_bytes(std::array::from_fn(|index| name.get(index).copied().unwrap_or(0)))
-}
-
 /// The index that each key has once they are sorted.
 fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
     let mut order: Vec<(K, u32)> = keys.zip(0..).collect();
@@ -106,9 +104,12 @@ fn ranks<K: Ord + Send>(keys: impl Iterator<Item = K>) -> Vec<u32> {
     } else {
         order.cold_sort()
     }
-    let mut ranks = vec![0; order.len()];
-    for ((_, index), rank) in order.into_iter().zip(0..) {
-        ranks[index as usize] = rank;
-    }
+    ranks_in(order.len(), order.into_iter().map(|(_, index)| index))
+}
+
+/// The place of each index in `order`.
+fn ranks_in(count: usize, order: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut ranks = vec![0; count];
+    order.zip(0..).for_each(|(index, rank)| ranks[index as usize] = rank);
     ranks
 }

@@ -1,7 +1,13 @@
-//! Doing two things at once.
+//! Sharing work with other cores.
 
 /// With fewer records than this, starting the threads takes longer than the work.
 const FEWEST_RECORDS: usize = 10_000;
+
+/// Whether this thread may hand work to the pool and wait for it. One of the pool must not, since the
+/// others may all be waiting too. The first call starts the pool.
+pub(crate) fn has_helpers() -> bool {
+    rayon::current_thread_index().is_none() && rayon::current_num_threads() > 1
+}
 
 /// Runs `here` on this thread, and `there` on another if the work is about enough `records`.
 pub(crate) fn side_by_side<A, B: Send>(
@@ -9,7 +15,7 @@ pub(crate) fn side_by_side<A, B: Send>(
     here: impl FnOnce() -> A,
     there: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if records < FEWEST_RECORDS {
+    if records < FEWEST_RECORDS || !has_helpers() {
         return (here(), there());
     }
     let mut other = None;

@@ -25,6 +25,9 @@ impl Dumps {
     fn absorb(&mut self, other: Self) {
         self.last = self.last.max(other.last);
         self.ranges.extend(other.ranges);
+    }
+
+    fn join_ranges(&mut self) {
         self.ranges.cold_sort();
         self.ranges.dedup_by(|next, range| {
             let touches = next.0 <= range.1.saturating_add(1);
@@ -72,6 +75,13 @@ impl Header {
         self.notes(Topic::Dumps).filter_map(|note| Dumps::parse(note))
     }
 
+    /// Removes their notes. A sum that kept one for each of its parts would take quadratic time.
+    pub(super) fn take_dumps(&mut self) -> Vec<(u64, Dumps)> {
+        let dumps = self.dumps().collect();
+        self.set_notes(Topic::Dumps, std::iter::empty::<String>());
+        dumps
+    }
+
     /// The dumps of each run that it holds only in part, in an order that ignores the process ids.
     pub(crate) fn partial_runs(&self) -> Vec<Dumps> {
         let mut runs: Vec<_> = self.dumps().map(|(_, dumps)| dumps).collect();
@@ -85,6 +95,7 @@ impl Header {
         for (process, dumps) in self.dumps().chain(more) {
             runs.entry(process).or_default().absorb(dumps);
         }
+        runs.values_mut().for_each(Dumps::join_ranges);
         runs.retain(|_, dumps| !dumps.is_whole_run());
         self.set_notes(Topic::Dumps, runs.iter().map(|(&process, dumps)| dumps.note(process)));
     }

@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::IndexSet;
+use super::{Header, IndexSet};
 
 /// A column of costs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,10 +70,20 @@ impl Event {
     }
 }
 
-/// An input names more events than any profiler counts.
+/// An input, or a sum of inputs, names more events than any profiler counts.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("there are more events than the limit of {}", Event::MOST)]
 pub(crate) struct TooManyEvents;
+
+impl Header {
+    pub(crate) fn check_events(&self) -> Result<(), TooManyEvents> {
+        if self.events.len().max(self.derived.len()) > Event::MOST {
+            Err(TooManyEvents)
+        } else {
+            Ok(())
+        }
+    }
+}
 
 /// An event without a column of its own: a weighted sum of others.
 #[derive(Clone, Debug, PartialEq, Eq)]

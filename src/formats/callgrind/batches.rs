@@ -21,16 +21,16 @@ use crate::formats::Cause;
 use crate::formats::input::lines::Line;
 use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
-use crate::model::{Builder, Entry, FileId, OpenPart};
+use crate::model::{Builder, Entry, FileId, OpenPart, has_helpers};
 
-/// A shorter part is read before the threads have started.
-const FEWEST_LINES: u64 = 20_000;
+/// A shorter part is read before the threads have started. A fuzzer has only short ones.
+const FEWEST_LINES: u64 = if cfg!(fuzzing) { 2 } else { 20_000 };
 
 /// Of a batch with its steps: worth the handing over, and still in the processor's cache.
-const USUAL_SIZE: usize = 192 << 10;
+const USUAL_SIZE: usize = if cfg!(fuzzing) { 500 } else { 192 << 10 };
 
 /// The reader takes the rest of a longer function itself, since its lines may add up to little.
-const LARGEST_SIZE: usize = 4 << 20;
+const LARGEST_SIZE: usize = 20 * USUAL_SIZE;
 
 /// The reader's own share of the work keeps no more workers than these busy.
 const MOST_WAITING: usize = 5;
@@ -172,8 +172,7 @@ impl Batches {
 
     #[inline(never)]
     fn start(&mut self, figures: &Figures, state: &mut ReadState) -> Result<(), Cause> {
-        // A thread of the pool must not wait for the others, which may all be waiting too.
-        if rayon::current_thread_index().is_some() || rayon::current_num_threads() == 1 {
+        if !has_helpers() {
             self.forbid();
             return Ok(());
         }

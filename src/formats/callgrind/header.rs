@@ -233,10 +233,11 @@ impl HeaderLines {
         let (name, formula) = definition.split_once_str(equals).unwrap_or((definition, b""));
         let mut event = Event::new(name.trim_ascii());
         event.long_name = (!long_name.is_empty()).then(|| long_name.into());
-        if self.long_names.len().max(self.header.derived.len()) >= Event::MOST {
+        let is_derived = !formula.trim_ascii().is_empty();
+        if Event::MOST <= if is_derived { self.header.derived.len() } else { self.long_names.len() }
+        {
             return Err(crate::model::TooManyEvents.into());
-        }
-        if formula.trim_ascii().is_empty() {
+        } else if !is_derived {
             self.long_names.retain(|earlier| earlier.name != event.name);
             self.long_names.push(event);
             return Ok(());

@@ -17,7 +17,7 @@ use super::draft::{Contribution, Draft};
 use super::{
     Call, Caveat, Correction, Dumps, Evidence, FileId, Function, FunctionId, Header, IndexMap,
     Jump, ObjectId, Overflow, Part, Position, Positions, Profile, SampleDetail, Stacks, Symbols,
-    add_costs,
+    TooManyEvents, add_costs,
 };
 pub(crate) use fork::Entry;
 
@@ -194,7 +194,7 @@ impl Builder {
             false => Ok(Vec::new()),
         };
         self.has_overflowed |= factors.is_err();
-        let Some(Draft { part: sum, contributions, .. }) = self.drafts.get_mut(draft) else {
+        let Some(Draft { part: sum, contributions, dumps, .. }) = self.drafts.get_mut(draft) else {
             let part = Part { totals: vec![0; header.events.len()], header, ..Part::default() };
             let contributions = vec![Contribution::default()];
             let stacks = Stacks::keeping(self.sample_detail);
@@ -207,6 +207,7 @@ impl Builder {
         let events_before = sum.header.events.len();
         self.disagreements.formulas |=
             sum.header.is_contradicted_by(&header) || header.is_contradicted_by(&sum.header);
+        dumps.extend(header.take_dumps());
         sum.header.absorb(&header);
         let events = sum.header.events.len();
         sum.totals.resize(events, 0);
@@ -375,6 +376,13 @@ impl Builder {
                 self.drafts[draft].part.header.add(caveat);
             }
         }
+    }
+
+    /// Fails if the parts that were added up count more events together than a file may have.
+    /// A view, which keeps less detail, writes none.
+    pub(crate) fn check_events(&self) -> Result<(), TooManyEvents> {
+        let mut sums = self.continued.iter().filter(|_| self.detail == Detail::Instruction);
+        sums.try_for_each(|&draft| self.drafts[draft].part.header.check_events())
     }
 
     /// What the parts that were added up since the last call differ in.

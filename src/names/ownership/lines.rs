@@ -55,9 +55,13 @@ impl LineOwners {
                 }
             }
         };
+        let mut is_called = vec![false; symbols.functions().len()];
         for (function, body) in parts.iter().flat_map(Part::prefetched_bodies) {
             body.files().chain([symbols.function(function).file]).for_each(|it| add(function, it));
-            body.visit_calls(|call, _| add(call.callee, symbols.function(call.callee).file));
+            body.visit_calls(|call, _| is_called[call.callee.index()] = true);
+        }
+        for callee in symbols.functions().filter(|it| is_called[it.index()]) {
+            add(callee, symbols.function(callee).file);
         }
         symbols.former_lines.iter().for_each(|&(function, file)| add(function, file));
         for part in parts {

@@ -58,22 +58,30 @@ impl Owners {
 
 pub(super) fn hand_up(
     job: &PartToStrip,
-    removed: Removed,
     uncalled: &Uncalled,
     symbols: &Symbols,
 ) -> Result<Shares, Overflow> {
+    let removed = Removed::new(job.part, &job.graph, job.is_removed);
     let owners = owners(&removed, uncalled);
     let mut loads: FxHashMap<usize, RemovedCost> = FxHashMap::default();
     let (mut shares, mut without_caller) = (Shares::default(), RemovedCost::default());
     let mut work_left = FREE_WORK + WORK_PER_EDGE * job.graph.edges().len();
     for component in removed.components() {
         let mut load = loads.remove(&component).unwrap_or_default();
-        let members = &removed.members(component);
-        for &node in members {
-            add_function(&mut load, node, job, symbols)?;
-        }
-        let entries = removed.entries(component);
+        let (members, entries) = (&removed.members(component), removed.entries(component));
         let claimants = entries.len() + usize::from(uncalled.may_have_root(members));
+        // With contexts, most removed functions have one removed caller, which gets all as it is.
+        if let ([entry], 1) = (entries, claimants)
+            && let Some(caller) = removed.component_of(entry.caller)
+            && !(entry.marks.contains(Marks::ESTIMATED_COST) || job.graph.has_stated_totals())
+            && job.users_line(job.graph.function(entry.caller), entry.site).is_none()
+        {
+            let above = loads.entry(caller).or_default();
+            above.absorb(load)?;
+            members.iter().try_for_each(|&node| add_function(above, node, job, symbols))?;
+            continue;
+        }
+        members.iter().try_for_each(|&node| add_function(&mut load, node, job, symbols))?;
         // Each caller's sum is measured, but not how it divides among several destinations.
         let work = claimants * load.shares().len();
         let is_dealt = claimants > 1 && load.shares().len() > FEW_DESTINATIONS && work > work_left;

@@ -21,6 +21,7 @@ mod hand_up;
 mod hosts;
 mod owned;
 mod part;
+mod parts;
 mod plan;
 mod remarks;
 mod removals;
@@ -168,5 +169,5 @@ pub struct Stripped {
 /// # Ok::<(), formats::Error>(())
 /// ```
 pub fn strip(profile: Profile, options: &StripOptions) -> Result<Stripped, Overflow> {
-    StripPlan::new(&profile, options).apply(profile)
+    StripPlan::undecided(options).apply(profile)
 }

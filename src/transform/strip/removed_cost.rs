@@ -82,7 +82,7 @@ pub(super) struct RemovedCost {
     /// What is estimated about it, which holds for the shares that came out as nothing too.
     marks: Marks,
     /// For each of [`ESTIMATES`], the destinations that may lack it. Marking all each time would be quadratic.
-    unmarked: [Vec<Destination>; 2],
+    unmarked: [SmallVec<[Destination; 1]>; 2],
 }
 
 const ESTIMATES: [Marks; 2] = [Marks::ESTIMATED_COST, Marks::ESTIMATED_COUNT];

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, sync_channel};
 
+use crate::model::has_helpers;
+
 /// The most results that are made in advance: enough to keep the calling thread busy. Each takes
 /// memory while it waits.
 const MOST_AHEAD: usize = 6;
@@ -13,8 +15,7 @@ pub(super) fn in_order<I: Send, T: Send, E>(
     make: impl Fn(I) -> T + Sync,
     mut take: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
-    // A thread of the pool must not wait for the others, which may all be waiting too.
-    if rayon::current_thread_index().is_some() {
+    if !has_helpers() {
         return items.into_iter().map(make).try_for_each(take);
     }
     let make = &make;

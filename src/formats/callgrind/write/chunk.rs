@@ -1,56 +1,75 @@
-//! The records of some functions as text, with gaps for the names.
+//! The records of some functions as text, which any thread can format.
 //!
-//! The id of a name depends on all output before it. The rest can be formatted on any thread. So an
-//! [`OutputChunk`] notes a [`NameReference`] for each gap, and the writer fills the gaps in order.
+//! The id of a name depends on all output before it. Where a name has none yet, an [`OutputChunk`]
+//! leaves a [`Gap`], and the writer fills those in order.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::ids::{Ids, Named};
 use super::text::Text;
 use crate::formats::callgrind::{
     DOUBTFUL, GUESSED_PAIRS, MARK_COMMENT, MARK_WORDS, REENTERS, SHARED_SELF_COMMENT, TOTAL_COMMENT,
 };
 use crate::model::{
-    Body, Call, CanonicalOrder, Correction, FileId, FunctionId, Jump, Marks, Part, Positions,
-    SortedBody, Symbols, prefetched,
+    Body, Call, CanonicalOrder, Correction, FileId, Function, FunctionId, Jump, Marks, ObjectId,
+    Part, Positions, SortedBody, Symbols, prefetched,
 };
 use crate::names::Context;
 
 /// Of text, and seldom exceeded.
 const BYTES_PER_RECORD: usize = 40;
 
-/// The lines that a gap stands for.
+/// What all chunks of a part go by.
 #[derive(Clone, Copy)]
-pub(super) enum NameReference {
-    Function(FunctionId),
-    InlinedFile(FileId),
-    /// With the file of the call.
-    Callee(FunctionId, FileId),
-    JumpFile(FileId),
+pub(super) struct Spelling<'a> {
+    pub symbols: &'a Symbols,
+    pub order: &'a CanonicalOrder,
+    pub ids: &'a Ids,
+    pub positions: Positions,
+}
+
+pub(super) struct Gap {
+    pub named: Named,
+    /// The id belongs before this text, which defines it and goes if an earlier chunk has done so.
+    pub definition: Range<usize>,
 }
 
 pub(super) struct OutputChunk<'a> {
     symbols: &'a Symbols,
     order: &'a CanonicalOrder,
+    ids: &'a Ids,
     positions: Positions,
+    /// The latest `ob=`, and the latest `fl=` unless an `fi=` followed it.
+    object: Option<ObjectId>,
+    file: Option<FileId>,
+    defined: FxHashSet<Named>,
     pub text: Text,
-    /// Each with its place in `text`.
-    pub gaps: Vec<(usize, NameReference)>,
+    pub gaps: Vec<Gap>,
 }
 
 impl<'a> OutputChunk<'a> {
+    /// `before` is the function that it follows.
     pub(super) fn new(
-        symbols: &'a Symbols,
-        order: &'a CanonicalOrder,
-        positions: Positions,
+        Spelling { symbols, order, ids, positions }: Spelling<'a>,
+        before: Option<&(FunctionId, &Body)>,
     ) -> Self {
-        Self { symbols, order, positions, text: Text::default(), gaps: Vec::new() }
+        let before = before.map(|&(function, body)| (symbols.function(function), body));
+        let object = before.map(|(function, _)| function.object);
+        let before = before.filter(|(function, body)| body.files().all(|it| it == function.file));
+        let file = before.map(|(function, _)| function.file);
+        let (defined, text, gaps) = Default::default();
+        Self { symbols, order, ids, positions, object, file, defined, text, gaps }
     }
 
     pub(super) fn with_functions(mut self, part: &Part, bodies: &[(FunctionId, &Body)]) -> Self {
         let mut sorted = SortedBody::default();
-        self.text.reserve(
-            BYTES_PER_RECORD * bodies.iter().map(|(_, body)| body.rough_len()).sum::<usize>(),
-        );
+        let records: usize = bodies.iter().map(|(_, body)| 1 + body.rough_len()).sum();
+        self.text.reserve(BYTES_PER_RECORD * records);
         for (function, body) in prefetched(bodies) {
-            self.mention(NameReference::Function(function));
+            let Function { object, file, .. } = self.symbols.function(function);
+            self.start_block(object, file, Named::Function(function));
             if let Some(correction) = part.correction(function) {
                 self.write_total(function, body, correction);
             }
@@ -59,8 +78,33 @@ impl<'a> OutputChunk<'a> {
         self
     }
 
-    fn mention(&mut self, mention: NameReference) {
-        self.gaps.push((self.text.bytes().len(), mention));
+    pub(super) fn start_block(&mut self, object: ObjectId, file: FileId, function: Named) {
+        self.text.add("\n");
+        if self.object.replace(object) != Some(object) {
+            self.write_name("ob=", Named::Object(object));
+        }
+        if self.file.replace(file) != Some(file) {
+            self.write_name("fl=", Named::File(file));
+        }
+        self.write_name("fn=", function);
+    }
+
+    #[inline(always)]
+    fn write_name(&mut self, key: &str, named: Named) {
+        self.text.add(key);
+        match self.ids.get(named) {
+            Some(id) => _ = self.text.id(id),
+            None => self.leave_gap(named),
+        }
+        self.text.add("\n");
+    }
+
+    fn leave_gap(&mut self, named: Named) {
+        let start = self.text.bytes().len();
+        if self.defined.insert(named) {
+            self.text.add(" ").name(named.name(self.symbols));
+        }
+        self.gaps.push(Gap { named, definition: start..self.text.bytes().len() });
     }
 
     fn write_total(&mut self, function: FunctionId, body: &Body, correction: &Correction) {
@@ -90,7 +134,8 @@ impl<'a> OutputChunk<'a> {
         let (mut calls, mut jumps) = (sorted.calls().peekable(), sorted.jumps.iter().peekable());
         for &file in &sorted.files {
             if file != own_file {
-                self.mention(NameReference::InlinedFile(file));
+                self.write_name("fi=", Named::File(file));
+                self.file = None;
             }
             body.visit_costs_in(file, |at, costs| {
                 self.text.position(self.positions, at.address, at.line).costs(costs);
@@ -116,7 +161,13 @@ impl<'a> OutputChunk<'a> {
             }
             self.text.add("\n");
         }
-        self.mention(NameReference::Callee(call.callee, call.site.file));
+        let callee = self.symbols.function(call.callee);
+        self.write_name("cob=", Named::Object(callee.object));
+        // `callgrind_annotate` cuts its own folder from `fl=`, but not from `cfi=`.
+        if callee.file != call.site.file {
+            self.write_name("cfi=", Named::File(callee.file));
+        }
+        self.write_name("cfn=", Named::Function(call.callee));
         self.text.add("calls=").number(call.count).add(" ");
         self.text.position(self.positions, call.target_address, call.target_line).add("\n");
         self.text.position(self.positions, call.site.address, call.site.line).costs(costs);
@@ -124,7 +175,7 @@ impl<'a> OutputChunk<'a> {
 
     fn write_jump(&mut self, jump: &Jump) {
         if jump.target.file != jump.source.file {
-            self.mention(NameReference::JumpFile(jump.target.file));
+            self.write_name("jfi=", Named::File(jump.target.file));
         }
         match jump.executed {
             Some(executed) => self.text.add("jcnd=").number(jump.taken).add("/").number(executed),

@@ -10,37 +10,30 @@ mod samples;
 mod stacks;
 mod text;
 
-use std::hint::black_box;
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::ops::Range;
 
-use bstr::BStr;
-
-use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, NO_CALLER, STACKS};
+use super::{BASIS_COMMENT, CREATOR, EVIDENCE_WORDS, MARKER, STACKS};
 use crate::graph::partly_called;
 use crate::model::{
     Body, Call, CanonicalOrder, ColdSort, FileId, FunctionId, ObjectId, Part, Position, Positions,
     Symbols, side_by_side,
 };
-use chunk::{NameReference, OutputChunk};
+use chunk::{Gap, OutputChunk, Spelling};
 use header::write_header;
-use ids::Ids;
+use ids::{Given, Ids, Named};
 use text::Text;
 
-/// About 100 KB of text, which is worth the handing over between cores.
+/// About 200 KB of text, which is worth the handing over between cores.
 const RECORDS_PER_CHUNK: usize = 5_000;
 
 /// Writes the parts of one profile, to one file or to many.
 pub(crate) struct Writer<'a> {
     symbols: &'a Symbols,
-    order: Arc<CanonicalOrder>,
-    object_ids: Ids,
-    file_ids: Ids,
-    function_ids: Ids,
+    order: CanonicalOrder,
+    ids: Ids,
+    given: Given,
     positions: Positions,
-    /// The latest `ob=`, and the latest `fl=` unless an `fi=` followed it.
-    object: Option<ObjectId>,
-    file: Option<FileId>,
     text: Text,
 }
 
@@ -48,14 +41,10 @@ impl<'a> Writer<'a> {
     pub(crate) fn new(symbols: &'a Symbols) -> Self {
         Self {
             symbols,
-            order: Arc::new(CanonicalOrder::new(symbols)),
-            object_ids: Ids::new(symbols.objects().len()),
-            file_ids: Ids::new(symbols.files().len()),
-            // The last is for the stand-in caller.
-            function_ids: Ids::new(symbols.functions().len() + 1),
+            order: CanonicalOrder::new(symbols),
+            ids: Ids::new(symbols),
+            given: Given::default(),
             positions: Positions::LINE,
-            object: None,
-            file: None,
             text: Text::default(),
         }
     }
@@ -69,6 +58,9 @@ impl<'a> Writer<'a> {
         self.text.clear();
         self.text.add(MARKER).add("\nversion: 1\ncreator: ").add(CREATOR).add("\n");
         let mut has_command = false;
+        let parts = Vec::from_iter(parts);
+        // No reader would take the file.
+        parts.iter().try_for_each(|part| part.header().check_events()).map_err(io::Error::other)?;
         for part in parts {
             self.start_part(part, has_command);
             has_command |= part.header().command.is_some();
@@ -83,10 +75,7 @@ impl<'a> Writer<'a> {
 
     /// KCachegrind forgets all ids at each part, so each part defines its own.
     fn start_part(&mut self, part: &Part, has_command: bool) {
-        self.object_ids.clear();
-        self.file_ids.clear();
-        self.function_ids.clear();
-        (self.object, self.file) = (None, None);
+        self.given.take_back(&self.ids);
         self.positions = part.header().positions;
         write_header(&mut self.text, part.header(), has_command);
         self.text.add("summary:").costs(part.totals());
@@ -97,116 +86,59 @@ impl<'a> Writer<'a> {
     }
 
     fn write_records(&mut self, part: &Part, output: &mut dyn Write) -> io::Result<()> {
-        let (symbols, order, positions) = (self.symbols, Arc::clone(&self.order), self.positions);
+        let Self { symbols, order, ids, given, positions, text } = self;
+        let spelling = Spelling { symbols, order, ids, positions: *positions };
         let bodies = order.bodies(part);
         let chunks = chunks(&bodies);
-        let spell =
-            |bodies| OutputChunk::new(symbols, &order, positions).with_functions(part, bodies);
-        let records = RECORDS_PER_CHUNK * (chunks.len().max(1) - 1);
+        let records = RECORDS_PER_CHUNK * chunks.len().saturating_sub(1);
+        let spell = |range: Range<usize>| {
+            OutputChunk::new(spelling, bodies[..range.start].last())
+                .with_functions(part, &bodies[range])
+        };
         let mut write = |chunk| {
-            self.fill_in(chunk);
-            self.text.pass_on_if_long(output)
+            fill_in(chunk, ids, given, text);
+            text.pass_on_if_long(output)
         };
         let write_all = || match chunks.len() {
-            ..=1 => write(spell(&bodies)),
-            _ => ahead::in_order(chunks, spell, write),
+            ..=1 => write(spell(0..bodies.len())),
+            _ => ahead::in_order(chunks, spell, &mut write),
         };
-        let (written, partly_called) = side_by_side(records, write_all, || partly_called(part));
-        written.map(|()| self.write_stand_in_caller(partly_called))
-    }
+        let (written, mut uncalled) = side_by_side(records, write_all, || partly_called(part));
+        written?;
 
-    fn fill_in(&mut self, OutputChunk { text, gaps, .. }: OutputChunk) {
-        self.prefetch_new_names(&gaps);
-        let mut done = 0;
-        for (place, mention) in gaps {
-            self.text.add_bytes(&text.bytes()[done..place]);
-            done = place;
-            match mention {
-                NameReference::Function(function) => self.start_function(function),
-                NameReference::InlinedFile(file) => {
-                    self.name_file("fi=", file);
-                    self.file = None;
-                }
-                NameReference::Callee(id, current_file) => {
-                    let callee = self.symbols.function(id);
-                    self.name_object("cob=", callee.object);
-                    // `callgrind_annotate` cuts its own folder from `fl=`, but not from `cfi=`.
-                    if callee.file != current_file {
-                        self.name_file("cfi=", callee.file);
-                    }
-                    self.name_function("cfn=", id);
-                }
-                NameReference::JumpFile(file) => self.name_file("jfi=", file),
-            }
+        let mut stand_in = OutputChunk::new(spelling, bodies.last());
+        if !uncalled.is_empty() {
+            stand_in.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN, Named::NoCaller);
         }
-        self.text.add_bytes(&text.bytes()[done..]);
-    }
-
-    /// The names lie all over the memory, and waiting for each in turn takes longer than copying it.
-    fn prefetch_new_names(&self, gaps: &[(usize, NameReference)]) {
-        let functions = gaps.iter().filter_map(|(_, mention)| match *mention {
-            NameReference::Function(id) | NameReference::Callee(id, _) => Some(id),
-            _ => None,
-        });
-        let new =
-            Vec::from_iter(functions.filter(|id| self.function_ids.get(id.index()).is_none()));
-        let names = Vec::from_iter(new.into_iter().map(|id| self.symbols.name_of(id)));
-        let some_bytes =
-            |name: &&BStr| [0, 1, 2, 3].map(|third| name[third * (name.len() - 1) / 3]);
-        black_box(names.iter().flat_map(some_bytes).max());
-    }
-
-    fn start_function(&mut self, id: FunctionId) {
-        let function = self.symbols.function(id);
-        self.start_block(function.object, function.file);
-        self.name_function("fn=", id);
-    }
-
-    fn start_block(&mut self, object: ObjectId, file: FileId) {
-        self.text.add("\n");
-        if self.object.replace(object) != Some(object) {
-            self.name_object("ob=", object);
-        }
-        if self.file.replace(file) != Some(file) {
-            self.name_file("fl=", file);
-        }
-    }
-
-    fn write_stand_in_caller(&mut self, mut calls: Vec<(FunctionId, Vec<u64>)>) {
-        if calls.is_empty() {
-            return;
-        }
-        let order = Arc::clone(&self.order);
-        calls.cold_sort_by_key(|&(callee, _)| order.rank(callee));
-        self.start_block(ObjectId::UNKNOWN, FileId::UNKNOWN);
-        self.function_ids
-            .write(self.text.add("fn="), self.symbols.functions().len(), || NO_CALLER.into());
-        let mut chunk = OutputChunk::new(self.symbols, &order, self.positions);
-        for (callee, costs) in calls {
+        uncalled.cold_sort_by_key(|&(callee, _)| order.rank(callee));
+        for (callee, costs) in uncalled {
             // `callgrind_annotate` takes the cost of no calls for self cost.
-            chunk.write_call(&Call::new(Position::default(), callee, 1), &costs);
+            stand_in.write_call(&Call::new(Position::default(), callee, 1), &costs);
         }
-        self.fill_in(chunk);
-    }
-
-    fn name_object(&mut self, key: &str, id: ObjectId) {
-        self.object_ids.write(self.text.add(key), id.index(), || self.symbols.object(id));
-    }
-
-    fn name_file(&mut self, key: &str, id: FileId) {
-        self.file_ids.write(self.text.add(key), id.index(), || self.symbols.file(id));
-    }
-
-    fn name_function(&mut self, key: &str, id: FunctionId) {
-        self.function_ids.write(self.text.add(key), id.index(), || self.symbols.name_of(id));
+        write(stand_in)
     }
 }
 
-fn chunks<'a, 'b>(bodies: &'a [(FunctionId, &'b Body)]) -> Vec<&'a [(FunctionId, &'b Body)]> {
-    let mut records = 0;
+fn fill_in(chunk: OutputChunk, ids: &Ids, given: &mut Given, text: &mut Text) {
+    let (bytes, mut done) = (chunk.text.bytes(), 0);
+    for Gap { named, definition } in chunk.gaps {
+        let known = ids.get(named);
+        text.add_bytes(&bytes[done..definition.start]);
+        text.id(known.unwrap_or_else(|| given.give(named, ids)));
+        done = if known.is_some() { definition.end } else { definition.start };
+    }
+    text.add_bytes(&bytes[done..]);
+}
+
+fn chunks(bodies: &[(FunctionId, &Body)]) -> Vec<Range<usize>> {
+    let (mut records, mut start) = (0, 0);
     let is_last = |(_, body): &(FunctionId, &Body)| {
         records += 1 + body.rough_len();
         records >= RECORDS_PER_CHUNK && std::mem::take(&mut records) > 0
     };
-    bodies.split_inclusive(is_last).collect()
+    let range = |chunk: &[_]| {
+        start += chunk.len();
+        start - chunk.len()..start
+    };
+    bodies.split_inclusive(is_last).map(range).collect()
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::Writer;
+use super::ids::Named;
 use super::samples::write_samples;
 use crate::formats::callgrind::stacks::{FRAME_COMMENT, INLINED, STACK_COMMENT, THROUGH_REMOVED};
 use crate::model::{ColdSort, Frame, Preorder, Stacks};
@@ -44,26 +45,22 @@ impl Writer<'_> {
     /// A name that no record has used is defined in a comment.
     fn write_frame(&mut self, frame: &Frame) {
         let (function, at) = (self.symbols.function(frame.function), frame.position);
-        if self.object_ids.get(function.object.index()).is_none() {
-            self.name_object("# ob=", function.object);
-        }
-        for file in [function.file, at.file] {
-            if self.file_ids.get(file.index()).is_none() {
-                self.name_file("# fl=", file);
-            }
-        }
-        if self.function_ids.get(frame.function.index()).is_none() {
-            self.name_function("# fn=", frame.function);
-        }
-        let ids = [
-            self.object_ids.get(function.object.index()),
-            self.file_ids.get(function.file.index()),
-            self.function_ids.get(frame.function.index()),
-            self.file_ids.get(at.file.index()),
+        let names = [
+            ("# ob=", Named::Object(function.object)),
+            ("# fl=", Named::File(function.file)),
+            ("# fl=", Named::File(at.file)),
+            ("# fn=", Named::Function(frame.function)),
         ];
+        let [object, file, file_of_line, function] = names.map(|(key, named)| {
+            self.ids.get(named).unwrap_or_else(|| {
+                let id = self.given.give(named, &self.ids);
+                self.text.add(key).id(id).add(" ").name(named.name(self.symbols)).add("\n");
+                id
+            })
+        });
         self.text.add(FRAME_COMMENT);
-        for id in ids.into_iter().flatten() {
-            self.text.add(" (").number(id).add(")");
+        for id in [object, file, function, file_of_line] {
+            self.text.add(" ").id(id);
         }
         self.text.add(" ").position(self.positions, at.address, at.line);
         for (applies, word) in

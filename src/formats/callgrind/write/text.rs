@@ -82,6 +82,11 @@ impl Text {
         self.add(itoa::Buffer::new().format(number))
     }
 
+    #[inline(always)]
+    pub(super) fn id(&mut self, id: u64) -> &mut Self {
+        self.add("(").number(id).add(")")
+    }
+
     pub(super) fn in_radix(&mut self, number: u64, radix: u32) -> &mut Self {
         let (start, base) = (self.0.len(), u64::from(radix));
         let rests =

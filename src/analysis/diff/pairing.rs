@@ -1,9 +1,10 @@
 //! Finding each function of one profile in another.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
 use bstr::ByteSlice;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::analysis::View;
 use crate::model::ColdSort;
@@ -19,24 +20,32 @@ pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>
     let mut unpaired: [Vec<usize>; 2] = [old, new].map(|view| view.graph.nodes().collect());
     let mut pairs = Vec::new();
     // `f:12` may have moved to where `f:20` was, so where all are still there, their order decides.
-    let unmoved = unmoved_lines(&namesakes([old, new], unpaired.clone()));
+    let unmoved = unmoved_lines(&namesakes([old, new], &mut unpaired.clone()));
     pair_moved([old, new], &unmoved, &mut unpaired, &mut pairs);
     for (object_components, file_components) in ROUNDS {
-        let mut candidates: FxHashMap<_, [Vec<usize>; 2]> = FxHashMap::default();
-        for (side, view) in [old, new].into_iter().enumerate() {
-            for node in unpaired[side].drain(..) {
-                let function = view.graph.function(node);
-                let object = path_tail(view.symbols.object_of(function), object_components);
-                let file = path_tail(view.symbols.file_of(function), file_components);
-                candidates.entry((view.name(node), object, file)).or_default()[side].push(node);
-            }
-        }
-        for [in_old, in_new] in candidates.into_values() {
-            if let ([old], [new]) = (&in_old[..], &in_new[..]) {
-                pairs.push((Some(*old), Some(*new)));
-            } else {
-                unpaired[0].extend(in_old);
-                unpaired[1].extend(in_new);
+        let key = |side: usize, node| {
+            let (view, function) = ([old, new][side], [old, new][side].graph.function(node));
+            let object = path_tail(view.symbols.object_of(function), object_components);
+            (view.name(node), object, path_tail(view.symbols.file_of(function), file_components))
+        };
+        // Sorting takes a fraction of the memory of a table with these keys.
+        let hashed =
+            |(side, node)| (FxBuildHasher.hash_one(key(side, node)), side == 1, node as u32);
+        let nodes = unpaired.iter_mut().enumerate();
+        let nodes = nodes.flat_map(|(side, nodes)| {
+            std::mem::take(nodes).into_iter().map(move |node| (side, node))
+        });
+        let mut candidates = Vec::from_iter(nodes.map(hashed));
+        let key = |&(_, side, node): &(u64, bool, u32)| key(side.into(), node as usize);
+        candidates.cold_sort_by(|a, b| a.0.cmp(&b.0).then_with(|| key(a).cmp(&key(b))));
+        for alike in candidates.chunk_by(|a, b| a.0 == b.0 && key(a) == key(b)) {
+            match *alike {
+                [(_, false, old), (_, true, new)] => {
+                    pairs.push((Some(old as usize), Some(new as usize)))
+                }
+                _ => alike
+                    .iter()
+                    .for_each(|&(_, side, node)| unpaired[usize::from(side)].push(node as usize)),
             }
         }
     }
@@ -53,15 +62,25 @@ pub(super) fn pairs(old: &View, new: &View) -> Vec<(Option<usize>, Option<usize>
 /// place and the node of each function of that name.
 type Namesakes<'a> = FxHashMap<(&'a [u8], &'a [u8]), [Vec<(&'a [u8], Vec<u32>, usize)>; 2]>;
 
-fn namesakes<'a>(views: [&View<'a>; 2], nodes: [Vec<usize>; 2]) -> Namesakes<'a> {
+/// Takes those out of `nodes` whose name has a place, in any of the functions that share it.
+fn namesakes<'a>(views: [&View<'a>; 2], nodes: &mut [Vec<usize>; 2]) -> Namesakes<'a> {
+    let describe = |side: usize, node| {
+        let view = views[side];
+        let (name, place) = without_place(view.name(node));
+        let file = view.symbols.file_of(view.graph.function(node));
+        ((name, path_tail(file, 1)), (path_tail(file, 2), place, node))
+    };
     let mut namesakes = Namesakes::default();
-    for (side, (view, nodes)) in views.into_iter().zip(nodes).enumerate() {
-        for node in nodes {
-            let (name, place) = without_place(view.name(node));
-            let file = view.symbols.file_of(view.graph.function(node));
-            let key = (name, path_tail(file, 1));
-            namesakes.entry(key).or_default()[side].push((path_tail(file, 2), place, node));
-        }
+    for (side, nodes) in nodes.iter().enumerate() {
+        let placed =
+            nodes.iter().filter(|&&node| !without_place(views[side].name(node)).1.is_empty());
+        namesakes.extend(placed.map(|&node| (describe(side, node).0, Default::default())));
+    }
+    for (side, nodes) in nodes.iter_mut().enumerate() {
+        nodes.retain(|&node| {
+            let (key, member) = describe(side, node);
+            namesakes.get_mut(&key).map(|sides| sides[side].push(member)).is_none()
+        });
     }
     namesakes
 }
@@ -87,7 +106,7 @@ fn pair_moved(
     unpaired: &mut [Vec<usize>; 2],
     pairs: &mut Vec<(Option<usize>, Option<usize>)>,
 ) {
-    for ((_, file), [mut in_old, mut in_new]) in namesakes(views, std::mem::take(unpaired)) {
+    for ((_, file), [mut in_old, mut in_new]) in namesakes(views, unpaired) {
         let last = in_old.iter().chain(&in_new).filter_map(|(_, place, _)| place.first()).max();
         if last.is_some() && last >= unmoved.get(file) && in_old.len() == in_new.len() {
             in_old.cold_sort();
@@ -106,7 +125,7 @@ fn pair_by_line(
     unpaired: &mut [Vec<usize>; 2],
     pairs: &mut Vec<(Option<usize>, Option<usize>)>,
 ) {
-    for mut sides in namesakes(views, std::mem::take(unpaired)).into_values() {
+    for mut sides in namesakes(views, unpaired).into_values() {
         for (side, other) in [(0, 1), (1, 0)] {
             let [(_, place, node)] = &sides[side][..] else { continue };
             let line = first_line(views[side], *node).filter(|_| place.is_empty());

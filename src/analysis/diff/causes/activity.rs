@@ -1,4 +1,6 @@
 //! What each function of one profile does: its self cost by line, and its calls by site.
+//!
+//! It is worked out when it is asked for. Kept for all functions, it would outweigh the profile.
 
 use crate::analysis::View;
 use crate::graph::{Amount, Stacked};
@@ -14,66 +16,103 @@ pub(super) struct Record {
     pub cost: Amount,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Activity {
-    /// In the order of their positions, as are the calls to each function.
-    pub lines: Vec<Record>,
-    /// By callee.
-    pub calls: IndexMap<usize, Vec<Record>>,
+/// By callee, in the order of their positions.
+pub(super) type Calls = IndexMap<usize, Vec<Record>>;
+
+/// Of one side. A function is known by its index in the diff, and one that the side lacks does nothing.
+pub(super) struct Activities<'a> {
+    view: &'a View<'a>,
+    /// By function.
+    nodes: Vec<Option<u32>>,
+    /// By node.
+    pub functions: Vec<usize>,
+    calls: CallSource,
 }
 
-/// By caller, callee and site: the count and the cost.
-type CallSums = IndexMap<(usize, usize, Position), (u64, Amount)>;
+enum CallSource {
+    /// By node: whether it runs inside itself.
+    Records(Vec<bool>),
+    /// With their caller and callee, in the order of the former.
+    Stacks(Vec<([u32; 2], Record)>),
+}
 
-impl Activity {
-    /// By node. `number` gives each callee its key.
-    pub(super) fn of_all(view: &View, number: &[usize]) -> Vec<Self> {
-        let mut all = vec![Self::default(); view.graph.nodes().len()];
-        for (node, (activity, (_, body))) in all.iter_mut().zip(view.part.bodies()).enumerate() {
-            let is_estimate = view.has_estimated_self(node);
-            activity.lines.reserve_exact(body.cost_count());
+impl<'a> Activities<'a> {
+    /// `functions` has that of each node, which is below `bound`.
+    pub(super) fn new(view: &'a View<'a>, functions: Vec<usize>, bound: usize) -> Self {
+        let mut nodes = vec![None; bound];
+        functions.iter().zip(0..).for_each(|(&function, node)| nodes[function] = Some(node));
+        let calls = match view.graph.stacked() {
+            Some(stacked) => CallSource::Stacks(of_stacks(view, stacked)),
+            None => CallSource::Records(recursive_nodes(view)),
+        };
+        Self { view, nodes, functions, calls }
+    }
+
+    /// In the order of their positions.
+    pub(super) fn lines(&self, function: usize) -> Vec<Record> {
+        let mut lines = Vec::new();
+        if let Some(node) = self.nodes[function].map(|node| node as usize)
+            && let Some(body) = self.view.graph.body(node)
+        {
+            let is_estimate = self.view.has_estimated_self(node);
             body.visit_costs(|at, costs| {
-                let cost = Amount::new(view.metric().of(costs), is_estimate);
-                activity.lines.push(Record { at, count: 0, cost });
+                let cost = Amount::new(self.view.metric().of(costs), is_estimate);
+                lines.push(Record { at, count: 0, cost });
             });
         }
-        let sums = view.graph.stacked().map_or_else(|| of_records(view), |it| of_stacks(view, it));
-        for ((caller, callee, at), (count, cost)) in sums {
-            all[caller].calls.entry(number[callee]).or_default().push(Record { at, count, cost });
+        lines
+    }
+
+    pub(super) fn calls(&self, function: usize) -> Calls {
+        let mut calls = Calls::default();
+        let mut add =
+            |callee: usize, record| calls.entry(self.functions[callee]).or_default().push(record);
+        match (&self.calls, self.nodes[function]) {
+            (_, None) => {}
+            (CallSource::Records(is_recursive), Some(node)) => {
+                let sums = of_records(self.view, node as usize, is_recursive[node as usize]);
+                sums.into_iter().for_each(|((callee, _), record)| add(callee, record));
+            }
+            (CallSource::Stacks(all), Some(node)) => {
+                let later = &all[all.partition_point(|([caller, _], _)| *caller < node)..];
+                let own = later.iter().take_while(|([caller, _], _)| *caller == node);
+                own.for_each(|&([_, callee], record)| add(callee as usize, record));
+            }
         }
-        for sites in all.iter_mut().flat_map(|activity| activity.calls.values_mut()) {
-            sites.cold_sort_by_key(|site| site.at);
-        }
-        all
+        calls.values_mut().for_each(|sites| sites.cold_sort_by_key(|site| site.at));
+        calls
     }
 
     /// Its lines, and then its calls with their callee.
-    pub(super) fn records(&self) -> impl Iterator<Item = (Option<usize>, &Record)> + Clone {
-        let calls =
-            self.calls.iter().flat_map(|(&to, sites)| sites.iter().map(move |it| (Some(to), it)));
-        self.lines.iter().map(|line| (None, line)).chain(calls)
+    pub(super) fn records(&self, function: usize) -> impl Iterator<Item = (Option<usize>, Record)> {
+        let calls = self.calls(function).into_iter();
+        let calls = calls.flat_map(|(to, sites)| sites.into_iter().map(move |it| (Some(to), it)));
+        self.lines(function).into_iter().map(|line| (None, line)).chain(calls)
     }
 }
 
-fn of_stacks(view: &View, stacked: &Stacked) -> CallSums {
-    let mut sums = CallSums::default();
+fn of_stacks(view: &View, stacked: &Stacked) -> Vec<([u32; 2], Record)> {
+    let mut sums: IndexMap<_, (u64, Amount)> = IndexMap::default();
     for (call, cost) in
         stacked.count_once(&stacked.totals(view.metric()), |it| stacked.last_call(it))
     {
         let (_, sum) = sums.entry(call).or_default();
-        *sum = [*sum, stacked.amount(cost)].into_iter().sum();
+        *sum = sum.plus(stacked.amount(cost));
     }
     for stack in stacked.stacks.all().filter(|_| view.graph.counts_calls()) {
         if let Some((count, _)) = stacked.last_call(stack).and_then(|call| sums.get_mut(&call)) {
             *count = count.saturating_add(stacked.stacks.tally(stack).calls);
         }
     }
-    sums
+    let call = |((caller, callee, at), (count, cost))| {
+        ([caller as u32, callee as u32], Record { at, count, cost })
+    };
+    let mut calls = Vec::from_iter(sums.into_iter().map(call));
+    calls.cold_sort_by_key(|&([caller, _], _)| caller);
+    calls
 }
 
-/// The record of a call that may run inside itself counts each level again. No call costs more than
-/// its caller or its callee, so it gets that much at most.
-fn of_records(view: &View) -> CallSums {
+fn recursive_nodes(view: &View) -> Vec<bool> {
     let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
     let runs_inside_itself = |node| {
         let reenters = |edge| match graph.has_levels() && !costs.inclusive(node).is_estimate {
@@ -82,21 +121,32 @@ fn of_records(view: &View) -> CallSums {
         };
         !graph.has_stated_totals() && topology.incoming(node).any(reenters)
     };
-    let is_recursive: Vec<bool> = graph.nodes().map(runs_inside_itself).collect();
-    let mut sums = CallSums::default();
-    for (caller, (_, body)) in view.part.bodies().enumerate() {
-        body.visit_calls(|call, call_costs| {
-            let callee = graph.node(call.callee).expect("a callee has a node");
-            let may_overlap = is_recursive[caller]
-                && topology.component_of(caller) == topology.component_of(callee)
-                && (call.reenters || !graph.has_levels());
-            let is_estimate = may_overlap || call.marks.contains(Marks::ESTIMATED_COST);
-            let cost = Amount::new(view.metric().of(call_costs), is_estimate);
-            let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
-            let (count, sum) = sums.entry((caller, callee, call.site)).or_default();
-            *count = count.saturating_add(call.count);
-            *sum = [*sum, cost].into_iter().sum::<Amount>().at_most(most);
-        });
-    }
+    graph.nodes().map(runs_inside_itself).collect()
+}
+
+/// The record of a call that may run inside itself counts each level again. No call costs more than
+/// its caller or its callee, so it gets that much at most.
+fn of_records(
+    view: &View,
+    caller: usize,
+    is_recursive: bool,
+) -> IndexMap<(usize, Position), Record> {
+    let (graph, topology, costs) = (&view.graph, view.graph.topology(), view.costs());
+    let mut sums = IndexMap::default();
+    let Some(body) = graph.body(caller) else { return sums };
+    body.visit_calls(|call, call_costs| {
+        let callee = graph.node(call.callee).expect("a callee has a node");
+        let may_overlap = is_recursive
+            && topology.component_of(caller) == topology.component_of(callee)
+            && (call.reenters || !graph.has_levels());
+        let is_estimate = may_overlap || call.marks.contains(Marks::ESTIMATED_COST);
+        let cost = Amount::new(view.metric().of(call_costs), is_estimate);
+        let most = costs.inclusive(caller).value.min(costs.inclusive(callee).value);
+        let sum = sums
+            .entry((callee, call.site))
+            .or_insert(Record { at: call.site, ..Record::default() });
+        sum.count = sum.count.saturating_add(call.count);
+        sum.cost = sum.cost.plus(cost).at_most(most);
+    });
     sums
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::activity::{Activity, Record};
+use super::activity::{Activities, Record};
 use crate::model::{ColdSort, FileId, IndexMap, Position, Symbols};
 use crate::names::base_name;
 
@@ -19,8 +19,8 @@ const MOST_SHIFTS: usize = 32;
 /// What a change of shift must gain. A record that fits gains 1, and 2 if its figure is the same.
 const PENALTY: f64 = 2.5;
 
-/// A function, a callee or none for self cost, and a figure to compare.
-type Mark = (usize, Option<usize>, f64);
+/// A function, its callee plus 1 or 0 for self cost, and a figure to compare.
+type Mark = (u32, u32, f64);
 
 /// By line.
 type Marks = BTreeMap<u32, Vec<Mark>>;
@@ -34,38 +34,49 @@ enum Origin {
 pub(super) struct Alignment {
     /// By old file: the new one of the same name.
     files: Vec<Option<FileId>>,
-    /// For the new files in which lines may have moved: by line.
-    origins: FxHashMap<FileId, FxHashMap<u32, Origin>>,
+    /// For the new files in which lines may have moved: with their lines, in order.
+    origins: FxHashMap<FileId, Box<[(u32, Origin)]>>,
 }
 
 impl Alignment {
-    /// `functions` have their old and new activity. `sample` is the cost of one, or 0 where costs or
-    /// counts are exact.
-    pub(super) fn new(symbols: [&Symbols; 2], functions: &[[Activity; 2]], sample: f64) -> Self {
+    /// `sample` is the cost of one, or 0 where costs or counts are exact.
+    pub(super) fn new(
+        symbols: [&Symbols; 2],
+        sides: &[Activities; 2],
+        functions: usize,
+        sample: f64,
+    ) -> Self {
         let mut alignment = Self { files: counterparts(symbols), origins: FxHashMap::default() };
-        let suggested = alignment.suggested_shifts(functions).into_iter();
-        let edited = suggested.filter(|(_, shifts)| shifts.len() > 1);
-        let mut edited: IndexMap<FileId, (Vec<i64>, [Marks; 2])> =
-            edited.map(|(file, shifts)| (file, (shifts, Default::default()))).collect();
-        for (function, sides) in functions.iter().enumerate() {
-            for (side, activity) in sides.iter().enumerate() {
-                for (callee, &Record { at, count, cost }) in activity.records() {
+        let mut edited = alignment.suggested_shifts(sides, functions);
+        edited.retain(|_, shifts| shifts.len() > 1);
+        // By edited file and side. They get their larger form one file at a time.
+        let mut marked = vec![<[Vec<(u32, Mark)>; 2]>::default(); edited.len()];
+        for function in (0..functions).filter(|_| !edited.is_empty()) {
+            for (side, activities) in sides.iter().enumerate() {
+                for (callee, Record { at, count, cost }) in activities.records(function) {
                     let file = alignment.file(side, at.file).filter(|_| at.line > 0);
-                    if let Some((_, marks)) = file.and_then(|file| edited.get_mut(&file)) {
+                    if let Some(index) = file.and_then(|file| edited.get_index_of(&file)) {
                         let figure = if count > 0 { count } else { cost.value };
-                        marks[side].entry(at.line).or_default().push((
-                            function,
-                            callee,
-                            figure as f64,
-                        ));
+                        let callee = callee.map_or(0, |callee| callee as u32 + 1);
+                        marked[index][side]
+                            .push((at.line, (function as u32, callee, figure as f64)));
                     }
                 }
             }
         }
-        edited.retain(|_, (_, marks)| may_have_moved(marks, sample));
-        for (file, (shifts, [mut old, new])) in edited {
-            old.values_mut().for_each(|marks| marks.cold_sort_by_key(|mark| (mark.0, mark.1)));
-            alignment.origins.insert(file, origins_of(&old, &new, &shifts).into_iter().collect());
+        for ((file, shifts), marked) in edited.into_iter().zip(marked) {
+            let marks = marked.map(|marked| {
+                let mut marks = Marks::new();
+                marked
+                    .into_iter()
+                    .for_each(|(line, mark)| marks.entry(line).or_default().push(mark));
+                marks
+            });
+            if may_have_moved(&marks, sample) {
+                let [mut old, new] = marks;
+                old.values_mut().for_each(|marks| marks.cold_sort_by_key(|mark| (mark.0, mark.1)));
+                alignment.origins.insert(file, origins_of(&old, &new, &shifts).into());
+            }
         }
         alignment
     }
@@ -75,7 +86,7 @@ impl Alignment {
         let file = self.file(side, at.file)?;
         match self.origins.get(&file).filter(|_| side == 1 && at.line > 0) {
             None => Some((file, at.line)),
-            Some(origins) => match *origins.get(&at.line)? {
+            Some(origins) => match origin(origins, at.line)? {
                 Origin::Line(line) => Some((file, line)),
                 Origin::Inserted => None,
             },
@@ -84,7 +95,10 @@ impl Alignment {
 
     /// Whether the lines round a new position have moved apart to make room for it.
     pub(super) fn is_inserted(&self, at: Position) -> bool {
-        matches!(self.origins.get(&at.file).and_then(|it| it.get(&at.line)), Some(Origin::Inserted))
+        matches!(
+            self.origins.get(&at.file).and_then(|it| origin(it, at.line)),
+            Some(Origin::Inserted)
+        )
     }
 
     fn file(&self, side: usize, file: FileId) -> Option<FileId> {
@@ -92,10 +106,14 @@ impl Alignment {
     }
 
     /// By new file: 0, and then the commonest.
-    fn suggested_shifts(&self, functions: &[[Activity; 2]]) -> IndexMap<FileId, Vec<i64>> {
+    fn suggested_shifts(
+        &self,
+        sides: &[Activities; 2],
+        functions: usize,
+    ) -> IndexMap<FileId, Vec<i64>> {
         let mut votes: IndexMap<FileId, IndexMap<i64, usize>> = IndexMap::default();
-        for sides in functions {
-            let [old, new] = [0, 1].map(|side| self.extents(side, &sides[side]));
+        for function in 0..functions {
+            let [old, new] = [0, 1].map(|side| self.extents(side, &sides[side], function));
             for (file, new) in new {
                 let (votes, Some(old)) = (votes.entry(file).or_default(), old.get(&file)) else {
                     continue;
@@ -115,9 +133,16 @@ impl Alignment {
     }
 
     /// By new file: the first and the last line of a function.
-    fn extents(&self, side: usize, activity: &Activity) -> IndexMap<FileId, [u32; 2]> {
+    fn extents(
+        &self,
+        side: usize,
+        activities: &Activities,
+        function: usize,
+    ) -> IndexMap<FileId, [u32; 2]> {
         let mut extents: IndexMap<FileId, [u32; 2]> = IndexMap::default();
-        for (_, Record { at, .. }) in activity.records().filter(|(_, record)| record.at.line > 0) {
+        for (_, Record { at, .. }) in
+            activities.records(function).filter(|(_, record)| record.at.line > 0)
+        {
             if let Some(file) = self.file(side, at.file) {
                 let [first, last] = extents.entry(file).or_insert([at.line; 2]);
                 (*first, *last) = (at.line.min(*first), at.line.max(*last));
@@ -125,6 +150,10 @@ impl Alignment {
         }
         extents
     }
+}
+
+fn origin(origins: &[(u32, Origin)], line: u32) -> Option<Origin> {
+    origins.binary_search_by_key(&line, |&(line, _)| line).ok().map(|index| origins[index].1)
 }
 
 /// Whether any line differs by more than three deviations from that of its number. Otherwise a shift

@@ -17,7 +17,7 @@ pub(super) fn blamed_line(paired: &Paired, Term { place, change }: Term) -> Opti
     let function = paired.function(place);
     let (line, is_minor) = match place {
         Place::Call(call) => (paired.calls[call].site.latest(), false),
-        Place::Line { line, .. } => (line.latest(), false),
+        Place::Line { index, .. } => (paired.line(index).latest(), false),
         Place::Own { work_ratio, .. } => {
             let growth = |line: &Pair| change.signum() * growth(paired, line, work_ratio);
             let line = paired
@@ -57,7 +57,7 @@ fn is_users(paired: &Paired, at: Position) -> bool {
 /// Of the user's lines that an edit has added to a function, the costliest.
 fn inserted_line(paired: &Paired, function: usize) -> Option<Position> {
     let mut costs: IndexMap<Position, u64> = IndexMap::default();
-    for (_, record) in paired.activities[function][1].records() {
+    for (_, record) in paired.sides[1].records(function) {
         if paired.alignment.is_inserted(record.at) && is_users(paired, record.at) {
             let sum = costs.entry(record.at).or_default();
             *sum = sum.saturating_add(record.cost.value);

@@ -56,7 +56,7 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
     let certain = candidates.iter().filter(|it| is_certain(it)).map(|it| it.term.change);
     let mut rest = whole - certain.sum::<f64>();
     let (mut is_shadowed, mut terms, mut shadowed) =
-        (vec![false; paired.activities.len()], Vec::new(), Vec::new());
+        (vec![false; paired.function_count()], Vec::new(), Vec::new());
     for candidate @ Candidate { term, is_doubtful, in_shadow, .. } in candidates {
         if let Some(change) = in_shadow.filter(|_| is_shadowed[paired.function(term.place)]) {
             shadowed.push(Term { change, ..term });
@@ -98,7 +98,7 @@ pub(super) fn choose(paired: &Paired, mut candidates: Vec<Candidate>, whole: f64
 /// with whether its function is called otherwise than before.
 fn without_effects(paired: &Paired, mut terms: Vec<(Term, bool)>, rest: &mut f64) -> Vec<Term> {
     terms.cold_sort_by(|(a, _), (b, _)| b.change.abs().total_cmp(&a.change.abs()));
-    let mut is_shadowed = vec![false; paired.activities.len()];
+    let mut is_shadowed = vec![false; paired.function_count()];
     terms.retain(|&(term, may_be_effect)| {
         let is_effect = may_be_effect
             && is_shadowed[paired.function(term.place)]

@@ -33,7 +33,7 @@ pub(super) fn terms(paired: &Paired, whole: f64) -> Vec<Term> {
     let libraries = Libraries::new(paired);
     let expected = (0..paired.calls.len()).map(|call| expected_cost(paired, &libraries, call));
     let mut division = Division { paired, expected: expected.collect(), candidates: Vec::new() };
-    for function in (0..paired.activities.len()).filter(|&it| !libraries.is_paid_for(it)) {
+    for function in (0..paired.function_count()).filter(|&it| !libraries.is_paid_for(it)) {
         let topology = &paired.topology;
         match topology.incoming(function).any(|call| topology.is_internal(call)) {
             true => division.divide_in_cycle(function),

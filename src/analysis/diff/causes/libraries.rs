@@ -16,7 +16,7 @@ pub(super) struct Libraries<'a> {
 impl<'a> Libraries<'a> {
     pub(super) fn new(paired: &'a Paired<'a>) -> Self {
         let users =
-            Vec::from_iter((0..paired.activities.len()).filter(|&it| paired.has_users_code[it]));
+            Vec::from_iter((0..paired.function_count()).filter(|&it| paired.has_users_code[it]));
         let reached = |direction| {
             distances(&paired.topology, &users, direction).iter().map(Option::is_some).collect()
         };
@@ -42,13 +42,13 @@ impl<'a> Libraries<'a> {
     pub(super) fn lift(&self, terms: Vec<Term>, expected: &[f64]) -> Vec<Term> {
         let paired = self.paired;
         let is_users = |function: &usize| paired.is_users(*function);
-        let users: Vec<_> = (0..paired.activities.len()).filter(is_users).collect();
+        let users: Vec<_> = (0..paired.function_count()).filter(is_users).collect();
         let forest = SpanningForest::grow(&paired.topology, &users, Direction::Outgoing, |call| {
             let [old, new] = paired.scaled_costs(Place::Call(call));
             Some([new - expected[call], expected[call] - old, new].map(|cost| cost.abs() as u128))
         });
         // By function: the user's call that leads there.
-        let mut entries: Vec<Option<usize>> = vec![None; paired.activities.len()];
+        let mut entries: Vec<Option<usize>> = vec![None; paired.function_count()];
         for &function in &forest.order {
             entries[function] = forest.edge_to[function]
                 .map(|call| entries[paired.calls[call].caller].unwrap_or(call));

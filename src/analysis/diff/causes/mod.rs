@@ -130,7 +130,7 @@ impl<'a> Diff<'a> {
         let [was, is] = paired.entries(function);
         let (kind, callee, pair) = match term.place {
             Place::Own { .. } => (ChangeKind::OwnCost(costs), None, Pair([None; 2])),
-            Place::Line { line, .. } => (ChangeKind::OwnCost(costs), None, line),
+            Place::Line { index, .. } => (ChangeKind::OwnCost(costs), None, paired.line(index)),
             Place::Call(call) => {
                 let (callee, site) = (paired.calls[call].callee, paired.calls[call].site);
                 let [old, new] = site.counts();

@@ -1,11 +1,12 @@
 //! The functions, calls and lines of two profiles, each with its figures in both.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::activity::{Activity, Record};
+use super::activity::{Activities, Record};
 use super::alignment::Alignment;
 use crate::analysis::diff::noise::Noise;
 use crate::analysis::{Diff, View};
@@ -60,9 +61,10 @@ pub(super) enum Place {
         function: usize,
         work_ratio: f64,
     },
+    /// One of [`Paired::all_lines`].
     Line {
         function: usize,
-        line: Pair,
+        index: usize,
     },
     Call(usize),
 }
@@ -77,14 +79,15 @@ pub(super) struct Term {
 /// A function has the same index as in the diff's changes.
 pub(super) struct Paired<'a> {
     pub diff: &'a Diff<'a>,
-    /// By side and node.
-    pub function_of: [Vec<usize>; 2],
-    pub activities: Vec<[Activity; 2]>,
+    pub sides: [Activities<'a>; 2],
     pub calls: Vec<PairedCall>,
     /// Its edges are the calls.
     pub topology: Topology,
-    /// The calls of each caller and line.
-    lines: FxHashMap<(usize, Line), SmallVec<[usize; 2]>>,
+    /// All calls, with those of one caller and line side by side.
+    by_line: Vec<u32>,
+    /// By call: where those of its line are there.
+    line_of: Vec<Range<u32>>,
+    all_lines: OnceCell<Vec<(usize, Pair)>>,
     pub alignment: Alignment,
     /// By function: whether it is the user's, or has lines of the user's inlined.
     pub has_users_code: Vec<bool>,
@@ -93,48 +96,63 @@ pub(super) struct Paired<'a> {
 impl<'a> Paired<'a> {
     pub(super) fn new(diff: &'a Diff<'a>) -> Self {
         let views = [diff.old, diff.new];
-        let function_of = diff.functions_by_node();
-        let mut activities = vec![<[Activity; 2]>::default(); diff.changes.len()];
-        for side in 0..2 {
-            let numbers = &function_of[side];
-            for (node, activity) in Activity::of_all(views[side], numbers).into_iter().enumerate() {
-                activities[numbers[node]][side] = activity;
-            }
-        }
+        let (functions, [in_old, in_new]) = (diff.changes.len(), diff.functions_by_node());
+        let sides = [(diff.old, in_old), (diff.new, in_new)]
+            .map(|(view, of_nodes)| Activities::new(view, of_nodes, functions));
         let sample = if diff.counts_calls() { 0.0 } else { Noise::new(diff).sample() };
-        let alignment = Alignment::new(views.map(|view| view.symbols), &activities, sample);
+        let alignment = Alignment::new(views.map(|view| view.symbols), &sides, functions, sample);
         let mut calls: Vec<PairedCall> = Vec::new();
-        for (caller, [old, new]) in activities.iter().enumerate() {
-            let gone = old.calls.keys().filter(|callee| !new.calls.contains_key(*callee));
-            for &callee in new.calls.keys().chain(gone) {
-                let sites =
-                    [old, new].map(|it| it.calls.get(&callee).map_or(&[][..], Vec::as_slice));
+        for caller in 0..functions {
+            let [old, new] = sides.each_ref().map(|side| side.calls(caller));
+            let gone = old.keys().filter(|callee| !new.contains_key(*callee));
+            for &callee in new.keys().chain(gone) {
+                let sites = [&old, &new].map(|it| it.get(&callee).map_or(&[][..], Vec::as_slice));
                 let sites = pair_sites(&alignment, sites).into_iter();
                 calls.extend(sites.map(|site| PairedCall { caller, callee, site }));
             }
         }
         let topology =
-            Topology::new(activities.len(), calls.iter().map(|call| (call.caller, call.callee)));
-        let mut lines: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
-        calls
-            .iter()
-            .enumerate()
-            .for_each(|(index, call)| lines.entry(call.line()).or_default().push(index));
+            Topology::new(functions, calls.iter().map(|call| (call.caller, call.callee)));
+        let (by_line, line_of) = group_by_line(&calls);
         let has_users_code = |(view, node): (&View, usize)| {
             let verdict = view.ownership().verdict(view.graph.function(node));
             verdict.owner == Owner::User || matches!(verdict.host, Some(Host::ByLines(_)))
         };
         let has_users_code =
             diff.changes.iter().map(|it| has_users_code(diff.latest(it))).collect();
-        Self { diff, function_of, activities, calls, topology, lines, alignment, has_users_code }
+        Self {
+            diff,
+            sides,
+            calls,
+            topology,
+            by_line,
+            line_of,
+            all_lines: OnceCell::new(),
+            alignment,
+            has_users_code,
+        }
+    }
+
+    pub(super) fn function_count(&self) -> usize {
+        self.diff.changes.len()
     }
 
     /// The lines of a function that have self cost.
     pub(super) fn lines(&self, function: usize) -> Vec<Pair> {
-        let (mut pairs, [old, new]) =
-            by_line(&self.alignment, self.activities[function].each_ref().map(|it| &it.lines[..]));
+        let [old, new] = self.sides.each_ref().map(|side| side.lines(function));
+        let (mut pairs, [old, new]) = by_line(&self.alignment, [&old, &new]);
         pairs.extend(unpaired(&old, &new));
         pairs
+    }
+
+    /// Those of all functions, each with its function. Only a search among stacks needs them.
+    pub(super) fn all_lines(&self) -> &[(usize, Pair)] {
+        let lines = |function| self.lines(function).into_iter().map(move |line| (function, line));
+        self.all_lines.get_or_init(|| (0..self.function_count()).flat_map(lines).collect())
+    }
+
+    pub(super) fn line(&self, index: usize) -> Pair {
+        self.all_lines()[index].1
     }
 
     pub(super) fn function(&self, place: Place) -> usize {
@@ -146,7 +164,8 @@ impl<'a> Paired<'a> {
 
     /// The calls from the same line as one, itself included.
     pub(super) fn calls_of_line(&self, call: usize) -> impl Iterator<Item = usize> {
-        self.lines[&self.calls[call].line()].iter().copied()
+        let Range { start, end } = self.line_of[call];
+        self.by_line[start as usize..end as usize].iter().map(|&call| call as usize)
     }
 
     /// Whether the line of a call also calls other functions.
@@ -171,7 +190,7 @@ impl<'a> Paired<'a> {
     pub(super) fn costs(&self, place: Place) -> [u64; 2] {
         match place {
             Place::Own { function, .. } => self.diff.changes[function].both(|figures| figures.own),
-            Place::Line { line, .. } => line.costs(),
+            Place::Line { index, .. } => self.line(index).costs(),
             Place::Call(call) => self.calls[call].site.costs(),
         }
     }
@@ -187,6 +206,22 @@ impl<'a> Paired<'a> {
         let [old, new] = self.costs(place);
         [old as f64 * self.diff.scale(), new as f64]
     }
+}
+
+fn group_by_line(calls: &[PairedCall]) -> (Vec<u32>, Vec<Range<u32>>) {
+    let line = |&call: &u32| calls[call as usize].line();
+    let (mut by_line, mut line_of) =
+        (Vec::from_iter(0..calls.len() as u32), vec![0..0; calls.len()]);
+    let mut start = 0;
+    for own in by_line.chunk_by_mut(|a, b| line(a).0 == line(b).0) {
+        own.cold_sort_by_key(line);
+        for same in own.chunk_by(|a, b| line(a) == line(b)) {
+            let end = start + same.len() as u32;
+            same.iter().for_each(|&call| line_of[call as usize] = start..end);
+            start = end;
+        }
+    }
+    (by_line, line_of)
 }
 
 /// `change`, but no further from 0 than `whole` and on its side.

@@ -43,11 +43,10 @@ pub(super) struct Findings {
 
 pub(super) fn search(paired: &Paired, stacks: [&Stacked; 2]) -> Findings {
     let (diff, noise) = (paired.diff, Noise::new(paired.diff));
-    let lines = |function| {
-        paired.lines(function).into_iter().map(move |line| Place::Line { function, line })
-    };
+    let lines = paired.all_lines().iter().enumerate();
+    let lines = lines.map(|(index, &(function, _))| Place::Line { function, index });
     let calls = (0..paired.calls.len()).map(Place::Call);
-    let places: Vec<Place> = calls.chain((0..paired.activities.len()).flat_map(lines)).collect();
+    let places: Vec<Place> = calls.chain(lines).collect();
     let measured = [0, 1].map(|side| Side::new(paired, side, stacks[side], &places));
     let search =
         Search { places: &places, sample: noise.sample(), depths: depths(&measured, places.len()) };

@@ -32,7 +32,7 @@ impl<'a> Side<'a> {
         for (number, &place) in places.iter().enumerate() {
             let (callee, pair) = match place {
                 Place::Call(call) => (Some(paired.calls[call].callee), paired.calls[call].site),
-                Place::Line { line, .. } => (None, line),
+                Place::Line { index, .. } => (None, paired.line(index)),
                 Place::Own { .. } => continue,
             };
             numbers
@@ -49,7 +49,7 @@ impl<'a> Side<'a> {
                 stacks.parent(stack).is_some_and(|it| is_below_user[it] || is_users(it));
         }
         let may_be_blamed = |stack: StackId| !is_below_user[stack] || is_users(stack);
-        let function = |node: usize| paired.function_of[side][node];
+        let function = |node: usize| paired.sides[side].functions[node];
         let call = |stack| {
             let (caller, callee, at) = stacked.last_call(stack)?;
             stacks.parent(stack).filter(|&parent| may_be_blamed(parent))?;

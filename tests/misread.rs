@@ -2,7 +2,9 @@
 
 use callgrind_tools::formats;
 
-use crate::support::{Report, Shell, assert_has, expected, sample, sh};
+use crate::support::{
+    Report, Shell, assert_has, assert_lacks, expected, profile_samples, sample, sh,
+};
 
 #[test]
 fn each_sample_has_its_true_figures() {
@@ -97,4 +99,46 @@ fn a_root_with_a_name_like_a_comment_keeps_its_cost_in_folded_stacks() {
 fn other_bytes_than_zeros_after_gzip_are_not_passed_over() {
     let ran = Shell::new().run("{ echo 'a;b 1' | gzip; echo 'a;c 2'; } | callgrind-merge --strict");
     assert_eq!(ran.status, 2, "{}", ran.err);
+}
+
+#[test]
+fn stacks_that_have_moved_below_another_caller_are_left_out() {
+    let sampled = "main;a;work 100\nmain;b;work 410\n";
+    let call = |callee, time| format!("cfn={callee}\ncalls=1 0 0\n1 {time}\n");
+    let invocation =
+        |name, time| format!("fn=work\n1 {time}\nfn={name}\n1 0\n{}", call("work", time));
+    let (a, b, calls) =
+        (invocation("a", 100), invocation("b", 410), call("a", 100) + &call("b", 410));
+    let counted = &format!("creator: xdebug 3\nevents: Time\n{a}{b}fn={{main}}\n1 0\n{calls}");
+    for input in [sampled, counted] {
+        let text = Shell::with("in", input).ok("callgrind-merge --keep-parts in").out;
+        let mut lines = Vec::from_iter(text.lines());
+        let is_costly = |&it: &usize| {
+            lines[it].starts_with("# stack:")
+                && lines[it].split(' ').count() > 6
+                && !lines[it].ends_with(" 0")
+        };
+        let [first, second] = Vec::from_iter((0..lines.len()).filter(is_costly))[..] else {
+            panic!("{text}")
+        };
+        lines.swap(first, second);
+        let shell = Shell::with("sound", &text).and("swapped", lines.join("\n") + "\n");
+        let ran = shell.ok("callgrind-report --json swapped");
+        assert_has(&ran.err, "the stacks in the comments do not give the calls of the records");
+        let totals =
+            |file| shell.report(&format!("callgrind-merge -q {file}")).get("a").figures().1;
+        assert_eq!(totals("swapped"), totals("sound"));
+    }
+}
+
+#[test]
+fn the_stacks_of_every_sample_and_of_its_pieces_fit_their_calls() {
+    for sample in profile_samples() {
+        let shell = Shell::new();
+        let ran = shell.ok(&format!(
+            "callgrind-merge -q {sample} > whole; if grep -q '^# stack:' whole; then callgrind-split --by object whole -o pieces; \
+             callgrind-merge --keep-parts whole pieces > /dev/null; callgrind-merge pieces | callgrind-report --fold templates > /dev/null; fi"
+        ));
+        assert_lacks(&ran.err, "the stacks in the comments");
+    }
 }

@@ -12,6 +12,7 @@ mod names;
 mod numbers;
 mod plain;
 mod read;
+mod recorded_calls;
 mod records;
 mod samples;
 mod self_costs;

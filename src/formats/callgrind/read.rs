@@ -154,7 +154,7 @@ impl Parser<'_> {
             if basis == STACKS.as_bytes() && !self.state.options.drop_stacks {
                 self.progress.stacks =
                     Some(StackLines::new(self.header.columns, self.state.builder.sample_detail));
-                self.records.keep_self_costs(self.state)?;
+                self.records.expect_stacks(self.state)?;
             }
         } else if is_ours
             && let Some((key, value)) = line.text.split_once_str(":")

@@ -18,7 +18,7 @@ use crate::formats::input::lines::Line;
 use crate::formats::input::state::ReadState;
 use crate::model::{
     Caveat, Correction, Event, Evidence, FileId, Function, FunctionId, Header, Marks, NameId,
-    ObjectId, OpenPart, Overflow,
+    ObjectId, OpenPart, Overflow, Stacks,
 };
 use crate::names::demangle_with_context;
 
@@ -160,15 +160,21 @@ impl Records {
             .unwrap_or_default()
     }
 
-    pub(super) fn keep_self_costs(&mut self, state: &mut ReadState) -> Result<(), Cause> {
+    pub(super) fn expect_stacks(&mut self, state: &mut ReadState) -> Result<(), Cause> {
         self.stop_sharing(state)?;
         self.self_costs = Some(RecordedSelfCosts::new(self.totals(state)));
+        self.watchers.calls = Some(Box::default());
         Ok(())
     }
 
-    pub(super) fn take_self_costs(&mut self, state: &ReadState) -> Option<RecordedSelfCosts> {
+    /// What in the records of the part `stacks` do not give, if anything.
+    pub(super) fn misfit(&mut self, stacks: &Stacks, state: &ReadState) -> Option<&'static str> {
         self.end_function(state);
-        self.self_costs.take()
+        let calls = self.watchers.calls.take();
+        if !self.self_costs.take().is_some_and(|costs| costs.are_those_of(stacks)) {
+            return Some("self costs");
+        }
+        (!calls.is_some_and(|calls| calls.cover(stacks, self.events.len()))).then_some("calls")
     }
 
     pub(super) fn mark_next_call(&mut self, marks: &[u8]) {
@@ -366,6 +372,9 @@ impl Records {
         }
         if let Some(balance) = &mut self.watchers.balance {
             balance.enter(state.builder.symbols.function(function).name);
+        }
+        if let Some(calls) = &mut self.watchers.calls {
+            calls.enter(function);
         }
         state.builder.enter(&self.part, function)?;
         self.batches.add(Step::Enter(state.builder.entry()), &[], 0);

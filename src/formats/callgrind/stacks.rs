@@ -68,18 +68,20 @@ impl StackLines {
         records: &mut Records,
         state: &mut ReadState,
     ) -> Result<(), Overflow> {
-        let self_costs = records.take_self_costs(state);
-        if !self.is_damaged && self_costs.is_some_and(|costs| costs.are_those_of(&self.stacks)) {
-            if !self.samples.fit(&self.stacks) {
-                let text = "the samples in the comments do not add up to the stacks, so times, threads and labels are left out; was the file edited or cut?";
-                state.warnings.warn(line, text);
-                self.stacks.drop_samples();
-            }
-            return state.builder.attach_stacks(records.part(), &self.stacks).map(drop);
+        let misfit = records.misfit(&self.stacks, state);
+        if let Some(what) = self.is_damaged.then_some("self costs").or(misfit) {
+            let text = format_args!(
+                "the stacks in the comments do not give the {what} of the records, so they are left out; was the file edited or cut?"
+            );
+            state.warnings.warn(line, text);
+            return Ok(());
         }
-        let text = "the stacks in the comments do not give the self costs of the records, so they are left out; was the file edited or cut?";
-        state.warnings.warn(line, text);
-        Ok(())
+        if !self.samples.fit(&self.stacks) {
+            let text = "the samples in the comments do not add up to the stacks, so times, threads and labels are left out; was the file edited or cut?";
+            state.warnings.warn(line, text);
+            self.stacks.drop_samples();
+        }
+        state.builder.attach_stacks(records.part(), &self.stacks).map(drop)
     }
 
     fn frame(

@@ -4,6 +4,7 @@ use super::balance::Balance;
 use super::checks::CountWatch;
 use super::figures::Sink;
 use super::held::HeldPart;
+use super::recorded_calls::RecordedCalls;
 use crate::model::{Builder, Call, Jump, Overflow, Position};
 
 #[derive(Default)]
@@ -13,6 +14,8 @@ pub(super) struct Watchers {
     pub counts: CountWatch,
     /// Kept unless the writer is Valgrind or this crate, or its part gets mended.
     pub balance: Option<Box<Balance>>,
+    /// Kept only in a part with stacks, which must fit them.
+    pub calls: Option<Box<RecordedCalls>>,
 }
 
 pub(super) struct Watched<'a>(pub &'a mut Watchers, pub &'a mut Builder);
@@ -31,8 +34,11 @@ impl Sink for Watched<'_> {
     }
 
     fn add_call(&mut self, call: Call, costs: &[u64]) -> Result<(), Overflow> {
-        let Self(Watchers { held, counts, balance }, builder) = self;
+        let Self(Watchers { held, counts, balance, calls }, builder) = self;
         counts.add_call(call.count, costs);
+        if let Some(calls) = calls {
+            calls.add(call.callee, call.count, costs)?;
+        }
         if let Some(balance) = balance {
             balance.add_call(builder.symbols.function(call.callee).name, costs);
         }

@@ -7,6 +7,7 @@ mod paths;
 mod runners;
 
 use crate::formats::callgrind::held::{HeldPart, HeldStacks};
+use crate::formats::callgrind::recorded_calls::RecordedCalls;
 use crate::formats::input::problem::Warnings;
 use crate::formats::input::state::ReadState;
 use crate::model::{Caveat, FunctionId, Header, Overflow, Stacks, Symbols, Topic};
@@ -27,6 +28,8 @@ const MOST_PIECES: usize = 4_000_000;
 enum NoStacksReason {
     #[error("the blocks are not one for each invocation, callees first, as Xdebug writes them")]
     OtherOrder,
+    #[error("some calls took less time than the invocations that they lead to")]
+    OtherTimes,
     #[error("the invocations that wait for their caller's block need more than {BUDGET_MIB} MiB")]
     OverBudget,
     #[error("stacks were not asked for, and the first fiber came too late to make them anyway")]
@@ -63,7 +66,12 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
     let is_switch = |function| Switch::of(function, symbols).is_some();
     let has_fibers = part.functions().any(is_switch);
     let invocations = part.invocations.take().filter(|_| has_fibers || !state.options.drop_stacks);
-    match invocations.map(|invocations| invocations.into_stacks(symbols)) {
+    let stacks = invocations.map(|invocations| {
+        let (stacks, doubts) = invocations.into_stacks(symbols)?;
+        let fit = has_fibers || fit_calls(&stacks, part)?;
+        fit.then_some((stacks, doubts)).ok_or(NoStacksReason::OtherTimes)
+    });
+    match stacks {
         Some(Ok((stacks, doubts))) if has_fibers => {
             mark_doubts(&mut part.header, &stacks, doubts, &mut state.warnings);
             part.stacks = HeldStacks::InsteadOfRecords(stacks);
@@ -85,6 +93,16 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
         state.warnings.note("without stacks, the calls in a fiber include the time that it waited");
     }
     Ok(())
+}
+
+/// The reader of the converted file will ask the same.
+fn fit_calls(stacks: &Stacks, part: &HeldPart) -> Result<bool, Overflow> {
+    let mut calls = RecordedCalls::default();
+    for (place, figures) in &part.calls {
+        calls.enter(place.caller);
+        calls.add(place.callee, figures.count, &figures.costs)?;
+    }
+    Ok(calls.cover(stacks, part.header.events.len()))
 }
 
 /// Marks what concerns over 1% of the time.

@@ -75,12 +75,13 @@ fn through_every_command(text: &str, total: u64) {
     }
 }
 
-fn chain(length: u64, is_cycle: bool) {
+/// Each function calls the next, and the last one calls that with the number `back_to`.
+fn chain(length: u64, back_to: Option<u64>) {
     let mut text = String::from("events: X\n");
     for n in 0..length {
         write!(text, "fn=f{n}\n1 1\n").unwrap();
-        if n + 1 < length || is_cycle {
-            write!(text, "cfn=f{}\ncalls=1 1\n1 {}\n", (n + 1) % length, length - n - 1).unwrap();
+        if let Some(next) = Some(n + 1).filter(|&next| next < length).or(back_to) {
+            write!(text, "cfn=f{next}\ncalls=1 1\n1 {}\n", length - n - 1).unwrap();
         }
     }
     through_every_command(&text, length);
@@ -88,20 +89,14 @@ fn chain(length: u64, is_cycle: bool) {
 
 #[test]
 fn a_deep_chain_and_a_long_cycle_need_no_stack() {
-    chain(50_000, false);
-    chain(50_000, true);
+    chain(50_000, None);
+    chain(50_000, Some(0));
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn a_chain_may_be_a_million_calls_long() {
-    chain(1_000_000, false);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn a_cycle_may_be_a_million_calls_long() {
-    chain(1_000_000, true);
+fn a_chain_may_be_a_million_calls_long_and_end_in_a_cycle_of_half_of_them() {
+    chain(1_000_000, Some(500_000));
 }
 
 #[test]
@@ -167,4 +162,62 @@ fn many_callers_and_callbacks_of_one_library_function_keep_their_totals() {
     }
     assert_eq!(report.get("callback7").calls, Some(1000));
     assert_has(&shell.ok("callgrind-report out --function callback7").out, "~");
+}
+
+#[test]
+fn a_sum_with_more_events_than_a_file_may_have_is_refused() {
+    let events = Vec::from_iter((0..1024).map(|it| format!("e{it}"))).join(" ");
+    let shell = Shell::with("most", format!("events: {events}\nfn=f\n1 1\n"))
+        .and("other", "events: X\nfn=f\n1 1\n");
+    shell.ok("callgrind-merge most most | callgrind-report");
+    for options in ["", "--part 1-2"] {
+        let error = shell.error(&format!("callgrind-merge {options} most other -o sum"));
+        assert_has(&error, "more events than the limit of 1024");
+        shell.ok("test ! -e sum");
+    }
+    shell.ok("callgrind-merge --keep-parts most other | callgrind-report");
+    assert_has(&shell.error("callgrind2pprof most other"), "more events than the limit");
+}
+
+#[test]
+fn pprof_refuses_a_recursion_whose_samples_would_grow_in_the_square() {
+    let recursion = |depth: u64| {
+        let (frame, own) = (r#""callFrame":{"functionName":"f"}"#, r#""hitCount":1"#);
+        let node = |id| format!(r#"{{"id":{id},{frame},{own},"parent":{}}}"#, id - 1);
+        let nodes = Vec::from_iter((2..=depth).map(node)).join(",");
+        Shell::with("in", format!(r#"{{"nodes":[{{"id":1,{frame},{own}}},{nodes}]}}"#))
+    };
+    let read = recursion(2000).report("callgrind2pprof in");
+    assert_eq!(read.get("f").own, [2000]);
+    let shell = recursion(40_000);
+    let error = shell.error("ulimit -t 5; callgrind2pprof in -o out");
+    assert_has(&error, "stacks up to 40000 deep would take 800020000 frames");
+    assert_eq!(
+        shell.report("test ! -e out; callgrind2pprof --fold stacks in").get("f").own,
+        [40_000]
+    );
+}
+
+#[test]
+fn json_that_would_not_fit_in_memory_is_refused() {
+    let repeated = |text: &str, times| format!("yes '{text}' | head -n {times} | tr -d '\\n'");
+    let frame = r#""callFrame":{"functionName":"f"}"#;
+    let cpuprofile = |samples| {
+        let (ids, deltas) = (repeated("1,", samples), repeated("9,", samples));
+        format!(
+            r#"set +o pipefail; {{ echo '{{"nodes":[{{"id":1,{frame}}}],"samples":['; {ids}; echo '1],"timeDeltas":['; {deltas}; echo '9]}}'; }} > in; ulimit -v 600000; callgrind-report in"#
+        )
+    };
+    let shell = Shell::new();
+    assert_has(&shell.error(&cpuprofile(20_000_000)), "2.2 GiB of memory, which is more than");
+    assert_has(&shell.ok(&cpuprofile(1_000_000)).out, "9.00 s");
+}
+
+#[test]
+fn a_temporary_copy_that_cannot_be_written_is_not_blamed_on_the_input() {
+    let data = "$(ls samples/perf-data/*.data.gz | head -n 1)";
+    let error =
+        Shell::new().error(&format!("set +o pipefail; cat {data} | TMPDIR=gone perf2callgrind"));
+    assert_has(&error, "cannot write a temporary copy in gone: ");
+    assert_has(&error, "set TMPDIR to another folder");
 }

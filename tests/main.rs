@@ -9,6 +9,7 @@ mod browse_terminal;
 mod causes;
 mod change_views;
 mod code;
+mod cores;
 mod dialects;
 mod diff;
 mod fibers;

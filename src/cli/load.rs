@@ -14,7 +14,9 @@ use super::console::shell_word_of;
 use super::failure::place;
 use super::files::STANDARD_STREAM;
 use super::{Console, Failure, Outcome, nearby, options, siblings};
-use crate::formats::{Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run};
+use crate::formats::{
+    Cause, Content, FileError, FileReader, Format, Input, ReadOptions, Run, TemporaryCopy,
+};
 use crate::model::{Caveat, Header, Part, Profile};
 
 /// What the last file of a run of Callgrind stands for.
@@ -184,12 +186,9 @@ impl Loader {
     /// Returns its size.
     fn keep_copy(&mut self, path: PathBuf) -> Outcome<u64> {
         let mut stream = open(&path)?.0;
-        let copied =
-            tempfile::tempfile().and_then(|mut copy| Ok((io::copy(&mut stream, &mut copy)?, copy)));
-        let (size, copy) = copied.map_err(|error| {
-            let folder = place(&std::env::temp_dir(), None);
-            Failure::in_file(&path, format_args!("cannot keep a copy in {folder}: {error}"))
-        })?;
+        let copied = TemporaryCopy::new()
+            .and_then(|mut copy| Ok((io::copy(&mut stream, &mut copy)?, copy.0)));
+        let (size, copy) = copied.map_err(|error| Failure::in_file(&path, error))?;
         self.copies.push((path, copy));
         Ok(size)
     }

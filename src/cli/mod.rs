@@ -3,6 +3,8 @@
 pub mod commands;
 mod comparing;
 mod console;
+#[cfg(target_os = "linux")]
+mod cores;
 mod destination;
 mod failure;
 mod file_names;
@@ -87,6 +89,8 @@ fn run_command(
     let mut command = with_common_options(command);
     let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let common = Common::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    #[cfg(target_os = "linux")]
+    cores::fit_address_space();
     let mut console = Console::new(command.get_name(), common.quiet, common.strict);
     let outcome = match common.generate {
         // `--help` must fit a screen, so it names some options only in the line of another.

@@ -101,15 +101,14 @@ impl Format {
 
     /// The format of the JSON that starts with this text.
     pub(super) fn of_json(head: &[u8]) -> Option<Self> {
-        let fits =
-            |format: &Self| matches!(&format.0.syntax, Syntax::Json(json) if (json.starts)(head));
+        let fits = |format: &Self| matches!(&format.0.syntax, Syntax::Json(json, _) if (json.starts)(head));
         Self::ALL.iter().copied().find(fits)
     }
 
     fn signature(self) -> Option<&'static Signature> {
         match &self.0.syntax {
             Syntax::Lines { signature, .. } => Some(signature),
-            Syntax::Json(_) | Syntax::Binary(_) => None,
+            Syntax::Json(..) | Syntax::Binary(_) => None,
         }
     }
 

@@ -23,6 +23,7 @@ pub use format::Format;
 pub(crate) use input::options::InlinedCode;
 pub use input::options::ReadOptions;
 pub use input::problem::{Cause, Error, Warning};
+pub(crate) use input::temporary::TemporaryCopy;
 pub use reader::Reader;
 pub use reports::gmon::Executable;
 pub(crate) use run::Run;
@@ -42,7 +43,10 @@ pub fn read(source: impl io::Read) -> Result<(Profile, Vec<Warning>), Error> {
 
 /// Writes a profile in the canonical callgrind form. `output` needs no buffering.
 ///
-/// Reading the result gives the same profile, and equal profiles give equal bytes.
+/// Reading the result gives the same profile, and equal profiles give equal bytes. It fails on a
+/// part with more than 1,024 events.
+///
+#[doc = include_str!("callgrind/lines.md")]
 pub fn write(profile: &Profile, mut output: impl io::Write) -> io::Result<()> {
     Writer::new(&profile.symbols).write(&profile.parts, &mut output)
 }

@@ -140,6 +140,11 @@ impl Reader {
         read: impl FnOnce(&mut ReadState) -> Result<(), Error>,
     ) -> Result<Vec<Warning>, Error> {
         let result = read(&mut self.state);
+        let result = result.and_then(|()| {
+            let too_many =
+                |problem| Cause::invalid(format_args!("with this input added, {problem}"));
+            Ok(self.state.builder.check_events().map_err(too_many)?)
+        });
         let disagreements = self.state.builder.take_disagreements()?;
         if disagreements.stacks {
             self.state.warnings.note(
@@ -175,10 +180,15 @@ fn read_input(input: Input, state: &mut ReadState) -> Result<(), Error> {
             if lines.is_broken() {
                 state.warnings.cut_short(lines.number(), "its compressed stream has no end");
             }
-            result.map_err(|cause| Error { line: Some(lines.number().max(1)), cause })
+            // A sum is made long after its terms were read, so it has no line.
+            let line = |cause: &Cause| {
+                (!matches!(cause, Cause::Overflow(_))).then(|| lines.number().max(1))
+            };
+            result.map_err(|cause| Error { line: line(&cause), cause })
         }
-        Syntax::Json(document) => {
+        Syntax::Json(document, footprint) => {
             let text = input.into_stream().into_document()?;
+            footprint.require(&text)?;
             Ok((document.read)(json_in(&text).unwrap_or(&text), state)?)
         }
         Syntax::Binary(document) => {

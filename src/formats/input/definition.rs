@@ -1,6 +1,7 @@
 //! How a format describes itself: a [`Definition`] has its name and its [`Syntax`], which says how
 //! to recognise and read it.
 
+use super::footprint::Footprint;
 use super::lines::Lines;
 use super::state::ReadState;
 use crate::formats::Cause;
@@ -20,7 +21,7 @@ pub(in crate::formats) enum Syntax {
     /// Text that is read line by line, in constant memory.
     Lines { signature: Signature, read: fn(&mut Lines, &mut ReadState) -> Result<(), Cause> },
     /// JSON, which is read whole, as UTF-8.
-    Json(Document),
+    Json(Document, Footprint),
     /// Bytes that are read whole.
     Binary(Document),
 }

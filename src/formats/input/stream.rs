@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::compression::{ThreadedDecoder, sniff, unpacked};
 use super::problem::Cause;
+use super::temporary::TemporaryCopy;
 
 /// How many bytes of an input are examined to detect its format.
 const HEAD: u64 = 128 << 10;
@@ -88,10 +89,10 @@ impl<'a> Stream<'a> {
                 return Ok(file);
             }
         }
-        let mut file = tempfile::tempfile()?;
-        match io::copy(&mut self.source, &mut file) {
+        let mut copy = TemporaryCopy::new()?;
+        match io::copy(&mut self.source, &mut copy) {
             Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
-            _ => Ok(file),
+            _ => Ok(copy.0),
         }
     }
 
@@ -109,7 +110,10 @@ impl<'a> Stream<'a> {
             Ok(length) if length as u64 > LARGEST_DOCUMENT => {
                 Err(Cause::invalid("the profile is larger than the limit of 1 GiB for its format"))
             }
-            Ok(_) => Ok(bytes),
+            Ok(_) => {
+                bytes.shrink_to_fit();
+                Ok(bytes)
+            }
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 Err(Cause::invalid(CUT_SHORT))
             }

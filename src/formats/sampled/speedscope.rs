@@ -10,6 +10,7 @@ use super::fractions::{Fractions, Weight};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::fields::{decimal, hexadecimal};
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::DeclaredFunction;
@@ -23,7 +24,10 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "speedscope",
     description: "a speedscope profile",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(
+        Document { starts, read },
+        Footprint { object: 50, array: 220, value: 10 },
+    ),
 };
 
 /// The start of a file may show only one of the long arrays, so any one is enough.

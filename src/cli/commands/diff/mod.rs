@@ -74,7 +74,7 @@ pub struct Compare {
     /// Exit with 1 if a total is higher: [PATTERN=]COST; repeatable
     #[arg(long, value_name = "LIMIT", value_parser = cost_limit)]
     max_cost: Vec<CostLimit>,
-    /// How sure growth must be, or --fail-inconclusive; 0 ignores noise
+    /// Fail only if this sure; --fail-inconclusive also fails in doubt
     #[arg(long, value_name = "PERCENT", default_value_t = Judge::USUAL_CONFIDENCE)]
     #[arg(value_parser = confidence, hide_default_value = true)]
     confidence: f64,

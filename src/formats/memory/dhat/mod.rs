@@ -10,6 +10,7 @@ use super::stacks::{HeapStacks, add_part, events};
 use super::valgrind::{FrameTable, with_functions};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::model::{Event, Header};
@@ -18,7 +19,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "dhat",
     description: "the output of DHAT",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(Document { starts, read }, Footprint { object: 400, array: 0, value: 18 }),
 };
 
 const VERSION: u64 = 2;

@@ -9,8 +9,8 @@ use super::CREATOR;
 use super::kind::Kind;
 use super::messages::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
 use crate::model::{
-    self, Caveat, ColdSort, Event, FrameId, FunctionId, IndexSet, NameId, Part, StackId, Stacks,
-    Symbols, Unit,
+    self, Caveat, ColdSort, Event, FrameId, FunctionId, IndexMap, IndexSet, LabelsId, NameId, Part,
+    StackId, Stacks, Symbols, Tally, TooManyEvents, Unit,
 };
 use crate::names::printable;
 
@@ -46,16 +46,30 @@ impl<'a> SampleType<'a> {
     }
 }
 
-/// A sum that pprof's values cannot hold.
+/// A sample lists its whole stack, so a deep recursion with cost at each level grows in the square.
+/// The samples may have this many frames together, and some more for each node of the call tree.
+const FREE_FRAMES: u64 = 50_000_000;
+const FRAMES_PER_NODE: u64 = 256;
+
+/// What a pprof profile cannot hold.
 #[derive(Debug, thiserror::Error)]
-#[error("the total of the event `{0}` is too large for pprof, whose values have 63 bits")]
-pub(crate) struct TooLarge(String);
+pub(crate) enum TooLarge {
+    #[error("the total of the event `{0}` is too large for pprof, whose values have 63 bits")]
+    Total(String),
+    #[error(transparent)]
+    Events(#[from] TooManyEvents),
+    #[error(
+        "pprof repeats the whole stack in each sample, and stacks up to {depth} deep would take {frames} frames; the limit for this profile is {limit}. --fold stacks leaves only pairs of caller and callee"
+    )]
+    Frames { depth: u64, frames: u64, limit: u64 },
+}
 
 /// Stacks that are known to fit into a pprof profile.
 pub(crate) struct Encoder<'a> {
     symbols: &'a Symbols,
     part: &'a Part,
     stacks: &'a Stacks,
+    samples: IndexMap<(StackId, LabelsId), Tally>,
     types: Vec<SampleType<'a>>,
     has_shares: bool,
 }
@@ -68,11 +82,12 @@ impl<'a> Encoder<'a> {
         stacks: &'a Stacks,
         has_shares: bool,
     ) -> Result<Self, TooLarge> {
+        part.header().check_events()?;
         let mut types: Vec<_> =
             part.header().events.iter().enumerate().map(SampleType::of).collect();
         for (sample_type, total) in types.iter().zip(part.totals()) {
             if i64::try_from(total.saturating_mul(sample_type.factor)).is_err() {
-                return Err(TooLarge(printable(sample_type.name).into()));
+                return Err(TooLarge::Total(printable(sample_type.name).into()));
             }
         }
         if let Some(Kind { order, .. }) = Kind::of(part.header()) {
@@ -80,7 +95,11 @@ impl<'a> Encoder<'a> {
                 order.iter().position(|&name| name == it.name).unwrap_or(usize::MAX)
             });
         }
-        Ok(Self { symbols, part, stacks, types, has_shares })
+        let mut samples = stacks.sums_by_labels(|_| true);
+        samples.retain(|_, tally| !tally.costs.is_empty());
+        samples.sort_unstable_keys();
+        check_frames(stacks, samples.keys().map(|&(stack, _)| stack))?;
+        Ok(Self { symbols, part, stacks, samples, types, has_shares })
     }
 
     /// Writes the protocol buffer, without gzip.
@@ -96,9 +115,7 @@ impl<'a> Encoder<'a> {
             Vec::from_iter(set.all().map(|label| strings.add_label(&label)))
         };
         let labels: Vec<_> = self.stacks.samples.label_sets().map(resolve).collect();
-        let mut sums = self.stacks.sums_by_labels(|_| true);
-        sums.sort_unstable_keys();
-        for (&(stack, set), tally) in sums.iter().filter(|(_, tally)| !tally.costs.is_empty()) {
+        for (&(stack, set), tally) in &self.samples {
             self.fill(&mut piece.samples[0], stack, &tally.costs, &mut locations);
             piece.samples[0].labels.extend(&labels[set]);
             buffer.clear();
@@ -210,6 +227,17 @@ impl<'a> Encoder<'a> {
             ..Profile::default()
         }
     }
+}
+
+fn check_frames(stacks: &Stacks, samples: impl Iterator<Item = StackId>) -> Result<(), TooLarge> {
+    let mut depths: Vec<u64> = Vec::with_capacity(stacks.len());
+    for stack in stacks.all() {
+        depths.push(1 + stacks.parent(stack).map_or(0, |parent| depths[parent]));
+    }
+    let (depth, frames) = samples
+        .fold((0, 0), |(deepest, all), stack| (depths[stack].max(deepest), all + depths[stack]));
+    let limit = FREE_FRAMES + FRAMES_PER_NODE * stacks.len() as u64;
+    if frames > limit { Err(TooLarge::Frames { depth, frames, limit }) } else { Ok(()) }
 }
 
 /// The mapping claims to have all symbols and lines, so that pprof looks for no executable.

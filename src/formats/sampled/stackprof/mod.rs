@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::formats::symbols::declared::DeclaredFunction;
@@ -20,7 +21,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "stackprof",
     description: "a profile of stackprof",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(Document { starts, read }, Footprint { object: 500, array: 0, value: 32 }),
 };
 
 /// With sorted keys, the start of a file shows only frames.

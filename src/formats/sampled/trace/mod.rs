@@ -8,6 +8,7 @@ mod subjects;
 use super::v8;
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::model::{Event, Header, Stacks};
@@ -18,7 +19,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "trace",
     description: "a trace in Chrome's format",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(Document { starts, read }, Footprint { object: 250, array: 0, value: 40 }),
 };
 
 /// DevTools may put megabytes of metadata first.

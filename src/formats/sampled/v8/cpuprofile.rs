@@ -10,6 +10,7 @@ use super::recording::{self, Recording, Timed};
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
 use crate::formats::input::fields::decimal;
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::model::{Event, Header, Thread};
@@ -18,7 +19,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "cpuprofile",
     description: "a CPU profile of V8",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(Document { starts, read }, Footprint { object: 900, array: 0, value: 56 }),
 };
 
 /// The start of a file may show only one of the long arrays, so any one is enough.

@@ -7,6 +7,7 @@ use super::nested::{self, listed_nodes};
 use super::tree::Tree;
 use crate::formats::Cause;
 use crate::formats::input::definition::{Definition, Document, Syntax};
+use crate::formats::input::footprint::Footprint;
 use crate::formats::input::json;
 use crate::formats::input::state::ReadState;
 use crate::model::{Event, Header, Sample};
@@ -15,7 +16,7 @@ pub(in crate::formats) static FORMAT: Definition = Definition {
     name: "heapprofile",
     description: "a heap profile of V8",
     converter: "any2callgrind",
-    syntax: Syntax::Json(Document { starts, read }),
+    syntax: Syntax::Json(Document { starts, read }, Footprint { object: 400, array: 0, value: 36 }),
 };
 
 fn starts(head: &[u8]) -> bool {

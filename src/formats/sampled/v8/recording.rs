@@ -8,9 +8,7 @@ use super::ticks::LineDealer;
 use super::tree::Tree;
 use crate::formats::Cause;
 use crate::formats::input::state::ReadState;
-use crate::model::{
-    Caveat, ColdSort, Header, IndexMap, LabelSet, Overflow, Sample, Stacks, Thread,
-};
+use crate::model::{Caveat, Header, IndexMap, LabelSet, Overflow, Sample, Stacks, Thread};
 
 /// Of a recording with times.
 pub(in crate::formats::sampled) const EVENTS: [&str; 2] = ["Microseconds", "Samples"];
@@ -35,14 +33,15 @@ impl Recording {
         thread: Thread,
         mut nodes: Vec<Node>,
         start: f64,
-        timed: impl Iterator<Item = Timed>,
+        timed: impl ExactSizeIterator<Item = Timed>,
         length: Option<f64>,
     ) -> Result<Self, Cause> {
         let whole = |time: f64| match time.abs() < i64::MAX as f64 {
             true => (start as i64).checked_add(time.round() as i64).ok_or(Overflow),
             false => Err(Overflow),
         };
-        let (mut samples, mut ticks) = (Vec::new(), IndexMap::<_, u32>::default());
+        let (mut samples, mut ticks) =
+            (Vec::with_capacity(timed.len()), IndexMap::<_, u32>::default());
         let mut timed = timed.peekable();
         if timed.peek().is_some() {
             let indexes = NodeIndexes::new(nodes.iter().map(|node| node.id))?;
@@ -58,7 +57,7 @@ impl Recording {
             nodes[node].lines.push(LineTicks { line, ticks });
         }
         // A negative delta is a sample that was written late.
-        samples.cold_sort_by_key(|&(time, _)| time);
+        samples.sort_by_key(|&(time, _)| time);
         let last = samples.last().map_or(i64::MIN, |&(time, _)| time);
         Ok(Self { thread, nodes, samples, end: length.map_or(Ok(last), whole)?.max(last) })
     }

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import recordings
 import shapes
 
 CAP_IN_KILOBYTES = 1_000_000
@@ -45,6 +46,32 @@ CASES = [
     Case("callgrind-report --all --source", "n source files", shapes.source_files, 5000),
     Case("callgrind-report --source", "a source of n lines", shapes.long_source, 300_000),
     Case("perf2callgrind", "n events on 60 n stacks", shapes.events, 100, may_refuse=True),
+    Case("callgrind2pprof", "a recursion n deep", recordings.recursion, 3000, may_refuse=True),
+    Case("callgrind-diff in", "a chain of n", shapes.fan_into_chain, 10_000),
+    Case("callgrind-report --hide 'f1*'", "a chain of n", shapes.fan_into_chain, 10_000),
+    Case("callgrind-report --ignore f1", "a cycle of n functions", shapes.cycle, 10_000),
+    Case("callgrind-report --part 1-9", "n dumps", recordings.dumps, 2000),
+    Case("callgrind-report --timeline", "n dumps", recordings.dumps, 2000),
+    *(
+        Case(command, "n threads", recordings.threads, 5000)
+        for command in [
+            "callgrind-report --thread 'pool-1*'",
+            "callgrind-report --time 0.1..",
+            "callgrind-report --group thread",
+            "callgrind-report --timeline",
+            "callgrind-split --by thread -o out",
+            "callgrind2html",
+        ]
+    ),
+    Case("callgrind-report --label 'route=*1'", "n labels", recordings.labels, 10_000),
+    Case("callgrind-report --group label:route", "n labels", recordings.labels, 10_000),
+    Case("any2callgrind", "n waits in perf script", recordings.waits, 10_000),
+    Case("any2callgrind", "n nested spans of a trace", recordings.trace, 10_000),
+    Case("any2callgrind", "n stacks of stackprof", recordings.stackprof, 10_000),
+    Case("any2callgrind", "n chunks of JFR", recordings.jfr, 20),
+    Case("any2callgrind", "n stacks of heaptrack", recordings.heaptrack, 10_000),
+    Case("any2callgrind", "n stacks of Massif", recordings.massif, 10_000),
+    Case("any2callgrind", "n stacks of DHAT", recordings.dhat, 10_000),
 ]
 
 

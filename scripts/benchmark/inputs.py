@@ -1,7 +1,5 @@
 """The inputs of the benchmark. Each is made once, and kept in target/bench."""
 
-import gzip
-import io
 import os
 import random
 import re
@@ -71,24 +69,6 @@ def tenfold(source: Path) -> Path:
     return made(f"tenfold-{source.name}", copy)
 
 
-def suite(source: Path, count: int) -> Path:
-    """A folder in which each benchmark is the same file."""
-
-    def link(path: Path) -> None:
-        path.mkdir()
-        for number in range(count):
-            (path / f"benchmark{number}").hardlink_to(source)
-
-    return made(f"suite-{count}-{source.name}", link)
-
-
-def gzipped(source: Path) -> Path:
-    def pack(path: Path) -> None:
-        path.write_bytes(gzip.compress(source.read_bytes(), compresslevel=6))
-
-    return made(f"{source.name}.gz", pack)
-
-
 def opreport(megabytes: int) -> Path:
     """A system-wide `opreport -gdf`: forty programs, with their own code and a shared library."""
 
@@ -120,21 +100,6 @@ def opreport(megabytes: int) -> Path:
                     )
 
     return made(f"opreport-{megabytes}.txt", write)
-
-
-def perf_script() -> Path:
-    """The shop sample's program under `perf record -g`."""
-
-    def record(path: Path) -> None:
-        program, data, shop = FOLDER / "shop", FOLDER / "perf.data", ROOT / "samples" / "shop"
-        sources = [shop / "app.cpp", shop / "lib.cpp"]
-        subprocess.run(["g++", "-g", *sources, "-o", program], check=True)
-        perf = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "20000", "-g", "-o", str(data)]
-        subprocess.run([*perf, program, "1000000", "6000000"], check=True, capture_output=True)
-        with path.open("wb") as output:
-            subprocess.run(["perf", "script", "-i", data], check=True, stdout=output)
-
-    return made("perf.txt", record)
 
 
 def million_samples(threads: int) -> Path:
@@ -187,16 +152,17 @@ def many_stacks(threads: int) -> Path:
     return made(f"many-stacks-{threads}.txt", write)
 
 
-def perf_data(name: str, *options: str, seconds: int = 3) -> Path:
+def perf_data() -> Path:
     """A run of the Python that runs this script, which should have debug information."""
 
     def record(path: Path) -> None:
-        start = f"import time\nend = time.time() + {seconds}"
+        start = "import time\nend = time.time() + 3"
         loop = f"{start}\nwhile time.time() < end: exec({WORKLOAD!r})"
+        options = ["-F", "999", "--call-graph", "dwarf"]
         perf = ["perf", "record", "-q", "-N", "-e", "cpu-clock", *options, "-o", str(path)]
         subprocess.run([*perf, sys.executable, "-c", loop], check=True)
 
-    return made(f"{name}.data", record)
+    return made("dwarf.data", record)
 
 
 def jfr() -> Path:
@@ -217,91 +183,18 @@ def jfr() -> Path:
     return made("javac.jfr", record)
 
 
-def heaptrack(path: Path, *command: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        recorder = ["heaptrack", "-o", f"{folder}/heap", *command]
-        environment = {**os.environ, "PYTHONMALLOC": "malloc"}
-        subprocess.run(recorder, check=True, capture_output=True, env=environment)
-        shutil.move(f"{folder}/heap.zst", path)
-
-
-def allocations() -> Path:
-    """Ten million blocks of 4 sizes from 4,096 stacks, on a heap that grows throughout."""
-    program = """
-        #include <stdlib.h>
-        void *held[1 << 20];
-        void *descend(int depth, long way) {
-            if (depth == 0) return malloc(16 + way % 4 * 8);
-            if (way & 1) return descend(depth - 1, way / 2);
-            return descend(depth - 1, way / 2);
-        }
-        int main(void) {
-            for (long count = 0; count < 10000000; count++) {
-                long slot = random() % (count / 10 + 1);
-                free(held[slot]);
-                held[slot] = descend(12, random());
-            }
-        }
-    """
-
-    def record(path: Path) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            compiler = ["gcc", "-g", "-x", "c", "-", "-o", f"{folder}/app"]
-            subprocess.run(compiler, input=program, text=True, check=True)
-            heaptrack(path, f"{folder}/app")
-
-    return made("allocations.zst", record)
-
-
 def python_heap() -> Path:
     """An interpreter, which has a new stack for every few blocks."""
     script = made("workload.py", lambda path: path.write_text(WORKLOAD))
-    return made("python.zst", lambda path: heaptrack(path, "/usr/bin/python3", str(script)))
 
+    def record(path: Path) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            recorder = ["heaptrack", "-o", f"{folder}/heap", "/usr/bin/python3", str(script)]
+            environment = {**os.environ, "PYTHONMALLOC": "malloc"}
+            subprocess.run(recorder, check=True, capture_output=True, env=environment)
+            shutil.move(f"{folder}/heap.zst", path)
 
-def xdebug_stream(megabytes: int) -> str:
-    """A shell command that prints a block for each invocation of 300 functions, as Xdebug does.
-
-    `{main}` calls `serve` once for each 10 MB, and the blocks below `serve` repeat.
-    """
-    chance = random.Random(2)
-    functions, serve, main = 300, 301, 302
-    callees = {
-        n: chance.sample(range(n + 1, functions + 1), 3) if n < 260 else []
-        for n in range(1, functions + 1)
-    }
-
-    def block(n: int, own: int, calls: list[tuple[int, int]]) -> str:
-        lines = (f"cfl=({m})\ncfn=({m})\ncalls=1 0 0\n{m} {cost} 64\n" for m, cost in calls)
-        return f"fl=({n})\nfn=({n})\n{n} {own} 32\n{''.join(lines)}\n"
-
-    def invoke(n: int, output: io.StringIO) -> tuple[int, int]:
-        """Writes the blocks of an invocation, callees first. Gives its function and its time."""
-        called = chance.choices(callees[n], k=chance.randrange(4)) if callees[n] else []
-        calls, own = [invoke(callee, output) for callee in called], chance.randrange(5000)
-        output.write(block(n, own, calls))
-        return n, own + sum(cost for _, cost in calls)
-
-    batch, calls = io.StringIO(), []
-    while batch.tell() < 9_040_000:
-        calls.append(invoke(chance.randrange(1, functions + 1), batch))
-    batch.write(block(serve, 0, calls))
-    batches = [(serve, sum(cost for _, cost in calls))] * (megabytes // 10)
-
-    names = {n: f"C{n}->run" for n in callees} | {serve: "serve", main: "{main}"}
-    header = (
-        "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\ncmd: /srv/app/index.php\npart: 1\n"
-        "positions: line\n\nevents: Time_(10ns) Memory_(bytes)\n\n"
-    ) + "".join(f"fl=({n}) /srv/app/file{n}.php\nfn=({n}) {name}\n" for n, name in names.items())
-
-    def saved(name: str, text: str) -> Path:
-        return made(f"xdebug-{name}.txt", lambda path: path.write_text(text))
-
-    head, body = saved("names", header), saved("batch", batch.getvalue())
-    tail = saved(f"main-{megabytes}", block(main, 0, batches) + "summary: 1 1\n")
-    return (
-        f"{{ cat '{head}'; for _ in $(seq {len(batches)}); do cat '{body}'; done; cat '{tail}'; }}"
-    )
+    return made("python.zst", record)
 
 
 def varint(number: int) -> bytes:

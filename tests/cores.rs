@@ -81,6 +81,17 @@ fn odd_lines_give_the_same_warnings_with_the_same_line_numbers() {
 }
 
 #[test]
+fn a_warning_keeps_its_place_when_a_later_part_repeats_it() {
+    let first = "creator: callgrind-3.19.0\nevents: Ir\nfn=f\n1 -5\n1 9\ntotals: 9\n";
+    let without_line = "events: Ir\ncreator: other\nsummary: 1\nfn=f\n1 9\n";
+    let large = profile(|n| if n == 5000 { "+1 * -5\n" } else { "" });
+    let text = format!("{first}# callgrind format\n{without_line}{large}");
+    let (_, warnings) = callgrind_tools::formats::read(text.as_bytes()).unwrap();
+    assert_eq!(warnings[0].to_string(), "a negative cost counts as 0 (and 1 more like it)");
+    assert_has(&warnings[1].to_string(), "the whole run cost 1");
+}
+
+#[test]
 fn the_first_error_is_told_with_its_line() {
     let text = profile(|n| match n {
         3000 => "+1 * 5x\n",

@@ -1,6 +1,5 @@
 //! What can be wrong with an input: errors that stop the reading, and warnings that do not.
 
-use std::cmp::min_by_key;
 use std::panic::Location;
 use std::{fmt, io};
 
@@ -167,10 +166,14 @@ impl Warnings {
     pub(in crate::formats) fn absorb(&mut self, other: Self) {
         for mut warning in other.0 {
             if let Some(index) = self.0.iter().position(|known| known.is_like(&warning)) {
-                let known = self.0.remove(index);
-                let (count, caveat) =
+                let known = &mut self.0[index];
+                (known.count, known.caveat) =
                     (known.count + warning.count, known.caveat.or(warning.caveat));
-                warning = Warning { count, caveat, ..min_by_key(known, warning, |it| it.line) };
+                if known.line <= warning.line {
+                    continue;
+                }
+                let Warning { count, caveat, .. } = self.0.remove(index);
+                warning = Warning { count, caveat, ..warning };
             }
             let later = self.0.iter().position(|known| known.line > warning.line);
             self.0.insert(later.unwrap_or(self.0.len()), warning);

@@ -140,9 +140,9 @@ fn negative_costs_count_as_zero_with_one_warning() {
 
 const XDEBUG: &str = "version: 1\ncreator: xdebug 3.2.0 (PHP 8.2.7)\nevents: Time\n";
 
-/// The block of one invocation. Only self costs go into stacks, so the calls have none.
-fn invocation(name: &str, own: u64, callees: &[&str]) -> String {
-    let calls = callees.iter().map(|callee| format!("cfn={callee}\ncalls=1 0 0\n2 0\n"));
+/// The block of one invocation, with the time of each call.
+fn invocation(name: &str, own: u64, callees: &[(&str, u64)]) -> String {
+    let calls = callees.iter().map(|(name, time)| format!("cfn={name}\ncalls=1 0 0\n2 {time}\n"));
     format!("fl=a.php\nfn={name}\n1 {own}\n{}\n", calls.collect::<String>())
 }
 
@@ -150,11 +150,13 @@ fn invocation(name: &str, own: u64, callees: &[&str]) -> String {
 fn xdebugs_invocations_of_one_path_add_up() {
     let step = [
         invocation("leaf", 1, &[]),
-        invocation("step", 20, &["leaf"]),
+        invocation("step", 20, &[("leaf", 1)]),
         invocation("leaf", 300, &[]),
     ];
-    let walk = step.concat().repeat(500) + &invocation("walk", 7, &["step", "leaf"].repeat(500));
-    let text = format!("{XDEBUG}{}{}", walk.repeat(3), invocation("{main}", 5, &["walk"; 3]));
+    let calls = [("step", 21), ("leaf", 300)].repeat(500);
+    let walk = step.concat().repeat(500) + &invocation("walk", 7, &calls);
+    let main = invocation("{main}", 5, &[("walk", 160_507); 3]);
+    let text = format!("{XDEBUG}{}{main}", walk.repeat(3));
     let shell = Shell::with("in", text);
     assert_eq!(
         shell.ok("callgrind2folded in").out,
@@ -170,17 +172,20 @@ fn xdebugs_invocations_of_one_path_add_up() {
 
 #[test]
 fn a_deep_recursion_in_xdebug_has_its_total() {
-    let level = invocation("odd", 1, &["even"]) + &invocation("even", 2, &["odd"]);
-    let (first, main) = (invocation("even", 2, &[]), invocation("{main}", 5, &["even"]));
-    let text = format!("{XDEBUG}{first}{}{main}", level.repeat(20_000));
+    let level = |n: u64| {
+        invocation("odd", 1, &[("even", 3 * n - 1)]) + &invocation("even", 2, &[("odd", 3 * n)])
+    };
+    let (first, main) = (invocation("even", 2, &[]), invocation("{main}", 5, &[("even", 60_002)]));
+    let text = format!("{XDEBUG}{first}{}{main}", String::from_iter((1..=20_000).map(level)));
     let odd = Shell::with("in", text).report("cat in").get("odd").figures();
     assert_eq!(odd, (20_000, 60_000, 20_000));
 }
 
 #[test]
 fn what_a_dead_php_run_left_waiting_are_roots_and_the_next_run_starts_afresh() {
-    let dead = invocation("g", 1, &[]) + &invocation("f", 2, &["g"]) + &invocation("g", 4, &[]);
-    let whole = invocation("g", 8, &[]) + &invocation("{main}", 16, &["g"]);
+    let dead =
+        invocation("g", 1, &[]) + &invocation("f", 2, &[("g", 1)]) + &invocation("g", 4, &[]);
+    let whole = invocation("g", 8, &[]) + &invocation("{main}", 16, &[("g", 8)]);
     let start = format!("\n==== NEW PROFILING FILE ====\n{XDEBUG}");
     let ran = Shell::with("in", format!("{start}{dead}{start}{whole}")).ok("callgrind2folded in");
     assert_eq!(ran.out, "f 2\nf;g 1\ng 4\n{main} 16\n{main};g 8\n(incomplete input) 0\n");
@@ -190,14 +195,14 @@ fn what_a_dead_php_run_left_waiting_are_roots_and_the_next_run_starts_afresh() {
 #[test]
 fn xdebugs_callees_need_no_file() {
     let callee = invocation("f", 2, &[]).replace("a.php", "b.php");
-    let text = format!("{XDEBUG}{callee}{}", invocation("{main}", 1, &["f"]));
+    let text = format!("{XDEBUG}{callee}{}", invocation("{main}", 1, &[("f", 2)]));
     let ran = Shell::with("in", text).ok("callgrind2folded in");
     assert_eq!((&*ran.out, &*ran.err), ("{main} 1\n{main};f 2\n", ""));
 }
 
 #[test]
 fn blocks_that_are_no_invocations_give_pairs_and_a_note() {
-    let (f, main) = (invocation("f", 2, &[]), invocation("{main}", 1, &["f"]));
+    let (f, main) = (invocation("f", 2, &[]), invocation("{main}", 1, &[("f", 2)]));
     for blocks in [
         format!("{main}{f}"),
         format!("{f}{}{main}", invocation("g", 0, &[])),
@@ -211,6 +216,14 @@ fn blocks_that_are_no_invocations_give_pairs_and_a_note() {
         assert_has(&ran.out, "totals: 3\n");
         assert_eq!(shell.ok("callgrind-merge --fold stacks in").err, "");
     }
+}
+
+#[test]
+fn invocations_that_outlast_their_calls_give_pairs_and_a_note() {
+    let (f, main) = (invocation("f", 20, &[]), invocation("{main}", 1, &[("f", 2)]));
+    let ran = Shell::with("in", format!("{XDEBUG}{f}{main}")).ok("callgrind-merge --strict in");
+    assert_has(&ran.err, "some calls took less time");
+    assert_lacks(&ran.out, "# stack:");
 }
 
 #[test]

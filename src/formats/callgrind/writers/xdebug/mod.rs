@@ -6,6 +6,8 @@ mod packed;
 mod paths;
 mod runners;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::formats::callgrind::held::{HeldPart, HeldStacks};
 use crate::formats::callgrind::recorded_calls::RecordedCalls;
 use crate::formats::input::problem::Warnings;
@@ -68,7 +70,7 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
     let invocations = part.invocations.take().filter(|_| has_fibers || !state.options.drop_stacks);
     let stacks = invocations.map(|invocations| {
         let (stacks, doubts) = invocations.into_stacks(symbols)?;
-        let fit = has_fibers || fit_calls(&stacks, part)?;
+        let fit = has_fibers || fit_calls(&stacks, part, symbols)?;
         fit.then_some((stacks, doubts)).ok_or(NoStacksReason::OtherTimes)
     });
     match stacks {
@@ -96,11 +98,16 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
 }
 
 /// The reader of the converted file will ask the same.
-fn fit_calls(stacks: &Stacks, part: &HeldPart) -> Result<bool, Overflow> {
+fn fit_calls(stacks: &Stacks, part: &HeldPart, symbols: &Symbols) -> Result<bool, Overflow> {
+    // A call without `cfl=` gets its callee's file only at the end of the input.
+    let name = |function| symbols.function(function).name;
+    let defined = FxHashSet::from_iter(part.selves.keys().map(|&(function, _)| function));
+    let by_name = FxHashMap::from_iter(defined.iter().map(|&it| (name(it), it)));
+    let placed = |callee| defined.get(&callee).or(by_name.get(&name(callee))).copied();
     let mut calls = RecordedCalls::default();
     for (place, figures) in &part.calls {
         calls.enter(place.caller);
-        calls.add(place.callee, figures.count, &figures.costs)?;
+        calls.add(placed(place.callee).unwrap_or(place.callee), figures.count, &figures.costs)?;
     }
     Ok(calls.cover(stacks, part.header.events.len()))
 }

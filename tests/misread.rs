@@ -142,3 +142,22 @@ fn the_stacks_of_every_sample_and_of_its_pieces_fit_their_calls() {
         assert_lacks(&ran.err, "the stacks in the comments");
     }
 }
+
+#[test]
+fn a_total_whose_function_has_lost_its_first_line_is_not_given_to_the_one_before() {
+    let text = "creator: callgrind-tools\nevents: Ir\n# totals from: stated\n\
+                fn=f\n1 10\n# total: 3\n2 5\ntotals: 15\n";
+    let shell = Shell::with("in", text);
+    assert_has(&shell.ok("callgrind-merge in").err, "could not be read: `# total: 3`");
+    assert_eq!(shell.report("callgrind-merge -q in").get("f").figures().1, 15);
+}
+
+#[test]
+fn invocations_whose_sum_overflows_are_refused() {
+    let most = u64::MAX;
+    let call = |callee| format!("cfn={callee}\ncalls=1 0 0\n1 5\n");
+    let (a, b) = (call("a"), call("b"));
+    let blocks = format!("fn=a\n1 {most}\nfn=b\n1 {most}\nfn={{main}}\n1 0\n{a}{b}");
+    let shell = Shell::with("in", format!("creator: xdebug 3\nevents: Time\n{blocks}"));
+    assert_has(&shell.error("callgrind-merge in"), "64 bits");
+}

@@ -50,11 +50,13 @@ impl RecordedCalls {
         for event in 0..events {
             let costs = stacks.sums(|tally| tally.costs.get(event).copied().unwrap_or(0));
             for &(stack, pair) in outermost.iter().filter(|&&(stack, _)| costs[stack] > 0) {
-                let tally = stacked.entry(pair).or_default();
-                tally.add_cost(event, costs[stack]).expect("it is no more than the total");
+                if stacked.entry(pair).or_default().add_cost(event, costs[stack]).is_err() {
+                    return false;
+                }
             }
         }
-        let first_total: u64 = stacks.all().filter_map(|it| stacks.tally(it).costs.first()).sum();
+        let first_costs = stacks.all().filter_map(|it| stacks.tally(it).costs.first().copied());
+        let first_total = first_costs.fold(0, u64::saturating_add);
         let none = Tally::default();
         stacked.iter().all(|(pair, stacked)| {
             let recorded = self.pairs.get(pair).unwrap_or(&none);

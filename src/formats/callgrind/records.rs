@@ -66,6 +66,8 @@ pub(super) struct Records {
     totals_before: Vec<u64>,
     current: Current,
     is_entered: bool,
+    /// Whether a line of numbers has come since the function was entered.
+    has_numbers: bool,
 }
 
 impl Records {
@@ -193,7 +195,7 @@ impl Records {
         Ok(())
     }
 
-    /// Takes the total of the current function, if `text` is one.
+    /// Takes the total of the current function, if `text` is one and comes before its records.
     pub(super) fn state_total(
         &mut self,
         text: &[u8],
@@ -210,7 +212,10 @@ impl Records {
             state.builder.correct_total(&Correction::guessed_pairs());
             return Ok(true);
         }
-        let Some(total) = self.figures.costs(text) else { return Ok(false) };
+        // A later one is that of a function whose `fn=` line was lost.
+        let Some(total) = self.figures.costs(text).filter(|_| !self.has_numbers) else {
+            return Ok(false);
+        };
         if !(self.current.is_inner && state.options.fold.recursion) {
             state.builder.state_total(total);
             self.batches.add(Step::StateTotal, &[], 0);
@@ -231,6 +236,7 @@ impl Records {
             self.batches.cut(text, *line, &self.figures, state)?;
             self.enter(state)?;
         }
+        self.has_numbers = true;
         if self.batches.is_too_large() {
             self.catch_up(state)?;
         }
@@ -252,6 +258,7 @@ impl Records {
         if !self.is_entered {
             self.enter(state)?;
         }
+        self.has_numbers = true;
         let sink = &mut Watched(&mut self.watchers, &mut state.builder);
         self.figures.add_line(line, self.current.file, sink, &mut state.warnings)
     }
@@ -365,7 +372,7 @@ impl Records {
         let Current { object, file, function, .. } = self.current;
         let nameless = Function { object, file, name: NameId::UNKNOWN };
         let function = function.unwrap_or_else(|| state.builder.symbols.add_function(nameless));
-        self.is_entered = true;
+        (self.is_entered, self.has_numbers) = (true, false);
         if let Some(held) = &mut self.watchers.held {
             held.enter(function, &state.builder.symbols);
             return Ok(());

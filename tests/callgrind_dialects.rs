@@ -195,9 +195,12 @@ fn what_a_dead_php_run_left_waiting_are_roots_and_the_next_run_starts_afresh() {
 #[test]
 fn xdebugs_callees_need_no_file() {
     let callee = invocation("f", 2, &[]).replace("a.php", "b.php");
-    let text = format!("{XDEBUG}{callee}{}", invocation("{main}", 1, &[("f", 2)]));
-    let ran = Shell::with("in", text).ok("callgrind2folded in");
-    assert_eq!((&*ran.out, &*ran.err), ("{main} 1\n{main};f 2\n", ""));
+    let main = invocation("{main}", 1, &[("f", 2)]);
+    for main in [main.replace("cfn=", "cfl=wrong.php\ncfn="), main] {
+        let shell = Shell::with("in", format!("{XDEBUG}{callee}{main}"));
+        let ran = shell.ok("callgrind-merge in | callgrind2folded");
+        assert_eq!((&*ran.out, &*ran.err), ("{main} 1\n{main};f 2\n", ""));
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod packed;
 mod paths;
 mod runners;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::formats::callgrind::held::{HeldPart, HeldStacks};
 use crate::formats::callgrind::recorded_calls::RecordedCalls;
@@ -70,7 +70,8 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
     let invocations = part.invocations.take().filter(|_| has_fibers || !state.options.drop_stacks);
     let stacks = invocations.map(|invocations| {
         let (stacks, doubts) = invocations.into_stacks(symbols)?;
-        let fit = has_fibers || fit_calls(&stacks, part, symbols)?;
+        place_callees(part, symbols)?;
+        let fit = has_fibers || fit_calls(&stacks, part)?;
         fit.then_some((stacks, doubts)).ok_or(NoStacksReason::OtherTimes)
     });
     match stacks {
@@ -97,17 +98,24 @@ pub(super) fn mend(part: &mut HeldPart, state: &mut ReadState) -> Result<(), Ove
     Ok(())
 }
 
-/// The reader of the converted file will ask the same.
-fn fit_calls(stacks: &Stacks, part: &HeldPart, symbols: &Symbols) -> Result<bool, Overflow> {
-    // A call without `cfl=` gets its callee's file only at the end of the input.
+/// Gives each call the file of its callee's blocks, as the stacks have it.
+fn place_callees(part: &mut HeldPart, symbols: &Symbols) -> Result<(), Overflow> {
     let name = |function| symbols.function(function).name;
-    let defined = FxHashSet::from_iter(part.selves.keys().map(|&(function, _)| function));
-    let by_name = FxHashMap::from_iter(defined.iter().map(|&it| (name(it), it)));
-    let placed = |callee| defined.get(&callee).or(by_name.get(&name(callee))).copied();
+    // `None` for a name that functions in several files have.
+    let mut by_name = FxHashMap::default();
+    for &(function, _) in part.selves.keys() {
+        by_name.entry(name(function)).or_insert(Some(function)).take_if(|it| *it != function);
+    }
+    let placed = |callee| by_name.get(&name(callee)).copied().flatten().unwrap_or(callee);
+    part.change_calls(|place| place.callee = placed(place.callee))
+}
+
+/// The reader of the converted file will ask the same.
+fn fit_calls(stacks: &Stacks, part: &HeldPart) -> Result<bool, Overflow> {
     let mut calls = RecordedCalls::default();
     for (place, figures) in &part.calls {
         calls.enter(place.caller);
-        calls.add(placed(place.callee).unwrap_or(place.callee), figures.count, &figures.costs)?;
+        calls.add(place.callee, figures.count, &figures.costs)?;
     }
     Ok(calls.cover(stacks, part.header.events.len()))
 }

@@ -198,9 +198,11 @@ impl Parser<'_> {
 
     #[inline]
     fn open_part(&mut self, line: u64) -> Result<(), Cause> {
-        if self.progress.is_open {
-            return Ok(());
-        }
+        if self.progress.is_open { Ok(()) } else { self.start_part(line) }
+    }
+
+    #[cold]
+    fn start_part(&mut self, line: u64) -> Result<(), Cause> {
         if !self.header.has_events() {
             return Err(Cause::invalid("the `events:` line must come before the first function"));
         }

@@ -83,3 +83,9 @@ fn look_alikes_are_not_given_a_wrong_name() {
     let other = r#"{"note": "\"traceEvents\": [", "inner": {"ph": 7, "timeDeltas": []}}"#;
     assert_has(&Shell::with("in", other).error("callgrind-report in"), "no profile in a known");
 }
+
+#[test]
+fn a_profile_with_the_magic_of_tar_in_its_place_is_no_archive() {
+    let text = format!("{:257}ustar\0\nevents: Ir\nfn=f\n1 7\n", "# callgrind format\ndesc: A:");
+    assert_eq!(Shell::with("in", text).ok("callgrind2folded in").out, "f 7\n");
+}

@@ -133,7 +133,8 @@ fn is_bzip2(head: &[u8]) -> bool {
 
 /// The magic of POSIX or of GNU, which follows the name and the attributes of the first member.
 fn is_tar(head: &[u8]) -> bool {
-    head.get(257..).is_some_and(|it| it.starts_with(b"ustar\0") || it.starts_with(b"ustar  \0"))
+    let Some((member, rest)) = head.split_at_checked(257) else { return false };
+    (rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0")) && !member.contains(&b'\n')
 }
 
 /// A hash in Marshal's format, whose first key is `:version`.

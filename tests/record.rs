@@ -181,6 +181,7 @@ fn an_unprivileged_user_gets_a_profile() {
     let ran = shell.ok("cp $(command -v callgrind-record) .; chmod -R a+rwX .
         setpriv --reuid=65534 --regid=65534 --clear-groups env -i PATH=/usr/bin TMPDIR=$PWD/tmp ./callgrind-record -o out ./app");
     assert_eq!(costliest(&shell, ""), "planted", "{}", ran.err);
+    assert_has(&shell.ok("callgrind2folded out").out, "main;planted");
 }
 
 #[test]

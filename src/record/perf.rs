@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use bstr::ByteSlice;
@@ -32,9 +31,7 @@ fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
         Measure::Waiting => ("cpu-clock:k", 1),
         _ => ("cpu-clock", 2),
     };
-    let mut probe = perf_record();
-    probe.args(["-B", "-e", event, "-o"]).arg(session.scratch("probe.data"));
-    let Err(complaint) = run_helper(probe.args(["--", "perf", "--version"])) else { return Ok(()) };
+    let Err(complaint) = probe(&["-e", event], session) else { return Ok(()) };
     let level = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap_or_default();
     let is_too_high = level.trim().parse::<i32>().is_ok_and(|level| level > highest_level);
     Err(RecordError::new(match is_too_high && !rustix::process::geteuid().is_root() {
@@ -45,18 +42,25 @@ fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
     }))
 }
 
+/// Records an instant with these options. The error is perf's complaint.
+fn probe(options: &[&str], session: &Session) -> Result<(), String> {
+    let mut command = perf_record();
+    command.args(options).args(["-B", "-o"]).arg(session.scratch("probe.data"));
+    run_helper(command.args(["--", "perf", "--version"])).map(drop)
+}
+
 /// perf would answer Ctrl-C by terminating the program, also one that is cleaning up. So it runs in a
 /// process group of its own.
 fn start(
     Request { target, measure }: &Request,
     session: &Session,
 ) -> Result<ExitStatus, RecordError> {
-    let perf = || recorder(*measure, &session.recording("perf.data"));
-    session.show(perf().arg("--").args(target.words()));
+    let mut perf = recorder(*measure, session);
+    perf.arg("--");
+    session.show(Command::new(perf.get_program()).args(perf.get_args()).args(target.words()));
     let launcher = launcher(target.words())?;
-    let mut child = spawn(
-        perf().arg("--").arg(launcher.get_program()).args(launcher.get_args()).process_group(0),
-    )?;
+    let mut child =
+        spawn(perf.arg(launcher.get_program()).args(launcher.get_args()).process_group(0))?;
     let perf = Pid::from_child(&child);
     session.wait(&mut child, || child_of(perf).unwrap_or(perf), |_| {})
 }
@@ -68,7 +72,7 @@ fn child_of(process: Pid) -> Option<Pid> {
 }
 
 fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), RecordError> {
-    let mut recorder = recorder(measure, &session.recording("perf.data"));
+    let mut recorder = recorder(measure, session);
     let status = session.run(recorder.args(["-p", &process.as_raw_nonzero().to_string()]))?;
     match status.success() || status.signal().is_some() {
         true => Ok(()),
@@ -78,16 +82,20 @@ fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), Recor
 
 /// Copies of the stack need no frame pointers, and `cpu-clock` no hardware counters. At a higher rate,
 /// such samples would overrun the small buffer that an ordinary user gets.
-fn recorder(measure: Measure, output: &Path) -> Command {
+fn recorder(measure: Measure, session: &Session) -> Command {
     let mut command = perf_record();
     command.args(["-q", "-F", "499", "-e", "cpu-clock", "--call-graph", "dwarf,16384"]);
+    // Some kernels refuse an ordinary user their own call chains, even with no samples in the kernel.
+    if probe(&["-e", "cpu-clock", "-g"], session).is_err() {
+        command.arg("--user-callchains");
+    }
     if measure == Measure::Waiting {
         command.args(["-e", "context-switches/period=1/", "--switch-events"]);
     }
     if has_zstd() {
         command.arg("-z");
     }
-    command.arg("-o").arg(output);
+    command.arg("-o").arg(session.recording("perf.data"));
     command
 }
 

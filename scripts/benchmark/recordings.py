@@ -23,7 +23,10 @@ def recursion(folder: Path, n: int) -> None:
 
 def dumps(folder: Path, n: int) -> None:
     trigger = "desc: Trigger: --dump-every-bb=1"
-    parts = (f"part: {i + 1}\n{trigger}\nevents: Ir\nfn=f{i}\n1 {i + 1}\ntotals: {i + 1}\n" for i in range(n))
+    parts = (
+        f"part: {i + 1}\n{trigger}\nevents: Ir\nfn=f{i}\n1 {i + 1}\ntotals: {i + 1}\n"
+        for i in range(n)
+    )
     (folder / "in").write_text("".join(["creator: callgrind-3.19.0\npid: 7\ncmd: app\n", *parts]))
 
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus};
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use rustix::process::Pid;
@@ -26,6 +27,9 @@ pub(super) static PERF: Profiler = Profiler {
 
 fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
     installed("perf", "linux-perf")?;
+    if request.measure != Measure::Waiting && allows_call_chains(session) {
+        return Ok(());
+    }
     // Without the right to see the kernel, perf would silently record no switch.
     let (event, highest_level) = match request.measure {
         Measure::Waiting => ("cpu-clock:k", 1),
@@ -40,6 +44,13 @@ fn check(request: &Request, session: &Session) -> Result<(), RecordError> {
         ),
         false => format!("perf cannot record ({complaint}); a container needs --cap-add PERFMON"),
     }))
+}
+
+/// Some kernels refuse an ordinary user their own call chains, even with no samples in the kernel.
+/// A probe is slow, so the check and all runs share one.
+fn allows_call_chains(session: &Session) -> bool {
+    static ALLOWS: OnceLock<bool> = OnceLock::new();
+    *ALLOWS.get_or_init(|| probe(&["-e", "cpu-clock", "-g"], session).is_ok())
 }
 
 /// Records an instant with these options. The error is perf's complaint.
@@ -85,8 +96,7 @@ fn attach(process: Pid, measure: Measure, session: &Session) -> Result<(), Recor
 fn recorder(measure: Measure, session: &Session) -> Command {
     let mut command = perf_record();
     command.args(["-q", "-F", "499", "-e", "cpu-clock", "--call-graph", "dwarf,16384"]);
-    // Some kernels refuse an ordinary user their own call chains, even with no samples in the kernel.
-    if probe(&["-e", "cpu-clock", "-g"], session).is_err() {
+    if !allows_call_chains(session) {
         command.arg("--user-callchains");
     }
     if measure == Measure::Waiting {

@@ -55,8 +55,7 @@ impl RecordedCalls {
                 }
             }
         }
-        let first_costs = stacks.all().filter_map(|it| stacks.tally(it).costs.first().copied());
-        let first_total = first_costs.fold(0, u64::saturating_add);
+        let first_total = stacks.first_total();
         let none = Tally::default();
         stacked.iter().all(|(pair, stacked)| {
             let recorded = self.pairs.get(pair).unwrap_or(&none);

@@ -163,6 +163,12 @@ impl Stacks {
         std::iter::successors(Some(stack), |&stack| self.parent(stack))
     }
 
+    /// The cost of all stacks in the first event, or the most that fits.
+    pub(crate) fn first_total(&self) -> u64 {
+        let costs = self.all().filter_map(|stack| self.tally(stack).costs.first().copied());
+        costs.fold(0, u64::saturating_add)
+    }
+
     /// By stack: a figure of its tally, added to that of all stacks that start with it.
     pub(crate) fn sums(&self, of: impl Fn(&Tally) -> u64) -> Vec<u64> {
         self.sums_of(self.tree.values().iter().map(of).collect())

@@ -122,8 +122,7 @@ fn fit_calls(stacks: &Stacks, part: &HeldPart) -> Result<bool, Overflow> {
 
 /// Marks what concerns over 1% of the time.
 fn mark_doubts(header: &mut Header, stacks: &Stacks, doubts: Doubts, warnings: &mut Warnings) {
-    let times = stacks.all().filter_map(|stack| stacks.tally(stack).costs.first().copied());
-    let least = times.fold(0, u64::saturating_add) / 100;
+    let least = stacks.first_total() / 100;
     if doubts.shared > least {
         header.add(Caveat::SharedTurns);
     }

@@ -14,8 +14,7 @@ use super::symbols::debug_info::DebugInfo;
 use super::symbols::elf;
 use super::symbols::search::FileSearch;
 use crate::model::{
-    Body, FileId, Function, FunctionId, IndexMap, ObjectId, Overflow, Part, Position, Profile,
-    Symbols,
+    FileId, Function, FunctionId, IndexMap, ObjectId, Overflow, Part, Position, Profile, Symbols,
 };
 use crate::names::{Owner, Ownership, base_name, is_system_object};
 
@@ -134,7 +133,8 @@ fn with_inlined_code(
             && (ownership.of(function) == Owner::User || body.files().any(stays))
         {
             let recorded = objects.entry(symbols.function(function).object).or_default();
-            add_positions(body, recorded.entry(function).or_default());
+            let positions = recorded.entry(function).or_default();
+            body.visit_sites(|at| positions.push(at));
         }
     }
     for positions in objects.values_mut().flat_map(Recorded::values_mut) {
@@ -143,10 +143,6 @@ fn with_inlined_code(
         positions.dedup();
     }
     objects
-}
-
-fn add_positions(body: &Body, positions: &mut Vec<Position>) {
-    body.visit_sites(|at| positions.push(at));
 }
 
 fn look_up(

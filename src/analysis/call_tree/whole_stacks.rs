@@ -46,8 +46,10 @@ impl<'a> WholeStacks<'a> {
             for (function, body) in part.bodies() {
                 let unplaced = unplaced.entry(folded[&function]).or_default();
                 body.visit_costs(|position, costs| {
-                    unplaced
-                        .extend(Some((position, metric.of(costs))).filter(|&(_, cost)| cost > 0));
+                    let cost = metric.of(costs);
+                    if cost > 0 {
+                        unplaced.push((position, cost));
+                    }
                 });
             }
             let view = View::new(symbols, part, vec![metric], true);

@@ -234,10 +234,11 @@ impl HeaderLines {
         let mut event = Event::new(name.trim_ascii());
         event.long_name = (!long_name.is_empty()).then(|| long_name.into());
         let is_derived = !formula.trim_ascii().is_empty();
-        if Event::MOST <= if is_derived { self.header.derived.len() } else { self.long_names.len() }
-        {
+        let so_far = if is_derived { self.header.derived.len() } else { self.long_names.len() };
+        if so_far >= Event::MOST {
             return Err(crate::model::TooManyEvents.into());
-        } else if !is_derived {
+        }
+        if !is_derived {
             self.long_names.retain(|earlier| earlier.name != event.name);
             self.long_names.push(event);
             return Ok(());
